@@ -1,0 +1,16 @@
+// Lets compilers that do not run the plugin accept Ebb's attributes.
+#pragma once
+
+// __has_cpp_attribute is true exactly when the plugin is loaded, even under -E.
+#if __has_cpp_attribute(ebb::differentiable)
+#define EBB_PLUGIN 1
+#elif defined(__clang__)
+#pragma clang diagnostic ignored "-Wunknown-attributes"
+#elif defined(__GNUC__)
+// g++ can be told to ignore a vendor's attributes but not single unscoped ones, and silencing -Wattributes would hide
+// the user's own typos. So the unscoped names become a standard attribute that means nothing here.
+#pragma GCC diagnostic ignored_attributes "ebb::"
+#define differentiable maybe_unused
+#define no_derivative __maybe_unused__
+#define derivative_of(...) maybe_unused
+#endif
