@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# The output is the source followed by generated code, is the same every time, and suits either compiler.
+source "$(dirname "${BASH_SOURCE[0]}")/setup.bash"
+
+write_model model.cpp
+cp model.cpp original
+ebb generate model.cpp -o new/folder/
+ebb generate model.cpp -o new/again
+cmp model.cpp original || fail "the source was changed"
+cmp new/folder/model.ebb.cpp new/again/model.ebb.cpp || fail "two runs differ"
+grep -q '// Pullback of model' new/folder/model.ebb.cpp || fail "the pullback is not labelled"
+expect_generated_model 1 new/folder/model.ebb.cpp
+expect_model 1 "${EBB_CXX:-clang++-22}" -I"$(ebb --include-path)" new/folder/model.ebb.cpp
+
+ebb generate model.cpp -o plain --no-optimise
+expect_generated_model 1 plain/model.ebb.cpp

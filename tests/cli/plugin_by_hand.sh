@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# The paths that ebb prints are all that a plain Clang needs.
+source "$(dirname "${BASH_SOURCE[0]}")/setup.bash"
+
+write_model model.cpp
+expect_model 1 "${EBB_CXX:-clang++-22}" -fplugin="$(ebb --plugin-path)" -I"$(ebb --include-path)" model.cpp

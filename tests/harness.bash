@@ -1,0 +1,86 @@
+# shellcheck shell=bash
+# What the test runners share: the ways of compiling a source through Ebb, and the loop that reports on each file.
+set -euo pipefail
+
+tests=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+build=${EBB_BUILD_DIR:-$tests/../build}
+bin=$build/bin
+export UBSAN_OPTIONS=${UBSAN_OPTIONS:-print_stacktrace=1}
+
+configurations='  unoptimised   the plugin without its optional passes, at -O0, under ASan and UBSan
+  plugin        the plugin at -O0, under ASan and UBSan
+  plugin-O2     the plugin at -O2
+  cli           ebb generate, then g++ at -O2, under ASan and UBSan'
+
+# compile_through plugin|cli SOURCE OBJECT [FLAG...]: the CLI's output is left beside the object.
+compile_through() {
+  local driver=$1 source=$2 object=$3
+  shift 3
+  if [[ $driver == plugin ]]; then
+    "$bin/ebb++" "$@" -c "$source" -o "$object"
+  else
+    local generated=${object%.o}.generated
+    "$bin/ebb" generate "$source" -o "$generated" -- "$@" &&
+      g++ -I"$("$bin/ebb" --include-path)" "$@" -c "$generated/$(basename "$source" .cpp).ebb.cpp" -o "$object"
+  fi
+}
+
+# link_through plugin|cli ARGUMENT...
+link_through() {
+  if [[ $1 == plugin ]]; then "$bin/ebb++" -fuse-ld=lld "${@:2}"; else g++ "${@:2}"; fi
+}
+
+# Compiles a source that does not use Ebb, and so need not be compiled again when Ebb changes.
+compile_plain() { ccache g++ -std=c++17 -O2 -Wall -Wextra -Werror -c "$@"; }
+
+# Sets `flags` to the flags that every test has, and then those on the source's `// flags:` line.
+read_flags() {
+  read -ra flags <<<"-std=c++17 -Wall -Wextra -Werror $(sed -n 's|^// flags:||p' "$1" | tr '\r\n' '  ')"
+}
+
+# build_program CONFIGURATION SOURCE PROGRAM [LINKER INPUT...]
+build_program() {
+  local configuration=$1 source=$2 program=$3 driver=plugin flags options
+  local sanitizers=(-g1 '-fsanitize=address,undefined' -fno-sanitize-recover=all)
+  shift 3
+  case $configuration in
+    unoptimised) options=(-O0 "${sanitizers[@]}" -fplugin-arg-ebb-no-optimise) ;;
+    plugin) options=(-O0 "${sanitizers[@]}") ;;
+    plugin-O2) options=(-O2) ;;
+    cli) options=(-O2 "${sanitizers[@]}") driver=cli ;;
+    *)
+      printf 'Unknown configuration %s. There are:\n%s\n' "$configuration" "$configurations" >&2
+      exit 2
+      ;;
+  esac
+  read_flags "$source"
+  compile_through "$driver" "$source" "$program.o" "${options[@]}" "${flags[@]}" &&
+    link_through "$driver" -w "${options[@]}" "$program.o" "$@" "${flags[@]}" -pthread -o "$program"
+}
+
+# run_configured CONFIGURATION|all FILE...: calls the runner's `check CONFIGURATION FILE FOLDER` on each file, with an
+# empty folder that is kept if the check fails, or if EBB_KEEP is set.
+run_configured() {
+  if (($# < 2)); then
+    printf 'usage: %s CONFIGURATION FILE...\n\n%s\n  all           each of these\n' "$0" "$configurations" >&2
+    exit 2
+  fi
+  local chosen=$1 configuration file work status=0
+  shift
+  [[ $chosen != all ]] || chosen=$(awk '{ print $1 }' <<<"$configurations")
+  for file in "$@"; do
+    for configuration in $chosen; do
+      work=$build/tests/work/$(basename "$(dirname "$file")")-$(basename "$file" .cpp)-$configuration
+      rm -rf "$work"
+      mkdir -p "$work"
+      if check "$configuration" "$file" "$work"; then
+        echo "PASS $configuration $file"
+        [[ -n ${EBB_KEEP:-} ]] || rm -rf "$work"
+      else
+        echo "FAIL $configuration $file (its files are in $work)"
+        status=1
+      fi
+    done
+  done
+  return "$status"
+}
