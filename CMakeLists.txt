@@ -9,3 +9,9 @@ add_compile_options(-Wall -Wextra -Werror)
 
 include(cmake/Headers.cmake)
 add_subdirectory(tool)
+
+option(EBB_TESTS "Configure the tests, which the target tests/all builds" OFF)
+if(EBB_TESTS)
+  enable_testing()
+  add_subdirectory(tests EXCLUDE_FROM_ALL)
+endif()

@@ -1,0 +1,60 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.cpp)
+add_executable(ebb_unit_tests ${unit_sources})
+target_compile_features(ebb_unit_tests PRIVATE cxx_std_20)
+target_compile_options(ebb_unit_tests PRIVATE -O0) # They run in milliseconds, so only their build time counts.
+target_link_libraries(ebb_unit_tests PRIVATE ebb_headers $<TARGET_NAME_IF_EXISTS:ebb_core> GTest::gtest_main)
+gtest_discover_tests(ebb_unit_tests TEST_PREFIX unit/ DISCOVERY_MODE PRE_TEST)
+
+# Whatever goes through Ebb is compiled when its test runs, so that one program that fails to compile stops no other.
+function(add_script_test name)
+  add_test(NAME "${name}" COMMAND ${ARGN} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_tests_properties("${name}" PROPERTIES ENVIRONMENT "EBB_BUILD_DIR=${PROJECT_BINARY_DIR}" TIMEOUT 600)
+endfunction()
+
+# Adds a test for each file that matches `pattern`, in each of the configurations that follow (see harness.bash).
+function(add_configured_tests runner pattern)
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "${pattern}")
+  foreach(source IN LISTS sources)
+    string(REGEX REPLACE "^\\.\\./|\\.cpp$" "" name "${source}")
+    foreach(configuration IN LISTS ARGN)
+      add_script_test("${name}/${configuration}" bash "${runner}" "${configuration}" "${source}")
+    endforeach()
+  endforeach()
+endfunction()
+
+add_configured_tests(cases/run "cases/*/*.cpp" unoptimised plugin plugin-O2 cli)
+add_configured_tests(programs/run "programs/*_test.cpp" plugin cli)
+add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/epidemic.cpp" plugin cli)
+
+file(GLOB diagnostics CONFIGURE_DEPENDS diagnostics/*.cpp)
+foreach(source IN LISTS diagnostics)
+  cmake_path(GET source STEM name)
+  add_script_test("diagnostics/${name}" bash diagnostics/run "${source}")
+endforeach()
+
+file(GLOB cli_tests CONFIGURE_DEPENDS cli/*.sh)
+foreach(script IN LISTS cli_tests)
+  cmake_path(GET script STEM name)
+  add_script_test("cli/${name}" bash "${script}" "${PROJECT_BINARY_DIR}/bin")
+endforeach()
+
+add_script_test(benchmarks/gradients bash benchmarks/run --check)
+
+# Never built. It gives clang-tidy and editors the flags of the sources that scripts compile.
+file(GLOB scripted_sources CONFIGURE_DEPENDS cases/*.cpp programs/*.cpp benchmarks/*.cpp ../examples/*.cpp)
+add_library(ebb_scripted_sources OBJECT EXCLUDE_FROM_ALL ${scripted_sources})
+target_link_libraries(ebb_scripted_sources PRIVATE ebb_headers)
+target_include_directories(ebb_scripted_sources PRIVATE benchmarks/workloads "${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_definitions(ebb_scripted_sources PRIVATE WORKLOAD=polyfit HEADER="polyfit.h")
+set_source_files_properties(benchmarks/adolc.cpp PROPERTIES COMPILE_OPTIONS -std=c++20)
+execute_process(
+  COMMAND sed -E -f benchmarks/adolc.sed benchmarks/workloads/polyfit.h
+  OUTPUT_FILE "${CMAKE_CURRENT_BINARY_DIR}/adolc_workload.h"
+  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" COMMAND_ERROR_IS_FATAL ANY)
+
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/tensor/CMakeLists.txt")
+  add_subdirectory(tensor)
+endif()
