@@ -1,0 +1,200 @@
+#include <ebb/tensor/pooling.h>
+
+#include <cstdint>
+#include <limits>
+
+#include "links.h"
+#include "output.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "pooling.cpp"
+#include <hwy/foreach_target.h>
+
+#include "dispatch.h"
+#include "sweep-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ebb::detail::HWY_NAMESPACE {
+namespace {
+
+/// While they are computed with, places have lanes as wide as the values'. In memory they are a narrower `Place`.
+template <class D>
+using Places = hn::RebindToUnsigned<D>;
+
+template <class D, class Place>
+HWY_INLINE void store_places(hn::Vec<Places<D>> places, D /*d*/, Place* target) {
+  const hn::Rebind<Place, D> narrow;
+  if constexpr (sizeof(Place) == sizeof(hn::TFromD<D>)) {
+    hn::StoreU(places, narrow, target);
+  } else {
+    hn::StoreU(hn::TruncateTo(narrow, places), narrow, target);
+  }
+}
+
+template <class D, class Place>
+HWY_INLINE auto load_places(D /*d*/, const Place* source) {
+  const auto stored = hn::LoadU(hn::Rebind<Place, D>(), source);
+  if constexpr (sizeof(Place) == sizeof(hn::TFromD<D>)) {
+    return stored;
+  } else if constexpr (sizeof(Place) == 1 && sizeof(hn::TFromD<D>) == 8) {
+    return hn::PromoteTo(Places<D>(), hn::PromoteTo(hn::Rebind<std::uint32_t, D>(), stored));
+  } else {
+    return hn::PromoteTo(Places<D>(), stored);
+  }
+}
+
+/// Streaming pays only where whole cache lines are written at once.
+template <class T>
+Sink<T> for_pixels(Sink<T> sink, const Windows& windows) {
+  return {sink.elements, sink.streams && windows.input.back() % (4 * lanes<Wide<T>>) == 0};
+}
+
+template <class T, class Place>
+struct FindMaxima {
+  template <class D>
+  struct State {
+    hn::Vec<D> best;
+    hn::Vec<Places<D>> place;
+  };
+
+  // Place 0 is the first real cell, which so wins a window of -inf.
+  template <class D>
+  HWY_INLINE State<D> start(D d) const {
+    return {hn::Set(d, -std::numeric_limits<T>::infinity()), hn::Zero(Places<D>())};
+  }
+  template <class D>
+  HWY_INLINE void add(D d, State<D>& state, const Link<T>& link, std::int64_t source) const {
+    const auto value = hn::LoadU(d, x + source);
+    const auto wins = beats<true>(value, state.best);
+    state.best = hn::IfThenElse(wins, value, state.best);
+    state.place = hn::IfThenElse(hn::RebindMask(Places<D>(), wins), hn::Set(Places<D>(), link.place), state.place);
+  }
+  template <class D>
+  HWY_INLINE void finish(D d, const State<D>& state, std::int64_t target) const {
+    store(state.best, d, y + target);
+    if (winners != nullptr) store_places(state.place, d, winners + target);
+  }
+
+  const T* x;
+  Sink<T> y;
+  Place* winners;
+};
+
+/// The start and finish of a kernel that adds terms up.
+template <class T>
+struct Total {
+  template <class D>
+  HWY_INLINE hn::Vec<D> start(D d) const {
+    return hn::Zero(d);
+  }
+  template <class D>
+  HWY_INLINE void finish(D d, hn::Vec<D> total, std::int64_t target) const {
+    store(total, d, result + target);
+  }
+
+  Sink<T> result;
+};
+
+template <class T, class Place>
+struct PayWinners : Total<T> {
+  template <class D>
+  HWY_INLINE void add(D d, hn::Vec<D>& total, const Link<T>& link, std::int64_t source) const {
+    const auto won = hn::RebindMask(d, hn::Eq(load_places(d, winners + source), hn::Set(Places<D>(), link.place)));
+    total = hn::Add(total, hn::IfThenElseZero(won, hn::LoadU(d, v + source)));
+  }
+
+  const T* v;
+  const Place* winners;
+};
+
+/// Averaging is linear, and its transpose has the same weights on the same links.
+template <class T>
+struct Average : Total<T> {
+  template <class D>
+  HWY_INLINE void add(D d, hn::Vec<D>& total, const Link<T>& link, std::int64_t source) const {
+    total = hn::MulAdd(hn::Set(d, link.weight), hn::LoadU(d, x + source), total);
+  }
+
+  const T* x;
+};
+
+/// Calls `use` with a value of the narrowest type that can tell a window's cells apart.
+template <class Use>
+void with_place_type(const Windows& windows, const Use& use) {
+  std::int64_t cells = 1;
+  for (const WindowAxis& axis : windows.axes) cells *= most_real_cells(axis);
+  if (cells > UINT32_MAX) throw ShapeError("max_pool", "a window of " + std::to_string(cells) + " cells", "under 2^32");
+  return cells <= 256 ? use(std::uint8_t{}) : use(std::uint32_t{});
+}
+
+template <class T>
+void maxima_kernel(const T* x, const Windows& windows, Sink<T> y, std::int64_t size, Buffer* winners) {
+  with_place_type(windows, [&](auto place) {
+    using Place = decltype(place);
+    if (winners != nullptr) *winners = Buffer(size * sizeof(Place));
+    Place* places = winners == nullptr ? nullptr : winners->as<Place>();
+    sweep<T, Direction::forward>(windows, FindMaxima<T, Place>{x, for_pixels(y, windows), places});
+  });
+}
+
+template <class T>
+void winners_kernel(const T* v, const Windows& windows, const Buffer& winners, Sink<T> dx) {
+  with_place_type(windows, [&](auto place) {
+    using Place = decltype(place);
+    sweep<T, Direction::back>(windows, PayWinners<T, Place>{{for_pixels(dx, windows)}, v, winners.as<Place>()});
+  });
+}
+
+template <class T>
+void average_kernel(Direction direction, const T* source, const Windows& windows, Sink<T> target) {
+  const Average<T> kernel{{for_pixels(target, windows)}, source};
+  return direction == Direction::forward ? sweep<T, Direction::forward>(windows, kernel)
+                                         : sweep<T, Direction::back>(windows, kernel);
+}
+
+}  // namespace
+}  // namespace ebb::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ebb::detail {
+
+template <class T>
+Tensor<T> window_maxima(const Tensor<T>& x, const Windows& windows, Buffer* winners) {
+  Output<T> y("max_pool", windows.output);
+  if (y.size() != 0) EBB_DISPATCH(maxima_kernel<T>)(x.data(), windows, y.sink(), y.size(), winners);
+  return y.finish();
+}
+
+template <class T>
+Tensor<T> spread_to_winners(const Tensor<T>& v, const Windows& windows, const Buffer& winners) {
+  Output<T> dx("max_pool", windows.input);
+  if (dx.size() != 0) EBB_DISPATCH(winners_kernel<T>)(v.data(), windows, winners, dx.sink());
+  return dx.finish();
+}
+
+template <class T>
+Tensor<T> window_means(const Tensor<T>& x, const Windows& windows) {
+  Output<T> y("avg_pool", windows.output);
+  if (y.size() != 0) EBB_DISPATCH(average_kernel<T>)(Direction::forward, x.data(), windows, y.sink());
+  return y.finish();
+}
+
+template <class T>
+Tensor<T> spread_over_windows(const Tensor<T>& v, const Windows& windows) {
+  Output<T> dx("avg_pool", windows.input);
+  if (dx.size() != 0) EBB_DISPATCH(average_kernel<T>)(Direction::back, v.data(), windows, dx.sink());
+  return dx.finish();
+}
+
+template Tensor<float> window_maxima(const Tensor<float>&, const Windows&, Buffer*);
+template Tensor<double> window_maxima(const Tensor<double>&, const Windows&, Buffer*);
+template Tensor<float> spread_to_winners(const Tensor<float>&, const Windows&, const Buffer&);
+template Tensor<double> spread_to_winners(const Tensor<double>&, const Windows&, const Buffer&);
+template Tensor<float> window_means(const Tensor<float>&, const Windows&);
+template Tensor<double> window_means(const Tensor<double>&, const Windows&);
+template Tensor<float> spread_over_windows(const Tensor<float>&, const Windows&);
+template Tensor<double> spread_over_windows(const Tensor<double>&, const Windows&);
+
+}  // namespace ebb::detail
+#endif
