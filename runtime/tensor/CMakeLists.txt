@@ -6,21 +6,27 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_library(EBB_OPENBLAS_LIBRARY openblas PATH_SUFFIXES openblas-openmp REQUIRED)
 find_path(EBB_OPENBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas-openmp openblas REQUIRED)
 
+# oneDNN's own CMake package would ask for OpenCL's headers, which we have no use for.
+find_library(EBB_DNNL_LIBRARY dnnl REQUIRED)
+find_path(EBB_DNNL_INCLUDE_DIR oneapi/dnnl/dnnl.hpp REQUIRED)
+
 # A function, so that the tests can build the same library with sanitizers.
 function(ebb_add_tensor_library name)
   set(sources
-      buffer.cpp cast.cpp conv.cpp elementwise.cpp folds.cpp layout.cpp losses.cpp matmul.cpp parallel.cpp patches.cpp
-      pieces.cpp pooling.cpp reductions.cpp selection.cpp shapes.cpp strided.cpp tensor.cpp windows.cpp)
+      buffer.cpp cast.cpp conv.cpp copy.cpp direct_conv.cpp elementwise.cpp folds.cpp layout.cpp losses.cpp matmul.cpp
+      parallel.cpp patches.cpp pieces.cpp pooling.cpp reductions.cpp selection.cpp shapes.cpp strided.cpp tensor.cpp
+      windows.cpp)
   list(TRANSFORM sources PREPEND "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/")
   add_library(${name} SHARED ${sources})
   set_target_properties(${name} PROPERTIES VISIBILITY_INLINES_HIDDEN ON INSTALL_RPATH_USE_LINK_PATH ON)
   target_include_directories(${name} PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
-  target_include_directories(${name} SYSTEM PRIVATE "${EBB_OPENBLAS_INCLUDE_DIR}")
+  target_include_directories(${name} SYSTEM PRIVATE "${EBB_OPENBLAS_INCLUDE_DIR}" "${EBB_DNNL_INCLUDE_DIR}")
   # On x86 this leaves AVX-512, AVX2 and portable code. The kernels keep vectors in arrays, so need a fixed width.
   target_compile_definitions(${name} PRIVATE
       "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
-  # OpenMP comes first, so that OpenBLAS binds to the same runtime.
-  target_link_libraries(${name} PUBLIC ebb_headers PRIVATE OpenMP::OpenMP_CXX hwy::hwy "${EBB_OPENBLAS_LIBRARY}")
+  # OpenMP comes first, so that OpenBLAS and oneDNN bind to the same runtime.
+  target_link_libraries(${name} PUBLIC ebb_headers
+                        PRIVATE OpenMP::OpenMP_CXX hwy::hwy "${EBB_OPENBLAS_LIBRARY}" "${EBB_DNNL_LIBRARY}")
   target_link_options(${name} PRIVATE LINKER:-Bsymbolic-functions)
 endfunction()
 

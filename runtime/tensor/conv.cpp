@@ -1,10 +1,12 @@
 // Convolution as a product of the patch matrix with the filter, made a cache-sized chunk of patches at a time. The
-// whole matrix would be many times the size of the input, and is never built.
+// whole matrix would be many times the size of the input, and is never built. This serves whatever the direct kernels
+// do not.
 #include <ebb/tensor/products.h>
 #include <ebb/tensor/reductions.h>
 
 #include <algorithm>
 
+#include "direct_conv.h"
 #include "gemm.h"
 #include "output.h"
 #include "parallel.h"
@@ -23,7 +25,7 @@ GemmExtents extents_of(const Shape& filter, const Windows& windows) {
 template <class T, class Step>
 void for_each_chunk(Span pixels, GemmExtents all, const Step& step) {
   // BLAS repacks the filter for each chunk, so even with large patches a chunk needs enough rows to repay that.
-  constexpr std::int64_t cache_bytes = 96 << 10;
+  constexpr std::int64_t cache_bytes = 192 << 10;
   constexpr std::int64_t fewest_rows = 192;
   const auto row_bytes = static_cast<std::int64_t>((all.depth + all.columns) * sizeof(T));
   const std::int64_t rows = std::min(pixels.size(), std::max(fewest_rows, cache_bytes / row_bytes));
@@ -39,6 +41,8 @@ void for_each_chunk(Span pixels, GemmExtents all, const Step& step) {
 template <class T>
 Tensor<T> convolve(const Tensor<T>& x, const Tensor<T>& filter, const Windows& windows) {
   if (element_count("conv", windows.output) == 0 || filter.size() == 0) return Tensor<T>(windows.output);
+  const ConvOperands<T> operands{x.data(), filter.data(), nullptr};
+  if (auto y = convolve_directly(ConvRole::output, operands, filter.shape(), windows)) return *y;
   Output<T> output("conv", windows.output);
   T* y = output.data();
   const GemmExtents all = extents_of(filter.shape(), windows);
@@ -56,6 +60,8 @@ Tensor<T> convolve(const Tensor<T>& x, const Tensor<T>& filter, const Windows& w
 template <class T>
 Tensor<T> convolve_to_input(const Tensor<T>& v, const Tensor<T>& filter, const Windows& windows) {
   if (v.size() == 0 || filter.size() == 0) return Tensor<T>(windows.input);
+  const ConvOperands<T> operands{nullptr, filter.data(), v.data()};
+  if (auto dx = convolve_directly(ConvRole::input, operands, filter.shape(), windows)) return *dx;
   Output<T> output("conv", windows.input);
   T* dx = output.data();
   const GemmExtents all = extents_of(filter.shape(), windows);
@@ -81,6 +87,8 @@ Tensor<T> convolve_to_input(const Tensor<T>& v, const Tensor<T>& filter, const W
 template <class T>
 Tensor<T> convolve_to_filter(const Tensor<T>& x, const Tensor<T>& v, const Shape& filter, const Windows& windows) {
   if (v.size() == 0 || product(filter) == 0) return Tensor<T>(filter);
+  const ConvOperands<T> operands{x.data(), nullptr, v.data()};
+  if (auto d_filter = convolve_directly(ConvRole::filter, operands, filter, windows)) return *d_filter;
   const GemmExtents all = extents_of(filter, windows);
   const std::int64_t parts = std::min<std::int64_t>(available_threads(), all.rows);
   Output<T> partials("conv", {parts, product(filter)});

@@ -67,8 +67,7 @@ HWY_INLINE hn::Vec<D> evaluate(D d, hn::Vec<D> x) {
 
 template <Unary Operation, class T>
 void apply(const T* x, Sink<T> y, std::int64_t count) {
-  for_each_vector<T>(count,
-                     [=](auto d, std::int64_t i) { store(evaluate<Operation>(d, hn::LoadU(d, x + i)), d, y + i); });
+  write_each(y, count, [=](auto d, std::int64_t i) { return evaluate<Operation>(d, hn::LoadU(d, x + i)); });
 }
 
 /// The operations past `abs` are offered only for floating types.
@@ -118,8 +117,7 @@ HWY_INLINE V unless_zero(V cotangent, V result) {
 
 template <class T, class Combine>
 void combine_each(const T* x, const T* y, Sink<T> z, std::int64_t count, Combine combine) {
-  for_each_vector<T>(
-      count, [=](auto d, std::int64_t i) { store(combine(hn::LoadU(d, x + i), hn::LoadU(d, y + i)), d, z + i); });
+  write_each(z, count, [=](auto d, std::int64_t i) { return combine(hn::LoadU(d, x + i), hn::LoadU(d, y + i)); });
 }
 
 template <class T>
@@ -170,7 +168,7 @@ const char* name(Binary operation) {
 template <class T>
 Tensor<T> map(Unary operation, const Tensor<T>& x) {
   Output<T> output("map", x.shape());
-  const Sink<T> sink = output.sink();
+  const Sink<T> sink = output.sink(x.size());
   const auto kernel = EBB_DISPATCH(unary_kernel<T>);
   for_each_range(output.size(), [&](std::int64_t begin, std::int64_t end) {
     kernel(operation, x.data() + begin, sink + begin, end - begin);

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
-#include <vector>
+#include <type_traits>
 
 #include "parallel.h"
 
@@ -19,12 +18,18 @@ HWY_BEFORE_NAMESPACE();
 namespace ebb::detail::HWY_NAMESPACE {
 namespace {
 
+/// Only the value matters here, so this needs no blend. Clang would turn one into a masked store, which is slow on AMD.
 template <Fold How, class V>
 HWY_INLINE V combine(V a, V b) {
   if constexpr (How == Fold::sum) {
     return hn::Add(a, b);
   } else {
-    return hn::IfThenElse(beats<How == Fold::max>(b, a), b, a);
+    const V extreme = How == Fold::max ? hn::Max(a, b) : hn::Min(a, b);
+    if constexpr (std::is_floating_point_v<hn::TFromV<V>>) {
+      // A lane of all ones is a NaN.
+      return hn::Or(extreme, hn::VecFromMask(hn::DFromV<V>(), hn::Or(hn::IsNaN(a), hn::IsNaN(b))));
+    }
+    return extreme;
   }
 }
 
@@ -139,20 +144,38 @@ T mark_run(const T* x, std::int64_t count, T result, Record<T> record) {
   return tie_count(result, ties);
 }
 
-/// Counts in integers, because a float stops counting at 2^24.
+/// Marks `Rows` rows together, so that they share the loads of the results and the update of the tallies.
+template <int Rows, class T>
+void mark_band(const T* x, std::int64_t columns, const T* results, Record<T> record, hwy::MakeUnsigned<T>* tallies) {
+  std::array<Record<T>, Rows> records{};
+  for (int row = 0; row < Rows; ++row) records[row] = record.after_rows(row, columns);
+  for_each_vector<T>(columns, [&](auto d, std::int64_t i) {
+    const hn::RebindToUnsigned<decltype(d)> du;
+    const auto result = hn::LoadU(d, results + i);
+    auto tally = hn::LoadU(du, tallies + i);
+    HWY_UNROLL(Rows)
+    for (int row = 0; row < Rows; ++row) {
+      const auto tied = shares_in(hn::LoadU(d, x + (row * columns) + i), result);
+      tally = hn::Sub(tally, hn::BitCast(du, hn::VecFromMask(d, tied)));
+      records[row].write(d, tied);
+    }
+    hn::StoreU(tally, du, tallies + i);
+  });
+}
+
+/// Tallies in integers, because a float stops counting at 2^24.
 template <class T>
 void mark_rows(const T* x, std::int64_t rows, std::int64_t columns, const T* results, Record<T> record, T* counts) {
-  std::vector<hwy::MakeUnsigned<T>> tallies(columns);
-  auto* ties = tallies.data();
-  for (std::int64_t row = 0; row < rows; ++row, x += columns) {
-    for_each_vector<T>(columns, [&](auto d, std::int64_t i) {
-      const hn::RebindToUnsigned<decltype(d)> du;
-      const auto tied = shares_in(hn::LoadU(d, x + i), hn::LoadU(d, results + i));
-      hn::StoreU(hn::Sub(hn::LoadU(du, ties + i), hn::BitCast(du, hn::VecFromMask(d, tied))), du, ties + i);
-      record.write(d, tied);
-    });
+  const Buffer scratch(columns * sizeof(T));
+  auto* tallies = scratch.as<hwy::MakeUnsigned<T>>();
+  std::fill_n(tallies, columns, 0);
+  std::int64_t row = 0;
+  for (; row + 4 <= rows; row += 4) {
+    mark_band<4>(x + (row * columns), columns, results, record.after_rows(row, columns), tallies);
   }
-  for (std::int64_t i = 0; i < columns; ++i) counts[i] = tie_count(results[i], ties[i]);
+  for (; row < rows; ++row)
+    mark_band<1>(x + (row * columns), columns, results, record.after_rows(row, columns), tallies);
+  for (std::int64_t i = 0; i < columns; ++i) counts[i] = tie_count(results[i], tallies[i]);
 }
 
 /// Marks each group of slices right after folding it, while it is in the cache, so the input is loaded only once.
@@ -184,15 +207,13 @@ Buffer fold_with_ties_kernel(Fold fold, const T* x, FoldExtents extents, T* y, T
 template <class T>
 void spread_slice(const T* shares, Record<T> record, std::int64_t reduced, std::int64_t inner, Sink<T> dx) {
   if (inner == 1) {
-    for_each_vector<T>(reduced, [&, share = *shares](auto d, std::int64_t i) {
-      store(hn::IfThenElseZero(record.read(d), hn::Set(d, share)), d, dx + i);
+    return write_each(dx, reduced, [&, share = *shares](auto d, std::int64_t /*i*/) {
+      return hn::IfThenElseZero(record.read(d), hn::Set(d, share));
     });
-    return;
   }
-  for (std::int64_t row = 0; row < reduced; ++row, dx = dx + inner) {
-    for_each_vector<T>(inner, [&](auto d, std::int64_t i) {
-      store(hn::IfThenElseZero(record.read(d), hn::LoadU(d, shares + i)), d, dx + i);
-    });
+  for (std::int64_t row = 0; row < reduced; ++row) {
+    write_each(dx + (row * inner), inner,
+               [&](auto d, std::int64_t i) { return hn::IfThenElseZero(record.read(d), hn::LoadU(d, shares + i)); });
   }
 }
 

@@ -33,9 +33,11 @@ void gemm(const char* operation, GemmExtents extents, Transposed transposed, con
   const auto k = static_cast<blasint>(extents.depth);
   const bool flip_a = transposed == Transposed::first;
   const bool flip_b = transposed == Transposed::second;
+  // OpenBLAS would clear the result a row at a time, which for short rows costs a quarter as much as the product.
+  if (write == Write::replace) std::fill_n(c, extents.rows * extents.columns, T{0});
   const auto call = [&](auto blas) {
     blas(CblasRowMajor, flip_a ? CblasTrans : CblasNoTrans, flip_b ? CblasTrans : CblasNoTrans, m, n, k, T{1}, a,
-         flip_a ? m : k, b, flip_b ? k : n, write == Write::add ? T{1} : T{0}, c, n);
+         flip_a ? m : k, b, flip_b ? k : n, T{1}, c, n);
   };
   if constexpr (std::is_same_v<T, float>) {
     call(cblas_sgemm);

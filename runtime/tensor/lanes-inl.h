@@ -34,13 +34,22 @@ HWY_INLINE void for_each_vector(std::int64_t count, const Step& step) {
   for (; i < count; ++i) step(Single<T>(), i);
 }
 
+/// Requires an aligned address if `streams`.
 template <class D>
-HWY_INLINE void store(hn::Vec<D> v, D d, Sink<hn::TFromD<D>> sink) {
-  constexpr std::size_t bytes = lanes<D> * sizeof(hn::TFromD<D>);
-  if (bytes >= 16 && sink.streams && reinterpret_cast<std::uintptr_t>(sink.elements) % bytes == 0) {
-    hn::Stream(v, d, sink.elements);
+HWY_INLINE void store(hn::Vec<D> v, D d, hn::TFromD<D>* address, bool streams) {
+  if constexpr (std::is_same_v<D, Wide<hn::TFromD<D>>>) {
+    if (streams) return hn::Stream(v, d, address);
+  }
+  hn::StoreU(v, d, address);
+}
+
+/// Writes `compute(d, i)` at each step of `for_each_vector`, deciding once whether to stream.
+template <class T, class Compute>
+HWY_INLINE void write_each(Sink<T> sink, std::int64_t count, const Compute& compute) {
+  if (sink.streams && reinterpret_cast<std::uintptr_t>(sink.elements) % (lanes<Wide<T>> * sizeof(T)) == 0) {
+    for_each_vector<T>(count, [&](auto d, std::int64_t i) { store(compute(d, i), d, sink.elements + i, true); });
   } else {
-    hn::StoreU(v, d, sink.elements);
+    for_each_vector<T>(count, [&](auto d, std::int64_t i) { store(compute(d, i), d, sink.elements + i, false); });
   }
 }
 
@@ -64,6 +73,8 @@ struct Record {
   static constexpr std::int64_t bytes(std::int64_t count) {
     return ((count / lanes<Wide<T>>)+(count % lanes<Wide<T>>)) * mask_bytes;
   }
+
+  Record after_rows(std::int64_t rows, std::int64_t columns) const { return {next + (rows * bytes(columns))}; }
 
   template <class D>
   HWY_INLINE void write(D d, hn::Mask<D> mask) {

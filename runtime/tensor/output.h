@@ -3,15 +3,18 @@
 
 #include <ebb/tensor/tensor.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
 
 namespace ebb::detail {
 
-/// A tensor this large will have left the cache before it is read. Writing it past the cache saves loading its old
-/// contents, which is half the traffic.
-inline constexpr std::size_t streaming_bytes = std::size_t{12} << 20;
+/// Whether a result will have left the cache before it is read, pushed out by itself or by the input that it is made
+/// from. Writing it past the cache then saves loading its old contents, which is half the traffic.
+constexpr bool should_stream(std::size_t result_bytes, std::size_t input_bytes) {
+  return result_bytes + (std::min(result_bytes, input_bytes) / 2) >= std::size_t{12} << 20;
+}
 
 template <class T>
 struct Sink {
@@ -30,7 +33,9 @@ class Output {
   std::int64_t size() const { return static_cast<std::int64_t>(tensor_.size()); }
   T* data() { return TensorAccess::elements(tensor_); }
   /// Only for use inside `parallel_for`, which orders streaming stores.
-  Sink<T> sink() { return {data(), tensor_.size() * sizeof(T) >= streaming_bytes}; }
+  Sink<T> sink(std::size_t input_size) {
+    return {data(), should_stream(tensor_.size() * sizeof(T), input_size * sizeof(T))};
+  }
   Tensor<T> finish() { return std::move(tensor_); }
 
  private:
@@ -45,7 +50,7 @@ void overwrite(const char* operation, Tensor<T>& target, const Shape& shape, con
     write(Sink<T>{TensorAccess::elements(target), false});
   } else {
     Output<T> output(operation, shape);
-    write(output.sink());
+    write(output.sink(output.size()));
     target = output.finish();
   }
 }

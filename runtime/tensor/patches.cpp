@@ -24,15 +24,24 @@ struct Lines {
   std::int64_t pixels;
 };
 
-/// Pixels are the inner loop: lines are short, and there the count is long and the same each time.
+/// Covers each line with vectors, of which the last may be narrower.
 template <class T, class Move>
-HWY_INLINE void move_lines(Lines lines, const Move& move) {
-  for_each_vector<T>(lines.length, [&](auto d, std::int64_t i) {
-    HWY_UNROLL(4)
+HWY_NOINLINE void move_lines(Lines lines, const Move move) {
+  const auto move_column = [&](auto d, std::int64_t i) {
+    std::int64_t in_input = lines.in_input + i;
+    std::int64_t in_patches = lines.in_patches + i;
+    HWY_UNROLL(2)
     for (std::int64_t pixel = 0; pixel < lines.pixels; ++pixel) {
-      move(d, lines.in_input + (pixel * lines.input_step) + i, lines.in_patches + (pixel * lines.patch_step) + i);
+      move(d, in_input, in_patches);
+      in_input += lines.input_step;
+      in_patches += lines.patch_step;
     }
-  });
+    return i + lanes<decltype(d)>;
+  };
+  std::int64_t i = 0;
+  while (lines.length - i >= lanes<Wide<T>>) i = move_column(Wide<T>(), i);
+  while (lines.length - i >= lanes<hn::CappedTag<T, 2>>) i = move_column(hn::CappedTag<T, 2>(), i);
+  if (i < lines.length) move_column(Single<T>(), i);
 }
 
 /// Calls `pad(offset in the patches, count)` for patches that hold any padding, then `move(d, offset in the input,

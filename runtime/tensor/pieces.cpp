@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "copy.h"
 #include "output.h"
 #include "parallel.h"
 #include "shapes.h"
@@ -120,8 +121,9 @@ std::vector<Tensor<T>> cut(const Tensor<T>& whole, const Partition& partition) {
   for (std::size_t piece = 0; piece < partition.sizes.size(); ++piece) {
     pieces.push_back(TensorAccess::allocate<T>("split", piece_shape(partition, piece)));
   }
+  const bool streams = should_stream(whole.size() * sizeof(T), whole.size() * sizeof(T));
   for_each_stretch(partition, [&](std::size_t piece, std::int64_t in_piece, std::int64_t in_whole, std::int64_t count) {
-    std::copy_n(whole.data() + in_whole, count, TensorAccess::elements(pieces[piece]) + in_piece);
+    copy_to(whole.data() + in_whole, count, Sink<T>{TensorAccess::elements(pieces[piece]) + in_piece, streams});
   });
   return pieces;
 }
@@ -130,12 +132,12 @@ template <class T>
 Tensor<T> join(const std::vector<Tensor<T>>& pieces, const Partition& partition) {
   if (pieces.size() == 1) return TensorAccess::with_shape(pieces.front(), partition.whole);
   Output<T> whole("concat", partition.whole);
-  T* target = whole.data();
+  const Sink<T> target = whole.sink(whole.size());
   for_each_stretch(partition, [&](std::size_t piece, std::int64_t in_piece, std::int64_t in_whole, std::int64_t count) {
     if (pieces[piece].is_null()) {
-      std::fill_n(target + in_whole, count, T{0});
+      std::fill_n(target.elements + in_whole, count, T{0});
     } else {
-      std::copy_n(pieces[piece].data() + in_piece, count, target + in_whole);
+      copy_to(pieces[piece].data() + in_piece, count, target + in_whole);
     }
   });
   return whole.finish();

@@ -1,7 +1,7 @@
 #include <ebb/tensor/pooling.h>
 
 #include <cstdint>
-#include <limits>
+#include <string>
 
 #include "links.h"
 #include "output.h"
@@ -43,7 +43,7 @@ HWY_INLINE auto load_places(D /*d*/, const Place* source) {
   }
 }
 
-/// Streaming pays only where whole cache lines are written at once.
+/// Streaming needs aligned vectors, and pays only where they are written in order.
 template <class T>
 Sink<T> for_pixels(Sink<T> sink, const Windows& windows) {
   return {sink.elements, sink.streams && windows.input.back() % (4 * lanes<Wide<T>>) == 0};
@@ -57,65 +57,67 @@ struct FindMaxima {
     hn::Vec<Places<D>> place;
   };
 
-  // Place 0 is the first real cell, which so wins a window of -inf.
   template <class D>
-  HWY_INLINE State<D> start(D d) const {
-    return {hn::Set(d, -std::numeric_limits<T>::infinity()), hn::Zero(Places<D>())};
+  HWY_INLINE State<D> start(D d, const Link<T>& /*link*/, std::int64_t offset) const {
+    return {hn::LoadU(d, source + offset), hn::Zero(Places<D>())};
   }
   template <class D>
-  HWY_INLINE void add(D d, State<D>& state, const Link<T>& link, std::int64_t source) const {
-    const auto value = hn::LoadU(d, x + source);
+  HWY_INLINE void add(D d, State<D>& state, const Link<T>& link, std::int64_t offset) const {
+    const auto value = hn::LoadU(d, source + offset);
     const auto wins = beats<true>(value, state.best);
     state.best = hn::IfThenElse(wins, value, state.best);
     state.place = hn::IfThenElse(hn::RebindMask(Places<D>(), wins), hn::Set(Places<D>(), link.place), state.place);
   }
   template <class D>
   HWY_INLINE void finish(D d, const State<D>& state, std::int64_t target) const {
-    store(state.best, d, y + target);
+    store(state.best, d, y.elements + target, y.streams);
     if (winners != nullptr) store_places(state.place, d, winners + target);
   }
 
-  const T* x;
+  const T* source;
   Sink<T> y;
   Place* winners;
 };
 
-/// The start and finish of a kernel that adds terms up.
-template <class T>
-struct Total {
+template <class T, class Place>
+struct PayWinners {
   template <class D>
-  HWY_INLINE hn::Vec<D> start(D d) const {
-    return hn::Zero(d);
+  HWY_INLINE hn::Vec<D> start(D d, const Link<T>& link, std::int64_t offset) const {
+    const auto won = hn::RebindMask(d, hn::Eq(load_places(d, winners + offset), hn::Set(Places<D>(), link.place)));
+    return hn::IfThenElseZero(won, hn::LoadU(d, source + offset));
+  }
+  template <class D>
+  HWY_INLINE void add(D d, hn::Vec<D>& total, const Link<T>& link, std::int64_t offset) const {
+    total = hn::Add(total, start(d, link, offset));
   }
   template <class D>
   HWY_INLINE void finish(D d, hn::Vec<D> total, std::int64_t target) const {
-    store(total, d, result + target);
+    store(total, d, dx.elements + target, dx.streams);
   }
 
-  Sink<T> result;
-};
-
-template <class T, class Place>
-struct PayWinners : Total<T> {
-  template <class D>
-  HWY_INLINE void add(D d, hn::Vec<D>& total, const Link<T>& link, std::int64_t source) const {
-    const auto won = hn::RebindMask(d, hn::Eq(load_places(d, winners + source), hn::Set(Places<D>(), link.place)));
-    total = hn::Add(total, hn::IfThenElseZero(won, hn::LoadU(d, v + source)));
-  }
-
-  const T* v;
+  const T* source;
+  Sink<T> dx;
   const Place* winners;
 };
 
 /// Averaging is linear, and its transpose has the same weights on the same links.
 template <class T>
-struct Average : Total<T> {
+struct Average {
   template <class D>
-  HWY_INLINE void add(D d, hn::Vec<D>& total, const Link<T>& link, std::int64_t source) const {
-    total = hn::MulAdd(hn::Set(d, link.weight), hn::LoadU(d, x + source), total);
+  HWY_INLINE hn::Vec<D> start(D d, const Link<T>& link, std::int64_t offset) const {
+    return hn::Mul(hn::Set(d, link.weight), hn::LoadU(d, source + offset));
+  }
+  template <class D>
+  HWY_INLINE void add(D d, hn::Vec<D>& total, const Link<T>& link, std::int64_t offset) const {
+    total = hn::MulAdd(hn::Set(d, link.weight), hn::LoadU(d, source + offset), total);
+  }
+  template <class D>
+  HWY_INLINE void finish(D d, hn::Vec<D> total, std::int64_t target) const {
+    store(total, d, result.elements + target, result.streams);
   }
 
-  const T* x;
+  const T* source;
+  Sink<T> result;
 };
 
 /// Calls `use` with a value of the narrowest type that can tell a window's cells apart.
@@ -141,13 +143,13 @@ template <class T>
 void winners_kernel(const T* v, const Windows& windows, const Buffer& winners, Sink<T> dx) {
   with_place_type(windows, [&](auto place) {
     using Place = decltype(place);
-    sweep<T, Direction::back>(windows, PayWinners<T, Place>{{for_pixels(dx, windows)}, v, winners.as<Place>()});
+    sweep<T, Direction::back>(windows, PayWinners<T, Place>{v, for_pixels(dx, windows), winners.as<Place>()});
   });
 }
 
 template <class T>
 void average_kernel(Direction direction, const T* source, const Windows& windows, Sink<T> target) {
-  const Average<T> kernel{{for_pixels(target, windows)}, source};
+  const Average<T> kernel{source, for_pixels(target, windows)};
   return direction == Direction::forward ? sweep<T, Direction::forward>(windows, kernel)
                                          : sweep<T, Direction::back>(windows, kernel);
 }
@@ -162,28 +164,28 @@ namespace ebb::detail {
 template <class T>
 Tensor<T> window_maxima(const Tensor<T>& x, const Windows& windows, Buffer* winners) {
   Output<T> y("max_pool", windows.output);
-  if (y.size() != 0) EBB_DISPATCH(maxima_kernel<T>)(x.data(), windows, y.sink(), y.size(), winners);
+  if (y.size() != 0) EBB_DISPATCH(maxima_kernel<T>)(x.data(), windows, y.sink(x.size()), y.size(), winners);
   return y.finish();
 }
 
 template <class T>
 Tensor<T> spread_to_winners(const Tensor<T>& v, const Windows& windows, const Buffer& winners) {
   Output<T> dx("max_pool", windows.input);
-  if (dx.size() != 0) EBB_DISPATCH(winners_kernel<T>)(v.data(), windows, winners, dx.sink());
+  if (dx.size() != 0) EBB_DISPATCH(winners_kernel<T>)(v.data(), windows, winners, dx.sink(v.size()));
   return dx.finish();
 }
 
 template <class T>
 Tensor<T> window_means(const Tensor<T>& x, const Windows& windows) {
   Output<T> y("avg_pool", windows.output);
-  if (y.size() != 0) EBB_DISPATCH(average_kernel<T>)(Direction::forward, x.data(), windows, y.sink());
+  if (y.size() != 0) EBB_DISPATCH(average_kernel<T>)(Direction::forward, x.data(), windows, y.sink(x.size()));
   return y.finish();
 }
 
 template <class T>
 Tensor<T> spread_over_windows(const Tensor<T>& v, const Windows& windows) {
   Output<T> dx("avg_pool", windows.input);
-  if (dx.size() != 0) EBB_DISPATCH(average_kernel<T>)(Direction::back, v.data(), windows, dx.sink());
+  if (dx.size() != 0) EBB_DISPATCH(average_kernel<T>)(Direction::back, v.data(), windows, dx.sink(v.size()));
   return dx.finish();
 }
 

@@ -123,7 +123,7 @@ Tensor<T> spread_over_ties(const Tensor<T>& shares, const Buffer& record, const 
   if (product(input) == 0) return Tensor<T>(input);
   const Arrangement arrangement = arrange("spread_over_ties", input, axes);
   Output<T> dx("spread_over_ties", arrangement.shape);
-  spread_middle(shares.data(), record, arrangement.extents, dx.sink());
+  spread_middle(shares.data(), record, arrangement.extents, dx.sink(shares.size()));
   return permute(dx.finish(), inverse_permutation(arrangement.order));
 }
 

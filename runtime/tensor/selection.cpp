@@ -20,12 +20,12 @@ namespace {
 template <Pick Rule, class T>
 void pick_block(const T* x, const T* y, Sink<T> z, std::int64_t count, Record<T> record) {
   const bool records = record.next != nullptr;
-  for_each_vector<T>(count, [&](auto d, std::int64_t i) {
+  write_each(z, count, [&](auto d, std::int64_t i) {
     const auto first = hn::LoadU(d, x + i);
     const auto second = hn::LoadU(d, y + i);
     const auto second_wins = beats<Rule != Pick::minimum>(second, first);
-    store(hn::IfThenElse(second_wins, second, first), d, z + i);
     if (records) record.write(d, Rule == Pick::relu ? hn::Lt(first, second) : second_wins);
+    return hn::IfThenElse(second_wins, second, first);
   });
 }
 
@@ -46,13 +46,15 @@ template <class T>
 void where_picked_kernel(const T* v, const Buffer& record, Operand operand, Sink<T> result, std::int64_t begin,
                          std::int64_t end) {
   Record<T> masks{record.as<std::uint8_t>() + Record<T>::bytes(begin)};
-  for_each_vector<T>(end - begin, [&](auto d, std::int64_t i) {
-    const auto second_won = masks.read(d);
-    const auto cotangent = hn::LoadU(d, v + begin + i);
-    store(operand == Operand::second ? hn::IfThenElseZero(second_won, cotangent)
-                                     : hn::IfThenZeroElse(second_won, cotangent),
-          d, result + (begin + i));
-  });
+  const auto write = [&](auto select) {
+    write_each(result + begin, end - begin,
+               [&](auto d, std::int64_t i) { return select(masks.read(d), hn::LoadU(d, v + begin + i)); });
+  };
+  if (operand == Operand::second) {
+    write([](auto second_won, auto cotangent) { return hn::IfThenElseZero(second_won, cotangent); });
+  } else {
+    write([](auto second_won, auto cotangent) { return hn::IfThenZeroElse(second_won, cotangent); });
+  }
 }
 
 }  // namespace
@@ -68,7 +70,7 @@ Tensor<T> pick(Pick rule, const Tensor<T>& x, const Tensor<T>& y, Buffer* record
   const char* operation = rule == Pick::minimum ? "minimum" : "maximum";
   const Shape shape = broadcast_shapes(operation, x.shape(), y.shape());
   Output<T> output(operation, shape);
-  EBB_DISPATCH(pick_kernel<T>)(rule, x, y, shape, output.sink(), record);
+  EBB_DISPATCH(pick_kernel<T>)(rule, x, y, shape, output.sink(x.size() + y.size()), record);
   return output.finish();
 }
 

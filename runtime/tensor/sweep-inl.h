@@ -10,11 +10,12 @@
 #endif
 
 #include <ebb/tensor/windows.h>
+#include <hwy/cache_control.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <vector>
+#include <type_traits>
 
 #include "lanes-inl.h"
 #include "links.h"
@@ -23,111 +24,127 @@
 HWY_BEFORE_NAMESPACE();
 namespace ebb::detail::HWY_NAMESPACE {
 
-/// Offsets into both tensors, in elements.
-struct Cursor {
-  std::int64_t source;
-  std::int64_t target;
-
-  Cursor operator+(Cursor other) const { return {source + other.source, target + other.target}; }
-  Cursor operator*(std::int64_t times) const { return {source * times, target * times}; }
-};
-
+/// The processor's own prefetcher does not keep up with several rows that are read in turns.
 template <class T>
-struct Links {
-  const Link<T>* begin;
-  const Link<T>* end;
-};
+HWY_INLINE void prefetch_ahead(const T* address) {
+  constexpr std::uintptr_t distance = 4096;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the result may lie past the tensor, where a pointer must not be formed.
+  hwy::Prefetch(reinterpret_cast<const T*>(reinterpret_cast<std::uintptr_t>(address) + distance));
+}
 
 /// Works out `Count` vectors, `step` apart. Taking them together hides the latency of each one's chain of steps.
 ///
-/// A `Kernel` has `start(d)`, which gives a state; `add(d, state, link, source)`; and `finish(d, state, target)`.
-template <int Count, class D, class Kernel>
-HWY_INLINE void fold_vectors(D d, const Kernel& kernel, Links<hn::TFromD<D>> links, Cursor at, Cursor step) {
-  std::array<decltype(kernel.start(d)), Count> states;
-  states.fill(kernel.start(d));
-  HWY_UNROLL(1)
-  for (const auto* link = links.begin; link != links.end; ++link) {
+/// A `Kernel` reads its `source`. It has `start(d, link, offset)`, which gives a state; `add(d, state, link, offset)`;
+/// and `finish(d, state, target)`. A pixel with no links gets a state of zeros.
+template <int Count, class D, class Kernel, class Range>
+HWY_INLINE void fold_vectors(D d, const Kernel& kernel, const Range& links, Cursor at, Cursor step) {
+  std::array<decltype(kernel.start(d, links[0], 0)), Count> states{};
+  constexpr int unrolling = std::is_same_v<Range, View<Link<hn::TFromD<D>>>> ? 1 : 4;
+  const auto each_vector = [&](const auto& link, const auto& use) {
     HWY_UNROLL(Count)
-    for (int i = 0; i < Count; ++i) kernel.add(d, states[i], *link, link->offset + at.source + (i * step.source));
+    for (int i = 0; i < Count; ++i) use(states[i], link, link.offset + at.source + (i * step.source));
+  };
+  // Many links come from windows that overlap, and then all but the last lead to what is in the cache already.
+  HWY_UNROLL(unrolling)
+  for (std::size_t next = links.size() > 8 ? links.size() - 1 : 0; Count > 1 && next < links.size(); ++next) {
+    constexpr int per_line = std::max<int>(64 / (lanes<D> * sizeof(hn::TFromD<D>)), 1);
+    for (int i = 0; i < Count; i += per_line) {
+      prefetch_ahead(kernel.source + links[next].offset + at.source + (i * step.source));
+    }
+  }
+  if (HWY_LIKELY(!links.empty())) {
+    each_vector(links[0],
+                [&](auto& state, const auto& link, std::int64_t offset) { state = kernel.start(d, link, offset); });
+    HWY_UNROLL(unrolling)
+    for (std::size_t next = 1; next < links.size(); ++next) {
+      each_vector(links[next],
+                  [&](auto& state, const auto& link, std::int64_t offset) { kernel.add(d, state, link, offset); });
+    }
   }
   HWY_UNROLL(Count)
   for (int i = 0; i < Count; ++i) kernel.finish(d, states[i], at.target + (i * step.target));
 }
 
-template <class D, class Kernel>
-HWY_INLINE void fold_series(D d, const Kernel& kernel, Links<hn::TFromD<D>> links, Cursor at, Cursor step,
-                            std::int64_t count) {
-  for (; count >= 4; count -= 4, at = at + (step * 4)) fold_vectors<4>(d, kernel, links, at, step);
-  for (; count > 0; --count, at = at + step) fold_vectors<1>(d, kernel, links, at, step);
+/// Calls `fold(links, at)` for each pixel of the run's first period.
+template <class Phases, class Fold>
+HWY_INLINE void for_each_phase(const Phases& phases, const Run& run, const Fold& fold) {
+  for (std::size_t phase = 0; phase < phases.size(); ++phase) {
+    fold(phases[phase], run.at + Cursor{0, static_cast<std::int64_t>(phase) * run.channels});
+  }
 }
 
-/// For pixels with at least a vector of channels. An odd remainder is covered by a vector that overlaps the last.
-template <class D, class Kernel>
-HWY_NOINLINE void fold_pixels(D d, const Kernel kernel, Links<hn::TFromD<D>> links, Cursor at, Cursor step,
-                              std::int64_t pixels, std::int64_t channels) {
+// The next two take their arguments by value so that they stay in registers: a kernel stores bytes, which might alias
+// anything that it held a reference to.
+
+/// For pixels with at least a vector of channels. Takes four vectors from one pixel if it can, else from four periods.
+template <class D, class Kernel, class Phases>
+HWY_INLINE void fold_wide(D d, const Kernel kernel, const Phases phases, Run run) {
   constexpr std::int64_t width = lanes<D>;
-  const Cursor next_channel{1, 1};
-  const std::int64_t grouped = channels / (4 * width) * (4 * width);
-  for (std::int64_t pixel = 0; grouped != 0 && pixel < pixels; ++pixel) {
-    for (std::int64_t channel = 0; channel < grouped; channel += 4 * width) {
-      fold_vectors<4>(d, kernel, links, at + (step * pixel) + (next_channel * channel), next_channel * width);
+  for (; run.channels % (4 * width) == 0 && run.periods > 0; run.advance(1)) {
+    for_each_phase(phases, run, [&](const auto& links, Cursor at) {
+      for (std::int64_t channel = 0; channel < run.channels; channel += 4 * width) {
+        fold_vectors<4>(d, kernel, links, at + Cursor{channel, channel}, {width, width});
+      }
+    });
+  }
+  const auto fold_periods = [&](auto count) {
+    for (; run.periods >= count; run.advance(count)) {
+      for (std::int64_t channel = 0; channel < run.channels; channel += width) {
+        // An odd remainder is covered by a vector that overlaps the one before.
+        const std::int64_t start = std::min(channel, run.channels - width);
+        for_each_phase(phases, run, [&](const auto& links, Cursor at) {
+          fold_vectors<count>(d, kernel, links, at + Cursor{start, start}, run.step);
+        });
+      }
     }
-  }
-  for (std::int64_t channel = grouped; channel < channels; channel += width) {
-    fold_series(d, kernel, links, at + (next_channel * std::min(channel, channels - width)), step, pixels);
-  }
+  };
+  fold_periods(std::integral_constant<int, 4>());
+  fold_periods(std::integral_constant<int, 1>());
 }
 
-/// Picks the widest vector that the channels fill.
-template <class T, class Kernel>
-HWY_INLINE void fold_run(const Kernel& kernel, Links<T> links, Cursor at, Cursor step, std::int64_t pixels,
-                         std::int64_t channels) {
-  using Narrow = hn::CappedTag<T, 16 / sizeof(T)>;
-  if (channels >= lanes<Wide<T>>) return fold_pixels(Wide<T>(), kernel, links, at, step, pixels, channels);
-  if (channels >= lanes<Narrow>) return fold_pixels(Narrow(), kernel, links, at, step, pixels, channels);
-  // Where the targets are adjacent, a vector may spill into the next pixel, which then overwrites the spill.
-  if (step.target == channels && 2 * channels >= lanes<Narrow>) {
-    fold_pixels(Narrow(), kernel, links, at, step, pixels - 1, lanes<Narrow>);
-    at = at + (step * (pixels - 1));
-    pixels = 1;
+/// For pixels that fill at least half a vector. It spills into the next pixel, which then overwrites the spill.
+/// Returns what is left of the run, which is its last period, as that has no next pixel.
+template <class D, class Kernel, class Phases>
+HWY_INLINE Run fold_spilling(D d, const Kernel kernel, const Phases phases, Run run) {
+  for (; phases.size() == 1 && run.periods > 4; run.advance(4)) fold_vectors<4>(d, kernel, phases[0], run.at, run.step);
+  for (; run.periods > 1; run.advance(1)) {
+    for_each_phase(phases, run, [&](const auto& links, Cursor at) { fold_vectors<1>(d, kernel, links, at, {}); });
   }
-  fold_pixels(Single<T>(), kernel, links, at, step, pixels, channels);
+  return run;
+}
+
+/// Picks the widest vector that the channels can use.
+template <class T, class Kernel, class Phases>
+HWY_NOINLINE void fold_run(const Kernel& kernel, const Phases& phases, const Run& run) {
+  using Narrow = hn::CappedTag<T, 16 / sizeof(T)>;
+  if (run.channels >= lanes<Wide<T>>) return fold_wide(Wide<T>(), kernel, phases, run);
+  if (run.channels >= lanes<Narrow>) return fold_wide(Narrow(), kernel, phases, run);
+  fold_wide(Single<T>(), kernel, phases, run.channels > 1 ? fold_spilling(Narrow(), kernel, phases, run) : run);
+}
+
+/// Runs with the counts as constants, if they are these, so that the loops unroll and the links stay in registers.
+template <std::size_t PhaseCount, std::size_t LinkCount, class T, class Kernel>
+HWY_INLINE bool fold_unrolled(const Kernel& kernel, View<View<Link<T>>> phases, const Run& run) {
+  if (phases.size() != PhaseCount) return false;
+  std::array<std::array<Link<T>, LinkCount>, PhaseCount> fixed;
+  for (std::size_t phase = 0; phase < PhaseCount; ++phase) {
+    if (phases[phase].size() != LinkCount) return false;
+    std::copy_n(phases[phase].data, LinkCount, fixed[phase].begin());
+  }
+  fold_run<T>(kernel, fixed, run);
+  return true;
 }
 
 /// For a target with at least one element.
 template <class T, Direction Towards, class Kernel>
 void sweep(const Windows& windows, const Kernel& kernel) {
-  const std::int64_t channels = windows.input.back();
-  const AxisLinks<T, Towards> width(windows.axes[2], channels, 1);
-  const AxisLinks<T, Towards> height(windows.axes[1], width.offset_extent(), width.place_extent());
-  const AxisLinks<T, Towards> depth(windows.axes[0], height.offset_extent(), height.place_extent());
-  const std::vector<Run> runs = runs_of(width);
-  const Cursor step{width.source_period() * channels, width.target_period() * channels};
-  const std::int64_t row_size = width.targets() * channels;
-  const std::int64_t rows = windows.input[0] * depth.targets() * height.targets();
-
-  parallel_for(rows, row_size * depth.place_extent(), [&](std::int64_t begin, std::int64_t end) {
-    std::vector<Link<T>> links(depth.place_extent());
-    for (std::int64_t row = begin; row < end; ++row) {
-      const std::int64_t y = row % height.targets();
-      const std::int64_t z = row / height.targets() % depth.targets();
-      const std::int64_t image = row / height.targets() / depth.targets();
-      const Span planes = depth.linked(z);
-      const Span lines = height.linked(y);
-      for (const Run& run : runs) {
-        Link<T>* next = links.data();
-        for (std::int64_t plane = planes.first; plane < planes.last; ++plane) {
-          for (std::int64_t line = lines.first; line < lines.last; ++line) {
-            const Link<T> outer = depth.link(z, plane) + height.link(y, line);
-            for (std::int64_t pixel = run.sources.first; pixel < run.sources.last; ++pixel) {
-              *next++ = outer + width.link(run.first, pixel);
-            }
-          }
-        }
-        const Cursor at{image * depth.offset_extent(), (row * row_size) + (run.first * channels)};
-        fold_run<T>(kernel, {links.data(), next}, at, step, run.count, channels);
-      }
-    }
+  const RowLinks<T, Towards> rows(windows);
+  parallel_for(rows.count(), rows.cost(), [&](std::int64_t begin, std::int64_t end) {
+    rows.for_each_run(begin, end, [&](View<View<Link<T>>> phases, const Run& run) {
+      // With few links, looping over them costs as much as following them. These are the counts of tiles of 2 by 2.
+      constexpr bool forward = Towards == Direction::forward;
+      if (!fold_unrolled<forward ? 1 : 2, forward ? 4 : 1>(kernel, phases, run)) fold_run<T>(kernel, phases, run);
+    });
   });
 }
 
