@@ -4,6 +4,7 @@
 #include <array>
 #include <oneapi/dnnl/dnnl.hpp>
 #include <string_view>
+#include <utility>
 
 #include "output.h"
 #include "shapes.h"
@@ -60,10 +61,10 @@ dnnl::primitive_desc choose_kernel(ConvRole wanted, const Problem& p) {
   // Scratch memory comes from us, so that it is reused and no two threads share it.
   dnnl::primitive_attr options;
   options.set_scratchpad_mode(dnnl::scratchpad_mode::user);
-  const dnnl::convolution_forward::primitive_desc forward(
+  dnnl::convolution_forward::primitive_desc forward(
       {dnnl::prop_kind::forward_training, direct, p.input, p.any_filter, p.output, p.strides, p.before, p.after},
       options, engine(), true);
-  if (wanted == ConvRole::output || !forward) return forward;
+  if (wanted == ConvRole::output || !forward) return std::move(forward);
   if (wanted == ConvRole::input) {
     return dnnl::convolution_backward_data::primitive_desc(
         {direct, p.input, p.any_filter, p.output, p.strides, p.before, p.after}, options, engine(), forward, true);

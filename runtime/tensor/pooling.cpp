@@ -120,6 +120,12 @@ struct Average {
   Sink<T> result;
 };
 
+// The links of windows of 2 by 2 with stride 2, each way, and of 3 by 3. Unrolling the last for a maximum runs out of
+// registers.
+constexpr Counts<1, 4> tiles_forward;
+constexpr Counts<2, 1> tiles_back;
+constexpr Counts<1, 9> three_by_three;
+
 /// Calls `use` with a value of the narrowest type that can tell a window's cells apart.
 template <class Use>
 void with_place_type(const Windows& windows, const Use& use) {
@@ -135,7 +141,7 @@ void maxima_kernel(const T* x, const Windows& windows, Sink<T> y, std::int64_t s
     using Place = decltype(place);
     if (winners != nullptr) *winners = Buffer(size * sizeof(Place));
     Place* places = winners == nullptr ? nullptr : winners->as<Place>();
-    sweep<T, Direction::forward>(windows, FindMaxima<T, Place>{x, for_pixels(y, windows), places});
+    sweep<T, Direction::forward>(windows, FindMaxima<T, Place>{x, for_pixels(y, windows), places}, tiles_forward);
   });
 }
 
@@ -143,15 +149,16 @@ template <class T>
 void winners_kernel(const T* v, const Windows& windows, const Buffer& winners, Sink<T> dx) {
   with_place_type(windows, [&](auto place) {
     using Place = decltype(place);
-    sweep<T, Direction::back>(windows, PayWinners<T, Place>{v, for_pixels(dx, windows), winners.as<Place>()});
+    sweep<T, Direction::back>(windows, PayWinners<T, Place>{v, for_pixels(dx, windows), winners.as<Place>()},
+                              tiles_back);
   });
 }
 
 template <class T>
 void average_kernel(Direction direction, const T* source, const Windows& windows, Sink<T> target) {
   const Average<T> kernel{source, for_pixels(target, windows)};
-  return direction == Direction::forward ? sweep<T, Direction::forward>(windows, kernel)
-                                         : sweep<T, Direction::back>(windows, kernel);
+  return direction == Direction::forward ? sweep<T, Direction::forward>(windows, kernel, tiles_forward, three_by_three)
+                                         : sweep<T, Direction::back>(windows, kernel, tiles_back, three_by_three);
 }
 
 }  // namespace

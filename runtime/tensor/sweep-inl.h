@@ -39,7 +39,7 @@ HWY_INLINE void prefetch_ahead(const T* address) {
 template <int Count, class D, class Kernel, class Range>
 HWY_INLINE void fold_vectors(D d, const Kernel& kernel, const Range& links, Cursor at, Cursor step) {
   std::array<decltype(kernel.start(d, links[0], 0)), Count> states{};
-  constexpr int unrolling = std::is_same_v<Range, View<Link<hn::TFromD<D>>>> ? 1 : 4;
+  constexpr int unrolling = std::is_same_v<Range, View<Link<hn::TFromD<D>>>> ? 1 : 9;
   const auto each_vector = [&](const auto& link, const auto& use) {
     HWY_UNROLL(Count)
     for (int i = 0; i < Count; ++i) use(states[i], link, link.offset + at.source + (i * step.source));
@@ -122,9 +122,15 @@ HWY_NOINLINE void fold_run(const Kernel& kernel, const Phases& phases, const Run
   fold_wide(Single<T>(), kernel, phases, run.channels > 1 ? fold_spilling(Narrow(), kernel, phases, run) : run);
 }
 
+/// A number of phases, and of links for each, that is common enough to have code of its own.
+template <std::size_t PhaseCount, std::size_t LinkCount>
+struct Counts {};
+
 /// Runs with the counts as constants, if they are these, so that the loops unroll and the links stay in registers.
+/// Looping over a few links costs as much as following them.
 template <std::size_t PhaseCount, std::size_t LinkCount, class T, class Kernel>
-HWY_INLINE bool fold_unrolled(const Kernel& kernel, View<View<Link<T>>> phases, const Run& run) {
+HWY_INLINE bool fold_unrolled(Counts<PhaseCount, LinkCount> /*counts*/, const Kernel& kernel,
+                              View<View<Link<T>>> phases, const Run& run) {
   if (phases.size() != PhaseCount) return false;
   std::array<std::array<Link<T>, LinkCount>, PhaseCount> fixed;
   for (std::size_t phase = 0; phase < PhaseCount; ++phase) {
@@ -136,14 +142,12 @@ HWY_INLINE bool fold_unrolled(const Kernel& kernel, View<View<Link<T>>> phases, 
 }
 
 /// For a target with at least one element.
-template <class T, Direction Towards, class Kernel>
-void sweep(const Windows& windows, const Kernel& kernel) {
+template <class T, Direction Towards, class Kernel, class... Common>
+void sweep(const Windows& windows, const Kernel& kernel, Common... common) {
   const RowLinks<T, Towards> rows(windows);
   parallel_for(rows.count(), rows.cost(), [&](std::int64_t begin, std::int64_t end) {
     rows.for_each_run(begin, end, [&](View<View<Link<T>>> phases, const Run& run) {
-      // With few links, looping over them costs as much as following them. These are the counts of tiles of 2 by 2.
-      constexpr bool forward = Towards == Direction::forward;
-      if (!fold_unrolled<forward ? 1 : 2, forward ? 4 : 1>(kernel, phases, run)) fold_run<T>(kernel, phases, run);
+      if (!(fold_unrolled(common, kernel, phases, run) || ...)) fold_run<T>(kernel, phases, run);
     });
   });
 }
