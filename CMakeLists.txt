@@ -8,6 +8,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-Wall -Wextra -Werror)
 
 include(cmake/Headers.cmake)
+add_subdirectory(runtime/tensor)
 add_subdirectory(tool)
 
 option(EBB_TESTS "Configure the tests, which the target tests/all builds" OFF)
