@@ -1,0 +1,136 @@
+// Operators that return derivatives.
+#pragma once
+
+#include <ebb/detail/differentiated.h>
+
+#include <mutex>
+
+namespace ebb {
+
+/// Selects an argument to differentiate with respect to. Where any argument is selected, only those are.
+template <class T>
+detail::Selected<std::remove_reference_t<T>> wrt(T&& argument) {
+  return {argument};
+}
+
+namespace detail {
+
+template <auto F, class... Arguments>
+auto value_and_gradient_of(Arguments... arguments) {
+  static_assert(std::is_floating_point_v<ResultOf<F>>, "ebb: a gradient is of a floating-point result; use ebb::value_with_pullback");
+  separate(arguments...);
+  ResultSlot<ResultOf<F>> result;
+  result.seed(1);
+  std::tuple<> regions;
+  Sweep sweep;
+  run<Mode::Joint, F>(sweep, result.slot(), regions, arguments...);
+  return std::pair(result.take(), gather<true>(arguments...));
+}
+
+/// What a pullback owns: the tape, and the shadows that the tape points to.
+template <auto F, class... Arguments>
+class Recording {
+ public:
+  using Result = ResultOf<F>;
+
+  template <class... Given>
+  explicit Recording(Given&&... given) : arguments_(std::forward<Given>(given)...) {}
+
+  Result forward() {
+    std::apply([&](auto&... arguments) {
+      separate(arguments...);
+      std::tuple<> regions;
+      record_ = run<Mode::Split, F>(sweep_, result_.slot(), regions, arguments...);
+    }, arguments_);
+    const Slot slot = result_.slot();
+    if constexpr (std::is_class_v<Result>) {
+      sweep_.adopt(slot.value, sizeof(Result), slot.shadow);
+      for_each_run([&](std::size_t count, auto* run) { seeds_.add(sweep_, count, run); }, result_.value());
+    }
+    return result_.take();
+  }
+
+  auto reverse(const Result& cotangent) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (std::exchange(interrupted_, true)) throw std::logic_error("ebb: an earlier call of this pullback was ended by an exception");
+    if constexpr (std::is_class_v<Result>) {
+      interrupted_ = false;
+      seeds_.check(cotangent);
+      interrupted_ = true;
+      seeds_.plant(cotangent);
+    } else {
+      result_.seed(cotangent);
+    }
+    sweep_.begin_reversing();
+    late<void>(static_cast<Reverse<Request<Mode::Split, F, false, typename Arguments::Pass...>>*>(nullptr), sweep_, record_);
+    sweep_.end_reversing();
+    auto derivatives = std::apply([](auto&... arguments) { return gather<false>(arguments...); }, arguments_);
+    interrupted_ = false;
+    return derivatives;
+  }
+
+ private:
+  Sweep sweep_;
+  std::tuple<Arguments...> arguments_;
+  ResultSlot<Result> result_;
+  Seeds seeds_;
+  void* record_ = nullptr;
+  std::mutex mutex_;
+  bool interrupted_ = false;
+};
+
+}  // namespace detail
+
+/// Takes a cotangent of a function's result to those of its arguments. It owns all that it needs, so it may outlive
+/// them, and may be called any number of times. Copies share one tape.
+template <class Recording>
+class Pullback {
+ public:
+  explicit Pullback(std::shared_ptr<Recording> recording) : recording_(std::move(recording)) {}
+  auto operator()(const typename Recording::Result& cotangent) const { return recording_->reverse(cotangent); }
+
+ private:
+  std::shared_ptr<Recording> recording_;
+};
+
+namespace detail {
+
+template <auto F, std::size_t... I, class... Arguments>
+auto value_and_gradient(std::index_sequence<I...> /*indices*/, Arguments&&... arguments) {
+  constexpr bool kSelects = (kIsSelected<Bare<Arguments>> || ...);
+  return value_and_gradient_of<F>(ByValueArgument<ParameterOf<F, I>, Arguments, kSelects>(std::forward<Arguments>(arguments))...);
+}
+
+template <auto F, std::size_t... I, class... Arguments>
+auto value_with_pullback(std::index_sequence<I...> /*indices*/, Arguments&&... arguments) {
+  static_assert(kMayHoldFloats<ResultOf<F>>, "ebb: the function's result has no derivative; for one that writes to its arguments, use ebb::reverse");
+  constexpr bool kSelects = (kIsSelected<Bare<Arguments>> || ...);
+  using Made = Recording<F, ByValueArgument<ParameterOf<F, I>, Arguments, kSelects>...>;
+  auto recording = std::make_shared<Made>(std::forward<Arguments>(arguments)...);
+  auto value = recording->forward();
+  return std::pair(std::move(value), Pullback<Made>(std::move(recording)));
+}
+
+}  // namespace detail
+
+/// The result of `F`, and its gradient().
+template <auto F, class... Arguments>
+auto value_and_gradient(Arguments&&... arguments) {
+  static_assert(sizeof...(Arguments) == detail::kArity<F>, "ebb: pass an argument for each parameter, the object of a method first");
+  return detail::value_and_gradient<F>(std::index_sequence_for<Arguments...>(), std::forward<Arguments>(arguments)...);
+}
+
+/// The derivative of `F` with respect to each differentiated argument: bare for one, in a std::tuple for several.
+template <auto F, class... Arguments>
+auto gradient(Arguments&&... arguments) {
+  return std::move(ebb::value_and_gradient<F>(std::forward<Arguments>(arguments)...).second);
+}
+
+/// The result of `F`, and its Pullback.
+template <auto F, class... Arguments>
+auto value_with_pullback(Arguments&&... arguments) {
+  static_assert(sizeof...(Arguments) == detail::kArity<F>, "ebb: pass an argument for each parameter, the object of a method first");
+  return detail::value_with_pullback<F>(std::index_sequence_for<Arguments...>(), std::forward<Arguments>(arguments)...);
+}
+
+}  // namespace ebb

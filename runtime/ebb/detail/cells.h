@@ -1,0 +1,82 @@
+// The home of last resort: for any address, the adjoint of the value that was last stored there.
+// Each store makes a new cell, so a cell belongs to one value however often its address is reused.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <unordered_map>
+
+namespace ebb::detail {
+
+struct CellEntry {
+  char* cell = nullptr;    ///< The adjoint, then a copy of the value.
+  std::uint8_t size = 0;   ///< Of the floating type.
+  std::uint8_t phase = 0;  ///< The address, modulo the granule.
+};
+
+class Cells {
+ public:
+  /// No two floating values start within one granule.
+  static constexpr std::uintptr_t kGranule = sizeof(float);
+
+  /// Null where nothing near the address has a cell.
+  CellEntry* find(std::uintptr_t address) {
+    const std::uintptr_t number = address / kPageBytes;
+    Recent& recent = recent_[number % recent_.size()];
+    if (recent.number != number) {
+      const auto found = pages_.find(number);
+      recent = {number, found != pages_.end() ? found->second.get() : nullptr};
+    }
+    return recent.page != nullptr ? &(*recent.page)[address % kPageBytes / kGranule] : nullptr;
+  }
+
+  void set(std::uintptr_t address, char* cell, std::size_t size) {
+    CellEntry* entry = find(address);
+    if (entry == nullptr) entry = add_page(address);
+    *entry = {cell, static_cast<std::uint8_t>(size), static_cast<std::uint8_t>(address % kGranule)};
+  }
+
+  /// Calls `visit(address, entry)` for each cell that starts in [begin, end).
+  template <class Visit>
+  void for_each(std::uintptr_t begin, std::uintptr_t end, Visit visit) {
+    for (std::uintptr_t granule = begin - begin % kGranule; granule < end && !pages_.empty(); granule += kGranule) {
+      CellEntry* entry = find(granule);
+      if (entry == nullptr) granule += kPageBytes - granule % kPageBytes - kGranule;
+      else if (entry->cell != nullptr && granule + entry->phase - begin < end - begin) visit(granule + entry->phase, *entry);
+    }
+  }
+
+  void erase(std::uintptr_t begin, std::uintptr_t end) {
+    for_each(begin, end, [](std::uintptr_t, CellEntry& entry) { entry = {}; });
+  }
+
+  bool empty() const { return pages_.empty(); }
+
+  void clear() {
+    if (pages_.empty()) return;
+    pages_.clear();
+    recent_ = {};
+  }
+
+ private:
+  static constexpr std::uintptr_t kPageBytes = 512;
+  using Page = std::array<CellEntry, kPageBytes / kGranule>;
+
+  struct Recent {
+    std::uintptr_t number = 0;
+    Page* page = nullptr;
+  };
+
+  [[gnu::noinline]] CellEntry* add_page(std::uintptr_t address) {
+    const std::uintptr_t number = address / kPageBytes;
+    recent_[number % recent_.size()] = {number, (pages_[number] = std::make_unique<Page>()).get()};
+    return find(address);
+  }
+
+  std::unordered_map<std::uintptr_t, std::unique_ptr<Page>> pages_;
+  std::array<Recent, 64> recent_{};
+};
+
+}  // namespace ebb::detail

@@ -1,0 +1,170 @@
+// The arguments and results of the operators that return derivatives.
+#pragma once
+
+#include <ebb/detail/arguments.h>
+#include <ebb/parameters.h>
+
+#include <optional>
+
+namespace ebb::detail {
+
+template <class T>
+struct Selected {
+  T& argument;
+};
+
+template <class T>
+inline constexpr bool kIsSelected = false;
+template <class T>
+inline constexpr bool kIsSelected<Selected<T>> = true;
+
+/// Whether a parameter of the type is differentiated without being selected.
+template <class T, class = void>
+inline constexpr bool kIsDifferentiated = std::is_floating_point_v<T>;
+template <class T, std::size_t N>
+inline constexpr bool kIsDifferentiated<std::array<T, N>> = kIsDifferentiated<T>;
+// std::valarray, known by a member of its own so that its large header is not needed.
+template <class T>
+inline constexpr bool kIsDifferentiated<T, std::enable_if_t<std::is_same_v<decltype(std::declval<T>().cshift(0)), T>>> =
+    kIsDifferentiated<typename T::value_type>;
+template <class Key, class T>
+inline constexpr bool kIsDifferentiated<std::pair<const Key, T>> = kIsDifferentiated<T>;
+template <class T>
+inline constexpr bool kIsDifferentiated<T, std::void_t<typename T::allocator_type, typename T::iterator>> =
+    kIsDifferentiated<typename T::value_type> && !std::is_same_v<typename T::iterator, typename T::const_iterator>;
+
+/// A floating scalar that the function cannot change.
+template <class T>
+struct ScalarArgument {
+  using Pass = detail::Pass<Role::Input, T&&>;
+
+  template <class Given>
+  explicit ScalarArgument(const Given& given) : value(static_cast<T>(given)) {}
+  template <class Given>
+  explicit ScalarArgument(const Selected<Given>& given) : ScalarArgument(given.argument) {}
+
+  Slot slot() { return {&value, &derivative}; }
+  void add_ranges(Ranges& ranges, bool writes) { ActiveArgument<T&>{&value, &derivative, 1}.add_ranges(ranges, writes); }
+
+  T value;
+  T derivative = 0;
+};
+
+/// An object that is borrowed, unless it must be converted or kept apart from another argument. `T` may be const.
+template <class T>
+struct ObjectArgument {
+  using Value = std::remove_const_t<T>;
+  using Pass = detail::Pass<Role::Active, T&, /*ByValue=*/true>;
+  static_assert(!std::is_pointer_v<Value> && !std::is_array_v<Value>,
+                "ebb: a pointer or an array has no derivative by value; use ebb::reverse with ebb::active");
+
+  template <class Given>
+  explicit ObjectArgument(Given&& given) : derivative(zero_like(*hold(std::forward<Given>(given)))) {}
+  ObjectArgument(const ObjectArgument&) = delete;
+  ObjectArgument& operator=(const ObjectArgument&) = delete;
+  ~ObjectArgument() = default;
+
+  template <class Given>
+  T* hold(Given&& given) {
+    if constexpr (kIsSelected<Bare<Given>>) return hold(given.argument);
+    else if constexpr (std::is_same_v<Bare<Given>, Value>) return value = std::addressof(given);
+    else return value = &copy.emplace(std::forward<Given>(given));
+  }
+
+  Slot slot() { return {erase(value), std::addressof(derivative)}; }
+  void add_ranges(Ranges& ranges, bool writes) { ActiveArgument<T&>{value, std::addressof(derivative), 1}.add_ranges(ranges, writes); }
+
+  std::optional<Value> copy;
+  T* value;
+  Value derivative;
+};
+
+template <class Parameter, class Argument, bool Selects>
+auto choose_argument() {
+  if constexpr (Selects ? !kIsSelected<Bare<Argument>> : !kIsDifferentiated<Bare<Parameter>>) {
+    return std::common_type<PlainArgument<Parameter, Argument>*>();
+  } else if constexpr (std::is_floating_point_v<Bare<Parameter>> && !kIsWritable<Parameter>) {
+    return std::common_type<ScalarArgument<Bare<Parameter>>*>();
+  } else if constexpr (Selects) {
+    using Object = std::remove_reference_t<decltype(std::declval<Argument>().argument)>;
+    return std::common_type<ObjectArgument<std::conditional_t<kIsWritable<Parameter>, Object, const Object>>*>();
+  } else {
+    return std::common_type<ObjectArgument<std::conditional_t<kIsWritable<Parameter>, Bare<Parameter>, const Bare<Parameter>>>*>();
+  }
+}
+
+template <class Parameter, class Argument, bool Selects>
+using ByValueArgument = std::remove_pointer_t<typename decltype(choose_argument<Parameter, Argument, Selects>())::type>;
+
+template <class T>
+inline constexpr bool kHasDerivative = true;
+template <class Parameter, class Argument>
+inline constexpr bool kHasDerivative<PlainArgument<Parameter, Argument>> = false;
+
+template <class T>
+inline constexpr bool kCanBeCopied = false;
+template <class T>
+inline constexpr bool kCanBeCopied<ObjectArgument<const T>> = true;
+
+/// One object may be passed twice, and each parameter then has a derivative of its own.
+template <class... Arguments>
+void separate(Arguments&... arguments) {
+  static_assert((kHasDerivative<Arguments> || ...), "ebb: no argument is differentiated; wrap an object of your own class in ebb::wrt, "
+                                                    "or pass a pointer to ebb::reverse with ebb::active");
+  const auto each = [&](auto& argument) {
+    if constexpr (kCanBeCopied<Bare<decltype(argument)>>)
+      if (((arguments.slot().value == argument.value ? 1 : 0) + ...) > 1) argument.value = &argument.copy.emplace(*argument.value);
+  };
+  (each(arguments), ...);
+}
+
+/// The derivatives, bare if there is one. Unless this is their `Last` use, they are left as zeros.
+template <bool Last, class... Arguments>
+auto gather(Arguments&... arguments) {
+  const auto take = [](auto& argument) {
+    if constexpr (!kHasDerivative<Bare<decltype(argument)>>) {
+      return std::tuple<>();
+    } else if constexpr (Last) {
+      return std::tuple<decltype(argument.derivative)>(std::move(argument.derivative));
+    } else {
+      std::tuple<decltype(argument.derivative)> copy(argument.derivative);
+      set_to_zero(argument.derivative);
+      return copy;
+    }
+  };
+  auto all = std::tuple_cat(take(arguments)...);
+  if constexpr (std::tuple_size_v<decltype(all)> == 1) return std::move(std::get<0>(all));
+  else return all;
+}
+
+/// Where the adjoints of a result's values are, for a result that is not a scalar.
+class Seeds {
+ public:
+  template <class T>
+  void add(Sweep& sweep, std::size_t count, const T* run) {
+    counts_.push_back(count);
+    for (std::size_t i = 0; i < count; ++i) adjoints_.push_back(sweep.cell_to_read<T>(run + i));
+  }
+
+  template <class T>
+  void check(const T& cotangent) const {
+    std::size_t runs = 0;
+    for_each_run([&](std::size_t count, const auto* /*run*/) { require_same_shape(runs < counts_.size() && counts_[runs++] == count); }, cotangent);
+    require_same_shape(runs == counts_.size());
+  }
+
+  template <class T>
+  void plant(const T& cotangent) const {
+    const auto* adjoint = adjoints_.data();
+    const auto add = [&](std::size_t count, auto* run) {
+      for (std::size_t i = 0; i < count; ++i, ++adjoint) write_as(*adjoint, read_as<Bare<decltype(*run)>>(*adjoint) + run[i]);
+    };
+    for_each_run(add, cotangent);
+  }
+
+ private:
+  std::vector<std::size_t> counts_;
+  std::vector<char*> adjoints_;
+};
+
+}  // namespace ebb::detail

@@ -1,0 +1,142 @@
+// The vocabulary of generated code.
+#pragma once
+
+#include <ebb/detail/request.h>
+
+#include <cstdlib>
+#include <limits>
+
+namespace ebb::detail {
+
+// ---- Naming ----
+
+template <class T>
+using Same = T;
+
+template <class T, class Class>
+using Member = T Class::*;
+
+template <class T>
+struct Exposed {
+  using type = T;
+};
+
+// Private names are reached by explicit instantiation, which ignores access. Each file has its own keys.
+namespace {  // NOLINT(*-anonymous-namespace-in-header, google-build-namespaces)
+
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wnon-template-friend"
+#endif
+template <int N>
+struct Key {
+  friend constexpr auto exposed(Key);
+};
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
+
+template <int N, auto Value>
+struct ExposeValue {
+  friend constexpr auto exposed(Key<N> /*key*/) { return Value; }
+};
+
+template <int N, class T>
+struct ExposeType {
+  friend constexpr auto exposed(Key<N> /*key*/) { return Exposed<T>(); }
+};
+
+}  // namespace
+
+// ---- Memory ----
+
+/// Generated code keeps no constness.
+template <class T>
+char* raw(T* pointer) {
+  if constexpr (std::is_function_v<T>) return reinterpret_cast<char*>(pointer);
+  else return static_cast<char*>(erase(pointer));
+}
+
+inline char* raw(std::nullptr_t) { return nullptr; }
+
+template <class T>
+char* raw_address(T&& object) {
+  return raw(std::addressof(object));
+}
+
+template <class T>
+T* as(void* pointer) {
+  return static_cast<T*>(pointer);
+}
+
+inline long bytes_between(const void* from, const void* to) { return static_cast<long>(address_of(to) - address_of(from)); }
+
+/// As memmove and memset, but the pointers may be null if there are no bytes.
+inline void move_bytes(void* to, const void* from, long bytes) {
+  if (bytes > 0) std::memmove(to, from, static_cast<std::size_t>(bytes));
+}
+
+inline void fill_bytes(void* to, int byte, long bytes) {
+  if (bytes > 0) std::memset(to, byte, static_cast<std::size_t>(bytes));
+}
+
+template <class To, class From>
+To from_bits(From value) {
+  return read_as<To>(&value);
+}
+
+template <class T>
+void destroy(void* object) {
+  static_cast<T*>(object)->T::~T();
+}
+
+// ---- Exceptions ----
+
+template <class Exception>
+[[noreturn, gnu::noinline, gnu::cold]] void raise(const Exception& exception) {
+  throw exception;
+}
+
+/// Runs a cleanup if an exception passes before it is dismissed.
+template <class Cleanup>
+class OnUnwind {
+ public:
+  explicit OnUnwind(Cleanup cleanup) : cleanup_(cleanup) {}
+  OnUnwind(const OnUnwind&) = delete;
+  OnUnwind& operator=(const OnUnwind&) = delete;
+  [[gnu::always_inline]] ~OnUnwind() {
+    if (armed_) cleanup_();
+  }
+
+  void dismiss() { armed_ = false; }
+
+ private:
+  Cleanup cleanup_;
+  bool armed_ = true;
+};
+
+// ---- Adjoints: one that is zero contributes zero, even where the partial derivative is infinite or NaN ----
+
+template <class T>
+[[gnu::always_inline]] inline T unless_zero(T adjoint, T contribution) {
+#if defined(__GNUC__) && !defined(__clang__)
+  // g++ would move the product into a branch, and then not vectorise its loop.
+  if constexpr (sizeof(T) <= sizeof(std::uint64_t)) {
+    using Bits = std::conditional_t<sizeof(T) == sizeof(std::uint32_t), std::uint32_t, std::uint64_t>;
+    return from_bits<T>(from_bits<Bits>(contribution) & (adjoint != 0 ? ~Bits{0} : Bits{0}));
+  }
+#endif
+  return adjoint != 0 ? contribution : 0;
+}
+
+template <class T>
+[[gnu::always_inline]] inline T times(T adjoint, T partial) {
+  return unless_zero(adjoint, adjoint * partial);
+}
+
+template <class T>
+[[gnu::always_inline]] inline T over(T adjoint, T divisor) {
+  return unless_zero(adjoint, adjoint / divisor);
+}
+
+}  // namespace ebb::detail

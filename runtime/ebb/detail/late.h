@@ -1,0 +1,29 @@
+// How the headers reach generated code.
+#pragma once
+
+#include <ebb/attributes.h>
+
+namespace ebb::detail {
+
+#if defined(EBB_PLUGIN) || defined(EBB_GENERATED)
+
+/// Only declared, so that each use of it is a request. The generated text ends by defining it as a call to `answer`,
+/// of which it has an overload for each key.
+template <class Result, class Key, class... Arguments>
+Result late(Key* key, Arguments&... arguments);
+
+#else
+
+// Reported when code is generated, so that tools which only parse stay quiet.
+[[noreturn, gnu::error("this file asks for a derivative: compile it with 'ebb++' or -fplugin=$(ebb --plugin-path), "
+                       "or compile the output of 'ebb generate' in its place")]] void
+built_without_ebb();
+
+template <class Result, class Key, class... Arguments>
+Result late(Key* /*key*/, Arguments&... /*arguments*/) {
+  built_without_ebb();
+}
+
+#endif
+
+}  // namespace ebb::detail

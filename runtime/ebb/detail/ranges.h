@@ -1,0 +1,123 @@
+// The stretches of the program's memory whose adjoints lie in a buffer of the same shape, by address.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <stdexcept>
+#include <vector>
+
+namespace ebb::detail {
+
+inline std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+
+struct Range {
+  enum class Owner : std::uint8_t { Argument, Region, Function };
+
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
+  char* shadow = nullptr;   ///< Null where the adjoints are in cells.
+  std::size_t element = 0;  ///< The size of its floating type, if it is an array of one.
+  Owner owner = Owner::Function;
+
+  bool contains(std::uintptr_t address) const { return address - begin < end - begin; }
+  char* shadow_at(std::uintptr_t address) const { return shadow != nullptr ? shadow + (address - begin) : nullptr; }
+};
+
+class Ranges {
+ public:
+  void add_argument(const Range& range) {
+    if (range.begin != range.end) arguments_.push_back(range);
+  }
+
+  /// Overlapping arguments become one range if they agree on their shadows, and are refused if they do not.
+  void merge_arguments() {
+    sort(arguments_);
+    std::size_t kept = 0;
+    for (const Range& range : arguments_) {
+      Range* last = kept > 0 ? &arguments_[kept - 1] : nullptr;
+      if (last == nullptr || range.begin >= last->end) arguments_[kept++] = range;
+      else if (last->shadow_at(range.begin) == range.shadow) last->end = std::max(last->end, range.end);
+      else throw std::invalid_argument("ebb: two active arguments overlap, but their shadows do not overlap in the same way");
+    }
+    arguments_.resize(kept);
+  }
+
+  /// Where values are overwritten, their adjoints are too, so each needs a shadow of its own.
+  void require_separate_shadows() {
+    scratch_ = arguments_;
+    for (const Range& range : arguments_) scratch_.push_back({address_of(range.shadow), address_of(range.shadow) + (range.end - range.begin)});
+    sort(scratch_);
+    for (std::size_t i = 1; i < scratch_.size(); ++i)
+      if (scratch_[i].begin < scratch_[i - 1].end)
+        throw std::invalid_argument("ebb: a shadow overlaps another shadow or an active argument, and the function writes to its arguments");
+  }
+
+  bool overlaps_argument(std::uintptr_t first, std::uintptr_t last) const {
+    for (auto range = first_ending_after(first); range != arguments_.end() && range->begin <= last; ++range)
+      if (range->owner == Range::Owner::Argument) return true;
+    return false;
+  }
+
+  /// The range that holds the address; or, with no shadow, the gap between ranges that does.
+  const Range& find(std::uintptr_t address) {
+    if (recent_[0].contains(address)) return recent_[0];
+    std::swap(recent_[0], recent_[1]);
+    return recent_[0].contains(address) ? recent_[0] : recent_[0] = search(address);
+  }
+
+  /// What was in the way has been freed by code that was simply called.
+  void add(const Range& range) {
+    if (range.begin == range.end) return;
+    auto next = objects_.upper_bound(range.begin);
+    while (next != objects_.end() && next->second.begin < range.end) next = objects_.erase(next);
+    objects_.emplace_hint(next, range.end, range);
+    recent_[0] = recent_[1] = {};
+  }
+
+  /// Gives the range that starts at the address, or an empty one.
+  Range remove(std::uintptr_t begin) {
+    const Range found = search(begin);
+    if (found.begin != begin) return {};
+    recent_[0] = recent_[1] = {};
+    if (found.owner == Range::Owner::Function) return objects_.erase(found.end) > 0 ? found : Range{};
+    arguments_[static_cast<std::size_t>(first_ending_after(begin) - arguments_.begin())].end = begin;
+    return found;
+  }
+
+  void clear() {
+    arguments_.clear();
+    objects_.clear();
+    recent_[0] = recent_[1] = {};
+  }
+
+ private:
+  static void sort(std::vector<Range>& ranges) {
+    std::sort(ranges.begin(), ranges.end(), [](const Range& a, const Range& b) { return a.begin < b.begin; });
+  }
+
+  std::vector<Range>::const_iterator first_ending_after(std::uintptr_t address) const {
+    return std::partition_point(arguments_.begin(), arguments_.end(), [&](const Range& range) { return range.end <= address; });
+  }
+
+  [[gnu::noinline]] Range search(std::uintptr_t address) const {
+    Range gap{0, UINTPTR_MAX};
+    const auto argument = first_ending_after(address);
+    if (argument != arguments_.end() && argument->begin <= address) return *argument;
+    if (argument != arguments_.end()) gap.end = argument->begin;
+    if (argument != arguments_.begin()) gap.begin = std::prev(argument)->end;
+    const auto object = objects_.upper_bound(address);
+    if (object != objects_.end() && object->second.begin <= address) return object->second;
+    if (object != objects_.end()) gap.end = std::min(gap.end, object->second.begin);
+    if (object != objects_.begin()) gap.begin = std::max(gap.begin, std::prev(object)->first);
+    return gap;
+  }
+
+  std::vector<Range> arguments_;              ///< Sorted.
+  std::map<std::uintptr_t, Range> objects_;  ///< By their ends.
+  std::vector<Range> scratch_;
+  Range recent_[2];
+};
+
+}  // namespace ebb::detail

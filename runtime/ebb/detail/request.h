@@ -1,0 +1,151 @@
+// A request for a derivative, as a type that the tool finds among the specialisations of `late`.
+#pragma once
+
+#include <ebb/detail/late.h>
+#include <ebb/detail/sweep.h>
+
+#include <cstdint>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+namespace ebb::detail {
+
+// These two are explained, in the same order, in the tool's ir/module.h.
+enum class Role : std::uint8_t { Plain, Constant, Input, Result, Active };
+enum class Mode : std::uint8_t { Joint, Split };
+
+/// One parameter of a request. `T` is a reference or a pointer. A derivative that is returned by value must not share
+/// storage with its argument, which the tool checks.
+template <Role R, class T, bool ByValue = false>
+struct Pass {
+  using Type = T;
+};
+
+template <class F>
+struct Signature;
+
+template <class R, class... P>
+struct Signature<R (*)(P...)> {
+  using Result = std::remove_cv_t<std::remove_reference_t<R>>;
+  using Parameters = std::tuple<P...>;
+};
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define EBB_METHOD_SIGNATURE(qualifiers, object)                                 \
+  template <class R, class C, class... P>                                        \
+  struct Signature<R (C::*)(P...) qualifiers> : Signature<R (*)(object, P...)> {}; \
+  template <class R, class C, class... P>                                        \
+  struct Signature<R (C::*)(P...) qualifiers noexcept> : Signature<R (*)(object, P...)> {};
+// NOLINTEND(bugprone-macro-parentheses)
+EBB_METHOD_SIGNATURE(, C&)
+EBB_METHOD_SIGNATURE(const, const C&)
+EBB_METHOD_SIGNATURE(&, C&)
+EBB_METHOD_SIGNATURE(const&, const C&)
+EBB_METHOD_SIGNATURE(&&, C&&)
+#undef EBB_METHOD_SIGNATURE
+
+template <class R, class... P>
+struct Signature<R (*)(P...) noexcept> : Signature<R (*)(P...)> {};
+
+template <auto F>
+using ResultOf = typename Signature<decltype(F)>::Result;
+
+template <auto F, std::size_t I>
+using ParameterOf = std::tuple_element_t<I, typename Signature<decltype(F)>::Parameters>;
+
+template <auto F>
+inline constexpr std::size_t kArity = std::tuple_size_v<typename Signature<decltype(F)>::Parameters>;
+
+template <auto F, class Object, class... Arguments>
+decltype(auto) call_method(Object&& object, Arguments&&... arguments) {
+  if constexpr (std::is_pointer_v<std::remove_reference_t<Object>>) return (object->*F)(std::forward<Arguments>(arguments)...);
+  else return (std::forward<Object>(object).*F)(std::forward<Arguments>(arguments)...);
+}
+
+/// The tool differentiates `call`, so arguments convert just as they do in a plain call.
+template <Mode M, auto F, bool HasRegions, class... Passes>
+struct Request {
+  using Result = ResultOf<F>;
+
+  static void call([[maybe_unused]] Result* result, typename Passes::Type... arguments) {
+    if constexpr (std::is_void_v<Result>) invoke(std::forward<typename Passes::Type>(arguments)...);
+    else ::new (static_cast<void*>(result)) Result(invoke(std::forward<typename Passes::Type>(arguments)...));
+  }
+
+  template <class... Arguments>
+  static decltype(auto) invoke(Arguments&&... arguments) {
+    if constexpr (std::is_member_function_pointer_v<decltype(F)>) return call_method<F>(std::forward<Arguments>(arguments)...);
+    else return F(std::forward<Arguments>(arguments)...);
+  }
+};
+
+/// The key of a Split request's reverse sweep.
+template <class Request>
+struct Reverse {};
+
+/// What generated code is given for the result, and then for each argument.
+struct Slot {
+  void* value;
+  void* shadow;
+};
+
+template <class T>
+void* erase(T* pointer) {
+  return const_cast<void*>(static_cast<const volatile void*>(pointer));
+}
+
+/// Where the result is constructed, and its shadow.
+template <class T>
+class ResultSlot {
+ public:
+  Slot slot() { return {value_, shadow_}; }
+  T& value() { return *std::launder(reinterpret_cast<T*>(value_)); }
+
+  template <class Seed>
+  void seed(Seed adjoint) {
+    if constexpr (std::is_floating_point_v<T>) write_as(shadow_, static_cast<T>(adjoint));
+  }
+
+  T take() {
+    T result(std::move(value()));
+    value().~T();
+    return result;
+  }
+
+ private:
+  alignas(T) char value_[sizeof(T)];
+  alignas(T) char shadow_[sizeof(T)] = {};
+};
+
+template <>
+class ResultSlot<void> {
+ public:
+  static Slot slot() { return {}; }
+  template <class Seed>
+  static void seed(Seed /*adjoint*/) {}
+  static void take() {}
+};
+
+/// Runs the forward sweep, and in Joint mode the reverse one too. Gives the record of a Split request.
+/// Each argument has `Pass`, `slot()` and `add_ranges(ranges, writes)`.
+template <Mode M, auto F, class Regions, class... Arguments>
+void* run(Sweep& sweep, Slot result, Regions& regions, Arguments&... arguments) {
+  static_assert(sizeof...(Arguments) == kArity<F>, "ebb: pass an argument for each parameter, the object of a method first");
+  auto add_ranges = [&](Ranges& ranges, [[maybe_unused]] bool writes) {
+    (arguments.add_ranges(ranges, writes), ...);
+    std::apply([&](const auto&... region) { (region.add_ranges(ranges), ...); }, regions);
+  };
+  sweep.set_arguments([](void* erased, Ranges& ranges, bool writes) { (*static_cast<decltype(add_ranges)*>(erased))(ranges, writes); }, &add_ranges);
+  const Slot slots[] = {result, arguments.slot()...};
+  const Slot* first = slots;
+  using Key = Request<M, F, (std::tuple_size_v<Regions> > 0), typename Arguments::Pass...>;
+  if constexpr (M == Mode::Joint) sweep.begin_reversing();
+  // A result that is not a scalar may take over storage of the arguments, where its adjoints must then be found.
+  if constexpr (M == Mode::Split && std::is_class_v<ResultOf<F>>) sweep.open_for_writing();
+  void* record = late<void*>(static_cast<Key*>(nullptr), sweep, first);
+  sweep.end_reversing();
+  return record;
+}
+
+}  // namespace ebb::detail

@@ -1,0 +1,83 @@
+// Buffers for the adjoints of objects that a differentiated function makes.
+//
+// The forward sweep only decides which buffer belongs to which object, and objects that do not live at the same time
+// share one. The reverse sweep fills them, and zeroes each where its object was made. So between sweeps every buffer
+// is zero, and none has to be cleared when it is handed out.
+#pragma once
+
+#include <ebb/detail/tape.h>
+
+#include <array>
+#include <cstring>
+
+namespace ebb::detail {
+
+class ShadowPool {
+ public:
+  char* allocate(std::size_t bytes) {
+    const unsigned size_class = class_of(bytes);
+    Header* header = free_[size_class];
+    if (header == nullptr) return grow(size_class);
+    free_[size_class] = header->next;
+    ++outstanding_;
+    return payload(header);
+  }
+
+  void release(char* buffer) {
+    if (buffer == nullptr) return;
+    auto* header = reinterpret_cast<Header*>(buffer) - 1;
+    header->next = free_[header->size_class];
+    free_[header->size_class] = header;
+    --outstanding_;
+  }
+
+  /// Takes back the buffers of objects that have outlived the sweep.
+  void release_all() {
+    if (outstanding_ == 0) return;
+    free_ = {};
+    for (Header* header : all_) release(payload(header));
+    outstanding_ = 0;
+  }
+
+  /// Restores the zeros, after a sweep that was cut short.
+  void clear() {
+    for (Header* header : all_) std::memset(payload(header), 0, size_of(header->size_class));
+  }
+
+  std::size_t capacity() const { return memory_.capacity(); }
+
+ private:
+  struct Header {
+    Header* next;
+    std::size_t size_class;
+  };
+
+  // Four classes to each power of two, from 16 bytes.
+  static std::size_t size_of(std::size_t size_class) { return (4 + size_class % 4) << (size_class / 4 + 2); }
+
+  static unsigned class_of(std::size_t bytes) {
+    if (bytes <= 16) return 0;
+    const auto power = static_cast<unsigned>(63 - __builtin_clzll(bytes - 1));
+    return 4 * (power - 4) + static_cast<unsigned>((bytes - 1) >> (power - 2) & 3U) + 1;
+  }
+
+  static char* payload(Header* header) { return reinterpret_cast<char*>(header + 1); }
+
+  [[gnu::noinline]] char* grow(unsigned size_class) {
+    const std::size_t bytes = kCacheLine + (size_of(size_class) + kCacheLine - 1) / kCacheLine * kCacheLine;
+    if (bytes > static_cast<std::size_t>(room_.end - room_.begin)) room_ = memory_.advance(bytes);
+    char* buffer = room_.begin + kCacheLine;
+    all_.push_back(::new (buffer - sizeof(Header)) Header{nullptr, size_class});
+    room_.begin += bytes;
+    ++outstanding_;
+    return static_cast<char*>(std::memset(buffer, 0, size_of(size_class)));
+  }
+
+  std::array<Header*, 256> free_{};
+  std::vector<Header*> all_;
+  std::size_t outstanding_ = 0;
+  Tape memory_;
+  Room room_;
+};
+
+}  // namespace ebb::detail

@@ -1,0 +1,266 @@
+// All the state of one derivative: its tape and its shadow memory. Generated code is handed one explicitly, so nested
+// and concurrent derivatives never meet. It costs nothing until it is used.
+#pragma once
+
+#include <ebb/detail/transfer.h>
+#include <ebb/detail/workspace.h>
+
+#include <limits>
+#include <tuple>
+#include <utility>
+
+namespace ebb::detail {
+
+class Sweep {
+ public:
+  /// Adds the ranges of the arguments. Called at most once, and only if an address is looked up.
+  using Opener = void (*)(void* arguments, Ranges& ranges, bool writes);
+
+  Sweep() = default;
+  Sweep(const Sweep&) = delete;
+  Sweep& operator=(const Sweep&) = delete;
+  ~Sweep() {
+    if (workspace_ != nullptr) close();
+  }
+
+  void set_arguments(Opener opener, void* arguments) {
+    opener_ = opener;
+    arguments_ = arguments;
+  }
+
+  /// Between these, an exception may leave adjoints in the pool.
+  void begin_reversing() { reversing_ = true; }
+  void end_reversing() { reversing_ = false; }
+
+  // ---- The tape ----
+
+  char* allocate(long bytes) {
+    const std::size_t size = (static_cast<std::size_t>(bytes) + 7U) & ~std::size_t{7};
+    if (size > static_cast<std::size_t>(room_.end - room_.begin)) refill(size);
+    return std::exchange(room_.begin, room_.begin + size);
+  }
+
+  char* allocate(long bytes, std::size_t alignment) {
+    char* memory = allocate(bytes + static_cast<long>(alignment));
+    return memory + (-address_of(memory) & (alignment - 1));
+  }
+
+  char* mark() const { return room_.begin; }
+
+  void rewind(void* mark) {
+    if (mark == room_.begin) return;
+    room_ = workspace_->tape.rewind(static_cast<char*>(mark));
+  }
+
+  /// Destroys an object on the tape when the sweep ends.
+  template <class T>
+  void own(T* object) {
+    owned_ = ::new (allocate(sizeof(Owned))) Owned{owned_, object, [](void* erased) { static_cast<T*>(erased)->~T(); }};
+  }
+
+  // ---- Buffers beside objects ----
+
+  char* allocate_shadow(long bytes) { return workspace().shadows.allocate(static_cast<std::size_t>(bytes)); }
+
+  void release_shadow(void* shadow) {
+    if (shadow != nullptr) workspace_->shadows.release(static_cast<char*>(shadow));
+  }
+
+  /// Lets an object be found by address. With a null shadow, its adjoints are in cells.
+  void adopt(void* object, long bytes, void* shadow) {
+    const Range range{address_of(object), address_of(object) + static_cast<std::size_t>(bytes), static_cast<char*>(shadow)};
+    ranges().add(range);
+    workspace_->cells.erase(range.begin, range.end);
+  }
+
+  /// Ends an object. Gives its buffer, if that is from the pool.
+  char* forget(void* object) {
+    const Range range = ranges().remove(address_of(object));
+    workspace_->cells.erase(range.begin, range.end);
+    if (range.owner == Range::Owner::Function) return range.shadow;
+    if (std::any_of(range.shadow, range.shadow_at(range.end), [](char byte) { return byte != 0; }) && range.element != 0)
+      throw std::invalid_argument("ebb: the function reallocates an active argument whose shadow is not zero; size it before the call");
+    return nullptr;
+  }
+
+  void release(void* object) { release_shadow(forget(object)); }
+
+  char* find(void* address) { return ranges().find(address_of(address)).shadow_at(address_of(address)); }
+
+  // ---- Checks that only the run can make ----
+
+  void open_for_writing() {
+    if (!is_open_) open(true);
+  }
+
+  void check_plain(void* one_end, void* other_end) {
+    const auto [first, last] = std::minmax({address_of(one_end), address_of(other_end)});
+    if (ranges().overlaps_argument(first, last))
+      throw std::invalid_argument("ebb: the function reaches the memory of an active argument through a plain argument or a "
+                                  "global; pass that as active too, or declare it with ebb::region");
+  }
+
+  void require_constant_globals() {
+    if (workspace_ != nullptr && !workspace_->cells.empty())
+      throw std::invalid_argument("ebb: a global may hold an active value, and a function of another file passes globals to "
+                                  "one that is not differentiable");
+  }
+
+  // ---- Any address ----
+
+  /// The adjoint of the value at the address. That of a constant is one which nothing reads.
+  template <class T>
+  char* cell_to_read(const void* address) {
+    char* shadow = active_adjoint(address_of(address), sizeof(T));
+    return shadow != nullptr ? shadow : reinterpret_cast<char*>(&unread<T>());
+  }
+
+  /// The adjoint of the value that has just been stored at the address.
+  template <class T>
+  char* cell_to_write(void* address) {
+    char* shadow = find(address);
+    return shadow != nullptr ? shadow : new_cell(address_of(address), address, sizeof(T));
+  }
+
+  // Each of these comes before the operation on the program's memory, and gives a record for replay().
+
+  char* clear(void* to, long bytes) {
+    Transfer* record = new_transfer(0);
+    overwrite(*record, to, static_cast<std::size_t>(bytes));
+    return reinterpret_cast<char*>(record);
+  }
+
+  template <class T>
+  char* copy_cells(void* to, void* from, long bytes, Run run) {
+    const auto size = static_cast<std::size_t>(bytes);
+    Transfer* record = new_transfer((size / run.stride + 1) * run.count);
+    for_each_offset<T>(size, run, false, [&](std::size_t offset) { note_move(*record, to, from, offset, sizeof(T)); });
+    return complete(*record, to, from);
+  }
+
+  char* copy_bytes(void* to, void* from, long bytes) {
+    const auto size = static_cast<std::size_t>(bytes);
+    const std::uintptr_t source = address_of(from);
+    const Range range = ranges().find(source);
+    if (range.shadow != nullptr && range.element == 0 && size > 0)
+      throw std::invalid_argument("ebb: the function copies an active object as raw bytes; copy it through a pointer to its own type");
+    Transfer* record = new_transfer(size / Cells::kGranule + 1);
+    const auto note = [&](std::size_t offset, std::size_t element) {
+      if (offset + element > size) throw std::invalid_argument("ebb: the function copies some of the bytes of an active value");
+      note_move(*record, to, from, offset, element);
+    };
+    if (range.shadow != nullptr)
+      for (std::size_t offset = 0; offset < size; offset += range.element) note(offset, range.element);
+    else
+      workspace_->cells.for_each(source, source + size, [&](std::uintptr_t at, const CellEntry& entry) {
+        if (holds(at, entry)) note(at - source, entry.size);
+      });
+    overwrite(*record, to, size);
+    return complete(*record, to, from);
+  }
+
+ private:
+  struct Owned {
+    Owned* next;
+    void* object;
+    void (*destroy)(void*);
+  };
+
+  Workspace& workspace() {
+    if (workspace_ == nullptr) workspace_ = SpareWorkspaces::take();
+    return *workspace_;
+  }
+
+  Ranges& ranges() {
+    if (!is_open_) open(false);
+    return workspace_->ranges;
+  }
+
+  [[gnu::noinline]] void open(bool writes) {
+    is_open_ = true;
+    Ranges& ranges = workspace().ranges;
+    if (opener_ != nullptr) opener_(arguments_, ranges, writes);
+    ranges.merge_arguments();
+    if (writes) ranges.require_separate_shadows();
+  }
+
+  [[gnu::noinline]] void refill(std::size_t bytes) { room_ = workspace().tape.advance(bytes); }
+
+  [[gnu::noinline]] void close() noexcept {
+    for (const Owned* owned = owned_; owned != nullptr; owned = owned->next) owned->destroy(owned->object);
+    if (reversing_) workspace_->shadows.clear();
+    SpareWorkspaces::give_back(workspace_);
+  }
+
+  template <class T>
+  T& unread() {
+    return std::get<T>(unread_);
+  }
+
+  // Code that is simply called may have put a constant in the value's place.
+  static bool holds(std::uintptr_t address, const CellEntry& entry) {
+    constexpr std::size_t kLongDoubleBytes = std::numeric_limits<long double>::digits == 64 ? 10 : sizeof(long double);
+    const std::size_t significant = entry.size == sizeof(long double) ? kLongDoubleBytes : entry.size;
+    return std::memcmp(reinterpret_cast<const void*>(address), entry.cell + entry.size, significant) == 0;  // NOLINT(*-int-to-ptr)
+  }
+
+  char* active_adjoint(std::uintptr_t address, std::size_t size) {
+    if (char* shadow = ranges().find(address).shadow_at(address)) return shadow;
+    const CellEntry* entry = workspace_->cells.find(address);
+    if (entry == nullptr || entry->cell == nullptr) return nullptr;
+    const bool is_same = entry->size == size && entry->phase == address % Cells::kGranule;
+    if (!is_same && entry->size <= size && holds(address - address % Cells::kGranule + entry->phase, *entry))
+      throw std::invalid_argument("ebb: the function reads an active value as one of another floating type");
+    return is_same && holds(address, *entry) ? entry->cell : nullptr;
+  }
+
+  char* new_cell(std::uintptr_t address, const void* value, std::size_t size) {
+    char* cell = size > sizeof(double) ? allocate(static_cast<long>(2 * size), size) : allocate(static_cast<long>(2 * size));
+    std::memset(cell, 0, size);
+    std::memcpy(cell + size, value, size);
+    workspace_->cells.erase(address + 1, address + size);
+    workspace_->cells.set(address, cell, size);
+    return cell;
+  }
+
+  Transfer* new_transfer(std::size_t most_moves) {
+    auto* record = ::new (allocate(static_cast<long>(sizeof(Transfer) + most_moves * sizeof(Transfer::Move)), alignof(Transfer))) Transfer;
+    record->transpose = Transfer::run;
+    return record;
+  }
+
+  // Until complete(), a move's target is its primal address: all sources are looked up first, as the two may overlap.
+  void note_move(Transfer& record, void* to, void* from, std::size_t offset, std::size_t size) {
+    ::new (record.moves() + record.count++) Transfer::Move{0, static_cast<char*>(to) + offset, active_adjoint(address_of(from) + offset, size), size};
+  }
+
+  void overwrite(Transfer& record, void* to, std::size_t bytes) {
+    record.overwritten = find(to);
+    record.bytes = bytes;
+    workspace_->cells.erase(address_of(to), address_of(to) + bytes);
+  }
+
+  char* complete(Transfer& record, void* to, void* from) {
+    const std::size_t noted = std::exchange(record.count, 0);
+    for (std::size_t i = 0; i < noted; ++i) {
+      Transfer::Move move = record.moves()[i];
+      char* const target = move.to;
+      move.to = find(target);
+      if (move.to == nullptr && move.from == nullptr) workspace_->cells.erase(address_of(target), address_of(target) + move.size);
+      else if (move.to == nullptr) move.to = new_cell(address_of(target), static_cast<char*>(from) + (target - static_cast<char*>(to)), move.size);
+      if (move.to != nullptr) record.moves()[record.count++] = move;
+    }
+    return reinterpret_cast<char*>(&record);
+  }
+
+  Room room_;
+  Workspace* workspace_ = nullptr;
+  Owned* owned_ = nullptr;
+  Opener opener_ = nullptr;
+  void* arguments_ = nullptr;
+  bool is_open_ = false;
+  bool reversing_ = false;
+  std::tuple<float, double, long double> unread_;
+};
+
+}  // namespace ebb::detail

@@ -1,0 +1,103 @@
+// The transposes of copies of memory.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+
+namespace ebb::detail {
+
+/// A linear effect that the runtime noted going forward, and the function that transposes it.
+struct Replayable {
+  void (*transpose)(Replayable&);
+};
+
+inline void replay(void* record) {
+  if (record != nullptr) static_cast<Replayable*>(record)->transpose(*static_cast<Replayable*>(record));
+}
+
+/// Where values of one floating type are in an array of objects: `count` of them at `offset` in each `stride` bytes.
+struct Run {
+  std::size_t offset;
+  std::size_t count;
+  std::size_t stride;
+};
+
+template <class T>
+T read_as(const void* from) {
+  T value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class T>
+void write_as(void* to, T value) {
+  std::memcpy(to, &value, sizeof value);
+}
+
+/// Calls `visit(offset)` for each value of the run that lies wholly within the bytes.
+template <class T, class Visit>
+void for_each_offset(std::size_t bytes, Run run, bool backwards, Visit visit) {
+  const std::size_t values = (bytes + run.stride - 1) / run.stride * run.count;
+  for (std::size_t k = 0; k < values; ++k) {
+    const std::size_t i = backwards ? values - 1 - k : k;
+    const std::size_t offset = i / run.count * run.stride + run.offset + i % run.count * sizeof(T);
+    if (offset + sizeof(T) <= bytes) visit(offset);
+  }
+}
+
+/// from += to, to = 0: in the order opposite to memmove's, so that the two may overlap.
+template <class T>
+void pull_copy(void* to, void* from, long bytes, Run run) {
+  char* target = static_cast<char*>(to);
+  char* source = static_cast<char*>(from);
+  const bool backwards = reinterpret_cast<std::size_t>(to) < reinterpret_cast<std::size_t>(from);
+  const auto pull = [=](std::size_t offset) {
+    const T adjoint = read_as<T>(target + offset);
+    write_as<T>(target + offset, 0);
+    write_as<T>(source + offset, read_as<T>(source + offset) + adjoint);
+  };
+  const auto size = static_cast<std::size_t>(bytes);
+  const std::size_t apart = reinterpret_cast<std::size_t>(from) - reinterpret_cast<std::size_t>(to);
+  if (run.stride != sizeof(T) || (backwards && apart < size)) return for_each_offset<T>(size, run, backwards, pull);
+  for (std::size_t offset = 0; offset + sizeof(T) <= size; offset += sizeof(T)) pull(offset);
+}
+
+/// A copy between adjoints that were looked up one by one. Its moves follow it in memory.
+struct alignas(long double) Transfer : Replayable {
+  struct Move {
+    long double adjoint;
+    char* to;
+    char* from;
+    std::size_t size;
+  };
+
+  /// Shadow bytes that were overwritten, whether or not with an active value.
+  char* overwritten = nullptr;
+  std::size_t bytes = 0;
+  std::size_t count = 0;
+
+  Move* moves() { return reinterpret_cast<Move*>(this + 1); }
+
+  static void run(Replayable& record) {
+    auto& self = static_cast<Transfer&>(record);
+    Move* const end = self.moves() + self.count;
+    for (Move* move = self.moves(); move != end; ++move) {
+      std::memcpy(&move->adjoint, move->to, move->size);
+      std::memset(move->to, 0, move->size);
+    }
+    if (self.overwritten != nullptr) std::memset(self.overwritten, 0, self.bytes);
+    for (const Move* move = self.moves(); move != end; ++move) {
+      if (move->from == nullptr) continue;
+      if (move->size == sizeof(float)) add<float>(*move);
+      else if (move->size == sizeof(double)) add<double>(*move);
+      else add<long double>(*move);
+    }
+  }
+
+  template <class T>
+  static void add(const Move& move) {
+    write_as<T>(move.from, read_as<T>(move.from) + read_as<T>(&move.adjoint));
+  }
+};
+
+}  // namespace ebb::detail

@@ -1,0 +1,56 @@
+// The memory that one sweep works in. Each thread keeps a few for its next sweeps, so a repeated call allocates nothing.
+#pragma once
+
+#include <ebb/detail/cells.h>
+#include <ebb/detail/ranges.h>
+#include <ebb/detail/shadow_pool.h>
+#include <ebb/detail/tape.h>
+
+namespace ebb::detail {
+
+struct Workspace {
+  Tape tape;
+  ShadowPool shadows;
+  Ranges ranges;
+  Cells cells;
+};
+
+class SpareWorkspaces {
+ public:
+  static Workspace* take() {
+    if (count_ == 0) return new Workspace;
+    return spare_[--count_];
+  }
+
+  static void give_back(Workspace* workspace) noexcept {
+    static thread_local const SpareWorkspaces at_thread_exit;
+    if (ended_ || count_ == kMostKept || workspace->tape.capacity() + workspace->shadows.capacity() > kLargestKept) {
+      delete workspace;
+      return;
+    }
+    workspace->tape.rewind(nullptr);
+    workspace->shadows.release_all();
+    workspace->ranges.clear();
+    workspace->cells.clear();
+    spare_[count_++] = workspace;
+  }
+
+  SpareWorkspaces() = default;
+  SpareWorkspaces(const SpareWorkspaces&) = delete;
+  SpareWorkspaces& operator=(const SpareWorkspaces&) = delete;
+  ~SpareWorkspaces() {
+    ended_ = true;
+    while (count_ > 0) delete spare_[--count_];
+  }
+
+ private:
+  static constexpr unsigned kMostKept = 4;
+  static constexpr std::size_t kLargestKept = std::size_t{1} << 30U;
+
+  // Trivially destructible, as a static pullback may be destroyed after the thread's other objects.
+  static inline thread_local Workspace* spare_[kMostKept] = {};
+  static inline thread_local unsigned count_ = 0;
+  static inline thread_local bool ended_ = false;
+};
+
+}  // namespace ebb::detail

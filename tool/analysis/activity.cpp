@@ -1,0 +1,299 @@
+// Dependence is a graph over values, objects and opaque calls. Varied nodes are reached from an input, useful ones
+// reach an output, and active ones are both. Integers are in the graph too, but only the bits of a floating value
+// lead into them, so that rebuilding a value from its bits is caught.
+#include "analysis/activity.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+namespace ebb::analysis {
+namespace {
+
+using ir::Kind;
+using ir::Origin;
+
+constexpr const char* kFromBits =
+    "a value that is rebuilt from its bits has no derivative; use arithmetic, or give the function a "
+    "'[[derivative_of]]' rule";
+constexpr const char* kUnmarked =
+    "cannot differentiate functions that have not been marked '[[differentiable]]' and that are defined in other files";
+
+const ir::Function& function_of(const ir::Op& op, llvm::ArrayRef<ir::Function*> functions) {
+  const ir::Block* block = op.parent;
+  while (block->parent != nullptr) block = block->parent->parent;
+  return **llvm::find_if(functions, [&](const ir::Function* function) { return &function->body() == block; });
+}
+
+}  // namespace
+
+Activity::Activity(ir::Module& module, const PointsTo& points_to)
+    : module_(module), points_to_(points_to), successors_(3 * points_to.all().size()), predecessors_(successors_.size()), hidden_state_(new_node()) {
+  seed();
+  for (const ir::Function* function : module.functions()) ir::walk_forward(function->body(), [&](const ir::Op& op) { visit(op); });
+  varied_ = reachable(sources_, successors_);
+  useful_ = reachable(sinks_, predecessors_);
+}
+
+Activity::Node Activity::new_node() {
+  successors_.emplace_back();
+  predecessors_.emplace_back();
+  return successors_.size() - 1;
+}
+
+Activity::Node Activity::node(const void* key) {
+  const auto [entry, is_new] = nodes_.try_emplace(key, successors_.size());
+  return is_new ? new_node() : entry->second;
+}
+
+void Activity::link(Node from, Node to) {
+  successors_[from].push_back(to);
+  predecessors_[to].push_back(from);
+}
+
+void Activity::link(const ir::Value* from, Node to) {
+  if (!from->is_constant() && !from->type.is_pointer() && !from->type.is_bool()) link(node(from), to);
+}
+
+Activity::Node Activity::suspect(const ir::Op& op, std::string reason, std::uint64_t declaration) {
+  return suspects_.emplace_back(new_node(), &op, std::move(reason), declaration).node;
+}
+
+llvm::BitVector Activity::reachable(llvm::ArrayRef<Node> start, const std::vector<llvm::SmallVector<Node, 2>>& edges) const {
+  llvm::BitVector seen(successors_.size());
+  std::vector<Node> pending = start.vec();
+  while (!pending.empty()) {
+    const Node next = pending.back();
+    pending.pop_back();
+    if (seen.test(next)) continue;
+    seen.set(next);
+    llvm::append_range(pending, edges[next]);
+  }
+  return seen;
+}
+
+void Activity::seed() {
+  const bool is_exported = module_.mode == ir::Mode::Exported;
+  for (const auto [id, object] : llvm::enumerate(points_to_.all())) {
+    const Node floats = node(id, Facet::Floats);
+    const Node stored = node(id, Facet::Stored);
+    link(stored, floats);
+    if (object.is_unbounded())
+      for (const ObjectId other : {kPlain, kGlobals, kStatics, kForeign}) link(stored, node(other, Facet::Floats));
+    const bool is_paired = object.role == ir::Role::Active || (id == kPlain && is_exported) ||
+                           (object.is_unbounded() && id != kForeign && module_.has_regions);
+    if (is_paired || object.role == ir::Role::Input) sources_.push_back(floats);
+    if (is_paired || (object.is_unbounded() && is_exported)) {
+      sinks_.push_back(floats);
+      outputs_.push_back(stored);
+    }
+  }
+  const ir::Block& body = module_.entry().body();
+  for (const auto [i, parameter] : llvm::enumerate(body.arguments)) {
+    if (is_exported && parameter->type.is_floating()) sources_.push_back(node(parameter));
+    if (is_exported || module_.parameters[i].role != ir::Role::Result) continue;
+    for (const ObjectId part : points_to_.closure(points_to_.targets(parameter)).attached) {
+      sinks_.push_back(node(part, Facet::Floats));
+      outputs_.push_back(sinks_.back());
+    }
+  }
+  for (const ir::Value* result : body.yields) {
+    if (!result->type.is_floating()) continue;
+    sinks_.push_back(new_node());
+    outputs_.push_back(sinks_.back());
+    link(result, sinks_.back());
+  }
+}
+
+void Activity::visit(const ir::Op& op) {
+  ir::for_each_passed(module_, op, [&](const ir::Value* from, const ir::Value* to) { link(from, node(to)); });
+  switch (op.kind) {
+    case Kind::Cast:
+      // A conversion between floating and integer values carries no derivative.
+      if (op.operands[0]->type.is_floating() != op.result()->type.is_floating()) break;
+      [[fallthrough]];
+    case Kind::Add:
+    case Kind::Sub:
+    case Kind::Mul:
+    case Kind::Div:
+    case Kind::Rem:
+    case Kind::Neg:
+    case Kind::And:
+    case Kind::Or:
+    case Kind::Xor:
+    case Kind::Shl:
+    case Kind::Shr:
+    case Kind::Not:
+      for (const ir::Value* operand : op.operands) link(operand, node(op.result()));
+      break;
+    case Kind::Bitcast: {
+      const Node result = op.result()->type.is_floating() ? suspect(op, kFromBits) : new_node();
+      link(op.operands[0], result);
+      link(result, node(op.result()));
+      break;
+    }
+    case Kind::Load: return visit_load(op);
+    case Kind::Store: return visit_store(op);
+    case Kind::Contribute: return link(op.operands[1], node(points_to_.objects(op.operands[0]).find_first(), Facet::Stored));
+    case Kind::Copy: return visit_copy(op);
+    case Kind::Custom: return visit_custom(op);
+    case Kind::Call:
+      if (op.attributes.callee->rule != nullptr) {
+        for (const ir::Value* operand : op.operands)
+          if (operand->type.is_floating()) link(operand, node(op.result()));
+      } else if (is_opaque_call(op)) {
+        visit_opaque(op);
+      }
+      break;
+    default: break;
+  }
+}
+
+void Activity::read(const ir::Op& op, const Targets& from, Node to) {
+  for (const ObjectId object : from.attached) link(node(object, Facet::Floats), to);
+  if (from.attached.empty() || from.detached.empty()) return;
+  // One piece of code cannot both keep and drop the derivative.
+  const Node mixed = suspect(op, "this reads memory that has a derivative on some paths and is marked to have none on others; "
+                                 "apply 'ebb::without_derivative' to the values in place of the pointer");
+  for (const ObjectId object : from.detached) link(node(object, Facet::Floats), mixed);
+  link(mixed, to);
+}
+
+void Activity::visit_load(const ir::Op& op) {
+  const ir::Type type = op.result()->type;
+  if (type.is_pointer() || type.is_bool()) return;
+  const Targets& from = points_to_.targets(op.operands[0]);
+  const Node result = node(op.result());
+  if (type.is_floating() || op.attributes.raw_bits) read(op, from, result);
+  if (type.is_integer())
+    for (const ObjectId object : from.attached) link(node(object, Facet::Bits), result);
+  if (type.is_floating() && from.attached.test(kGlobals)) link(hidden_state_, result);
+  // Through a cast pointer or a union, the memory may have been written as an integer.
+  if (type.is_floating() && op.attributes.punned) {
+    const Node rebuilt = suspect(op, kFromBits);
+    for (const ObjectId object : from.attached) link(node(object, Facet::Bits), rebuilt);
+    link(rebuilt, result);
+  }
+}
+
+void Activity::visit_store(const ir::Op& op) {
+  const ir::Value* value = op.operands[1];
+  const Node rebuilt = op.attributes.raw_bits ? suspect(op, kFromBits) : 0;
+  if (op.attributes.raw_bits) link(value, rebuilt);
+  for (const ObjectId object : points_to_.objects(op.operands[0])) {
+    link(value, node(object, value->type.is_floating() ? Facet::Stored : Facet::Bits));
+    if (op.attributes.raw_bits) link(rebuilt, node(object, Facet::Stored));
+  }
+}
+
+void Activity::visit_copy(const ir::Op& op) {
+  const Targets& from = points_to_.targets(op.operands[1]);
+  const Node floats = new_node();
+  const Node bits = op.attributes.raw_bits ? suspect(op, kFromBits) : new_node();
+  if (op.attributes.layout == nullptr || !op.attributes.layout->runs.empty()) read(op, from, floats);
+  for (const ObjectId object : from.attached) link(node(object, Facet::Bits), bits);
+  for (const ObjectId object : points_to_.objects(op.operands[0])) {
+    link(floats, node(object, Facet::Stored));
+    link(bits, node(object, op.attributes.raw_bits ? Facet::Stored : Facet::Bits));
+    if (op.attributes.raw_bits) link(floats, node(object, Facet::Bits));
+  }
+}
+
+void Activity::visit_custom(const ir::Op& op) {
+  for (const auto [i, input] : llvm::enumerate(op.operands)) {
+    if (i == 0) continue;
+    Node to = node(op.result());
+    if ((op.attributes.size >> i & 1) != 0) {
+      const Node result = std::exchange(to, suspect(op, llvm::formatv("the rule for '{0}' has no derivative with respect to a parameter "
+                                                                      "that is active here; pass 'ebb::without_derivative' of it", op.attributes.text)));
+      link(to, result);
+    }
+    link(input, to);
+  }
+}
+
+Activity::Node Activity::node_of_call(const ir::Op& call) {
+  const ir::Function& callee = *call.attributes.callee;
+  if (callee.refusal) return suspect(call, callee.refusal->reason);
+  switch (origin_of(callee)) {
+    case Origin::Exported: return node(&call);
+    case Origin::User: return suspect(call, kUnmarked, callee.native->declaration);
+    case Origin::NoDerivative:
+      return suspect(call, "'" + callee.name + "' is marked '[[no_derivative]]', but could overwrite the active memory that "
+                           "it is handed; make the parameter const, or pass it a copy");
+    default:
+      return suspect(call, "'" + callee.name + "' is a library function with no known derivative; give it a '[[derivative_of]]' rule");
+  }
+}
+
+void Activity::visit_opaque(const ir::Op& call) {
+  const ir::Function& callee = *call.attributes.callee;
+  const Origin origin = origin_of(callee);
+  const bool carries = origin != Origin::NoDerivative;
+  const Node self = node_of_call(call);
+  for (const auto [i, reach] : llvm::enumerate(callee.native->parameters)) {
+    if (carries && call.operands[i]->type.is_floating() && !reach.ignored) link(call.operands[i], self);
+    const Targets reached = points_to_.reached(call, i);
+    // Even a constant that is written over an active value changes the derivative.
+    const bool overwrites = reach.writes_floats && !reach.constructs;
+    if (overwrites || (carries && reach.reads_floats && !reach.constructs && !reach.ignored))
+      for (const ObjectId object : overwrites ? reached.all() : reached.attached) link(node(object, Facet::Floats), self);
+    if (overwrites || (carries && reach.writes_floats))
+      for (const ObjectId object : reached.all()) link(self, node(object, Facet::Stored));
+  }
+  if (!carries) return;
+  for (const ir::Value* result : call.results)
+    if (result->type.is_floating()) link(self, node(result));
+  if (origin == Origin::Library || callee.native->pure) return;
+
+  for (const ObjectId object : {kPlain, kGlobals}) link(node(object, origin == Origin::Exported ? Facet::Floats : Facet::Stored), self);
+  if (callee.refusal || origin == Origin::Exported) link(node(kStatics, Facet::Stored), self);
+  if (origin == Origin::Exported) return link(self, node(kGlobals, Facet::Stored));
+  link(self, hidden_state_);
+  link(hidden_state_, self);
+  // It may also overwrite a global that holds an active value.
+  const Node overwritten = suspect(call, suspects_.back().reason, suspects_.back().declaration);
+  link(node(kGlobals, Facet::Stored), overwritten);
+  link(overwritten, node(kGlobals, Facet::Floats));
+}
+
+bool Activity::is_active_node(const void* key) const {
+  const auto found = nodes_.find(key);
+  return found != nodes_.end() && varied_.test(found->second) && useful_.test(found->second);
+}
+
+bool Activity::is_active(ObjectId object) const {
+  const auto holds = [&](ObjectId id) { return varied_.test(node(id, Facet::Floats)) && useful_.test(node(id, Facet::Floats)); };
+  return holds(object) || (points_to_[object].is_unbounded() && llvm::any_of(std::array{kPlain, kGlobals, kStatics, kForeign}, holds));
+}
+
+bool Activity::is_any_active(const Objects& objects) const {
+  for (const ObjectId object : objects)
+    if (is_active(object)) return true;
+  return false;
+}
+
+bool Activity::has_dependent_output() const {
+  return llvm::any_of(outputs_, [&](Node output) { return varied_.test(output); });
+}
+
+std::vector<Problem> Activity::problems() const {
+  const std::vector<ir::Function*> functions = module_.functions();
+  llvm::DenseMap<const ir::Function*, const ir::Op*> first_call;
+  for (const ir::Function* function : functions)
+    ir::walk_forward(function->body(), [&](const ir::Op& op) {
+      if (ir::calls_body(op)) first_call.try_emplace(&module_.version(*op.attributes.callee), &op);
+    });
+
+  std::vector<Problem> found;
+  for (const Suspect& suspect : suspects_) {
+    if (!varied_.test(suspect.node) || !useful_.test(suspect.node)) continue;
+    Problem& problem = found.emplace_back(Problem{{}, suspect.reason, suspect.declaration});
+    if (suspect.op->is(Kind::Call) && suspect.op->attributes.callee->refusal) problem.add(suspect.op->attributes.callee->refusal->site);
+    for (const ir::Op* op = suspect.op;; op = first_call.lookup(&function_of(*op, functions))) {
+      problem.add(op->site);
+      if (&function_of(*op, functions) == &module_.entry()) break;
+    }
+  }
+  return found;
+}
+
+}  // namespace ebb::analysis

@@ -1,0 +1,71 @@
+// What is active: the values and objects that depend on an input and can reach the result. Only they get derivatives,
+// and only an operation on them can be an error.
+#pragma once
+
+#include "analysis/points_to.h"
+#include "analysis/problem.h"
+#include "llvm/ADT/BitVector.h"
+
+namespace ebb::analysis {
+
+class Activity {
+ public:
+  Activity(ir::Module& module, const PointsTo& points_to);
+
+  bool is_active(const ir::Value* value) const { return value->type.is_floating() && is_active_node(value); }
+  bool is_active(ObjectId object) const;
+  bool is_any_active(const Objects& objects) const;
+  /// Of a call to a function that another file differentiates.
+  bool is_active(const ir::Op& call) const { return is_active_node(&call); }
+
+  /// Whether anything that the entry gives back depends on an input.
+  bool has_dependent_output() const;
+  /// The active operations that have no derivative.
+  std::vector<Problem> problems() const;
+
+ private:
+  using Node = unsigned;
+  /// Each object has three nodes.
+  enum class Facet : std::uint8_t { Floats, Stored, Bits };
+  /// An operation that is an error if its node is active.
+  struct Suspect {
+    Node node;
+    const ir::Op* op;
+    std::string reason;
+    std::uint64_t declaration = 0;
+  };
+
+  static Node node(ObjectId object, Facet facet) { return 3 * object + static_cast<unsigned>(facet); }
+  Node node(const void* key);
+  Node new_node();
+  void link(Node from, Node to);
+  void link(const ir::Value* from, Node to);
+  Node suspect(const ir::Op& op, std::string reason, std::uint64_t declaration = 0);
+  bool is_active_node(const void* key) const;
+
+  void seed();
+  void visit(const ir::Op& op);
+  void visit_load(const ir::Op& op);
+  void visit_store(const ir::Op& op);
+  void visit_copy(const ir::Op& op);
+  void visit_custom(const ir::Op& op);
+  void visit_opaque(const ir::Op& call);
+  Node node_of_call(const ir::Op& call);
+  void read(const ir::Op& op, const Targets& from, Node to);
+  llvm::BitVector reachable(llvm::ArrayRef<Node> start, const std::vector<llvm::SmallVector<Node, 2>>& edges) const;
+
+  ir::Module& module_;
+  const PointsTo& points_to_;
+  llvm::DenseMap<const void*, Node> nodes_;
+  std::vector<llvm::SmallVector<Node, 2>> successors_;
+  std::vector<llvm::SmallVector<Node, 2>> predecessors_;
+  std::vector<Node> sources_;
+  std::vector<Node> sinks_;
+  std::vector<Node> outputs_;
+  Node hidden_state_;  ///< What the functions of other files keep between calls.
+  std::vector<Suspect> suspects_;
+  llvm::BitVector varied_;
+  llvm::BitVector useful_;
+};
+
+}  // namespace ebb::analysis

@@ -1,0 +1,159 @@
+#include "analysis/alias.h"
+
+#include <set>
+
+#include "ir/polynomial.h"
+
+namespace ebb::analysis {
+namespace {
+
+using ir::Kind;
+
+bool is_scalar_access(const ir::Op& op) { return op.is(Kind::Load) || op.is(Kind::Store) || op.is(Kind::Accumulate); }
+
+enum class Space : std::uint8_t { Program, Shadow, Tape };
+
+Space space_of(const ir::Op& op) {
+  if (op.attributes.tape) return Space::Tape;
+  return op.attributes.shadow || (is_scalar_access(op) && accessed_type(op).linear) ? Space::Shadow : Space::Program;
+}
+
+// The language's rule: memory is accessed only as the type that it holds, or as bytes.
+bool types_may_overlap(const ir::Op& a, const ir::Op& b) {
+  if (!is_scalar_access(a) || !is_scalar_access(b) || a.attributes.punned || b.attributes.punned) return true;
+  const ir::Type x = accessed_type(a);
+  const ir::Type y = accessed_type(b);
+  const auto is_byte = [](ir::Type type) { return type.size() == 1 && !type.is_bool(); };
+  return x == y || x.linear || is_byte(x) || is_byte(y) || (x.is_integer() && y.is_integer() && x.size() == y.size());
+}
+
+bool is_call_with_effects(const ir::Op& op) { return op.is(Kind::Replay) || (op.is(Kind::Call) && !op.is_pure()); }
+
+bool keeps_address(const ir::Op& op, unsigned operand) {
+  switch (op.kind) {
+    case Kind::Store: return operand == 1;
+    case Kind::Load:
+    case Kind::Accumulate:
+    case Kind::Offset:
+    case Kind::Distance:
+    case Kind::Copy:
+    case Kind::Fill:
+    case Kind::Free:
+    case Kind::Eq:
+    case Kind::Lt:
+    case Kind::Le: return false;
+    case Kind::Reloadable: return operand == 0;
+    default: return true;
+  }
+}
+
+}  // namespace
+
+ir::Value* written_address(const ir::Op& op) {
+  const bool writes = op.is(Kind::Store) || op.is(Kind::Accumulate) || op.is(Kind::Copy) || op.is(Kind::Fill) || op.is(Kind::Free);
+  return writes ? op.operands.front() : nullptr;
+}
+
+ir::Type accessed_type(const ir::Op& op) { return op.is(Kind::Load) ? op.result()->type : op.operands[1]->type; }
+
+bool is_identified(const ir::Value* root) {
+  if (root->op == nullptr) return false;
+  if (root->op->is(Kind::Address)) return root->op->attributes.global != nullptr && root->op->attributes.global->size > 0;
+  return llvm::is_contained({Kind::Local, Kind::Allocate, Kind::TapeAllocate, Kind::ShadowLocal, Kind::ShadowAllocate}, root->op->kind);
+}
+
+bool is_dereferenceable(ir::Value* pointer, unsigned bytes) {
+  const ir::Value* root = ir::root_of(pointer);
+  std::int64_t extent = root->extent;
+  if (const ir::Op* local = root->defined_by(Kind::Local)) extent = local->attributes.size;
+  if (const ir::Op* address = root->defined_by(Kind::Address); address != nullptr && address->attributes.global != nullptr)
+    extent = address->attributes.global->size;
+  const auto offset = ir::constant_offset(pointer);
+  return offset && *offset >= 0 && *offset + bytes <= extent;
+}
+
+Aliasing::Aliasing(const ir::Block& body) {
+  const auto escape = [&](ir::Value* value) {
+    if (value->type.is_pointer()) escaped_.insert(ir::root_of(value));
+  };
+  llvm::for_each(body.yields, escape);
+  ir::walk(body, [&](const ir::Op& op) {
+    for (const auto [i, operand] : llvm::enumerate(op.operands))
+      if (keeps_address(op, i)) escape(operand);
+    for (const ir::Block* block : op.blocks) llvm::for_each(block->yields, escape);
+  });
+}
+
+bool Aliasing::is_private(const ir::Value* root) const {
+  return is_identified(root) && !root->op->is(Kind::Address) && !escapes(root);
+}
+
+bool Aliasing::may_share(ir::Value* a, ir::Value* b) const {
+  a = ir::root_of(a);
+  b = ir::root_of(b);
+  if (a == b) return true;
+  if (is_identified(a) && is_identified(b)) return a->op->is(Kind::Address) && a->op->attributes.global == b->op->attributes.global;
+  // A parameter was passed before any of the function's own objects existed.
+  const auto is_older = [](const ir::Value* parameter, const ir::Value* own) {
+    return parameter->op == nullptr && !parameter->is_constant() && parameter->block->depth == 0 && is_identified(own) &&
+           !own->op->is(Kind::Address);
+  };
+  return !is_private(a) && !is_private(b) && !is_older(a, b) && !is_older(b, a);
+}
+
+bool Aliasing::clobbers_alone(const ir::Op& writer, const ir::Op& access) const {
+  ir::Value* address = access.operands.front();
+  const ir::Value* root = ir::root_of(address);
+  if (const ir::Op* global = root->defined_by(Kind::Address); global != nullptr && global->attributes.global != nullptr && global->attributes.global->constant)
+    return false;
+  if (is_call_with_effects(writer)) {
+    const ir::Native* native = writer.is(Kind::Call) ? writer.attributes.callee->native.get() : nullptr;
+    const bool is_bookkeeping = writer.is(Kind::Replay) || (native != nullptr && native->origin == ir::Origin::Runtime);
+    return !is_private(root) && (!is_bookkeeping || space_of(access) == Space::Shadow);
+  }
+  ir::Value* written = written_address(writer);
+  if (written == nullptr || space_of(writer) != space_of(access) || !may_share(written, address)) return false;
+  if (ir::root_of(written) != root) return types_may_overlap(writer, access);
+  if (!is_scalar_access(writer)) return true;
+  const auto gap = (ir::Polynomial::offset_of(written) - ir::Polynomial::offset_of(address)).as_constant();
+  if (!gap) return types_may_overlap(writer, access);
+  return *gap < std::int64_t{accessed_type(access).size()} && -*gap < std::int64_t{accessed_type(writer).size()};
+}
+
+// One of each kind: writes that differ only in a subscript clobber the same things.
+llvm::ArrayRef<const ir::Op*> Aliasing::writers_in(const ir::Op& op) {
+  if (const auto known = writers_.find(&op); known != writers_.end()) return known->second;
+  std::vector<const ir::Op*> writers;
+  std::set<std::tuple<const void*, int, std::optional<std::int64_t>, Space>> seen;
+  const auto add = [&](const ir::Op* writer) {
+    ir::Value* address = written_address(*writer);
+    if (address == nullptr && !is_call_with_effects(*writer)) return;
+    const int type = is_scalar_access(*writer) && !writer->attributes.punned ? static_cast<int>(accessed_type(*writer).scalar) : -1;
+    const void* target = address != nullptr ? static_cast<const void*>(ir::root_of(address)) : writer->attributes.callee;
+    const bool is_scalar = is_scalar_access(*writer) && type >= 0;
+    if (seen.emplace(target, type, is_scalar ? ir::constant_offset(address) : std::nullopt, space_of(*writer)).second || (address != nullptr && type < 0))
+      writers.push_back(writer);
+  };
+  for (const ir::Block* block : op.blocks) {
+    // What happens on the way out by an exception is never seen by the code that follows.
+    if (op.is(Kind::OnUnwind) || block->diverges()) continue;
+    for (const ir::Op* nested : block->ops) {
+      add(nested);
+      if (!nested->blocks.empty()) llvm::for_each(std::vector(writers_in(*nested).vec()), add);
+    }
+  }
+  return writers_[&op] = std::move(writers);
+}
+
+bool Aliasing::may_clobber(const ir::Op& writer, const ir::Op& access) {
+  if (writer.blocks.empty()) return clobbers_alone(writer, access);
+  ir::Value* address = access.operands.front();
+  return llvm::any_of(writers_in(writer), [&](const ir::Op* nested) {
+    ir::Value* written = written_address(*nested);
+    // A subscript in a loop stands for many addresses, so its distance from another says nothing.
+    const bool is_indexed = written != nullptr && ir::root_of(written) == ir::root_of(address) && !ir::constant_offset(written);
+    return is_indexed ? space_of(*nested) == space_of(access) && types_may_overlap(*nested, access) : clobbers_alone(*nested, access);
+  });
+}
+
+}  // namespace ebb::analysis

@@ -1,0 +1,42 @@
+// Which memory operations of one function may touch the same bytes, judged by their types and the origins of their
+// pointers. Cheap enough to run in every simplification; points_to.h is the whole-program counterpart.
+#pragma once
+
+#include "ir/ir.h"
+#include "llvm/ADT/DenseSet.h"
+
+namespace ebb::analysis {
+
+/// The address that the operation writes, or null.
+ir::Value* written_address(const ir::Op& op);
+
+/// The type that a Load, Store or Accumulate moves.
+ir::Type accessed_type(const ir::Op& op);
+
+/// Whether the pointer is the start of an object made by the function itself, or is a global.
+bool is_identified(const ir::Value* root);
+
+/// Whether the bytes can be read wherever the pointer is in scope.
+bool is_dereferenceable(ir::Value* pointer, unsigned bytes);
+
+class Aliasing {
+ public:
+  explicit Aliasing(const ir::Block& body);
+
+  /// Whether `writer`, or anything nested in it, may change what the Load, Store or Accumulate `access` touches.
+  bool may_clobber(const ir::Op& writer, const ir::Op& access);
+  /// Whether the two pointers may point into one object.
+  bool may_share(ir::Value* a, ir::Value* b) const;
+  /// Whether the object's address is used for anything but reading, writing, comparing and freeing.
+  bool escapes(const ir::Value* root) const { return escaped_.contains(root); }
+
+ private:
+  bool clobbers_alone(const ir::Op& writer, const ir::Op& access) const;
+  bool is_private(const ir::Value* root) const;
+  llvm::ArrayRef<const ir::Op*> writers_in(const ir::Op& op);
+
+  llvm::DenseSet<const ir::Value*> escaped_;
+  llvm::DenseMap<const ir::Op*, std::vector<const ir::Op*>> writers_;
+};
+
+}  // namespace ebb::analysis

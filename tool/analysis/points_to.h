@@ -1,0 +1,91 @@
+// Which objects each pointer of a module may point into. Flow-, context- and field-insensitive: inlining and the
+// promotion of locals supply the precision.
+#pragma once
+
+#include "ir/module.h"
+#include "llvm/ADT/SparseBitVector.h"
+
+namespace ebb::analysis {
+
+using ObjectId = unsigned;
+using Objects = llvm::SparseBitVector<64>;
+
+struct Object {
+  enum class Kind : std::uint8_t {
+    // Memory of unknown extent. These may overlap one another.
+    Plain,    ///< Reached from a plain argument.
+    Globals,  ///< Reached from a global that other files can name, or handed out by their functions.
+    Statics,  ///< Reached from a global of this file.
+    Foreign,  ///< Allocated by a function that is not visible.
+
+    Constants,  ///< Globals that never change.
+    Own,        ///< A Local, or an Allocate.
+    Parameter,  ///< What a parameter of the entry points to.
+    Behind,     ///< The storage of the containers in an active parameter.
+  };
+
+  Kind kind;
+  const ir::Op* allocation = nullptr;  ///< Of Own.
+  ir::Role role = ir::Role::Plain;     ///< Of Parameter and Behind.
+
+  bool is_unbounded() const { return kind <= Kind::Foreign; }
+  /// The caller may have given it other names.
+  bool is_shared() const { return is_unbounded() || role == ir::Role::Active; }
+};
+
+inline constexpr ObjectId kPlain = 0;
+inline constexpr ObjectId kGlobals = 1;
+inline constexpr ObjectId kStatics = 2;
+inline constexpr ObjectId kForeign = 3;
+inline constexpr ObjectId kConstants = 4;
+
+/// Objects, and those of them that are seen through a Detach, whose contents read as constants.
+struct Targets {
+  Objects attached;
+  Objects detached;
+
+  Objects all() const { return attached | detached; }
+  /// Gives whether this grew.
+  bool add(const Targets& other);
+};
+
+class PointsTo {
+ public:
+  explicit PointsTo(ir::Module& module);
+
+  const Targets& targets(const ir::Value* pointer) const;
+  Objects objects(const ir::Value* pointer) const { return targets(pointer).all(); }
+  /// The objects, and all that pointers stored in them lead to.
+  Targets closure(Targets targets) const;
+  /// What a call to a bodiless function can reach through one argument.
+  Targets reached(const ir::Op& call, unsigned argument) const;
+
+  llvm::ArrayRef<Object> all() const { return objects_; }
+  const Object& operator[](ObjectId id) const { return objects_[id]; }
+  /// The object that a Local or an Allocate makes.
+  ObjectId made_by(const ir::Op& op) const { return targets(op.result()).attached.find_first(); }
+
+ private:
+  ObjectId add_object(Object object);
+  void seed_parameters();
+  void visit(const ir::Op& op);
+  void visit_opaque(const ir::Op& call);
+  void flow(const Targets& from, const ir::Value* to);
+  void flow_into(const Targets& from, const Objects& holders);
+  Targets loaded_from(const Targets& holders) const;
+
+  ir::Module& module_;
+  std::vector<Object> objects_;
+  std::vector<Targets> contents_;
+  llvm::DenseMap<const ir::Value*, Targets> targets_;
+  Targets exposed_;  ///< Objects whose addresses have been integers.
+  bool changed_ = false;
+};
+
+/// Whether the operation calls a function that has no body here and may touch the program's memory.
+bool is_opaque_call(const ir::Op& op);
+
+/// How to treat a bodiless callee. One whose body was refused may do anything that a user's function may.
+ir::Origin origin_of(const ir::Function& callee);
+
+}  // namespace ebb::analysis

@@ -1,0 +1,124 @@
+#include "analysis/timeline.h"
+
+#include "analysis/alias.h"
+
+namespace ebb::analysis {
+
+using ir::Kind;
+
+bool is_joint(const ir::Block& block, ir::Mode mode) {
+  return mode == ir::Mode::Joint && (block.parent == nullptr || block.parent->attributes.fused);
+}
+
+Timeline::Timeline(ir::Module& module, const PointsTo& points_to) : module_(module), points_to_(points_to) {
+  const std::vector<ir::Function*> functions = module.functions();
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (const ir::Function* function : llvm::reverse(llvm::drop_begin(functions))) {
+      llvm::SparseBitVector<64> cells;
+      ir::walk_forward(function->body(), [&](const ir::Op& op) { add_writes(op, cells); });
+      changed |= written_by_[function] |= cells;
+    }
+  }
+  number(module.entry().body());
+}
+
+Timeline::Cell Timeline::cell(ObjectId object, bool floating) const {
+  return 2 * (points_to_[object].is_shared() ? kPlain : object) + (floating ? 1 : 0);
+}
+
+void Timeline::add_writes(const ir::Op& op, llvm::SparseBitVector<64>& cells) const {
+  const auto add = [&](const Objects& objects, bool floats, bool others) {
+    for (const ObjectId object : objects) {
+      if (object == kConstants) continue;
+      if (floats) cells.set(cell(object, true));
+      if (others) cells.set(cell(object, false));
+    }
+  };
+  if (op.is(Kind::Store)) {
+    const ir::Type type = accessed_type(op);
+    const bool is_any = op.attributes.raw_bits || (op.attributes.punned && type.is_floating());
+    add(points_to_.objects(op.operands[0]), is_any || type.is_floating(), is_any || !type.is_floating());
+  } else if (const ir::Value* address = written_address(op)) {
+    add(points_to_.objects(address), op.attributes.layout == nullptr || !op.attributes.layout->runs.empty(), true);
+  } else if (op.is(Kind::Local)) {
+    add(points_to_.objects(op.result()), true, true);
+  } else if (ir::calls_body(op)) {
+    cells |= written_by_.lookup(&module_.version(*op.attributes.callee));
+  } else if (is_opaque_call(op) && !op.is_pure()) {
+    for (const auto [i, reach] : llvm::enumerate(op.attributes.callee->native->parameters))
+      add(points_to_.reached(op, i).all(), reach.writes_floats, reach.writes);
+    if (origin_of(*op.attributes.callee) == ir::Origin::Library) return;
+    Targets globals;
+    globals.attached.set(kGlobals);
+    add(points_to_.closure(globals).all(), true, true);
+  }
+}
+
+void Timeline::number(const ir::Block& block) {
+  const bool joint = is_joint(block, module_.mode);
+  const auto add = [&](const ir::Op& op) {
+    llvm::SparseBitVector<64> cells;
+    add_writes(op, cells);
+    for (const Cell written : cells) writes_[written].push_back(ops_.size());
+    ops_.push_back(&op);
+  };
+  for (const ir::Op* op : block.ops) {
+    const auto begin = static_cast<Position>(ops_.size());
+    // In a joint block, memory is freed after the reverse sweep.
+    if (op->is(Kind::Local) || (joint && op->is(Kind::Free))) ops_.push_back(op);
+    else add(*op);
+    if (op->is(Kind::If) || op->is_loop())
+      for (const ir::Block* nested : op->blocks)
+        if (!nested->diverges()) number(*nested);
+    spans_[op] = {begin, static_cast<Position>(ops_.size())};
+  }
+  // The end of a lifetime counts as a write. That of a joint block's variable comes after the block's reverse.
+  if (!joint)
+    for (const ir::Op* op : block.ops)
+      if (op->is(Kind::Local)) add(*op);
+}
+
+bool Timeline::is_written(const ir::Op& load, Span span) const {
+  const bool floating = load.result()->type.is_floating();
+  for (const ObjectId object : points_to_.objects(load.operands[0])) {
+    if (object == kConstants) continue;
+    if (module_.mode != ir::Mode::Joint && span.end == UINT_MAX) return true;
+    for (const bool kind : {floating, floating || load.attributes.raw_bits}) {
+      const auto found = writes_.find(cell(object, kind));
+      if (found == writes_.end()) continue;
+      const auto next = llvm::lower_bound(found->second, span.begin);
+      if (next != found->second.end() && *next < span.end) return true;
+    }
+  }
+  return false;
+}
+
+bool Timeline::survives(const ir::Op& load) const {
+  if (load.attributes.is_volatile) return false;
+  if (!spans_.contains(&load)) return !is_written(load, {0, UINT_MAX});
+  // From the start of the outermost loop that is reversed as a whole, to the start of that reversal.
+  Span span{spans_.lookup(&load).begin, UINT_MAX};
+  const ir::Block* block = load.parent;
+  for (; block->parent != nullptr && !is_joint(*block, module_.mode); block = block->parent->parent)
+    if (block->parent->is_loop()) span.begin = spans_.lookup(block->parent).begin;
+  if (block->parent != nullptr) span.end = spans_.lookup(block->parent).end;
+  // An object of a joint block that has ended is gone.
+  for (const ObjectId object : points_to_.objects(load.operands[0])) {
+    const ir::Op* allocation = points_to_[object].allocation;
+    if (allocation != nullptr && spans_.contains(allocation) && allocation->parent->depth > block->depth && is_joint(*allocation->parent, module_.mode))
+      return false;
+  }
+  return !is_written(load, span);
+}
+
+bool Timeline::changes_in(const ir::Op& load, const ir::Op& loop) const {
+  return !spans_.contains(&loop) || is_written(load, spans_.lookup(&loop));
+}
+
+std::vector<const ir::Op*> Timeline::writers_of(ObjectId object) const {
+  std::vector<const ir::Op*> writers;
+  for (const Position position : writes_.lookup(cell(object, true))) writers.push_back(ops_[position]);
+  return writers;
+}
+
+}  // namespace ebb::analysis

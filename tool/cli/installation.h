@@ -1,0 +1,16 @@
+// Where Ebb's files are. They are found from the running program, so the whole tree can be moved.
+#pragma once
+
+#include <string>
+
+namespace ebb::cli {
+
+struct Installation {
+  explicit Installation(const char* argv0);
+
+  std::string include_path;
+  std::string library_path;
+  std::string plugin_path;
+};
+
+}  // namespace ebb::cli

@@ -1,0 +1,252 @@
+// Writes one function: its blocks as C++ statements.
+#include "emit/emitter.h"
+#include "emit/expressions.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace ebb::emit {
+
+using namespace ir;
+
+class FunctionWriter {
+ public:
+  FunctionWriter(Emitter& emitter, const Function& function)
+      : emitter_(emitter), function_(function), body_(emitter.body_of(function)), e_(body_, [this](const Op& op) { return pattern(op); }) {}
+
+  std::string run() {
+    const Names::Scope scope(emitter_.names_);
+    std::vector<std::string> names{"sweep"};
+    std::vector<std::string> conversions;
+    for (const Value* parameter : body_.arguments) {
+      const std::string name = e_.is_used(parameter) ? declare(parameter) : "";
+      const bool converts = e_.type(parameter) != parameter->type.spelling();
+      names.push_back(converts ? emitter_.names_.take(name + "_address") : name);
+      if (converts) conversions.push_back(llvm::formatv("{0} {1} = as<{2}>({3});", e_.type(parameter), name, e_.pointee(parameter).spelling(), names.back()));
+    }
+    for (std::size_t i = 1; i < body_.yields.size(); ++i) names.push_back(emitter_.names_.take(name_for(body_.yields[i]) + "_out"));
+
+    open(emitter_.signature(function_, names));
+    for (const std::string& conversion : conversions) line(conversion);
+    statements(body_);
+    for (std::size_t i = 1; i < body_.yields.size(); ++i) line(names[body_.arguments.size() + i] + " = " + e_.use_as(body_.yields[i], nullptr) + ";");
+    if (!body_.yields.empty()) line("return " + e_.use_as(body_.yields.front(), nullptr) + ";");
+    close();
+    return std::move(text_);
+  }
+
+ private:
+  void line(const llvm::Twine& code) { text_ += std::string(2 * indent_, ' ') + code.str() + "\n"; }
+
+  void open(const llvm::Twine& head) {
+    line(head + " {");
+    ++indent_;
+  }
+
+  void close(const llvm::Twine& tail = "") {
+    --indent_;
+    line("}" + tail);
+  }
+
+  static std::string name_for(const Value* value) {
+    llvm::StringRef name = value->name;
+    if (const Op* load = value->defined_by(Kind::Load); load != nullptr && name.empty() && load->operands[0]->defined_by(Kind::Offset) != nullptr)
+      name = load->operands[0]->name;
+    if (!name.empty()) return name.str();
+    return value->type.linear ? "d" : value->type.is_bool() ? "test" : value->type.is_pointer() ? "p" : value->type.is_integer() ? "n" : "t";
+  }
+
+  std::string declare(const Value* value, llvm::StringRef name = {}) {
+    e_.set_variable(value, emitter_.names_.take(name.empty() ? name_for(value) : name.str()));
+    return e_.variable(value);
+  }
+
+  std::string pattern(const Op& op) {
+    switch (op.kind) {
+      case Kind::Copy: return "move_bytes($0, $1, $2)";
+      case Kind::Fill: return "fill_bytes($0, $1, $2)";
+      case Kind::Dismiss: return "$0.dismiss()";
+      case Kind::TapeMark: return "sweep.mark()";
+      case Kind::TapeRewind: return "sweep.rewind($0)";
+      case Kind::ShadowAllocate: return "sweep.allocate_shadow($0)";
+      case Kind::TapeAllocate: return op.attributes.alignment > 8 ? "sweep.allocate($0, " + std::to_string(op.attributes.alignment) + ")" : "sweep.allocate($0)";
+      case Kind::Allocate: return "as<char>(" + *emitter_.native_text(op) + ")";
+      case Kind::Free:
+      case Kind::Address: return *emitter_.native_text(op);
+      case Kind::Call: return emitter_.native_text(op) ? *emitter_.native_text(op) : generated_call(op);
+      default: llvm::reportFatalInternalError("ebb: cannot write a " + name_of(op.kind) + " as C++");
+    }
+  }
+
+  std::string generated_call(const Op& op) {
+    std::vector<std::string> arguments;
+    if (!op.attributes.callee->native) arguments.emplace_back("sweep");
+    for (const auto [i, operand] : llvm::enumerate(op.operands)) {
+      const bool converts = operand->type.is_pointer() && e_.type(operand) != "char*";
+      arguments.push_back(converts ? "as<char>($" + std::to_string(i) + ")" : "$" + std::to_string(i));
+    }
+    llvm::append_range(arguments, outputs_);
+    return emitter_.name_of(*op.attributes.callee) + "(" + llvm::join(arguments, ", ") + ")";
+  }
+
+  void comment(const Op& op) {
+    if (op.is(Kind::Local) || op.is(Kind::Dismiss) || op.is(Kind::OnUnwind)) return;
+    std::string description;
+    for (const Site* site = op.site; site != nullptr && description.empty(); site = site->caller) description = emitter_.host_.describe(*site);
+    if (!description.empty() && description != last_comment_) line("// " + (last_comment_ = description));
+  }
+
+  void statements(const Block& block) {
+    for (const Op* op : block.ops) {
+      if (!op->results.empty() && e_.is_inline(op->result())) continue;
+      comment(*op);
+      statement(*op);
+    }
+  }
+
+  void statement(const Op& op) {
+    switch (op.kind) {
+      case Kind::Store:
+      case Kind::Accumulate: return line(e_.assignment(op) + ";");
+      case Kind::Local: return local(op);
+      case Kind::If: return branch(op);
+      case Kind::For: return counted(op);
+      case Kind::Loop: return uncounted(op);
+      case Kind::OnUnwind: return cleanup(op);
+      default: return evaluation(op);
+    }
+  }
+
+  void evaluation(const Op& op) {
+    const auto extra = llvm::ArrayRef(op.results).drop_front(op.results.empty() ? 0 : 1);
+    outputs_.clear();
+    for (const Value* result : extra) {
+      outputs_.push_back(emitter_.names_.take(name_for(result)));
+      e_.set_variable(result, outputs_.back());
+      line(result->type.spelling() + " " + outputs_.back() + ";");
+    }
+    const std::string code = e_.definition(op);
+    if (op.results.empty()) line(code + ";");
+    else if (!e_.is_used(op.result())) line("static_cast<void>(" + code + ");");
+    else line((op.result()->type.is_pointer() ? "" : "const ") + e_.type(op.result()) + " " + declare(op.result()) + " = " + code + ";");
+    for (const Value* result : extra) {
+      if (e_.type(result) == result->type.spelling()) continue;
+      const std::string given = e_.variable(result);
+      line(llvm::formatv("{0} {1} = as<{2}>({3});", e_.type(result), declare(result), e_.pointee(result).spelling(), given));
+    }
+  }
+
+  void local(const Op& op) {
+    const Type element = e_.pointee(op.result());
+    const std::string alignment = op.attributes.alignment > element.size() ? llvm::formatv("alignas({0}) ", op.attributes.alignment).str() : "";
+    line(llvm::formatv("{0}{1} {2}[{3}];", alignment, element.spelling(), declare(op.result()), std::max<std::int64_t>(op.attributes.size / element.size(), 1)));
+  }
+
+  void assign(const Value* variable, const Value* value) {
+    const Op* change = e_.is_inline(value) ? value->op : nullptr;
+    const std::string name = e_.variable(variable);
+    const std::string code = e_.use_as(value, variable);
+    const bool is_update = change != nullptr && (change->is(Kind::Add) || change->is(Kind::Sub)) && change->operands[0] == variable && variable->type.size() >= 4;
+    if (is_update) line(name + (change->is(Kind::Add) ? " += " : " -= ") + e_.use(change->operands[1]) + ";");
+    else if (code != name) line(name + " = " + code + ";");
+  }
+
+  void branch(const Op& op) {
+    // An arm that only passes values on needs no block: they are what the results start as.
+    const bool flips = op.blocks[0]->ops.empty();
+    const Block& first = *op.blocks[flips ? 1 : 0];
+    const Block& second = *op.blocks[flips ? 0 : 1];
+    const std::string condition = flips ? e_.negation(op.operands[0]) : e_.use(op.operands[0]);
+    for (auto [result, yield] : llvm::zip_equal(op.results, second.yields))
+      line(e_.type(result) + " " + declare(result) + (second.ops.empty() ? " = " + e_.use_as(yield, result) : "{}") + ";");
+    const auto arm = [&](const Block& block) {
+      const Names::Scope scope(emitter_.names_);
+      statements(block);
+      if (!block.diverges())
+        for (auto [result, yield] : llvm::zip_equal(op.results, block.yields)) assign(result, yield);
+    };
+    open("if (" + condition + ")");
+    arm(first);
+    if (!second.ops.empty()) {
+      --indent_;
+      open("} else");
+      arm(second);
+    }
+    close();
+  }
+
+  void declare_carried(const Op& op) {
+    for (auto [carried, initial, result] : llvm::zip_equal(op.carried(), op.initial(), op.results)) {
+      const std::string code = e_.use_as(initial, carried);
+      line(e_.type(carried) + " " + declare(carried, carried->name.empty() ? result->name : "") + " = " + code + ";");
+      e_.set_variable(result, e_.variable(carried));
+    }
+  }
+
+  // All take their next values at once, so one that a later one reads is set last.
+  void advance(const Op& op) {
+    std::vector<std::pair<const Value*, std::string>> postponed;
+    for (const auto [i, carried, next] : llvm::enumerate(op.carried(), op.next())) {
+      const bool is_read_later = next != carried && llvm::any_of(op.next().drop_front(i + 1), [&](const Value* later) { return e_.mentions(later, carried); });
+      if (!is_read_later) {
+        assign(carried, next);
+        continue;
+      }
+      postponed.emplace_back(carried, emitter_.names_.take("next_" + e_.variable(carried)));
+      line(e_.type(carried) + " " + postponed.back().second + " = " + e_.use_as(next, carried) + ";");
+    }
+    for (const auto& [carried, name] : postponed) line(e_.variable(carried) + " = " + name + ";");
+  }
+
+  void counted(const Op& op) {
+    declare_carried(op);
+    const Names::Scope scope(emitter_.names_);
+    const std::string index = declare(op.loop_index(), op.loop_index()->name.empty() ? "i" : "");
+    const std::string lower = e_.bound(op.operands[0]);
+    const std::string upper = e_.bound(op.operands[1]);
+    if (op.attributes.independent) line(op.carried().empty() ? "EBB_INDEPENDENT" : "EBB_INDEPENDENT_SUM");
+    open(op.attributes.descending ? llvm::formatv("for (long {0} = {2} - 1; {0} >= {1}; --{0})", index, lower, upper).str()
+                                  : llvm::formatv("for (long {0} = {1}; {0} < {2}; ++{0})", index, lower, upper).str());
+    statements(op.body());
+    advance(op);
+    close();
+  }
+
+  void uncounted(const Op& op) {
+    declare_carried(op);
+    const Names::Scope scope(emitter_.names_);
+    const std::string again = emitter_.names_.take("again");
+    open("for (bool " + again + " = true; " + again + ";)");
+    statements(op.body());
+    line(again + " = " + e_.use(op.body().yields.front()) + ";");
+    advance(op);
+    close();
+  }
+
+  void cleanup(const Op& op) {
+    llvm::SetVector<const Value*> arrays;
+    for (Value* value : free_values(op.body()))
+      if (root_of(value)->defined_by(Kind::Local) != nullptr) arrays.insert(root_of(value));
+    std::string captures = "=";
+    for (const Value* array : arrays) captures += ", &" + e_.variable(array);
+    open("OnUnwind " + declare(op.result(), "cleanup") + "([" + captures + "]");
+    {
+      const Names::Scope scope(emitter_.names_);
+      statements(op.body());
+    }
+    close(");");
+  }
+
+  Emitter& emitter_;
+  const Function& function_;
+  const Block& body_;
+  Expressions e_;
+  std::string text_;
+  std::string last_comment_;
+  std::vector<std::string> outputs_;  ///< The variables for the further results of the call being written.
+  std::size_t indent_ = 0;
+};
+
+std::string write_function(Emitter& emitter, const Function& function) { return FunctionWriter(emitter, function).run(); }
+
+}  // namespace ebb::emit

@@ -1,0 +1,24 @@
+// [[differentiable]], [[no_derivative]] and [[derivative_of]]: how they are parsed and found again.
+#pragma once
+
+#include "frontend/clang.h"
+
+namespace ebb::frontend {
+
+enum class Mark : std::uint8_t { Differentiable, NoDerivative, DerivativeOf };
+
+/// Whether any declaration of the function, parameter or field carries the mark.
+bool has_mark(const clang::Decl* declaration, Mark mark);
+
+/// One use of a mark on a function.
+struct MarkedFunction {
+  Mark mark;
+  clang::FunctionDecl* function;
+  clang::SourceLocation location;
+  llvm::SmallVector<clang::Expr*, 1> targets;  ///< Of a rule.
+};
+
+/// Every function marked so far, in a precompiled header too, in source order.
+std::vector<MarkedFunction> marked_functions(clang::ASTContext& context);
+
+}  // namespace ebb::frontend

@@ -1,0 +1,106 @@
+#include "frontend/consumer.h"
+
+#include "frontend/generator.h"
+
+namespace ebb::frontend {
+namespace {
+
+using namespace clang;
+
+class EndOfFile : public ExternalSemaSource {
+ public:
+  EndOfFile(CompilerInstance& compiler, Sema& sema, const Options& options, std::string* text)
+      : compiler_(compiler), sema_(sema), options_(options), text_(text) {}
+
+  // Sema calls this once, at the end of the file: before its own instantiations and its checks for what is undefined or
+  // unused, and never while building a precompiled header.
+  void ReadPendingInstantiations(llvm::SmallVectorImpl<std::pair<ValueDecl*, SourceLocation>>& pending) override {
+    if (std::exchange(has_run_, true) || has_errors()) return;
+    if (find_in_runtime(sema_.Context, "ScalarRule") == nullptr) return require_header();
+    llvm::SmallVector<std::pair<ValueDecl*, SourceLocation>> precompiled;  // Their reader may come after this source.
+    sema_.getExternalSource()->ReadPendingInstantiations(precompiled);
+    sema_.PendingInstantiations.insert(sema_.PendingInstantiations.begin(), precompiled.begin(), precompiled.end());
+    instantiate_all();
+    if (has_errors() || !check_target()) return;
+
+    Generator generator(sema_, options_);
+    compile(generator.check_marked());
+    // Generated text may instantiate templates that make more requests.
+    while (compile(generator.answer_requests())) {
+    }
+    if (!compile(generator.bind_requests())) return;
+    // Sema dropped these while they had no definition.
+    for (FunctionDecl* request : generator.requests()) pending.emplace_back(request, request->getPointOfInstantiation());
+  }
+
+ private:
+  bool has_errors() const { return sema_.Diags.hasUncompilableErrorOccurred(); }
+  SourceLocation end() const { return sema_.SourceMgr.getLocForEndOfFile(sema_.SourceMgr.getMainFileID()); }
+
+  void require_header() {
+    for (const MarkedFunction& entry : marked_functions(sema_.Context))
+      if (entry.mark == Mark::Differentiable && entry.function->isDefined())
+        return (void)Diagnostics(sema_).error(entry.location, "a file that defines a '[[differentiable]]' function must include <ebb/ebb.h>");
+  }
+
+  bool check_target() {
+    const TargetInfo& target = sema_.Context.getTargetInfo();
+    if (target.getPointerWidth(LangAS::Default) == 64 && target.getLongWidth() == 64 && target.getCXXABI().isItaniumFamily()) return true;
+    Diagnostics(sema_).error({}, "Ebb supports only targets with 64-bit 'long' and pointers, and the Itanium C++ ABI");
+    return false;
+  }
+
+  void instantiate_all() {
+    do {
+      sema_.PerformPendingInstantiations();
+    } while (sema_.DefineUsedVTables());
+  }
+
+  // Parses the text with the compiler's own parser, which waits at the end of the file, and hands it on to be compiled.
+  bool compile(const std::string& text) {
+    if (text.empty() || has_errors()) return false;
+    if (text_ != nullptr) *text_ += text;
+    Preprocessor& preprocessor = sema_.PP;
+    auto& parser = *static_cast<Parser*>(preprocessor.getCodeCompletionHandler());
+    // Parsing stops at a final semicolon, so that the preprocessor does not run its end-of-input work again.
+    const FileID file = sema_.SourceMgr.createFileID(llvm::MemoryBuffer::getMemBufferCopy(text + "; ;\n", "<ebb>"), SrcMgr::C_User, 0, 0, end());
+    const SourceLocation stop = sema_.SourceMgr.getComposedLoc(file, text.size());
+    preprocessor.EnterSourceFile(file, nullptr, end());
+    parser.ConsumeAnyToken();
+    auto state = Sema::ModuleImportState::NotACXX20Module;
+    while (parser.getCurToken().getLocation() != stop && parser.getCurToken().isNot(tok::eof)) {
+      Parser::DeclGroupPtrTy group;
+      parser.ParseTopLevelDecl(group, state);
+      if (group) compiler_.getASTConsumer().HandleTopLevelDecl(group.get());
+    }
+    instantiate_all();
+    return !has_errors();
+  }
+
+  CompilerInstance& compiler_;
+  Sema& sema_;
+  Options options_;
+  std::string* text_;
+  bool has_run_ = false;
+};
+
+class Consumer : public SemaConsumer {
+ public:
+  Consumer(CompilerInstance& compiler, const Options& options, std::string* text) : compiler_(compiler), options_(options), text_(text) {}
+
+  void InitializeSema(Sema& sema) override { sema.addExternalSource(llvm::makeIntrusiveRefCnt<EndOfFile>(compiler_, sema, options_, text_)); }
+
+ private:
+  CompilerInstance& compiler_;
+  Options options_;
+  std::string* text_;
+};
+
+}  // namespace
+
+std::unique_ptr<ASTConsumer> make_consumer(CompilerInstance& compiler, Options options, std::string* text) {
+  options.relaxed_aliasing = compiler.getCodeGenOpts().RelaxedAliasing;
+  return std::make_unique<Consumer>(compiler, options, text);
+}
+
+}  // namespace ebb::frontend

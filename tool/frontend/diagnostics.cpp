@@ -1,0 +1,58 @@
+#include "frontend/diagnostics.h"
+
+#include "frontend/speller.h"
+#include "llvm/Support/Path.h"
+
+namespace ebb::frontend {
+
+using namespace clang;
+
+DiagnosticBuilder Diagnostics::emit(DiagnosticsEngine::Level level, SourceLocation at, const llvm::Twine& text) {
+  DiagnosticBuilder builder = sema_.Diags.Report(at, sema_.Diags.getCustomDiagID(level, "%0"));
+  builder << text.str();
+  return builder;
+}
+
+DiagnosticBuilder Diagnostics::error(SourceLocation at, const llvm::Twine& text) {
+  return emit(DiagnosticsEngine::Error, at, text);
+}
+
+DiagnosticBuilder Diagnostics::warning(SourceLocation at, const llvm::Twine& text) {
+  return emit(DiagnosticsEngine::Warning, at, text);
+}
+
+DiagnosticBuilder Diagnostics::note(SourceLocation at, const llvm::Twine& text) {
+  return emit(DiagnosticsEngine::Note, at, text);
+}
+
+bool Diagnostics::is_foreign(SourceLocation at) const {
+  const SourceManager& sources = sema_.SourceMgr;
+  if (at.isInvalid() || sources.isInSystemHeader(at)) return true;
+  // Ebb's headers are all under the folder that is two above the one that declares `late`.
+  const auto file_of = [&](SourceLocation location) { return sources.getPresumedLoc(location).getFilename(); };
+  const llvm::StringRef anchor = file_of(find_in_runtime(sema_.Context, "late")->getCanonicalDecl()->getLocation());
+  const llvm::StringRef folder = llvm::sys::path::parent_path(llvm::sys::path::parent_path(anchor));
+  return llvm::StringRef(file_of(at)).starts_with((folder + "/").str());
+}
+
+void Diagnostics::report(const analysis::Problem& problem, SourceLocation request, const llvm::Twine& request_note) {
+  // The error goes on the innermost expression that the user wrote.
+  const auto is_users = [&](const ir::Site* site) { return !is_foreign(location_of(site->location)); };
+  const auto* blamed = llvm::find_if(problem.sites, is_users);
+  const SourceLocation at = blamed != problem.sites.end() ? location_of((*blamed)->location) : request;
+  if (!reported_.insert(at).second) return;
+
+  error(at, "expression is not differentiable");
+  const bool is_inside_library = blamed != problem.sites.begin() && blamed != problem.sites.end();
+  note(is_inside_library ? location_of(problem.sites.front()->location) : at, problem.reason);
+  if (problem.declaration != 0) {
+    const SourceLocation declaration = location_of(problem.declaration);
+    note(declaration, "mark the declaration '[[differentiable]]', or '[[no_derivative]]' if its result is a constant")
+        << FixItHint::CreateInsertion(declaration, "[[differentiable]] ");
+  }
+  for (const auto* site = blamed; site != problem.sites.end() && site + 1 != problem.sites.end(); ++site)
+    if (is_users(site[1])) note(location_of(site[1]->location), "in '" + (*site)->function + "', called from here");
+  if (at != request) note(request, request_note);
+}
+
+}  // namespace ebb::frontend

@@ -1,0 +1,35 @@
+// Ebb's errors and warnings, reported through Clang.
+#pragma once
+
+#include "analysis/problem.h"
+#include "frontend/clang.h"
+
+namespace ebb::frontend {
+
+class Diagnostics {
+ public:
+  explicit Diagnostics(clang::Sema& sema) : sema_(sema) {}
+
+  clang::DiagnosticBuilder error(clang::SourceLocation at, const llvm::Twine& text);
+  clang::DiagnosticBuilder warning(clang::SourceLocation at, const llvm::Twine& text);
+  clang::DiagnosticBuilder note(clang::SourceLocation at, const llvm::Twine& text);
+
+  /// "expression is not differentiable", why, the cure, and the calls that lead back to where the derivative is asked
+  /// for. Each expression is reported once, however many requests reach it.
+  void report(const analysis::Problem& problem, clang::SourceLocation request, const llvm::Twine& request_note);
+
+  /// Whether the position is in a system header or in Ebb's own, which the user cannot mend.
+  bool is_foreign(clang::SourceLocation at) const;
+
+ private:
+  clang::DiagnosticBuilder emit(clang::DiagnosticsEngine::Level level, clang::SourceLocation at, const llvm::Twine& text);
+
+  clang::Sema& sema_;
+  llvm::DenseSet<clang::SourceLocation> reported_;
+};
+
+inline clang::SourceLocation location_of(std::uint64_t encoding) {
+  return clang::SourceLocation::getFromRawEncoding(static_cast<clang::SourceLocation::UIntTy>(encoding));
+}
+
+}  // namespace ebb::frontend

@@ -1,0 +1,50 @@
+// Answers what a translation unit asks of Ebb, as C++ text. Both drivers run this, and so produce the same text.
+#pragma once
+
+#include "emit/emitter.h"
+#include "frontend/importer.h"
+#include "frontend/request_site.h"
+#include "frontend/structure.h"
+#include "transform/pipeline.h"
+
+namespace ebb::frontend {
+
+class Generator {
+ public:
+  Generator(clang::Sema& sema, const Options& options);
+
+  /// Checks the rules and the marked functions. Gives the sweeps that other files may call.
+  std::string check_marked();
+  /// The answers to the requests made since the last call. Compiling them may make more.
+  std::string answer_requests();
+  /// The definition of `late` that leads to those answers. Empty if there were no requests.
+  std::string bind_requests() const;
+
+  /// The specialisations of `late` that the program uses.
+  std::vector<clang::FunctionDecl*> requests() const;
+
+ private:
+  std::string check(const clang::FunctionDecl& function);
+  std::string answer(const clang::ClassTemplateSpecializationDecl& key, clang::SourceLocation at);
+  bool check_by_value(clang::QualType type, clang::SourceLocation at);
+  /// Reports the problems, if there are any, and otherwise gives the text.
+  std::optional<std::string> write(transform::Derivative& derivative, const std::string& title, clang::SourceLocation at, const llvm::Twine& note);
+  std::string finish(const std::string& text);
+
+  clang::Sema& sema_;
+  Options options_;
+  std::vector<MarkedFunction> marked_;
+  ir::Program program_;
+  Diagnostics diagnostics_;
+  RequestSites request_sites_;
+  Speller speller_;
+  Rules rules_;
+  Importer importer_;
+  Structures structures_;
+  transform::Pipeline pipeline_;
+  emit::Emitter emitter_;
+  llvm::DenseSet<const clang::Decl*> done_;
+  bool has_requests_ = false;
+};
+
+}  // namespace ebb::frontend

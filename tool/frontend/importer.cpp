@@ -1,0 +1,109 @@
+#include "frontend/importer.h"
+
+#include "frontend/lower/lowering.h"
+#include "frontend/types.h"
+
+namespace ebb::frontend {
+namespace {
+
+using namespace clang;
+
+QualType without_const_reference(QualType type) {
+  const QualType object = type.getNonReferenceType();
+  return object.isConstQualified() && object->isArithmeticType() ? object.getUnqualifiedType() : type;
+}
+
+}  // namespace
+
+Signature by_value_signature(const FunctionDecl& declaration) {
+  Signature signature = Signature::of(declaration);
+  signature.result = without_const_reference(signature.result);
+  for (QualType& parameter : signature.parameters) parameter = without_const_reference(parameter);
+  return signature;
+}
+
+const ir::Function& Importer::import(const FunctionDecl& declaration) {
+  const Rule* rule = rules_.find(declaration);
+  const ir::Function& imported = rule != nullptr && rule->is_scalar() ? by_value(declaration, *rule) : function(declaration);
+  while (!unlowered_.empty()) {
+    const auto lower = std::move(unlowered_.back());
+    unlowered_.pop_back();
+    lower();
+  }
+  return imported;
+}
+
+const ir::Function& Importer::import_entry(const FunctionDecl& declaration) {
+  const ir::Function& callee = import(declaration);
+  ir::Builder builder(program_, callee.parameters);
+  if (callee.has_body())
+    for (auto [own, original] : llvm::zip_equal(builder.parameters(), callee.body().arguments)) own->extent = original->extent;
+  const ir::Values results = builder.call(callee, builder.parameters());
+  return program_.add(ir::Function{callee.name, callee.parameters, callee.results, builder.finish(results), nullptr});
+}
+
+bool Importer::is_visible(const FunctionDecl& declaration) {
+  if (has_mark(&declaration, Mark::NoDerivative) || declaration.isVariadic() || is_text_function(declaration)) return false;
+  instantiate(sema_, declaration);
+  return declaration.isDefined() && !declaration.getDefinition()->isInvalidDecl() && !declaration.isWeak();
+}
+
+ir::Function& Importer::declare(const std::string& name, const Signature& signature, ir::Native native) {
+  return program_.add(ir::Function{name, signature.ir_parameters(sema_.Context), signature.ir_results(sema_.Context),
+                                   nullptr, std::make_shared<ir::Native>(std::move(native))});
+}
+
+const ir::Function& Importer::add(const std::string& name, const Signature& signature, ir::Native native,
+                                  std::optional<ir::Refusal> refusal) {
+  ir::Function& added = declare(name, signature, std::move(native));
+  added.refusal = std::move(refusal);
+  return added;
+}
+
+const ir::Function& Importer::opaque(const FunctionDecl& declaration, const Signature& signature, bool dispatch) {
+  return add(declaration.getNameAsString(), signature, describe_function(sema_.Context, speller_, declaration, signature, dispatch));
+}
+
+const ir::Function& Importer::function(const FunctionDecl& declaration) {
+  if (const ir::Function* known = functions_.lookup(declaration.getCanonicalDecl())) return *known;
+  const bool visible = is_visible(declaration);
+  const Signature signature = Signature::of(declaration);
+  ir::Native native = describe_function(sema_.Context, speller_, declaration, signature);
+  if (!visible && !native.linker_name.empty()) native.origin = ir::Origin::Exported;
+  ir::Function& function = declare(declaration.getNameAsString(), signature, std::move(native));
+  functions_[declaration.getCanonicalDecl()] = &function;
+
+  // The library's min and max come here when the reference that they return is kept; their bodies agree with their rules.
+  const Rule* rule = rules_.find(declaration);
+  if (rule != nullptr && !(rule->is_scalar() && is_in_library(&declaration) && visible)) {
+    function.refusal = {nullptr, "the rule for '" + function.name + "' does not map floating scalars to one floating scalar"};
+  } else if (visible) {
+    unlowered_.emplace_back([this, &function, &declaration] { lower_function(*this, *declaration.getDefinition(), function); });
+  }
+  return function;
+}
+
+const ir::Function& Importer::by_value(const FunctionDecl& declaration, const Rule& rule) {
+  if (const ir::Function* known = by_value_.lookup(declaration.getCanonicalDecl())) return *known;
+  const Signature signature = by_value_signature(declaration);
+  ir::Native native = describe_function(sema_.Context, speller_, declaration, signature);
+  // The library's mathematical functions touch no state but errno, and throw only outside their domain.
+  if (is_in_library(&declaration) && llvm::all_of(signature.parameters, [](QualType type) { return type->isArithmeticType(); })) {
+    native.pure = true;
+    native.may_throw = native.may_throw && !declaration.isConstexpr();
+  }
+  ir::Function& function = declare(declaration.getNameAsString(), signature, std::move(native));
+  ir::Function& wrapper = program_.add(ir::Function{function.name, function.parameters, function.results, nullptr, nullptr});
+  function.rule = &wrapper;
+  by_value_[declaration.getCanonicalDecl()] = &function;
+  unlowered_.emplace_back([this, &wrapper, &rule, signature] { lower_rule(*this, rule, signature, wrapper); });
+  return function;
+}
+
+const ir::Global* Importer::global(const VarDecl& variable) {
+  const ir::Global*& known = globals_[variable.getCanonicalDecl()];
+  if (known == nullptr) known = program_.add(describe_variable(sema_.Context, speller_, variable));
+  return known;
+}
+
+}  // namespace ebb::frontend

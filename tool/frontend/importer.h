@@ -1,0 +1,57 @@
+// Brings C++ functions and variables into the IR, each once, with all that they call.
+#pragma once
+
+#include "frontend/native.h"
+#include "frontend/rules.h"
+#include "options.h"
+
+namespace ebb::frontend {
+
+class Importer {
+ public:
+  Importer(clang::Sema& sema, ir::Program& program, Speller& speller, Rules& rules, const Options& options)
+      : sema_(sema), program_(program), speller_(speller), rules_(rules), options_(options) {}
+
+  /// The function with its body, and those of all that it may call.
+  const ir::Function& import(const clang::FunctionDecl& declaration);
+
+  /// As import(), for a function that is differentiated on its own: one that calls it, so that a rule or a refusal
+  /// applies just as it does to any callee.
+  const ir::Function& import_entry(const clang::FunctionDecl& declaration);
+
+  // ---- For lowering. Bodies follow before import() returns. ----
+  const ir::Function& function(const clang::FunctionDecl& declaration);
+  /// For a function with a scalar rule: a version that takes and returns scalars where it has const references.
+  const ir::Function& by_value(const clang::FunctionDecl& declaration, const Rule& rule);
+  /// A bodiless version for one call, whose arguments say more than the declaration does.
+  const ir::Function& opaque(const clang::FunctionDecl& declaration, const Signature& signature, bool dispatch = false);
+  const ir::Function& add(const std::string& name, const Signature& signature, ir::Native native,
+                          std::optional<ir::Refusal> refusal = std::nullopt);
+  const ir::Global* global(const clang::VarDecl& variable);
+  /// Whether function() will have a body, or a reason why not.
+  bool is_visible(const clang::FunctionDecl& declaration);
+
+  clang::Sema& sema() const { return sema_; }
+  ir::Program& program() const { return program_; }
+  Speller& speller() const { return speller_; }
+  Rules& rules() const { return rules_; }
+  const Options& options() const { return options_; }
+
+ private:
+  ir::Function& declare(const std::string& name, const Signature& signature, ir::Native native);
+
+  clang::Sema& sema_;
+  ir::Program& program_;
+  Speller& speller_;
+  Rules& rules_;
+  const Options& options_;
+  llvm::DenseMap<const clang::FunctionDecl*, const ir::Function*> functions_;
+  llvm::DenseMap<const clang::FunctionDecl*, const ir::Function*> by_value_;
+  llvm::DenseMap<const clang::VarDecl*, const ir::Global*> globals_;
+  std::vector<std::function<void()>> unlowered_;
+};
+
+/// The signature of Importer::by_value().
+Signature by_value_signature(const clang::FunctionDecl& declaration);
+
+}  // namespace ebb::frontend

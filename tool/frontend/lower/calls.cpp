@@ -1,0 +1,197 @@
+#include "frontend/lower/lowering.h"
+#include "frontend/types.h"
+
+namespace ebb::frontend {
+
+using namespace clang;
+
+struct Lowering::Callee {
+  const FunctionDecl* function = nullptr;
+  const Expr* object = nullptr;  ///< A pointer to it, or the object itself.
+  const Expr* unused = nullptr;  ///< The object through which a static member is called.
+  llvm::ArrayRef<const Expr*> arguments;
+  bool dispatches = false;
+};
+
+namespace {
+
+// The function that a constant pointer to a function or to a method denotes.
+const FunctionDecl* constant_target(const ASTContext& context, const Expr* pointer) {
+  Expr::EvalResult result;
+  if (pointer->HasSideEffects(context) || !pointer->EvaluateAsRValue(result, context)) return nullptr;
+  if (result.Val.isMemberPointer())
+    return result.Val.getMemberPointerPath().empty() ? dyn_cast_if_present<FunctionDecl>(result.Val.getMemberPointerDecl()) : nullptr;
+  return result.Val.isLValue() ? dyn_cast_if_present<FunctionDecl>(result.Val.getLValueBase().dyn_cast<const ValueDecl*>()) : nullptr;
+}
+
+// The type that a pointer argument had before it was converted to void* or char*.
+QualType original_type(const Expr* argument) {
+  while (const auto* cast = dyn_cast<CastExpr>(argument->IgnoreParens())) {
+    if (!llvm::is_contained({CK_BitCast, CK_NoOp}, cast->getCastKind())) break;
+    argument = cast->getSubExpr();
+  }
+  return argument->getType();
+}
+
+}  // namespace
+
+Lowering::Callee Lowering::resolve_callee(const CallExpr& expression) {
+  Callee callee{expression.getDirectCallee(), nullptr, nullptr, {expression.getArgs(), expression.getNumArgs()}};
+  const Expr* named = expression.getCallee()->IgnoreParenImpCasts();
+  bool is_qualified = false;
+  if (const auto* member = dyn_cast<MemberExpr>(named); member != nullptr && callee.function != nullptr) {
+    (isa<CXXMemberCallExpr>(expression) ? callee.object : callee.unused) = member->getBase();
+    is_qualified = member->hasQualifier();
+  } else if (const auto* through = dyn_cast<BinaryOperator>(named); through != nullptr && through->isPtrMemOp()) {
+    callee.function = constant_target(context_, through->getRHS());
+    callee.object = through->getLHS();
+  } else if (callee.function == nullptr) {
+    callee.function = constant_target(context_, expression.getCallee());
+  }
+  const auto* method = dyn_cast_if_present<CXXMethodDecl>(callee.function);
+  if (method == nullptr) return callee;
+  if (isa<CXXOperatorCallExpr>(expression) && !method->isExplicitObjectMemberFunction())
+    (method->isStatic() ? callee.unused : callee.object) = callee.arguments.consume_front();
+  if (method->isVirtual() && !is_qualified) {
+    const CXXMethodDecl* known = method->getDevirtualizedMethod(callee.object, false);
+    callee.dispatches = known == nullptr || known->getParent()->getCanonicalDecl() != method->getParent()->getCanonicalDecl();
+  }
+  return callee;
+}
+
+ir::Value* Lowering::argument(const Expr* expression, QualType parameter) {
+  if (parameter->isReferenceType()) return address(expression);
+  return scalar_type(context_, parameter) ? scalar(expression) : temporary(expression, flow_.innermost());
+}
+
+ir::Values Lowering::arguments(llvm::ArrayRef<const Expr*> expressions, llvm::ArrayRef<QualType> parameters, bool right_to_left) {
+  ir::Values values(expressions.size(), nullptr);
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    const std::size_t i = right_to_left ? values.size() - 1 - k : k;
+    values[i] = argument(expressions[i], parameters[i]);
+  }
+  return values;
+}
+
+ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_at_once) {
+  const auto given = [&](Value* returned) { return read_at_once ? read({returned, expression.getType()}) : returned; };
+  if (const auto* pseudo = dyn_cast<CXXPseudoDestructorExpr>(expression.getCallee()->IgnoreParens())) {
+    discard(pseudo->getBase());
+    return nullptr;
+  }
+  const Callee callee = resolve_callee(expression);
+  if (callee.function == nullptr) return callee.object != nullptr ? refuse(expression) : given(call_pointer(expression, result));
+  if (callee.unused != nullptr) discard(callee.unused);
+  if (const auto lowered = builtin(expression, *callee.function, result)) return given(*lowered);
+  const FunctionDecl& function = library_twin(*callee.function);
+  if (function.isConstexpr() && expression.getNumArgs() == 0 && callee.object == nullptr && expression.isPRValue())
+    if (Value* known = constant(expression)) return known;
+
+  Signature signature = Signature::of(function);
+  const std::size_t objects = callee.object != nullptr ? 1 : 0;
+  if (function.hasCXXExplicitFunctionObjectParameter() || signature.parameters.size() > objects + callee.arguments.size())
+    return refuse(expression);
+  for (const Expr* extra : callee.arguments.drop_front(signature.parameters.size() - objects)) signature.parameters.push_back(extra->getType());
+
+  // An overloaded assignment evaluates its right operand first, and <<, >>, [], && and || their left.
+  const auto* as_operator = dyn_cast<CXXOperatorCallExpr>(&expression);
+  const bool is_assignment = as_operator != nullptr && as_operator->isAssignmentOp();
+  const bool is_ordered = as_operator != nullptr && llvm::is_contained({OO_LessLess, OO_GreaterGreater, OO_AmpAmp, OO_PipePipe, OO_Comma}, as_operator->getOperator());
+  const auto object = [&] { return callee.object->getType()->isPointerType() ? scalar(callee.object) : address(callee.object); };
+  Value* self = callee.object != nullptr && !is_assignment ? object() : nullptr;
+  ir::Values passed = arguments(callee.arguments, llvm::ArrayRef(signature.parameters).drop_front(objects),
+                                is_assignment || (importer_.options().arguments_right_to_left && !is_ordered));
+  if (callee.object != nullptr) passed.insert(passed.begin(), self != nullptr ? self : object());
+
+  if (callee.dispatches) {
+    ir::Native native = describe_function(context_, importer_.speller(), function, signature, true);
+    std::optional<ir::Refusal> refusal;
+    if (native.origin == ir::Origin::User) refusal = {nullptr, "cannot differentiate a virtual call; call the function of a known class"};
+    return given(emit_call(importer_.add(function.getNameAsString(), signature, std::move(native), refusal), passed, result));
+  }
+  if (const Rule* rule = importer_.rules().find(function); rule != nullptr && rule->is_scalar()) {
+    if (read_at_once || expression.isPRValue()) return call_with_rule(function, *rule, passed);
+  }
+  if (!function.isTrivial() && !importer_.is_visible(function) && !has_mark(&function, Mark::Differentiable)) {
+    if (const auto allocated = heap_call(function, passed)) return *allocated;
+    // What an opaque function can reach through void* or char* is told by what was converted to it.
+    ir::Native native = describe_function(context_, importer_.speller(), function, signature);
+    for (auto [reach, source] : llvm::zip(llvm::MutableArrayRef(native.parameters).take_back(callee.arguments.size()), callee.arguments)) {
+      if (!source->getType()->isPointerType()) continue;
+      const ir::Reach original = reach_of(original_type(source));
+      reach = {original.reads_floats, original.reads_floats && reach.writes, reach.writes, original.pointers, false, reach.ignored};
+    }
+    if (importer_.rules().find(function) == nullptr)
+      return given(emit_call(importer_.add(function.getNameAsString(), signature, std::move(native)), passed, result));
+  }
+  return given(call_function(function, passed, result));
+}
+
+ir::Value* Lowering::call_function(const FunctionDecl& callee, llvm::ArrayRef<Value*> arguments, Value* result) {
+  const auto* method = dyn_cast<CXXMethodDecl>(&callee);
+  if (method != nullptr && method->isTrivial()) {
+    if (!method->isCopyAssignmentOperator() && !method->isMoveAssignmentOperator()) return nullptr;
+    copy(arguments[0], arguments[1], context_.getCanonicalTagType(method->getParent()));
+    return arguments[0];
+  }
+  if (const auto allocated = heap_call(callee, arguments)) return *allocated;
+  if (const auto modelled = vector_member(callee, arguments)) return *modelled;
+  return emit_call(importer_.function(callee), arguments, result);
+}
+
+ir::Value* Lowering::call_with_rule(const FunctionDecl& callee, const Rule& rule, ir::Values arguments) {
+  for (auto [value, declared, passed] :
+       llvm::zip_equal(arguments, Signature::of(callee).parameters, by_value_signature(callee).parameters))
+    if (declared != passed) value = read({value, passed});
+  return emit_call(importer_.by_value(callee, rule), arguments, nullptr);
+}
+
+ir::Value* Lowering::call_pointer(const CallExpr& expression, Value* result) {
+  const QualType pointer = expression.getCallee()->getType();
+  const auto* type = pointer->isPointerType() ? pointer->getPointeeType()->getAs<FunctionProtoType>() : nullptr;
+  if (type == nullptr || type->isVariadic()) return refuse(expression);
+  Signature signature{type->getReturnType(), {pointer}};
+  llvm::append_range(signature.parameters, type->param_types());
+  ir::Values passed{scalar(expression.getCallee())};
+  passed.append(arguments({expression.getArgs(), expression.getNumArgs()}, type->getParamTypes(), importer_.options().arguments_right_to_left));
+  const auto writer = [](llvm::ArrayRef<std::string> given) {
+    return Speller::Text(given.front() + "(" + llvm::join(given.drop_front(), ", ") + ")");
+  };
+  const ir::Refusal refusal{nullptr, "cannot differentiate a call through a function pointer; pass a lambda or a template argument"};
+  return emit_call(importer_.add("a function pointer", signature, describe_call(context_, importer_.speller(), signature, writer), refusal), passed, result);
+}
+
+ir::Value* Lowering::emit_call(const ir::Function& callee, llvm::ArrayRef<Value*> arguments, Value* result) {
+  ir::Values operands(arguments);
+  if (result != nullptr) operands.insert(operands.begin(), result);
+  if (ir::types_of(operands) != callee.parameters) {
+    refuse("cannot differentiate this call");
+    return callee.results.empty() ? nullptr : b_.zero(callee.results.front());
+  }
+  const ir::Values results = b_.call(callee, operands);
+  return results.empty() ? nullptr : results.front();
+}
+
+void Lowering::raise(const std::string& exception) {
+  ir::Native native;
+  native.call = [exception] { return "raise(" + exception + ")"; };
+  native.may_throw = true;
+  native.returns = false;
+  b_.call(importer_.add("throw", {context_.VoidTy, {}}, std::move(native)), {});
+}
+
+void Lowering::throw_expression(const CXXThrowExpr& expression) {
+  const Expr* operand = expression.getSubExpr();
+  Signature signature{context_.VoidTy, {}};
+  ir::Values passed;
+  if (operand != nullptr) passed.push_back(argument(operand, signature.parameters.emplace_back(operand->getType())));
+  ir::Native native = describe_call(context_, importer_.speller(), signature, [](auto given) {
+    return Speller::Text(given.empty() ? "throw" : "throw " + given.front());
+  });
+  // Nothing comes back from here, so no derivative can be lost.
+  native.origin = ir::Origin::Runtime;
+  native.returns = false;
+  emit_call(importer_.add("throw", signature, std::move(native)), passed, nullptr);
+}
+
+}  // namespace ebb::frontend

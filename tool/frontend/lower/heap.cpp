@@ -1,0 +1,155 @@
+// new, delete and the malloc family.
+#include "frontend/lower/lowering.h"
+#include "frontend/types.h"
+
+namespace ebb::frontend {
+
+using namespace clang;
+
+namespace {
+
+// The Itanium ABI keeps the count before an array whose elements must be destroyed.
+std::int64_t cookie_size(const ASTContext& context, QualType element, bool deallocator_wants_size) {
+  if (!deallocator_wants_size && element.isDestructedType() == QualType::DK_none) return 0;
+  return std::max<std::int64_t>(ir::kIndex.size(), context.getTypeAlignInChars(element).getQuantity());
+}
+
+bool is_named(const FunctionDecl& function, llvm::StringRef name) {
+  if (function.getIdentifier() == nullptr || !(function.isExternC() || function.getBuiltinID() != 0)) return false;
+  llvm::StringRef own = function.getName();
+  own.consume_front("__builtin_");
+  return own == name;
+}
+
+}  // namespace
+
+ir::Value* Lowering::allocate_on_heap(const std::string& call, llvm::ArrayRef<Value*> arguments, bool may_throw) {
+  ir::Values operands;
+  for (Value* argument : arguments) operands.push_back(b_.widen(argument));
+  const ir::Function* allocator = b_.program().runtime_function(call, ir::types_of(operands), {ir::kPointer}, may_throw);
+  return b_.append(ir::Kind::Allocate, {ir::kPointer}, operands, {.callee = allocator})->result();
+}
+
+void Lowering::free_on_heap(const std::string& call, llvm::ArrayRef<Value*> arguments) {
+  b_.append(ir::Kind::Free, {}, arguments, {.callee = b_.program().runtime_function(call, ir::types_of(arguments), {})});
+}
+
+std::optional<ir::Value*> Lowering::heap_call(const FunctionDecl& callee, llvm::ArrayRef<Value*> arguments) {
+  if (is_named(callee, "malloc")) return allocate_on_heap("::std::malloc($0)", arguments, false);
+  if (is_named(callee, "aligned_alloc")) return allocate_on_heap("::std::aligned_alloc($1, $0)", {arguments[1], arguments[0]}, false);
+  if (is_named(callee, "calloc"))
+    return allocate_on_heap("::std::calloc($1, $2)", {b_.mul(arguments[0], arguments[1]), arguments[0], arguments[1]}, false);
+  if (is_named(callee, "free")) {
+    free_on_heap("::std::free($0)", arguments);
+    return nullptr;
+  }
+  const OverloadedOperatorKind kind = callee.getOverloadedOperator();
+  const bool allocates = kind == OO_New || kind == OO_Array_New;
+  if (callee.isReservedGlobalPlacementOperator()) return allocates ? arguments[1] : nullptr;
+  UnsignedOrNone alignment = std::nullopt;
+  bool is_nothrow = false;
+  if (!callee.isReplaceableGlobalAllocationFunction(&alignment, &is_nothrow)) return std::nullopt;
+
+  ir::Values operands{arguments[0]};
+  if (alignment) operands.push_back(arguments[*alignment]);
+  const std::string call = "::" + callee.getNameAsString() + "($0" + (alignment ? ", ::std::align_val_t($1)" : "") +
+                           (is_nothrow && allocates ? ", ::std::nothrow)" : ")");
+  if (allocates) return allocate_on_heap(call, operands, !is_nothrow);
+  free_on_heap(call, operands);
+  return nullptr;
+}
+
+void Lowering::deallocate(const FunctionDecl& deallocator, Value* pointer, Value* bytes, QualType type) {
+  ir::Values passed{pointer};
+  for (const ParmVarDecl* parameter : deallocator.parameters().drop_front()) {
+    const QualType given = parameter->getType();
+    if (given->isAlignValT()) passed.push_back(b_.integer(type_of(given), context_.getTypeAlignInChars(type).getQuantity()));
+    else passed.push_back(given->isIntegerType() ? convert(bytes, given) : b_.zero(ir::kPointer));
+  }
+  if (deallocator.isDestroyingOperatorDelete()) refuse("cannot differentiate a destroying 'operator delete'");
+  else call_function(deallocator, passed);
+}
+
+ir::Value* Lowering::new_expression(const CXXNewExpr& expression) {
+  const FunctionDecl& allocator = *expression.getOperatorNew();
+  const QualType type = expression.getAllocatedType();
+  const bool is_placement = allocator.isReservedGlobalPlacementOperator();
+  Value* count = nullptr;
+  Value* bytes = b_.index(size(type));
+  std::int64_t cookie = 0;
+  if (const auto length = expression.getArraySize()) {
+    count = b_.widen(scalar(*length));
+    if (!is_placement) cookie = cookie_size(context_, type, expression.doesUsualArrayDeleteWantSize());
+    Value* most = b_.integer(ir::Scalar::U64, (INT64_MAX - cookie) / std::max<std::int64_t>(size(type), 1));
+    b_.when(b_.compare(ir::Kind::Lt, most, b_.cast(count, ir::Scalar::U64)), [&] { raise("::std::bad_array_new_length()"); });
+    bytes = b_.add(b_.mul(count, bytes), b_.index(cookie));
+  }
+
+  const Signature signature = Signature::of(allocator);
+  ir::Values passed{convert(bytes, signature.parameters.front())};
+  if (expression.passAlignment())
+    passed.push_back(b_.integer(type_of(signature.parameters[1]), context_.getTypeAlignInChars(type).getQuantity()));
+  if (allocator.isVariadic()) return refuse(expression);
+  passed.append(arguments(llvm::to_vector(expression.placement_arguments()),
+                          llvm::ArrayRef(signature.parameters).drop_front(passed.size()), false));
+  Value* memory = call_function(allocator, passed);
+
+  const auto build = [&] {
+    const FunctionDecl* deallocator = expression.getOperatorDelete();
+    const bool owns = deallocator != nullptr && expression.getNumPlacementArgs() == 0;
+    Value* token = owns ? flow_.on_unwind([&] { deallocate(*deallocator, memory, bytes, type); }) : nullptr;
+    Value* object = b_.offset(memory, cookie);
+    if (cookie != 0) b_.store(b_.offset(object, -std::int64_t{ir::kIndex.size()}), count, {.punned = true});
+    if (count != nullptr) initialise_new_array(object, count, expression);
+    else if (expression.hasInitializer()) initialise(object, type, expression.getInitializer());
+    flow_.dismiss(token);
+    return ir::Values{object};
+  };
+  if (!expression.shouldNullCheckAllocation()) return build().front();
+  return b_.branch(b_.cast(memory, ir::kBool), build, [&] { return ir::Values{memory}; }).front();
+}
+
+void Lowering::initialise_new_array(Value* first, Value* count, const CXXNewExpr& expression) {
+  const QualType element = expression.getAllocatedType();
+  const Expr* rest = expression.getInitializer();
+  std::int64_t given = 0;
+  if (const auto* list = dyn_cast_if_present<InitListExpr>(rest)) {
+    if (list->isStringLiteralInit()) return (void)refuse(expression);
+    for (const Expr* value : list->inits()) initialise(b_.offset(first, given++ * size(element)), element, value);
+    rest = list->getArrayFiller();
+  }
+  if (rest == nullptr) return;
+  if (!isa<CXXConstructExpr, ImplicitValueInitExpr, InitListExpr>(rest)) return (void)refuse(expression);
+  initialise_elements(first, element, b_.index(given), count, rest);
+}
+
+void Lowering::delete_expression(const CXXDeleteExpr& expression) {
+  const QualType type = expression.getDestroyedType();
+  Value* object = scalar(expression.getArgument());
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (type->isIncompleteType()) return (void)refuse(expression);
+  if (record != nullptr && !expression.isArrayForm() && importer_.sema().LookupDestructor(record->getDefinition())->isVirtual()) {
+    const Signature signature{context_.VoidTy, {expression.getArgument()->getType()}};
+    const auto writer = [](auto arguments) { return Speller::Text("delete " + arguments.front()); };
+    b_.call(importer_.add("delete", signature, describe_call(context_, importer_.speller(), signature, writer),
+                          ir::Refusal{b_.site, "cannot differentiate the deletion of an object through a virtual destructor"}),
+            {object});
+    return;
+  }
+  const auto release = [&] {
+    const std::int64_t cookie = expression.isArrayForm() ? cookie_size(context_, type, expression.doesUsualArrayDeleteWantSize()) : 0;
+    Value* bytes = b_.index(size(type));
+    if (cookie != 0) {
+      Value* count = b_.load(ir::kIndex, b_.offset(object, -std::int64_t{ir::kIndex.size()}), {.punned = true});
+      destroy_elements(object, type, count);
+      bytes = b_.add(b_.mul(count, bytes), b_.index(cookie));
+    } else {
+      destroy(object, type);
+    }
+    deallocate(*expression.getOperatorDelete(), b_.offset(object, -cookie), bytes, type);
+  };
+  const bool accepts_null = type.isDestructedType() == QualType::DK_none && expression.getOperatorDelete()->isReplaceableGlobalAllocationFunction();
+  b_.when(accepts_null ? b_.boolean(true) : b_.cast(object, ir::kBool), release);
+}
+
+}  // namespace ebb::frontend

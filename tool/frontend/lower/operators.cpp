@@ -1,0 +1,199 @@
+// Built-in operators and conversions.
+#include "frontend/lower/lowering.h"
+#include "frontend/types.h"
+
+namespace ebb::frontend {
+
+using namespace clang;
+using ir::Kind;
+
+ir::Value* Lowering::convert(Value* value, QualType to) { return b_.cast(value, type_of(to)); }
+
+ir::Value* Lowering::advance(Value* pointer, Value* count, QualType element, bool backwards) {
+  if (element->isVariablyModifiedType()) return refuse("cannot differentiate this variable-length array; use a std::vector");
+  Value* index = b_.cast(count, ir::kIndex);
+  return b_.offset(pointer, backwards ? b_.neg(index) : index, size(element));
+}
+
+ir::Value* Lowering::unary(const UnaryOperator& expression) {
+  const Expr* operand = expression.getSubExpr();
+  switch (expression.getOpcode()) {
+    case UO_AddrOf: return address(operand);
+    case UO_Plus: return scalar(operand);
+    case UO_Minus: return b_.neg(scalar(operand));
+    case UO_LNot: return b_.logical_not(b_.cast(scalar(operand), ir::kBool));
+    case UO_Not: return b_.make(Kind::Not, type_of(expression.getType()), {scalar(operand)});
+    case UO_PostInc:
+    case UO_PostDec: return increment(expression).second;
+    default: return refuse(expression);
+  }
+}
+
+std::pair<Lowering::Place, ir::Value*> Lowering::increment(const UnaryOperator& expression) {
+  const Place target = place(expression.getSubExpr());
+  Value* before = read(target);
+  const QualType type = target.type.getUnqualifiedType();
+  const QualType wide = context_.isPromotableIntegerType(type) ? context_.getPromotedIntegerType(type) : type;
+  const QualType step = type->isPointerType() ? context_.IntTy : wide;
+  Value* after = arithmetic(expression.isIncrementOp() ? BO_Add : BO_Sub, convert(before, wide), wide, b_.number(type_of(step), 1), step);
+  write(target, convert(after, type));
+  return {target, before};
+}
+
+ir::Value* Lowering::binary(const BinaryOperator& expression) {
+  const Expr* left = expression.getLHS();
+  const Expr* right = expression.getRHS();
+  if (expression.isCommaOp()) {
+    discard(left);
+    return scalar(right);
+  }
+  if (expression.isLogicalOp()) {
+    const bool is_and = expression.getOpcode() == BO_LAnd;
+    Value* first = b_.cast(scalar(left), ir::kBool);
+    return b_.branch(
+                 is_and ? first : b_.logical_not(first), [&] { return ir::Values{b_.cast(scalar(right), ir::kBool)}; },
+                 [&] { return ir::Values{b_.boolean(!is_and)}; })
+        .front();
+  }
+  Value* first = scalar(left);
+  Value* second = scalar(right);
+  return arithmetic(expression.getOpcode(), first, left->getType(), second, right->getType());
+}
+
+ir::Value* Lowering::arithmetic(BinaryOperatorKind operation, Value* left, QualType left_type, Value* right, QualType right_type) {
+  if (BinaryOperator::isAdditiveOp(operation) && left->type.is_pointer() && right->type.is_pointer()) {
+    Value* bytes = b_.make(Kind::Distance, ir::kIndex, {left, right});
+    return b_.make(Kind::Div, ir::kIndex, {bytes, b_.index(size(left_type->getPointeeType()))}, {.exact = true});
+  }
+  if (BinaryOperator::isAdditiveOp(operation) && left_type->isPointerType())
+    return advance(left, right, left_type->getPointeeType(), operation == BO_Sub);
+  if (operation == BO_Add && right_type->isPointerType()) return advance(right, left, right_type->getPointeeType());
+  if (left->type != right->type && !BinaryOperator::isShiftOp(operation)) return refuse("cannot differentiate this operator");
+
+  switch (operation) {
+    case BO_Add: return b_.add(left, right);
+    case BO_Sub: return b_.sub(left, right);
+    case BO_Mul: return b_.mul(left, right);
+    case BO_Div: return b_.binary(Kind::Div, left, right);
+    case BO_Rem: return b_.binary(Kind::Rem, left, right);
+    case BO_And: return b_.binary(Kind::And, left, right);
+    case BO_Or: return b_.binary(Kind::Or, left, right);
+    case BO_Xor: return b_.binary(Kind::Xor, left, right);
+    case BO_Shl: return b_.binary(Kind::Shl, left, right);
+    case BO_Shr: return b_.binary(Kind::Shr, left, right);
+    case BO_EQ: return b_.compare(Kind::Eq, left, right);
+    case BO_NE: return b_.compare(Kind::Ne, left, right);
+    case BO_LT: return b_.compare(Kind::Lt, left, right);
+    case BO_LE: return b_.compare(Kind::Le, left, right);
+    case BO_GT: return b_.compare(Kind::Lt, right, left);
+    case BO_GE: return b_.compare(Kind::Le, right, left);
+    default: return refuse("cannot differentiate this operator");
+  }
+}
+
+// The right operand is evaluated first.
+Lowering::Place Lowering::assign(const BinaryOperator& expression) {
+  const Expr* right = expression.getRHS();
+  Value* value = scalar(right);
+  const Place target = place(expression.getLHS());
+  if (const auto* compound = dyn_cast<CompoundAssignOperator>(&expression)) {
+    const QualType wide = compound->getComputationLHSType();
+    const BinaryOperatorKind operation = BinaryOperator::getOpForCompoundAssignment(expression.getOpcode());
+    if (!wide->isPointerType() && !BinaryOperator::isShiftOp(operation)) value = convert(value, wide);
+    value = convert(arithmetic(operation, convert(read(target), wide), wide, value, right->getType()), target.type);
+  }
+  write(target, value);
+  return target;
+}
+
+ir::Value* Lowering::adjust_to_base(Value* pointer, const CastExpr& cast, bool may_be_null) {
+  const bool downwards = cast.getCastKind() == CK_BaseToDerived;
+  const QualType derived = downwards ? cast.getType() : cast.getSubExpr()->getType();
+  const CXXRecordDecl* record = (derived->isPointerType() ? derived->getPointeeType() : derived)->getAsCXXRecordDecl();
+  std::int64_t offset = 0;
+  for (const CXXBaseSpecifier* step : cast.path()) {
+    const CXXRecordDecl* base = step->getType()->getAsCXXRecordDecl();
+    if (step->isVirtual()) {
+      // Only the object knows where a virtual base is.
+      const QualType from = context_.getPointerType(context_.getCanonicalTagType(record));
+      const QualType to = context_.getPointerType(step->getType());
+      const auto upcast = [&speller = importer_.speller(), to](auto arguments) -> Speller::Text {
+        const Speller::Text type = speller.type(to);
+        return type ? Speller::Text("static_cast<" + *type + ">(" + arguments.front() + ")") : std::nullopt;
+      };
+      const Signature signature{to, {from}};
+      ir::Native native = describe_call(context_, importer_.speller(), signature, upcast);
+      native.origin = ir::Origin::Library;
+      native.parameters = {{}};
+      native.may_throw = false;
+      pointer = b_.call(importer_.add("a virtual base", signature, std::move(native)), {b_.offset(pointer, offset)}).front();
+      offset = 0;
+    } else {
+      offset += context_.getASTRecordLayout(record).getBaseClassOffset(base).getQuantity();
+    }
+    record = base;
+  }
+  const auto moved = [&] { return ir::Values{b_.offset(pointer, downwards ? -offset : offset)}; };
+  if (!may_be_null || offset == 0) return moved().front();
+  return b_.branch(b_.cast(pointer, ir::kBool), moved, [&] { return ir::Values{pointer}; }).front();
+}
+
+ir::Value* Lowering::scalar_cast(const CastExpr& cast) {
+  const Expr* operand = cast.getSubExpr();
+  switch (cast.getCastKind()) {
+    case CK_LValueToRValue: {
+      const Expr* source = unwrap(operand);
+      const auto* reference = dyn_cast<DeclRefExpr>(source);
+      const bool is_variable = reference != nullptr && variables_.contains(reference->getDecl());
+      if (isa<DeclRefExpr, MemberExpr>(source) && !is_variable && source->getType().isConstQualified())
+        if (Value* known = constant(cast)) return known;
+      if (const auto* invocation = dyn_cast<CallExpr>(source)) {
+        const Position position(*this, source->getExprLoc());
+        return call(*invocation, nullptr, /*read_at_once=*/true);
+      }
+      // Reading each arm, in place of choosing an address, lets both stay in registers.
+      if (const auto* choice = dyn_cast<ConditionalOperator>(source))
+        return conditional(*choice, type_of(cast.getType()), [&](const Expr* arm) { return scalar(arm); });
+      return read(place(operand));
+    }
+    case CK_ArrayToPointerDecay:
+    case CK_FunctionToPointerDecay: return address(operand);
+    case CK_BitCast:
+    case CK_NoOp: return scalar(operand);
+    case CK_NullToPointer: discard(operand); return b_.zero(ir::kPointer);
+    case CK_ToVoid: discard(operand); return nullptr;
+    case CK_DerivedToBase:
+    case CK_BaseToDerived:
+    case CK_UncheckedDerivedToBase: {
+      const bool may_be_null = cast.getCastKind() != CK_UncheckedDerivedToBase && !isa<CXXThisExpr>(unwrap(operand));
+      return adjust_to_base(scalar(operand), cast, may_be_null);
+    }
+    case CK_LValueToRValueBitCast:
+      if (!scalar_type(context_, operand->getType())) return refuse(cast);
+      return b_.make(Kind::Bitcast, type_of(cast.getType()), {read(place(operand))});
+    case CK_IntegralCast:
+    case CK_IntegralToBoolean:
+    case CK_IntegralToFloating:
+    case CK_IntegralToPointer:
+    case CK_FloatingCast:
+    case CK_FloatingToBoolean:
+    case CK_FloatingToIntegral:
+    case CK_PointerToBoolean:
+    case CK_PointerToIntegral: return convert(scalar(operand), cast.getType());
+    default: return refuse(cast);
+  }
+}
+
+Lowering::Place Lowering::place_cast(const CastExpr& cast) {
+  const Expr* operand = cast.getSubExpr();
+  switch (cast.getCastKind()) {
+    case CK_NoOp: return {address(operand), cast.getType()};
+    case CK_LValueBitCast: return {address(operand), cast.getType(), nullptr, true};
+    case CK_DerivedToBase:
+    case CK_BaseToDerived:
+    case CK_UncheckedDerivedToBase: return {adjust_to_base(address(operand), cast, false), cast.getType()};
+    default: return {refuse(cast), cast.getType()};
+  }
+}
+
+}  // namespace ebb::frontend

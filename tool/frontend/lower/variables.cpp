@@ -1,0 +1,176 @@
+// Variables and members: where they are, and how they are read and written.
+#include "frontend/lower/lowering.h"
+#include "frontend/types.h"
+
+namespace ebb::frontend {
+
+using namespace clang;
+
+namespace {
+
+// Whether the expression has one value whenever it is evaluated, as `std::acos(-1.0)` has.
+bool is_timeless(const ASTContext& context, const Stmt* expression) {
+  if (const auto* reference = dyn_cast<DeclRefExpr>(expression)) {
+    const auto* variable = dyn_cast<VarDecl>(reference->getDecl());
+    if (variable == nullptr) return isa<EnumConstantDecl>(reference->getDecl()) || is_in_library(reference->getDecl());
+    return variable->getType().isConstQualified() && variable->getType()->isArithmeticType() && variable->hasInit() &&
+           !isa<ParmVarDecl>(variable) && (variable->hasGlobalStorage() || variable->isConstexpr()) &&
+           is_timeless(context, variable->getInit());
+  }
+  if (const auto* call = dyn_cast<CallExpr>(expression)) {
+    const FunctionDecl* callee = call->getDirectCallee();
+    if (callee == nullptr || !call->getType()->isRealFloatingType() || (callee->getBuiltinID() == 0 && !callee->isConstexpr()))
+      return false;
+  }
+  return !isa<CXXThisExpr>(expression) &&
+         llvm::all_of(expression->children(), [&](const Stmt* child) { return is_timeless(context, child); });
+}
+
+// A static local cannot be named from outside its function, but one of these can be worked out afresh.
+bool is_recomputable(const ASTContext& context, const VarDecl& variable) {
+  return variable.isStaticLocal() && variable.getType().isConstQualified() && variable.getType()->isArithmeticType() &&
+         variable.hasInit() && is_timeless(context, variable.getInit());
+}
+
+}  // namespace
+
+ir::Value* Lowering::storage_of(const VarDecl& variable) {
+  Value*& storage = variables_[&variable];
+  if (storage == nullptr || !b_.in_scope(storage)) {
+    const auto alignment = variable.getType()->isReferenceType() ? ir::kPointer.size() : context_.getDeclAlign(&variable).getQuantity();
+    storage = flow_.block().allocate(size(variable.getType()), static_cast<unsigned>(alignment));
+    if (variable.getIdentifier() != nullptr) storage->name = variable.getName();
+  }
+  return storage;
+}
+
+void Lowering::declare(const VarDecl& variable) {
+  const Position position(*this, variable.getLocation());
+  const QualType type = variable.getType();
+  if (variable.isStaticLocal() && !is_recomputable(context_, variable) && !is_constant_table(context_, variable))
+    refuse("cannot differentiate a function that has a static variable which is not a constant; declare '" +
+           variable.getName() + "' outside the function");
+  if (!variable.hasLocalStorage()) return;
+  if (const VariableArrayType* array = context_.getAsVariableArrayType(type)) return declare_variable_length(variable, *array);
+
+  Value* storage = storage_of(variable);
+  if (variable.hasInit()) {
+    const Flow::Scope scope(flow_, Flow::Scope::Kind::FullExpression);
+    initialise(storage, type, variable.getInit());
+  }
+  destroy_at_exit(flow_.block(), storage, type);
+  if (const auto* decomposition = dyn_cast<DecompositionDecl>(&variable))
+    for (const BindingDecl* binding : decomposition->flat_bindings())
+      if (const VarDecl* holder = binding->getHoldingVar()) declare(*holder);
+}
+
+void Lowering::declare_variable_length(const VarDecl& variable, const VariableArrayType& array) {
+  const QualType element = array.getElementType();
+  if (element->isVariablyModifiedType() || !element.isTrivialType(context_) || context_.getTypeAlign(element) > 128) {
+    variables_[&variable] = refuse("cannot differentiate this variable-length array; use a std::vector");
+    return;
+  }
+  Value* bytes = b_.mul(b_.widen(scalar(array.getSizeExpr())), b_.index(size(element)));
+  Value* storage = variables_[&variable] = allocate_on_heap("::operator new($0)", {bytes}, true);
+  storage->name = variable.getName();
+  flow_.block().add_cleanup([this, storage] { free_on_heap("::operator delete($0)", {storage}); });
+}
+
+Lowering::Place Lowering::variable(const DeclRefExpr& reference) {
+  const ValueDecl* declaration = reference.getDecl();
+  const QualType type = reference.getType();
+  if (const FieldDecl* capture = captures_.lookup(declaration)) return {field(variables_[nullptr], *capture).address, type};
+  if (const auto* binding = dyn_cast<BindingDecl>(declaration)) return place(binding->getBinding());
+  if (const auto* function = dyn_cast<FunctionDecl>(declaration)) {
+    const ir::Function& target = importer_.opaque(*function, Signature::of(*function));
+    return {b_.make(ir::Kind::Address, ir::kPointer, {}, {.callee = &target}), type};
+  }
+  const auto* variable = dyn_cast<VarDecl>(declaration);
+  if (variable == nullptr) return {refuse(reference), type};
+  if (Value* storage = variables_.lookup(variable))
+    return {variable->getType()->isReferenceType() ? b_.load(ir::kPointer, storage) : storage, type};
+  return global(*variable, type);
+}
+
+// Also serves the constants of an enclosing function, which a lambda uses without capturing them.
+Lowering::Place Lowering::global(const VarDecl& variable, QualType type) {
+  if (is_recomputable(context_, variable)) return {temporary(variable.getInit(), flow_.block()), type};
+  if (variable.isLocalVarDecl() && !variable.hasExternalStorage() && !is_constant_table(context_, variable))
+    return {refuse("cannot reach '" + variable.getName() + "' from outside the function that declares it"), type};
+  Value* address = b_.make(ir::Kind::Address, ir::kPointer, {}, {.global = importer_.global(variable)});
+  address->name = variable.getName();
+  return {address, type};
+}
+
+Lowering::Place Lowering::member(const MemberExpr& expression) {
+  const ValueDecl* declaration = expression.getMemberDecl();
+  const auto* data = dyn_cast<FieldDecl>(declaration);
+  if (data == nullptr) {
+    discard(expression.getBase());
+    const auto* shared = dyn_cast<VarDecl>(declaration);
+    return shared != nullptr ? global(*shared, expression.getType()) : Place{refuse(expression), expression.getType()};
+  }
+  const Place object = expression.isArrow() ? Place{scalar(expression.getBase()), {}} : place(expression.getBase());
+  Place found = field(object.address, *data);
+  found.type = expression.getType();
+  found.punned = found.punned || (object.punned && !data->getType()->isReferenceType());
+  if (has_mark(data, Mark::NoDerivative)) found.address = b_.make(ir::Kind::Detach, ir::kPointer, {found.address});
+  return found;
+}
+
+// Of a reference member, the object that it is bound to.
+Lowering::Place Lowering::field(Value* object, const FieldDecl& field) {
+  if (field.isBitField()) return {object, field.getType(), &field};
+  Value* address = b_.offset(object, offset_of(context_, &field));
+  if (address != object && address->name.empty() && !address->is_constant() && field.getIdentifier() != nullptr)
+    address->name = field.getName();
+  if (field.getType()->isReferenceType()) return {b_.load(ir::kPointer, address), field.getType().getNonReferenceType()};
+  const RecordDecl& record = *field.getParent();
+  const bool overlaps = record.isUnion() && !leaves_of(context_, context_.getCanonicalTagType(&record));
+  return {address, field.getType(), nullptr, overlaps || record.hasAttr<PackedAttr>() || record.hasAttr<MaxFieldAlignmentAttr>()};
+}
+
+ir::Attributes Lowering::access(const Place& place) const {
+  const bool may_alias = place.punned || importer_.options().relaxed_aliasing;
+  return {.punned = may_alias || is_punned(place.type),
+          .raw_bits = place.punned && place.type->isIntegralOrEnumerationType(),
+          .is_volatile = place.type.isVolatileQualified()};
+}
+
+// The aligned unit of the bit-field's own type that holds it.
+Lowering::Place Lowering::bit_field_unit(const Place& place, unsigned& shift) {
+  const FieldDecl& field = *place.bit_field;
+  const QualType unit = context_.getIntTypeForBitwidth(context_.getTypeSize(field.getType()), 0);
+  const std::uint64_t width = context_.getTypeSize(unit);
+  const std::uint64_t first = context_.getFieldOffset(&field);
+  shift = first % width;
+  if (shift + field.getBitWidthValue() > width || width > 64) refuse("cannot differentiate a function that uses a packed bit-field");
+  return {b_.offset(place.address, static_cast<std::int64_t>((first - shift) / 8)), unit};
+}
+
+ir::Value* Lowering::read(const Place& place) {
+  const ir::Type type = type_of(place.type);
+  if (place.bit_field == nullptr) return b_.load(type, place.address, access(place));
+  unsigned shift = 0;
+  const Place unit = bit_field_unit(place, shift);
+  const unsigned width = std::min(place.bit_field->getBitWidthValue(), 64U - shift);
+  Value* bits = b_.cast(b_.load(type_of(unit.type), unit.address, {.punned = true}), ir::Scalar::U64);
+  bits = b_.binary(ir::Kind::Shl, bits, b_.integer(ir::kInt, 64 - shift - width));
+  if (type.is_signed()) bits = b_.cast(bits, ir::kIndex);
+  return b_.cast(b_.binary(ir::Kind::Shr, bits, b_.integer(ir::kInt, 64 - width)), type);
+}
+
+void Lowering::write(const Place& place, Value* value) {
+  if (place.bit_field == nullptr) return b_.store(place.address, value, access(place));
+  unsigned shift = 0;
+  const Place unit = bit_field_unit(place, shift);
+  const ir::Type wide = ir::Scalar::U64;
+  const auto mask = static_cast<std::int64_t>(llvm::maskTrailingOnes<std::uint64_t>(std::min(place.bit_field->getBitWidthValue(), 64U)) << shift);
+  Value* old = b_.cast(b_.load(type_of(unit.type), unit.address, {.punned = true}), wide);
+  Value* moved = b_.binary(ir::Kind::Shl, b_.cast(value, wide), b_.integer(ir::kInt, shift));
+  Value* merged = b_.binary(ir::Kind::Or, b_.binary(ir::Kind::And, old, b_.integer(wide, ~mask)),
+                            b_.binary(ir::Kind::And, moved, b_.integer(wide, mask)));
+  b_.store(unit.address, b_.cast(merged, type_of(unit.type)), {.punned = true});
+}
+
+}  // namespace ebb::frontend

@@ -1,0 +1,83 @@
+// The members of std::vector that numerical code is made of, lowered to what they mean. The library's own bodies give
+// the same results, and serve every other member, but they hide an allocation's size and origin behind branches.
+// Both libstdc++ and libc++ keep three pointers: the first element, the end, and the end of the storage.
+#include "frontend/lower/lowering.h"
+#include "frontend/types.h"
+
+namespace ebb::frontend {
+
+using namespace clang;
+
+namespace {
+
+constexpr std::int64_t kEnd = 8;
+constexpr std::int64_t kEndOfStorage = 16;
+
+// The element type, if the class is a vector with that layout and the default allocator.
+std::optional<QualType> element_of_vector(const ASTContext& context, const CXXRecordDecl& record) {
+  const QualType type = context.getCanonicalTagType(&record);
+  const ClassTemplateSpecializationDecl* vector = as_standard(type, "vector");
+  if (vector == nullptr || as_standard(vector->getTemplateArgs()[1].getAsType(), "allocator") == nullptr) return std::nullopt;
+  const QualType element = vector->getTemplateArgs()[0].getAsType();
+  if (element->isBooleanType() || element->isIncompleteType() || size_of(context, type) != kEndOfStorage + 8) return std::nullopt;
+  return element;
+}
+
+}  // namespace
+
+ir::Value* Lowering::allocate_vector(Value* vector, QualType element, Value* count) {
+  Value* first = allocate_on_heap("::operator new($0)", {b_.mul(count, b_.index(size(element)))}, true);
+  first->name = vector->name;
+  b_.store(vector, first);
+  for (const std::int64_t end : {kEnd, kEndOfStorage}) b_.store(b_.offset(vector, end), advance(first, count, element));
+  return first;
+}
+
+std::optional<ir::Value*> Lowering::vector_member(const FunctionDecl& callee, llvm::ArrayRef<Value*> arguments) {
+  const auto* method = dyn_cast<CXXMethodDecl>(&callee);
+  const auto found = method != nullptr ? element_of_vector(context_, *method->getParent()) : std::nullopt;
+  if (!found || method->isStatic()) return std::nullopt;
+  const QualType element = *found;
+  Value* vector = arguments.front();
+  const auto first_of = [&](Value* of) {
+    Value* first = b_.load(ir::kPointer, of, {.start = true});
+    first->name = of->name;
+    return first;
+  };
+  if (method->getOverloadedOperator() == OO_Subscript) return advance(first_of(vector), arguments[1], element);
+  if (!element->isArithmeticType() || !scalar_type(context_, element)) return std::nullopt;
+
+  if (isa<CXXDestructorDecl>(method)) {
+    free_on_heap("::operator delete($0)", {first_of(vector)});
+    return nullptr;
+  }
+  const auto* constructor = dyn_cast<CXXConstructorDecl>(method);
+  if (constructor == nullptr || constructor->getPrimaryTemplate() != nullptr || constructor->getNumParams() == 0) return std::nullopt;
+  if (constructor->isCopyConstructor()) {
+    Value* source = first_of(arguments[1]);
+    Value* bytes = b_.make(ir::Kind::Distance, ir::kIndex, {b_.load(ir::kPointer, b_.offset(arguments[1], kEnd)), source});
+    Value* count = b_.make(ir::Kind::Div, ir::kIndex, {bytes, b_.index(size(element))}, {.exact = true});
+    b_.append(ir::Kind::Copy, {}, {allocate_vector(vector, element, count), source, bytes}, {.layout = layout(element)});
+    return nullptr;
+  }
+  if (!constructor->getParamDecl(0)->getType()->isIntegerType()) return std::nullopt;
+
+  Value* most = b_.integer(arguments[1]->type, INT64_MAX / size(element));
+  b_.when(b_.compare(ir::Kind::Lt, most, arguments[1]), [&] { raise("::std::length_error(\"cannot create std::vector larger than max_size()\")"); });
+  Value* count = b_.widen(arguments[1]);
+  const bool has_value = constructor->getNumParams() > 1 &&
+                         context_.hasSameUnqualifiedType(constructor->getParamDecl(1)->getType().getNonReferenceType(), element);
+  Value* value = has_value ? read({arguments[2], element}) : nullptr;
+  Value* first = allocate_vector(vector, element, count);
+  if (!has_value) {
+    zero(first, element, count);
+    return nullptr;
+  }
+  b_.counted(b_.index(0), count, {}, [&](llvm::ArrayRef<Value*> index) {
+    write({advance(first, index.front(), element), element}, value);
+    return ir::Values{};
+  });
+  return nullptr;
+}
+
+}  // namespace ebb::frontend

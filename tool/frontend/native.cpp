@@ -1,0 +1,234 @@
+#include "frontend/native.h"
+
+#include "frontend/attributes.h"
+#include "frontend/types.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace ebb::frontend {
+namespace {
+
+using namespace clang;
+
+// The C++ argument that the IR value `name` stands for.
+Speller::Text typed_argument(const ASTContext& context, Speller& speller, QualType type, const std::string& name) {
+  if (type->isNullPtrType()) return "nullptr";
+  const auto scalar = scalar_type(context, type);
+  if (scalar && !scalar->is_pointer() && !is_punned(type)) return name;
+  const Speller::Text spelt = speller.type(type.getNonReferenceType());
+  if (!spelt) return std::nullopt;
+  if (type->isPointerType()) return "reinterpret_cast<" + *speller.type(type.getUnqualifiedType()) + ">(" + name + ")";
+  if (scalar && !type->isReferenceType()) return "static_cast<" + *spelt + ">(" + name + ")";
+  const std::string object = "(*reinterpret_cast<" + *spelt + "*>(" + name + "))";
+  return type->isLValueReferenceType() ? object : "::std::move" + object;
+}
+
+Speller::Text stored_result(const ASTContext& context, Speller& speller, QualType type, const std::string& call) {
+  if (type->isVoidType()) return call;
+  if (type->isReferenceType()) return "raw_address(" + call + ")";
+  if (const auto scalar = scalar_type(context, type)) {
+    if (scalar->is_pointer()) return "raw(" + call + ")";
+    return is_punned(type) ? "static_cast<" + scalar->spelling().str() + ">(" + call + ")" : call;
+  }
+  const Speller::Text spelt = speller.type(type.getUnqualifiedType());
+  return spelt ? Speller::Text("::new (static_cast<void*>($0)) " + *spelt + "(" + call + ")") : std::nullopt;
+}
+
+Speller::Text write_structor(Speller& speller, const CXXMethodDecl& method, llvm::ArrayRef<std::string> arguments) {
+  const CXXRecordDecl& record = *method.getParent();
+  const Speller::Text type = speller.type(method.getASTContext().getCanonicalTagType(&record));
+  if (!type || method.getAccess() != AS_public) return std::nullopt;
+  if (isa<CXXDestructorDecl>(method)) return "destroy<" + *type + ">($0)";
+  if (record.isAbstract()) return std::nullopt;
+  // Empty parentheses would zero the object first, which the constructor alone does not.
+  return "::new (static_cast<void*>($0)) " + *type +
+         (arguments.size() > 1 ? "(" + llvm::join(arguments.drop_front(), ", ") + ")" : "");
+}
+
+bool is_pure(const ASTContext& context, const FunctionDecl& function, const Signature& signature) {
+  if (!signature.result->isArithmeticType() ||
+      !llvm::all_of(signature.parameters, [](QualType type) { return type->isArithmeticType(); }))
+    return false;
+  const Builtin::Context& builtins = context.BuiltinInfo;
+  const unsigned id = function.getBuiltinID();
+  // Generated code does not keep errno, as the host compiler does not under -fno-math-errno.
+  return function.hasAttr<ConstAttr>() || (id != 0 && (builtins.isConst(id) || builtins.isConstWithoutErrnoAndExceptions(id) ||
+                                                       builtins.isConstWithoutExceptions(id)));
+}
+
+ir::Origin origin_of(const FunctionDecl& function) {
+  if (has_mark(&function, Mark::NoDerivative)) return ir::Origin::NoDerivative;
+  if (function.getBuiltinID() != 0 || is_in_library(function.getFirstDecl())) return ir::Origin::Library;
+  return ir::Origin::User;
+}
+
+std::string linker_name(ASTContext& context, const FunctionDecl& function) {
+  return ASTNameGenerator(context).getName(&function);
+}
+
+// The elements of a constant whose scalars are all of one type.
+bool write_elements(const APValue& value, std::vector<std::string>& elements) {
+  const auto write_all = [&](unsigned count, auto part) {
+    return llvm::all_of(llvm::seq(count), [&](unsigned i) { return write_elements(part(i), elements); });
+  };
+  switch (value.getKind()) {
+    case APValue::Int: elements.push_back(llvm::toString(value.getInt(), 10) + (value.getInt().isUnsigned() ? "U" : "")); return true;
+    case APValue::Float: {
+      std::array<char, 64> digits{};
+      value.getFloat().convertToHexString(digits.data(), 0, false, llvm::APFloat::rmNearestTiesToEven);
+      elements.push_back(std::string(digits.data()) + "L");
+      return value.getFloat().isFinite();
+    }
+    case APValue::Array:
+      return write_all(value.getArraySize(), [&](unsigned i) -> const APValue& {
+        return i < value.getArrayInitializedElts() ? value.getArrayInitializedElt(i) : value.getArrayFiller();
+      });
+    case APValue::Struct:
+      return write_all(value.getStructNumBases(), [&](unsigned i) -> const APValue& { return value.getStructBase(i); }) &&
+             write_all(value.getStructNumFields(), [&](unsigned i) -> const APValue& { return value.getStructField(i); });
+    default: return false;
+  }
+}
+
+bool is_immutable(const ASTContext& context, const VarDecl& variable) {
+  const CXXRecordDecl* record = context.getBaseElementType(variable.getType())->getAsCXXRecordDecl();
+  return variable.getType().isConstant(context) && !variable.getType().isVolatileQualified() &&
+         (record == nullptr || (record->hasDefinition() && !record->hasMutableFields()));
+}
+
+// The definition of an array that has the variable's bytes, with $0 for its name.
+Speller::Text write_table(const ASTContext& context, const VarDecl& variable) {
+  const VarDecl* definition = nullptr;
+  const Expr* initialiser = variable.getAnyInitializer(definition);
+  if (!is_immutable(context, variable) || initialiser == nullptr || initialiser->isValueDependent()) return std::nullopt;
+  const auto leaves = leaves_of(context, variable.getType());
+  const APValue* value = definition->evaluateValue();
+  std::vector<std::string> elements;
+  if (!leaves || leaves->size() != 1 || value == nullptr || !write_elements(*value, elements) ||
+      std::ssize(elements) != leaves->front().count)
+    return std::nullopt;
+  return llvm::formatv("alignas({0}) constexpr {1} $0[] = {{{2}};", context.getDeclAlign(&variable).getQuantity(),
+                       scalar_type(context, leaves->front().type)->spelling(), llvm::join(elements, ", "));
+}
+
+}  // namespace
+
+bool is_text_function(const FunctionDecl& function) {
+  const Signature signature = Signature::of(function);
+  const auto is_text = [](QualType type) { return is_text_type(type.getNonReferenceType()); };
+  const auto is_plain = [&](QualType type) {
+    const QualType object = type.getNonReferenceType();
+    if (const CXXRecordDecl* record = object->getAsCXXRecordDecl(); record != nullptr && !is_in_library(record)) return false;
+    return !reaches_floats(type) || (object->isRealFloatingType() && !reach_of(type).writes);
+  };
+  return is_in_library(&function) && (is_text(signature.result) || llvm::any_of(signature.parameters, is_text)) &&
+         !reaches_floats(signature.result) && llvm::all_of(signature.parameters, is_plain);
+}
+
+Signature Signature::of(const FunctionDecl& function) {
+  Signature signature{function.getReturnType(), {}};
+  if (const auto* method = dyn_cast<CXXMethodDecl>(&function); method != nullptr && method->isImplicitObjectMemberFunction())
+    signature.parameters.push_back(method->getFunctionObjectParameterReferenceType());
+  for (const ParmVarDecl* parameter : function.parameters()) signature.parameters.push_back(parameter->getType());
+  return signature;
+}
+
+bool Signature::returns_in_memory(const ASTContext& context) const {
+  return !result->isVoidType() && !scalar_type(context, result);
+}
+
+ir::Types Signature::ir_parameters(const ASTContext& context) const {
+  ir::Types types;
+  if (returns_in_memory(context)) types.push_back(ir::kPointer);
+  for (const QualType type : parameters) types.push_back(scalar_type(context, type).value_or(ir::kPointer));
+  return types;
+}
+
+ir::Types Signature::ir_results(const ASTContext& context) const {
+  const auto scalar = scalar_type(context, result);
+  return scalar ? ir::Types{*scalar} : ir::Types{};
+}
+
+ir::Native describe_call(const ASTContext& context, Speller& speller, const Signature& signature, CallWriter writer) {
+  ir::Native native;
+  native.origin = ir::Origin::User;
+  native.may_throw = true;
+  if (signature.returns_in_memory(context)) {
+    native.parameters.push_back(reach_of(context.getPointerType(signature.result.getUnqualifiedType())));
+    native.parameters.front().constructs = true;
+  }
+  for (const QualType type : signature.parameters) native.parameters.push_back(reach_of(type));
+  native.call = [&context, &speller, signature, writer = std::move(writer)]() -> Speller::Text {
+    std::vector<std::string> arguments;
+    const std::size_t first = signature.returns_in_memory(context) ? 1 : 0;
+    for (const QualType type : signature.parameters) {
+      const Speller::Text argument = typed_argument(context, speller, type, "$" + std::to_string(first + arguments.size()));
+      if (!argument) return std::nullopt;
+      arguments.push_back(*argument);
+    }
+    const Speller::Text call = writer(arguments);
+    return call ? stored_result(context, speller, signature.result, *call) : std::nullopt;
+  };
+  return native;
+}
+
+ir::Native describe_function(ASTContext& context, Speller& speller, const FunctionDecl& function,
+                             const Signature& signature, bool dispatch) {
+  ir::Native native = describe_call(context, speller, signature, [&speller, &function, dispatch](auto arguments) {
+    if (isa<CXXConstructorDecl, CXXDestructorDecl>(function))
+      return write_structor(speller, cast<CXXMethodDecl>(function), arguments);
+    // g++ knows builtins only by their bare names.
+    if (function.getIdentifier() != nullptr && function.getName().starts_with("__builtin_"))
+      return Speller::Text(function.getName().str() + "(" + llvm::join(arguments, ", ") + ")");
+    return speller.call(&function, arguments, dispatch);
+  });
+  native.address = [&speller, &function]() -> Speller::Text {
+    const Speller::Text address = speller.address(&function);
+    return address ? Speller::Text("raw(" + *address + ")") : std::nullopt;
+  };
+  if (isa<CXXConstructorDecl>(function)) native.parameters.front().constructs = true;
+  for (auto [reach, parameter] : llvm::zip(llvm::reverse(native.parameters), llvm::reverse(function.parameters())))
+    reach.ignored = !function.isVariadic() && has_mark(parameter, Mark::NoDerivative);
+  const bool is_open = dispatch && !is_text_type(signature.parameters.front().getNonReferenceType());
+  native.origin = is_open && origin_of(function) == ir::Origin::Library ? ir::Origin::User : origin_of(function);
+  native.handles_text = is_text_function(function);
+  native.pure = is_pure(context, function, signature);
+  const auto* type = function.getType()->getAs<FunctionProtoType>();
+  const bool is_nothrow = type != nullptr && !isUnresolvedExceptionSpec(type->getExceptionSpecType()) && type->isNothrow();
+  native.may_throw = !is_nothrow && !native.pure && !function.hasAttr<NoThrowAttr>() && !isa<CXXDestructorDecl>(function);
+  native.returns = !function.isNoReturn();
+  if (native.origin == ir::Origin::User && !dispatch) {
+    native.declaration = function.getFirstDecl()->getInnerLocStart().getRawEncoding();
+    if (has_mark(&function, Mark::Differentiable)) native.linker_name = linker_name(context, function);
+  }
+  return native;
+}
+
+bool is_constant_table(const ASTContext& context, const VarDecl& variable) { return write_table(context, variable).has_value(); }
+
+ir::Global describe_variable(const ASTContext& context, Speller& speller, const VarDecl& variable) {
+  const QualType type = variable.getType();
+  auto copy = std::make_shared<std::string>();
+  const auto address = [&context, &speller, &variable, copy]() -> Speller::Text {
+    if (const Speller::Text named = speller.address(&variable)) return "raw(" + *named + ")";
+    if (copy->empty()) {
+      Speller::Text table = write_table(context, variable);
+      if (!table) return std::nullopt;
+      *copy = speller.fresh_name(variable.getName());
+      speller.declare(table->replace(table->find("$0"), 2, *copy));
+    }
+    return "raw(" + *copy + ")";
+  };
+  // The address of a reference is that of the object it is bound to, of which nothing is known.
+  if (type->isReferenceType()) return {variable.getNameAsString(), address, 0, false, true};
+  return {variable.getNameAsString(), address, type->isIncompleteType() ? 0 : size_of(context, type), is_immutable(context, variable), variable.isExternallyVisible()};
+}
+
+ir::Global describe_string(const ASTContext& context, const StringLiteral& literal) {
+  std::string text = "raw(";
+  llvm::raw_string_ostream out(text);
+  literal.outputString(out);
+  out << ")";
+  return {"text", [text] { return text; }, size_of(context, literal.getType()), true};
+}
+
+}  // namespace ebb::frontend

@@ -1,0 +1,221 @@
+#include "frontend/rules.h"
+
+#include "frontend/native.h"
+#include "frontend/types.h"
+
+namespace ebb::frontend {
+namespace {
+
+using namespace clang;
+
+// The functions and function templates that a rule's argument names.
+llvm::SmallVector<NamedDecl*> named_by(Sema& sema, Expr* target) {
+  target = target->IgnoreParens();
+  if (auto* address = dyn_cast<UnaryOperator>(target)) target = address->getSubExpr()->IgnoreParens();
+  if (auto* reference = dyn_cast<DeclRefExpr>(target)) return {reference->getDecl()};
+  auto* set = dyn_cast<OverloadExpr>(target);
+  if (set == nullptr) return {};
+  if (set->hasExplicitTemplateArgs() && !set->isInstantiationDependent())
+    if (FunctionDecl* instance = sema.ResolveSingleFunctionTemplateSpecialization(set)) return {instance};
+  return llvm::map_to_vector(set->decls(), [](NamedDecl* found) { return found->getUnderlyingDecl(); });
+}
+
+// `T` and `const T&` pass the same thing.
+QualType passed(QualType type) {
+  type = type.getCanonicalType();
+  if (type->isLValueReferenceType() && type->getPointeeType().isConstQualified()) type = type->getPointeeType();
+  return type.getUnqualifiedType();
+}
+
+bool takes(const FunctionDecl& function, llvm::ArrayRef<QualType> parameters) {
+  return llvm::equal(Signature::of(function).parameters, parameters, [](QualType a, QualType b) { return passed(a) == passed(b); });
+}
+
+Rule::Parameter classify(QualType type, const ParmVarDecl* own, const ParmVarDecl& in_rule) {
+  const bool is_scalar = passed(type)->isRealFloatingType();
+  if (!reaches_floats(type) || (own != nullptr && has_mark(own, Mark::NoDerivative))) return Rule::Parameter::Passive;
+  if (has_mark(&in_rule, Mark::NoDerivative)) return is_scalar ? Rule::Parameter::Refused : Rule::Parameter::Passive;
+  return is_scalar ? Rule::Parameter::Differentiable : Rule::Parameter::Structured;
+}
+
+const ClassTemplateSpecializationDecl* as_with_pullback(QualType type) {
+  const auto* instance = dyn_cast_if_present<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+  return instance != nullptr && instance->getSpecializedTemplate()->getQualifiedNameAsString() == "ebb::WithPullback"
+             ? instance
+             : nullptr;
+}
+
+// A capture that could dangle, or change, before the pullback runs.
+const FieldDecl* borrowed_capture(QualType closure) {
+  const CXXRecordDecl* record = closure->getAsCXXRecordDecl();
+  if (record == nullptr) return nullptr;
+  const auto found = llvm::find_if(record->fields(), [](const FieldDecl* field) {
+    const QualType type = field->getType();
+    return type->isReferenceType() || (type->isPointerType() && !type->isFunctionPointerType() && reaches_floats(type));
+  });
+  return found != record->field_end() ? *found : nullptr;
+}
+
+std::string quoted(const NamedDecl& declaration) { return "'" + declaration.getQualifiedNameAsString() + "'"; }
+
+}  // namespace
+
+void instantiate(Sema& sema, const FunctionDecl& function) {
+  auto* changed = const_cast<FunctionDecl*>(&function);
+  if (function.isDefined()) return;
+  if (function.isImplicitlyInstantiable()) sema.InstantiateFunctionDefinition(function.getLocation(), changed, true);
+  else if (function.isDefaulted() && !function.isDeleted()) sema.MarkFunctionReferenced(function.getLocation(), changed);
+}
+
+Rules::Rules(Sema& sema, Diagnostics& diagnostics, llvm::ArrayRef<MarkedFunction> marked)
+    : sema_(sema), diagnostics_(diagnostics) {
+  for (const MarkedFunction& entry : marked) {
+    if (entry.mark != Mark::DerivativeOf) continue;
+    marked_.push_back(entry);
+    FunctionDecl* rule = entry.function->getCanonicalDecl();
+    for (Expr* target : entry.targets) {
+      for (const NamedDecl* named : named_by(sema, target)) {
+        auto& entries = by_target_[named->getCanonicalDecl()];
+        if (llvm::none_of(entries, [&](const Entry& other) { return other.rule == rule; }))
+          entries.push_back({rule, entry.location});
+      }
+    }
+  }
+}
+
+// The function, or the instance of the template, that has exactly these parameters.
+FunctionDecl* Rules::specialise(NamedDecl* candidate, llvm::ArrayRef<QualType> parameters,
+                                const TemplateArgumentList* fallback) {
+  auto* pattern = dyn_cast<FunctionTemplateDecl>(candidate);
+  if (pattern == nullptr) {
+    auto* function = dyn_cast<FunctionDecl>(candidate);
+    return function != nullptr && takes(*function, parameters) ? function : nullptr;
+  }
+  const SourceLocation at = candidate->getLocation();
+  const auto* method = dyn_cast<CXXMethodDecl>(pattern->getTemplatedDecl());
+  llvm::SmallVector<Expr*> arguments;
+  for (const QualType type : parameters.drop_front(method != nullptr && method->isInstance() && !parameters.empty() ? 1 : 0))
+    arguments.push_back(new (sema_.Context) OpaqueValueExpr(at, type.getNonReferenceType(),
+                                                           type->isRValueReferenceType() ? VK_XValue : VK_LValue));
+  const auto deduce = [&](TemplateArgumentListInfo* given) {
+    FunctionDecl* instance = nullptr;
+    sema::TemplateDeductionInfo info(at);
+    const auto result = sema_.DeduceTemplateArguments(pattern, given, arguments, instance, info, false, false, false, {},
+                                                      {}, false, [](auto, bool) { return false; });
+    return result == TemplateDeductionResult::Success && takes(*instance, parameters) ? instance : nullptr;
+  };
+  if (FunctionDecl* instance = deduce(nullptr); instance != nullptr || fallback == nullptr) return instance;
+  // Template arguments that the parameters do not reveal are those of the function that the rule is for.
+  TemplateArgumentListInfo given;
+  for (const TemplateArgument& argument : fallback->asArray())
+    if (argument.getKind() != TemplateArgument::Pack) given.addArgument(sema_.getTrivialTemplateArgumentLoc(argument, {}, at));
+  return deduce(&given);
+}
+
+void Rules::check() {
+  for (const MarkedFunction& entry : marked_) {
+    if (entry.function->isTemplated()) continue;
+    const Signature signature = Signature::of(*entry.function);
+    for (Expr* target : entry.targets) {
+      const auto candidates = named_by(sema_, target);
+      bool fits = false;
+      for (NamedDecl* candidate : candidates) {
+        const FunctionDecl* function = specialise(candidate, signature.parameters);
+        fits = fits || function != nullptr;
+        if (function != nullptr) find(*function);
+      }
+      if (fits) continue;
+      diagnostics_.error(entry.function->getLocation(), "the parameters of rule " + quoted(*entry.function) +
+                                                            " are not those of the function that it is the derivative of");
+      if (candidates.size() == 1) diagnostics_.note(candidates.front()->getLocation(), quoted(*candidates.front()) + " is declared here");
+    }
+  }
+}
+
+const Rule* Rules::find(const FunctionDecl& function) {
+  const FunctionDecl* key = function.getCanonicalDecl();
+  if (!found_.contains(key)) {
+    auto rule = match(function);
+    found_[key] = std::move(rule);
+  }
+  return found_[key].get();
+}
+
+std::unique_ptr<Rule> Rules::match(const FunctionDecl& function) {
+  llvm::SmallVector<Entry, 2> entries(by_target_.lookup(function.getCanonicalDecl()));
+  if (const FunctionTemplateDecl* primary = function.getPrimaryTemplate())
+    llvm::append_range(entries, by_target_.lookup(primary->getCanonicalDecl()));
+  if (entries.empty()) return nullptr;
+
+  const Signature signature = Signature::of(function);
+  FunctionDecl* chosen = nullptr;
+  SourceLocation first;
+  for (const Entry& entry : entries) {
+    NamedDecl* candidate = entry.rule->getDescribedFunctionTemplate();
+    FunctionDecl* rule = specialise(candidate != nullptr ? candidate : entry.rule, signature.parameters,
+                                    function.getTemplateSpecializationArgs());
+    if (rule == nullptr) continue;
+    if (chosen != nullptr) {
+      diagnostics_.error(entry.location, "second rule for the derivative of " + quoted(function));
+      diagnostics_.note(first, "the first is here");
+      return nullptr;
+    }
+    chosen = rule;
+    first = entry.location;
+  }
+  return chosen != nullptr ? describe(function, *chosen) : nullptr;
+}
+
+std::unique_ptr<Rule> Rules::describe(const FunctionDecl& function, FunctionDecl& declaration) {
+  instantiate(sema_, declaration);
+  const auto fault = [&](const llvm::Twine& text) {
+    diagnostics_.error(declaration.getLocation(), "rule " + quoted(declaration) + " " + text);
+    return nullptr;
+  };
+  if (declaration.isInvalidDecl()) return nullptr;
+  const auto* result = as_with_pullback(declaration.getReturnType());
+  if (result == nullptr) return fault("must return 'ebb::with_pullback(value, pullback)'");
+  const QualType value = passed(function.getReturnType());
+  const QualType given = result->getTemplateArgs()[0].getAsType();
+  if (given.getCanonicalType() != value && !(given->isArithmeticType() && value->isArithmeticType()))
+    return fault("gives a value of type '" + given.getAsString() + "', but " + quoted(function) + " returns '" +
+                 function.getReturnType().getAsString() + "'");
+  if (const FieldDecl* capture = borrowed_capture(result->getTemplateArgs()[1].getAsType())) {
+    fault("has a pullback that borrows what it captures");
+    diagnostics_.note(capture->getLocation(), "capture the value: this may be gone, or changed, when the pullback runs");
+    return nullptr;
+  }
+
+  auto rule = std::make_unique<Rule>();
+  rule->function = &declaration;
+  const Signature signature = Signature::of(function);
+  const std::size_t objects = signature.parameters.size() - function.getNumParams();
+  llvm::SmallVector<QualType> inputs;
+  for (const auto [i, type] : llvm::enumerate(signature.parameters)) {
+    rule->parameters.push_back(classify(type, i < objects ? nullptr : function.getParamDecl(i - objects), *declaration.getParamDecl(i)));
+    if (rule->parameters.back() == Rule::Parameter::Differentiable) inputs.push_back(passed(type));
+  }
+  const bool is_scalar = value->isRealFloatingType() && !llvm::is_contained(rule->parameters, Rule::Parameter::Structured);
+  if (is_scalar && !open_scalar_rule(*rule, value, inputs))
+    return fault("has a pullback that does not take one '" + value.getAsString() + "' and return " +
+                 (inputs.size() == 1 ? "one derivative" : "a std::tuple of " + std::to_string(inputs.size()) + " derivatives"));
+  return rule;
+}
+
+bool Rules::open_scalar_rule(Rule& rule, QualType value, llvm::ArrayRef<QualType> inputs) {
+  const SourceLocation at = rule.function->getLocation();
+  TemplateArgumentListInfo arguments(at, at);
+  for (const QualType type : llvm::concat<const QualType>(llvm::ArrayRef({rule.function->getReturnType(), value}), inputs))
+    arguments.addArgument(sema_.getTrivialTemplateArgumentLoc(TemplateArgument(type), {}, at));
+  const TemplateName opener(cast<TemplateDecl>(find_in_runtime(sema_.Context, "ScalarRule")));
+  const QualType type = sema_.CheckTemplateIdType(ElaboratedTypeKeyword::None, opener, at, arguments, nullptr, false);
+  if (type.isNull() || !sema_.isCompleteType(at, type)) return false;
+  const auto member = [&](llvm::StringRef name) { return type->getAsCXXRecordDecl()->lookup(&sema_.Context.Idents.get(name)).front(); };
+  auto* fits = cast<EnumConstantDecl>(member("kFits"));
+  if (fits->getInitVal().isZero()) return false;
+  rule.value = cast<FunctionDecl>(member("value"));
+  rule.pull = cast<FunctionDecl>(member("pull"));
+  return true;
+}
+
+}  // namespace ebb::frontend

@@ -1,0 +1,58 @@
+// The registry of custom derivatives: which [[derivative_of]] rule applies to a function, and whether it fits.
+#pragma once
+
+#include "frontend/attributes.h"
+#include "frontend/diagnostics.h"
+
+namespace ebb::frontend {
+
+struct Rule {
+  enum class Parameter : std::uint8_t {
+    Differentiable,  ///< A floating scalar, by value or by const reference.
+    Passive,         ///< Holds no floating value, or is marked [[no_derivative]].
+    Refused,         ///< Marked [[no_derivative]] in the rule alone: it has a derivative that the rule does not give.
+    Structured,      ///< Holds floating values in memory.
+  };
+
+  const clang::FunctionDecl* function = nullptr;
+  llvm::SmallVector<Parameter, 4> parameters;  ///< A method's object is the first.
+  /// Of a scalar rule: the members of ebb::detail::ScalarRule that take its result apart.
+  const clang::FunctionDecl* value = nullptr;
+  const clang::FunctionDecl* pull = nullptr;
+
+  /// From floating scalars to one floating scalar. Such a rule is inlined, closure and all.
+  bool is_scalar() const { return pull != nullptr; }
+};
+
+class Rules {
+ public:
+  Rules(clang::Sema& sema, Diagnostics& diagnostics, llvm::ArrayRef<MarkedFunction> marked);
+
+  /// Reports each rule that is not a template and that fits no function, or whose function has another rule.
+  void check();
+  /// Null where the function has no rule, or a faulty one, which is reported.
+  const Rule* find(const clang::FunctionDecl& function);
+
+ private:
+  struct Entry {
+    clang::FunctionDecl* rule;
+    clang::SourceLocation location;
+  };
+
+  clang::FunctionDecl* specialise(clang::NamedDecl* candidate, llvm::ArrayRef<clang::QualType> parameters,
+                                  const clang::TemplateArgumentList* fallback = nullptr);
+  std::unique_ptr<Rule> match(const clang::FunctionDecl& function);
+  std::unique_ptr<Rule> describe(const clang::FunctionDecl& function, clang::FunctionDecl& rule);
+  bool open_scalar_rule(Rule& rule, clang::QualType value, llvm::ArrayRef<clang::QualType> inputs);
+
+  clang::Sema& sema_;
+  Diagnostics& diagnostics_;
+  std::vector<MarkedFunction> marked_;
+  llvm::DenseMap<const clang::Decl*, llvm::SmallVector<Entry, 1>> by_target_;
+  llvm::DenseMap<const clang::FunctionDecl*, std::unique_ptr<Rule>> found_;
+};
+
+/// Makes sure that a template's instance has its body.
+void instantiate(clang::Sema& sema, const clang::FunctionDecl& function);
+
+}  // namespace ebb::frontend

@@ -1,0 +1,60 @@
+// Writes C++ that names a type, function or variable from the end of the file, whatever its access.
+#pragma once
+
+#include "frontend/clang.h"
+
+namespace ebb::frontend {
+
+class Speller {
+ public:
+  using Text = std::optional<std::string>;
+
+  /// With `may_alias`, a type that has no name, such as a closure's, is given one in the AST. Such text compiles only
+  /// in this compiler run.
+  Speller(clang::Sema& sema, bool may_alias) : sema_(sema), may_alias_(may_alias) {}
+
+  Text type(clang::QualType type);
+  /// The address of a function, or a pointer to a method.
+  Text address(const clang::FunctionDecl* function);
+  Text address(const clang::VarDecl* variable);
+  /// A call with exactly typed arguments. A method's object is the first.
+  Text call(const clang::FunctionDecl* function, llvm::ArrayRef<std::string> arguments, bool dispatch = false);
+
+  /// Adds a declaration that spelt text depends on.
+  void declare(const std::string& declaration) { declarations_ += declaration + "\n"; }
+  std::string fresh_name(llvm::StringRef stem) { return (stem + "_" + llvm::Twine(names_++)).str(); }
+  /// The declarations added since the last call. They belong in namespace ebb::detail.
+  std::string take_declarations() { return std::exchange(declarations_, {}); }
+
+ private:
+  // These write what they can, and note in failed_ and restricted_ what stands in the way.
+  std::string write(clang::QualType type);
+  std::string write_unqualified(const clang::Type& type);
+  std::string write_function_type(const clang::FunctionProtoType& type);
+  std::string write_tag(const clang::TagDecl& tag);
+  std::string write_scope(const clang::NamedDecl& declaration);
+  std::string write_name(const clang::FunctionDecl& function);
+  std::string write_address(const clang::ValueDecl& declaration);
+  std::string write(llvm::ArrayRef<clang::TemplateArgument> arguments);
+  std::string write(const clang::TemplateArgument& argument);
+  std::string alias(const clang::TagDecl& tag);
+
+  /// Runs a writer. Text with private names is passed to `expose`, which makes it usable.
+  Text finish(llvm::function_ref<std::string()> writer, llvm::function_ref<Text(const std::string&)> expose);
+  Text expose_value(const std::string& text);
+  std::string expose(const std::string& instance_of, const std::string& text);
+
+  clang::Sema& sema_;
+  bool may_alias_;
+  bool failed_ = false;
+  bool restricted_ = false;
+  unsigned names_ = 0;
+  std::string declarations_;
+  llvm::StringMap<std::string> exposed_;
+  llvm::DenseMap<const clang::TagDecl*, std::string> aliases_;
+};
+
+/// The entity of that name in namespace ebb::detail, or null where <ebb/ebb.h> is not included.
+clang::NamedDecl* find_in_runtime(clang::ASTContext& context, llvm::StringRef name);
+
+}  // namespace ebb::frontend

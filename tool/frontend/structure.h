@@ -1,0 +1,35 @@
+// Where the parameters of a user's type are: what the runtime's zip() needs to know, and has no reflection to find.
+#pragma once
+
+#include "frontend/diagnostics.h"
+#include "frontend/speller.h"
+
+namespace ebb::frontend {
+
+/// The first part of the type through which floating values are shared and not owned, if there is one.
+struct Borrowed {
+  clang::QualType type;
+  const clang::FieldDecl* field = nullptr;
+};
+std::optional<Borrowed> find_borrowed(clang::QualType type, bool skip_frozen);
+
+class Structures {
+ public:
+  Structures(clang::ASTContext& context, Speller& speller, Diagnostics& diagnostics) : context_(context), speller_(speller), diagnostics_(diagnostics) {}
+
+  /// The overloads of `answer` that walk the type and the classes within it, less those that have been written before.
+  std::string describe(clang::QualType type, clang::SourceLocation request);
+
+ private:
+  void require(clang::QualType type);
+  std::optional<std::string> walk_class(clang::QualType type);
+  bool walk_fields(const clang::CXXRecordDecl& record, std::int64_t offset, bool frozen, std::string& body);
+
+  clang::ASTContext& context_;
+  Speller& speller_;
+  Diagnostics& diagnostics_;
+  llvm::DenseSet<const clang::Type*> described_;
+  std::vector<clang::QualType> pending_;
+};
+
+}  // namespace ebb::frontend

@@ -1,0 +1,259 @@
+#include "frontend/types.h"
+
+namespace ebb::frontend {
+namespace {
+
+using namespace clang;
+using ir::Scalar;
+
+constexpr std::size_t kMostLeaves = 256;
+
+std::optional<ir::Type> integer_of_size(std::uint64_t bits, bool is_signed) {
+  switch (bits) {
+    case 8: return is_signed ? Scalar::I8 : Scalar::U8;
+    case 16: return is_signed ? Scalar::I16 : Scalar::U16;
+    case 32: return is_signed ? Scalar::I32 : Scalar::U32;
+    case 64: return is_signed ? Scalar::I64 : Scalar::U64;
+    case 128: return is_signed ? Scalar::I128 : Scalar::U128;
+    default: return std::nullopt;
+  }
+}
+
+class LeafCollector {
+ public:
+  explicit LeafCollector(const ASTContext& context) : context_(context) {}
+
+  bool add(QualType type, std::int64_t offset) {
+    if (leaves.size() > kMostLeaves) return false;
+    if (scalar_type(context_, type)) return add_run(type, offset, 1);
+    if (const auto* complex = type->getAs<ComplexType>()) return add_run(complex->getElementType(), offset, 2);
+    if (const ConstantArrayType* array = context_.getAsConstantArrayType(type)) return add_array(*array, offset);
+    const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+    if (record == nullptr || !record->hasDefinition() || record->getNumVBases() > 0) return false;
+    return record->isUnion() ? add_union(*record, offset) : add_class(*record, offset);
+  }
+
+  std::vector<Leaf> leaves;
+
+ private:
+  bool add_run(QualType type, std::int64_t offset, std::int64_t count) {
+    type = type->isReferenceType() ? context_.VoidPtrTy : type.getCanonicalType().getUnqualifiedType();
+    if (!leaves.empty()) {
+      Leaf& last = leaves.back();
+      if (last.type == type && last.offset + last.count * size_of(context_, type) == offset) {
+        last.count += count;
+        return true;
+      }
+    }
+    leaves.push_back({offset, type, count});
+    return true;
+  }
+
+  bool add_array(const ConstantArrayType& array, std::int64_t offset) {
+    const QualType element = array.getElementType();
+    const std::int64_t size = size_of(context_, element);
+    const auto count = static_cast<std::int64_t>(array.getZExtSize());
+    const auto inner = leaves_of(context_, element);
+    if (!inner || inner->empty()) return inner.has_value();
+    const Leaf& first = inner->front();
+    if (first.count * size_of(context_, first.type) == size) return add_run(first.type, offset, first.count * count);
+    for (std::int64_t i = 0; i < count; ++i)
+      if (!add(element, offset + i * size)) return false;
+    return true;
+  }
+
+  // A union is known if it has one member that holds anything, as std::optional's has.
+  bool add_union(const CXXRecordDecl& record, std::int64_t offset) {
+    const auto holds_data = [](const FieldDecl* field) {
+      const CXXRecordDecl* member = field->getType()->getAsCXXRecordDecl();
+      return member == nullptr || !member->isEmpty();
+    };
+    std::vector<const FieldDecl*> members;
+    llvm::copy_if(record.fields(), std::back_inserter(members), holds_data);
+    return members.empty() || (members.size() == 1 && add(members.front()->getType(), offset));
+  }
+
+  bool add_class(const CXXRecordDecl& record, std::int64_t offset) {
+    const ASTRecordLayout& layout = context_.getASTRecordLayout(&record);
+    if (layout.hasOwnVFPtr()) add_run(context_.VoidPtrTy, offset, 1);
+    for (const CXXBaseSpecifier& base : record.bases())
+      if (!add(base.getType(), offset + layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity()))
+        return false;
+    return llvm::all_of(record.fields(), [&](const FieldDecl* field) {
+      if (!field->isBitField()) return add(field->getType(), offset + offset_of(context_, field));
+      const auto first = static_cast<std::int64_t>(context_.getFieldOffset(field));
+      const std::int64_t end = (first + field->getBitWidthValue() + 7) / 8;
+      return add_run(context_.UnsignedCharTy, offset + first / 8, end - first / 8);
+    });
+  }
+
+  const ASTContext& context_;
+};
+
+// Searches a type, and optionally all that it points to, for one that passes a test.
+class TypeSearch {
+ public:
+  TypeSearch(llvm::function_ref<bool(QualType)> test, bool through_pointers) : test_(test), deep_(through_pointers) {}
+
+  bool finds(QualType type) {
+    type = type.getCanonicalType();
+    if (!seen_.insert(type.getAsOpaquePtr()).second) return false;
+    if (test_(type)) return true;
+    if (is_text_type(type)) return false;
+    if (type->isPointerOrReferenceType()) return deep_ && finds(type->getPointeeType());
+    if (const auto* array = dyn_cast<ArrayType>(type)) return finds(array->getElementType());
+    if (const auto* complex = dyn_cast<ComplexType>(type)) return finds(complex->getElementType());
+    if (const auto* vector = dyn_cast<VectorType>(type)) return finds(vector->getElementType());
+    if (const auto* atomic = dyn_cast<AtomicType>(type)) return finds(atomic->getValueType());
+    const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+    return record != nullptr && finds_in(*record);
+  }
+
+ private:
+  bool finds_in(const CXXRecordDecl& record) {
+    // A library container may keep its elements in raw bytes, or behind a pointer to a base.
+    const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(&record);
+    if (deep_ && instance != nullptr && is_in_library(instance) && finds_in(instance->getTemplateArgs().asArray()))
+      return true;
+    if (!record.hasDefinition()) return false;
+    return llvm::any_of(record.bases(), [&](const CXXBaseSpecifier& base) { return finds(base.getType()); }) ||
+           llvm::any_of(record.getDefinition()->fields(), [&](const FieldDecl* field) { return finds(field->getType()); });
+  }
+
+  bool finds_in(llvm::ArrayRef<TemplateArgument> arguments) {
+    return llvm::any_of(arguments, [&](const TemplateArgument& argument) {
+      if (argument.getKind() == TemplateArgument::Pack) return finds_in(argument.pack_elements());
+      return argument.getKind() == TemplateArgument::Type && finds(argument.getAsType());
+    });
+  }
+
+  llvm::function_ref<bool(QualType)> test_;
+  bool deep_;
+  llvm::SmallPtrSet<void*, 16> seen_;
+};
+
+// A type that says nothing of what the memory holds.
+bool is_unknown(QualType type) {
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (record == nullptr) return type->isVoidType();
+  return record->hasDefinition() ? record->isPolymorphic() && !is_text_type(type) : !is_in_library(record);
+}
+
+}  // namespace
+
+std::optional<ir::Type> scalar_type(const ASTContext& context, QualType type) {
+  type = type.getCanonicalType();
+  if (type->isPointerOrReferenceType() || type->isNullPtrType()) return ir::kPointer;
+  if (const auto* enumeration = type->getAsEnumDecl()) return scalar_type(context, enumeration->getIntegerType());
+  const auto* builtin = dyn_cast<BuiltinType>(type);
+  if (builtin == nullptr) return std::nullopt;
+  switch (builtin->getKind()) {
+    case BuiltinType::Bool: return Scalar::Bool;
+    case BuiltinType::Char_S: return Scalar::Char;
+    case BuiltinType::LongLong: return Scalar::LongLong;
+    case BuiltinType::ULongLong: return Scalar::ULongLong;
+    case BuiltinType::Float: return Scalar::F32;
+    case BuiltinType::Double: return Scalar::F64;
+    case BuiltinType::LongDouble:
+      if (&context.getFloatTypeSemantics(type) != &llvm::APFloat::x87DoubleExtended()) return std::nullopt;
+      return Scalar::F80;
+    default: return builtin->isInteger() ? integer_of_size(context.getTypeSize(type), builtin->isSignedInteger()) : std::nullopt;
+  }
+}
+
+bool is_punned(QualType type) {
+  return type->isEnumeralType() || type->isWideCharType() || type->isChar8Type() || type->isChar16Type() ||
+         type->isChar32Type() || type->isNullPtrType();
+}
+
+std::int64_t size_of(const ASTContext& context, QualType type) {
+  if (type->isReferenceType()) return ir::kPointer.size();
+  return type->isVoidType() || type->isFunctionType() ? 1 : context.getTypeSizeInChars(type).getQuantity();
+}
+
+std::int64_t offset_of(const ASTContext& context, const FieldDecl* field) {
+  return static_cast<std::int64_t>(context.getFieldOffset(field) / 8);
+}
+
+std::optional<std::vector<Leaf>> leaves_of(const ASTContext& context, QualType type) {
+  LeafCollector collector(context);
+  return collector.add(type, 0) ? std::optional(std::move(collector.leaves)) : std::nullopt;
+}
+
+std::optional<ir::Layout> layout_of(const ASTContext& context, QualType type) {
+  const auto leaves = leaves_of(context, type);
+  if (!leaves) return std::nullopt;
+  ir::Layout layout{size_of(context, type), {}};
+  for (const Leaf& leaf : *leaves) {
+    // Aligned bytes may be storage for anything.
+    if (leaf.type->isCharType() || leaf.type->isStdByteType()) {
+      if (leaves->size() == 1 || (leaf.count >= 4 && reaches_floats(type) && is_in_library(type->getAsCXXRecordDecl())))
+        return std::nullopt;
+    }
+    layout.holds_pointers |= leaf.type->isPointerType();
+    if (leaf.type->isRealFloatingType()) layout.runs.push_back({leaf.offset, *scalar_type(context, leaf.type), leaf.count});
+  }
+  if (layout.runs.size() == 1 && layout.runs[0].count * layout.runs[0].type.size() == layout.stride)
+    return ir::Layout{layout.runs[0].type.size(), {{0, layout.runs[0].type, 1}}};
+  return layout;
+}
+
+bool reaches_floats(QualType type) {
+  return !type->isVoidType() &&
+         TypeSearch([](QualType part) { return part->isRealFloatingType() || is_unknown(part); }, true).finds(type);
+}
+
+ir::Reach reach_of(QualType parameter) {
+  const bool indirect = parameter->isPointerOrReferenceType();
+  if (!indirect && parameter->isScalarType()) return {};
+  const QualType object = indirect ? parameter->getPointeeType() : parameter;
+  const CXXRecordDecl* record = object->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  const bool has_mutable = record != nullptr && record->hasDefinition() && record->hasMutableFields();
+  // A const object still lets its raw pointers be written through. Containers pass their constness on.
+  const auto is_writable_pointer = [](QualType part) {
+    const CXXRecordDecl* holder = part->getAsCXXRecordDecl();
+    if (holder == nullptr || !holder->hasDefinition()) return false;
+    if (is_in_library(holder))
+      return as_standard(part, "span") || as_standard(part, "shared_ptr") || as_standard(part, "unique_ptr") ||
+             as_standard(part, "reference_wrapper") || as_standard(part, "function");
+    return llvm::any_of(holder->getDefinition()->fields(), [](const FieldDecl* field) {
+      const QualType type = field->getType();
+      return type->isPointerOrReferenceType() && !type->getPointeeType().isConstQualified() && reaches_floats(type);
+    });
+  };
+  const bool writes_behind = (object->isPointerType() && !object->getPointeeType().isConstQualified()) ||
+                             TypeSearch(is_writable_pointer, true).finds(object);
+  const auto holds_pointer = [](QualType part) {
+    return part->isPointerOrReferenceType() || is_unknown(part) || is_text_type(part);
+  };
+
+  ir::Reach reach;
+  reach.reads_floats = reaches_floats(parameter);
+  // What a function does to its own copy of an argument matters only where the copy shares storage.
+  reach.writes = (indirect && !object.isConstQualified()) || has_mutable || writes_behind;
+  reach.writes_floats = reach.reads_floats && reach.writes;
+  reach.pointers = TypeSearch(holds_pointer, false).finds(object);
+  return reach;
+}
+
+bool is_text_type(QualType type) {
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (record == nullptr || !is_in_library(record)) return false;
+  static constexpr std::array kRoots{"basic_string", "ios_base", "basic_streambuf", "locale", "exception", "_IO_FILE"};
+  if (record->getIdentifier() != nullptr && llvm::is_contained(kRoots, record->getName())) return true;
+  return record->hasDefinition() &&
+         llvm::any_of(record->bases(), [](const CXXBaseSpecifier& base) { return is_text_type(base.getType()); });
+}
+
+const ClassTemplateSpecializationDecl* as_standard(QualType type, llvm::StringRef name) {
+  const auto* instance = dyn_cast_if_present<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+  return instance != nullptr && instance->isInStdNamespace() && instance->getName() == name ? instance : nullptr;
+}
+
+bool is_in_library(const Decl* declaration) {
+  if (declaration == nullptr) return false;
+  const SourceLocation location = declaration->getLocation();
+  return location.isInvalid() || declaration->getASTContext().getSourceManager().isInSystemHeader(location);
+}
+
+}  // namespace ebb::frontend

@@ -1,0 +1,45 @@
+// What C++ types mean to the IR: which are scalars, and where the floating values are in the rest.
+#pragma once
+
+#include "frontend/clang.h"
+#include "ir/ir.h"
+
+namespace ebb::frontend {
+
+/// The IR type of a value that is held in a register. References are pointers. Empty for aggregates and void.
+std::optional<ir::Type> scalar_type(const clang::ASTContext& context, clang::QualType type);
+
+/// Whether C++ sees another type than the IR does, so that a typed access would break the aliasing rules.
+bool is_punned(clang::QualType type);
+
+std::int64_t size_of(const clang::ASTContext& context, clang::QualType type);
+std::int64_t offset_of(const clang::ASTContext& context, const clang::FieldDecl* field);
+
+/// A run of equal scalars in an object.
+struct Leaf {
+  std::int64_t offset;
+  clang::QualType type;
+  std::int64_t count;
+};
+
+/// All the scalars in an object. Empty where that is not known, as in a union, or where there are very many runs.
+std::optional<std::vector<Leaf>> leaves_of(const clang::ASTContext& context, clang::QualType type);
+
+/// The floating values in an array of the type. Empty where they are not known.
+std::optional<ir::Layout> layout_of(const clang::ASTContext& context, clang::QualType type);
+
+/// Whether a floating value may be in an object of the type, or behind it.
+bool reaches_floats(clang::QualType type);
+
+/// What an opaque function could do through a parameter of the type.
+ir::Reach reach_of(clang::QualType parameter);
+
+/// Strings, streams, locales and standard exceptions, through which no derivative passes.
+bool is_text_type(clang::QualType type);
+
+/// The specialisation, if the type is one of the standard template of that name.
+const clang::ClassTemplateSpecializationDecl* as_standard(clang::QualType type, llvm::StringRef name);
+
+bool is_in_library(const clang::Decl* declaration);
+
+}  // namespace ebb::frontend

@@ -1,0 +1,210 @@
+// Ebb's intermediate representation: typed SSA scalars, explicit memory, and structured control flow in which every
+// block runs to its end. Passes rebuild a function through a Builder and never edit one, so there are no use lists.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ir/symbol.h"
+#include "ir/type.h"
+#include "llvm/ADT/APSInt.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Support/Allocator.h"
+#include "llvm/Support/StringSaver.h"
+
+namespace ebb::ir {
+
+struct Block;
+struct Function;
+struct Op;
+
+enum class Kind : std::uint8_t {
+#define EBB_OP(name, kind_class) name,
+#include "ir/kinds.def"
+};
+
+llvm::StringRef name_of(Kind kind);
+
+struct Value {
+  Type type;
+  Op* op = nullptr;        ///< Null for a block's argument, and for a constant.
+  Block* block = nullptr;  ///< Null for a constant.
+  unsigned index = 0;      ///< Among its operation's results, or its block's arguments.
+  unsigned order = 0;      ///< Grows with the time of creation. Keeps output independent of addresses.
+  llvm::StringRef name;
+  llvm::APInt bits;         ///< Of a constant.
+  std::int64_t extent = 0;  ///< Of a parameter: the bytes that are always safe to read behind it.
+
+  bool is_constant() const { return block == nullptr; }
+  bool is_zero() const { return is_constant() && bits.isZero(); }
+  std::optional<std::int64_t> as_integer() const;
+  llvm::APFloat as_float() const { return {type.semantics(), bits}; }
+  /// Whether this is a constant that equals the number.
+  bool equals(int number) const;
+  /// The defining operation, if it is of that kind.
+  const Op* defined_by(Kind kind) const;
+};
+
+using Values = llvm::SmallVector<Value*, 4>;
+using Types = llvm::SmallVector<Type, 4>;
+
+Types types_of(llvm::ArrayRef<Value*> values);
+
+struct Attributes {
+  std::int64_t size = 0;  ///< Offset: the stride. Local: the bytes. Custom: a bit for each refused input.
+  unsigned alignment = 0;
+  const Function* callee = nullptr;
+  const Global* global = nullptr;
+  const Layout* layout = nullptr;
+  llvm::StringRef text = {};
+
+  bool exact : 1 = false;        ///< Cast, Div: nothing is lost. Scale, Quotient: zero needs no care.
+  bool punned : 1 = false;       ///< Load, Store: the memory may be of another type.
+  bool raw_bits : 1 = false;     ///< Load, Store: the integer may be the bits of a floating value.
+  bool is_volatile : 1 = false;  ///< Load, Store.
+  bool tape : 1 = false;         ///< Load, Store, Copy: of the tape, which is written once and then only read.
+  bool start : 1 = false;        ///< Load: gives the start of an array, which is never indexed backwards.
+  bool descending : 1 = false;   ///< For: runs from upper - 1 down to lower.
+  bool independent : 1 = false;  ///< For: no iteration touches memory that another one writes.
+  bool fused : 1 = false;        ///< For, If: each run of a block is reversed as soon as it ends.
+  bool persistent : 1 = false;   ///< Local: a pullback reads it, so it must outlive the forward sweep.
+  bool shadow : 1 = false;       ///< Local, Copy, Fill: the memory holds linear values.
+  bool linearised : 1 = false;   ///< Call: the callee takes and gives tangents after its primal values.
+
+  friend bool operator==(const Attributes&, const Attributes&) = default;
+};
+
+struct Op {
+  Kind kind;
+  Values operands;
+  Values results;
+  llvm::SmallVector<Block*, 2> blocks;
+  Attributes attributes;
+  const Site* site = nullptr;
+  Block* parent = nullptr;
+
+  Value* result() const { return results.front(); }
+  const Block& body() const { return *blocks.front(); }
+  bool is(Kind other) const { return kind == other; }
+  bool is_loop() const { return is(Kind::Loop) || is(Kind::For); }
+  /// Has no effect and depends on its operands alone, so it may be shared, dropped or recomputed.
+  bool is_pure() const;
+  /// This operation alone, not counting its blocks.
+  bool may_throw() const;
+
+  // Of a loop.
+  llvm::ArrayRef<Value*> initial() const { return llvm::ArrayRef(operands).drop_front(is(Kind::For) ? 2 : 0); }
+  llvm::ArrayRef<Value*> carried() const;
+  llvm::ArrayRef<Value*> next() const;
+  Value* loop_index() const;
+};
+
+struct Block {
+  Values arguments;
+  std::vector<Op*> ops;
+  Values yields;
+  Op* parent = nullptr;  ///< Null for a function's body, and while the block is being built.
+  unsigned depth = 0;
+
+  /// Ends in a call that does not return. Its yields are then placeholders.
+  bool diverges() const;
+  /// Whether the value is defined in this block or in one nested in it. Both must be finished.
+  bool encloses(const Value* value) const;
+};
+
+/// Owns the nodes of one version of a function's body.
+struct Body {
+  Block* entry = nullptr;
+  std::deque<Value> values;
+  std::deque<Op> ops;
+  std::deque<Block> blocks;
+};
+
+struct Function {
+  std::string name;
+  Types parameters;
+  Types results;
+  /// Null where the definition is not visible. Bodies are immutable, so versions of a function can share one.
+  std::shared_ptr<const Body> definition;
+  /// Null for a function that exists only in the IR.
+  std::shared_ptr<const Native> native;
+  /// The custom derivative: a function of the same signature that ends in a Custom operation.
+  const Function* rule = nullptr;
+  /// Has C linkage under its name, for other files to call; or, with no body and nothing native, is theirs.
+  bool exported = false;
+  /// Why there is no body although the definition is visible.
+  std::optional<Refusal> refusal = std::nullopt;
+
+  bool has_body() const { return definition != nullptr; }
+  const Block& body() const { return *definition->entry; }
+};
+
+/// Owns all that the functions of one translation unit share.
+class Program {
+ public:
+  Value* constant(Type type, const llvm::APInt& bits);
+  Function& add(Function function) { return functions_.emplace_back(std::move(function)); }
+  const Global* add(Global global) { return &globals_.emplace_back(std::move(global)); }
+  const Layout* add(Layout layout) { return &layouts_.emplace_back(std::move(layout)); }
+  const Site* add(Site site) { return &sites_.emplace_back(site); }
+  llvm::StringRef intern(const llvm::Twine& text) { return strings_.save(text); }
+  unsigned next_order() { return ++order_; }
+
+  /// A bodiless function that is written as the given C++ expression. One text gives one function.
+  const Function* runtime_function(const std::string& text, Types parameters, Types results, bool may_throw = false);
+
+ private:
+  llvm::BumpPtrAllocator allocator_;
+  llvm::UniqueStringSaver strings_{allocator_};
+  llvm::DenseMap<std::pair<unsigned, llvm::APInt>, std::unique_ptr<Value>> constants_;
+  std::map<std::string, const Function*> runtime_functions_;
+  std::deque<Function> functions_;
+  std::deque<Global> globals_;
+  std::deque<Layout> layouts_;
+  std::deque<Site> sites_;
+  unsigned order_ = 0;
+};
+
+/// Visits every operation in the block, each before those nested in it.
+template <class Visit>
+void walk(const Block& block, Visit&& visit) {
+  for (const Op* op : block.ops) {
+    visit(*op);
+    for (const Block* nested : op->blocks) walk(*nested, visit);
+  }
+}
+
+/// Whether any operation in the block, at any depth, passes the test.
+template <class Test>
+bool contains(const Block& block, Test&& test) {
+  return llvm::any_of(block.ops, [&](const Op* op) {
+    return test(*op) || llvm::any_of(op->blocks, [&](const Block* nested) { return contains(*nested, test); });
+  });
+}
+
+/// As contains(), for an operation and all that is nested in it.
+template <class Test>
+bool is_or_contains(const Op& op, Test&& test) {
+  return test(op) || llvm::any_of(op.blocks, [&](const Block* block) { return contains(*block, test); });
+}
+
+/// The number of operations, nested ones included.
+std::size_t size_of(const Block& block);
+
+/// The values that a block uses but that are defined outside it, in order of first use. Constants are left out.
+Values free_values(const Block& block);
+
+/// The pointer that this one is an offset from.
+Value* root_of(Value* pointer);
+
+/// The bytes from the pointer's root, if they are a constant.
+std::optional<std::int64_t> constant_offset(const Value* pointer);
+
+}  // namespace ebb::ir

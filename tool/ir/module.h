@@ -1,0 +1,77 @@
+// One request for a derivative: an entry function, what its parameters mean, and the versions of its callees that
+// belong to this request alone.
+#pragma once
+
+#include "ir/ir.h"
+#include "llvm/ADT/MapVector.h"
+
+namespace ebb::ir {
+
+/// What a parameter of the entry function points to. The runtime's enum of the same name has the same order.
+enum class Role : std::uint8_t {
+  Plain,     ///< The caller's memory, whose initial contents are constants.
+  Constant,  ///< A copy that only this call can see.
+  Input,     ///< Such a copy, with a shadow.
+  Result,    ///< Where the result is constructed, with a shadow.
+  Active,    ///< The caller's memory, with a shadow. The containers in it have shadows too.
+};
+
+inline bool has_shadow(Role role) { return role == Role::Input || role == Role::Result || role == Role::Active; }
+
+enum class Mode : std::uint8_t {
+  Joint,     ///< One function runs both sweeps.
+  Split,     ///< The reverse sweep runs later, any number of times, when the arguments may be gone.
+  Exported,  ///< As Split, for callers in other files. Every floating value passed may be active.
+};
+
+struct Parameter {
+  Role role = Role::Plain;
+  bool holds_borrowed = false;  ///< Its object has pointers to memory that it does not own.
+};
+
+class Module {
+ public:
+  /// Gives the function with the body that requests start from.
+  using Source = std::function<const Function&(const Function&)>;
+
+  Module(Program& program, const Function& entry, Source source) : program_(program), source_(std::move(source)) {
+    entry_ = &version(entry);
+  }
+
+  Program& program() const { return program_; }
+  Function& entry() const { return *entry_; }
+  /// This module's own copy of a callee that has a body. Calls name the original.
+  Function& version(const Function& callee);
+  /// The entry, then all that it may call. Cleanups and pullbacks are left out, as they are never differentiated.
+  std::vector<Function*> functions();
+
+  Mode mode = Mode::Joint;
+  std::vector<Parameter> parameters;  ///< Empty if exported.
+  /// Memory that is not a parameter's, globals included, may have been given a shadow.
+  bool has_regions = false;
+
+ private:
+  Program& program_;
+  Source source_;
+  llvm::DenseMap<const Function*, Function*> versions_;
+  Function* entry_;
+};
+
+/// As walk(), over the operations that run when no exception is thrown and no pullback is called.
+template <class Visit>
+void walk_forward(const Block& block, Visit&& visit) {
+  for (const Op* op : block.ops) {
+    visit(*op);
+    if (op->is(Kind::If) || op->is_loop())
+      for (const Block* nested : op->blocks) walk_forward(*nested, visit);
+  }
+}
+
+/// Whether the operation calls a function whose body is known.
+inline bool calls_body(const Op& op) { return op.is(Kind::Call) && op.attributes.callee->has_body(); }
+
+/// Calls `visit(from, to)` for each value that the operation passes on unchanged: through a Select, a branch, a loop,
+/// or a call to a body.
+void for_each_passed(Module& module, const Op& op, llvm::function_ref<void(Value*, Value*)> visit);
+
+}  // namespace ebb::ir

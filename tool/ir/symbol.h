@@ -1,0 +1,85 @@
+// What the IR knows about things that live outside it: source positions, globals, memory layouts, and functions as
+// the host compiler sees them.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/type.h"
+
+namespace ebb::ir {
+
+/// A position in the source, and the chain of inlined calls that led there.
+struct Site {
+  std::uint64_t location = 0;  ///< The front end's encoding.
+  const Site* caller = nullptr;
+  llvm::StringRef function;  ///< The name of the function that holds the position.
+};
+
+/// A construct that Ebb cannot differentiate, and what the user can do about it.
+struct Refusal {
+  const Site* site = nullptr;
+  std::string reason;
+};
+
+/// C++ text that is worked out only if the generated code needs it. Empty where no C++ text can name the thing.
+using Spelling = std::function<std::optional<std::string>()>;
+
+struct Global {
+  std::string name;
+  Spelling address;
+  std::int64_t size = 0;
+  bool constant = false;
+  bool visible_elsewhere = false;  ///< Other files can name it.
+};
+
+/// Where the floating values are in an array of objects. Copy and Fill have none if the bytes are of no known type.
+struct Layout {
+  struct Run {
+    std::int64_t offset;
+    Type type;
+    std::int64_t count;
+  };
+  std::int64_t stride = 1;
+  std::vector<Run> runs;
+  bool holds_pointers = false;
+};
+
+/// What a function whose body is not available could do with one of its parameters, judged by its type.
+struct Reach {
+  bool reads_floats = false;
+  bool writes_floats = false;
+  bool writes = false;    ///< Anything at all.
+  bool pointers = false;  ///< Can follow, keep or replace pointers in the memory that it is given.
+  bool constructs = false;  ///< The memory is raw, so nothing in it is read or lost.
+  bool ignored = false;     ///< Marked [[no_derivative]].
+};
+
+enum class Origin : std::uint8_t {
+  User,          ///< May touch any global, and keep any pointer.
+  Library,       ///< Declared in a system header: touches only what it is handed.
+  Runtime,       ///< Ebb's own bookkeeping, which touches none of the program's memory.
+  NoDerivative,  ///< Marked [[no_derivative]].
+  Exported,      ///< Marked [[differentiable]], so that the file that defines it supplies its sweeps.
+};
+
+/// A function as the host compiler can call it.
+struct Native {
+  /// An expression in which $0, $1, ... stand for the IR arguments.
+  Spelling call;
+  Spelling address;
+  std::string linker_name;
+  Origin origin = Origin::Runtime;
+  std::vector<Reach> parameters;
+  bool pure = false;  ///< Its result depends on its arguments alone, and it has no effect.
+  bool handles_text = false;  ///< A library function on strings or streams, which keeps no pointer it is given.
+  bool may_throw = false;
+  bool returns = true;
+  /// A fix-it may insert an attribute here. Zero where the declaration is not the user's to edit.
+  std::uint64_t declaration = 0;
+};
+
+}  // namespace ebb::ir

@@ -1,0 +1,202 @@
+#include "analysis/timeline.h"
+#include "transform/linear_memory.h"
+#include "transform/sweeps.h"
+
+namespace ebb::transform {
+
+using namespace ir;
+
+namespace {
+
+// A branch that saves more than this gets a record of its own, so that it costs a pointer when it is not taken.
+constexpr std::int64_t kMostBytesPassedOut = 16;
+
+bool is_on_tape(const Block* block, Mode mode) {
+  for (; !analysis::is_joint(*block, mode); block = block->parent->parent)
+    if (block->parent == nullptr || block->parent->is_loop()) return true;
+  return false;
+}
+
+}  // namespace
+
+Values ForwardSweep::forward(const Block& block, llvm::ArrayRef<Value*> arguments, Residuals& residuals) {
+  Residuals* outer = std::exchange(residuals_, &residuals);
+  // Tangents have no place going forward.
+  Values all;
+  for (const Value* argument : block.arguments) all.push_back(argument->type.linear ? b_.zero(argument->type) : arguments.consume_front());
+  const Values yields = clone_block(block, all);
+  const auto save = [&](llvm::ArrayRef<Value*> values) {
+    for (const Value* value : values)
+      if (context_.plan.is_saved(value)) residuals.push_back({value, is_bound(value) ? (*this)[value] : b_.zero(value->type)});
+  };
+  save(block.arguments);
+  for (const Op* op : block.ops) save(op->results);
+  residuals_ = outer;
+  return linear_part(yields, false);
+}
+
+Values ForwardSweep::joint(const Block& block, llvm::ArrayRef<Value*> arguments) {
+  const auto outer = std::exchange(deferred_, {});
+  Residuals residuals;
+  const Values yields = forward(block, arguments, residuals);
+  if (!b_.block().diverges()) {
+    reverse_.restore(residuals);
+    reverse_.reverse(block);
+    for (const auto& [op, token] : deferred_) {
+      b_.site = op->site;
+      if (token != nullptr) b_.append(Kind::Dismiss, {}, {token});
+      clone(*op);
+    }
+  }
+  deferred_ = outer;
+  return yields;
+}
+
+bool ForwardSweep::defer(const Op& op) {
+  const bool releases = op.is(Kind::Call) && op.attributes.callee->name == kReleaseShadow;
+  if (!(op.is(Kind::Free) || releases) || !analysis::is_joint(*op.parent, context_.mode)) return false;
+  Value* token = nullptr;
+  if (!releases) {
+    b_.open();
+    clone(op);
+    Block* cleanup = b_.close();
+    token = b_.append(Kind::OnUnwind, {kBool}, {}, {}, {cleanup})->result();
+  }
+  deferred_.emplace_back(&op, token);
+  return true;
+}
+
+void ForwardSweep::visit(const Op& op) {
+  for (const Value* result : linear_part(op.results)) bind(result, b_.zero(result->type));
+  if (defer(op)) return;
+  if (op.is(Kind::Reloadable)) return bind(op.result(), (*this)[op.operands[0]]);
+  if (op.is(Kind::ShadowLocal)) return bind(op.result(), b_.zero(kPointer));
+  if (op.is(Kind::ShadowAllocate) || op.is(Kind::OnUnwind)) return Cloner::visit(op);
+  if (op.attributes.fused) return fused(op);
+  if (op.is(Kind::If)) return branch(op);
+  if (op.is(Kind::For)) return counted(op);
+  if (op.is(Kind::Loop)) return uncounted(op);
+  if (op.attributes.linearised) return call(op);
+  if (!is_linear(op)) Cloner::visit(op);
+}
+
+void ForwardSweep::call(const Op& op) {
+  const Values results = b_.call(*context_.sweeps_of(*op.attributes.callee).forward, (*this)[linear_part(op.operands, false)]);
+  bind_results(op, llvm::ArrayRef(results).drop_back());
+  results.back()->name = "record";
+  residuals_->push_back({&op, results.back()});
+}
+
+void ForwardSweep::branch(const Op& op) {
+  Value* condition = (*this)[op.operands[0]];
+  const bool on_tape = is_on_tape(op.parent, context_.mode);
+  std::array<Block*, 2> arms{};
+  std::array<Residuals, 2> passed;
+  for (const unsigned i : {0U, 1U}) {
+    b_.open_arm(condition, i == 0);
+    const Values yields = forward(*op.blocks[i], {}, passed[i]);
+    if (b_.block().diverges()) {
+      for (Residual& residual : passed[i]) residual.value = b_.zero(residual.value->type);
+    } else if (const Record record(passed[i]); on_tape && record.size() > kMostBytesPassedOut) {
+      passed[i] = {{op.blocks[i], record.save(b_, passed[i])}};
+      context_.records[op.blocks[i]] = record;
+    }
+    arms[i] = b_.close(yields);
+  }
+  for (const unsigned i : {0U, 1U}) {
+    for (const Residual& residual : passed[i]) {
+      arms[i]->yields.push_back(residual.value);
+      // Either arm may give anything for what only the other saves.
+      arms[1 - i]->yields.push_back(b_.zero(residual.value->type));
+    }
+  }
+  b_.site = op.site;
+  const Values joined = b_.join(condition, arms[0], arms[1]);
+  llvm::ArrayRef<Value*> results = joined;
+  passed[0].append(passed[1]);
+  for (const Residual& residual : llvm::reverse(passed[0])) {
+    Value* value = results.consume_back();
+    if (!value->is_constant() && value->name.empty()) value->name = residual.value->name;
+    residuals_->push_back({residual.key, value});
+  }
+  bind_results(op, results);
+}
+
+void ForwardSweep::counted(const Op& op) {
+  Value* lower = (*this)[op.operands[0]];
+  Value* upper = (*this)[op.operands[1]];
+  Value* tape = nullptr;
+  const Values results = rebuild_loop(op, (*this)[linear_part(op.initial(), false)], [&](llvm::ArrayRef<Value*> arguments) {
+    Residuals saved;
+    const Values yields = forward(op.body(), arguments, saved);
+    const Record record(saved, /*columns=*/!contains(op.body(), [](const Op& nested) { return nested.is_loop() || nested.attributes.linearised; }));
+    context_.records[&op.body()] = record;
+    if (record.empty()) return yields;
+    b_.site = op.site;
+    Value* count = nullptr;
+    {
+      const Builder::At before_loop(b_, b_.depth() - 1);
+      count = b_.trip_count(lower, upper);
+      tape = record.allocate(b_, count);
+    }
+    if (!b_.block().diverges()) record.write(b_, {tape, b_.sub(arguments.front(), lower), count}, saved);
+    return yields;
+  });
+  bind_results(op, results);
+  if (tape != nullptr) residuals_->push_back({&op, tape});
+}
+
+// Each iteration's record points to the one before.
+void ForwardSweep::uncounted(const Op& op) {
+  const bool is_reversed = context_.plan.needs_reversing(op);
+  Values initial = (*this)[linear_part(op.initial(), false)];
+  if (is_reversed) initial.push_back(b_.zero(kPointer));
+  const Values results = b_.loop(initial, [&](llvm::ArrayRef<Value*> arguments) {
+    Residuals saved;
+    if (is_reversed) saved.push_back({&op.body(), arguments.consume_back()});
+    if (is_reversed) saved.back().value->name = "record";
+    Values yields = forward(op.body(), arguments, saved);
+    if (!is_reversed) return yields;
+    b_.site = op.site;
+    const Record& record = context_.records[&op.body()] = Record(saved);
+    yields.push_back(b_.block().diverges() ? b_.zero(kPointer) : record.save(b_, saved));
+    return yields;
+  });
+  bind_results(op, llvm::ArrayRef(results).drop_back(is_reversed ? 1 : 0));
+  if (is_reversed) residuals_->push_back({&op, results.back()});
+}
+
+// No tangent leaves a fused operation, so its reverse need not wait for that of what follows.
+void ForwardSweep::fused(const Op& op) {
+  const Values outer = outer_linear_values(op);
+  const Values before = reverse_.adjoints(outer);
+  const Values zeros = llvm::map_to_vector<4>(outer, [&](const Value* value) { return b_.zero(value->type); });
+  const auto run = [&](const Block& block, llvm::ArrayRef<Value*> arguments, llvm::ArrayRef<Value*> adjoints) {
+    reverse_.set_adjoints(outer, adjoints);
+    Value* mark = op.is_loop() ? b_.append(Kind::TapeMark, {kPointer}, {})->result() : nullptr;
+    Values yields = joint(block, arguments);
+    if (b_.block().diverges()) {
+      yields.append(zeros);
+      return yields;
+    }
+    // Each iteration reuses the tape of the last.
+    if (mark != nullptr) b_.append(Kind::TapeRewind, {}, {mark});
+    yields.append(reverse_.adjoints(outer));
+    return yields;
+  };
+  Values results;
+  if (op.is(Kind::If)) {
+    results = b_.branch((*this)[op.operands[0]], [&] { return run(*op.blocks[0], {}, zeros); }, [&] { return run(*op.blocks[1], {}, zeros); });
+  } else {
+    Values initial = (*this)[op.initial()];
+    initial.append(zeros);
+    const auto body = [&](llvm::ArrayRef<Value*> given) { return run(op.body(), given.drop_back(outer.size()), given.take_back(outer.size())); };
+    results = op.is(Kind::Loop) ? b_.loop(initial, body)
+                                : b_.counted((*this)[op.operands[0]], (*this)[op.operands[1]], initial, body, {.descending = op.attributes.descending});
+  }
+  reverse_.set_adjoints(outer, before);
+  bind_results(op, llvm::ArrayRef(results).drop_back(outer.size()));
+  context_.fused_adjoints[&op] = Values(llvm::ArrayRef(results).take_back(outer.size()));
+}
+
+}  // namespace ebb::transform

@@ -1,0 +1,63 @@
+// The part of linearisation that deals with memory. Shadows are found going forward, while the program's objects
+// exist, so that the reverse sweep sees only plain pointers and an address that is reused cannot mislead it.
+#pragma once
+
+#include "analysis/alias.h"
+#include "ir/cloner.h"
+#include "transform/linearise.h"
+
+namespace ebb::transform {
+
+/// The tangents of values and the shadows of pointers.
+class Twins {
+ public:
+  virtual ir::Value* twin(const ir::Value* value) = 0;
+  virtual void set_twin(const ir::Value* value, ir::Value* twin) = 0;
+
+ protected:
+  ~Twins() = default;
+};
+
+class LinearMemory {
+ public:
+  LinearMemory(ir::Builder& builder, ir::Module& module, const Facts& facts, const ir::Cloner& primal, Twins& twins)
+      : b_(builder), module_(module), facts_(facts), primal_(primal), twins_(twins) {}
+
+  /// Tells the runtime what the entry needs of its arguments.
+  void open_sweep();
+  /// Copies a Local or an Allocate, and gives it a home for its tangents.
+  ir::Value* allocate(const ir::Op& op);
+  void end_lifetimes(const ir::Block& block);
+
+  // Each of these follows the copy of its operation.
+  void load(const ir::Op& op);
+  void store(const ir::Op& op);
+  void contribute(const ir::Op& op);
+  /// Goes before the copy of a Free, a Copy or a Fill.
+  void before_write(const ir::Op& op);
+
+ private:
+  ir::Value* shadow_of_scalar(const ir::Op& access, analysis::Route route);
+  ir::Value* shadow_of_range(const ir::Op& op, unsigned operand);
+  ir::Value* find(ir::Value* address);
+  /// The addresses of an access in its loop's first and last iterations, built before the loop.
+  std::optional<std::pair<ir::Value*, ir::Value*>> extremes(const ir::Op& access);
+  void check_if_plain(const ir::Op& op, unsigned operand);
+  void copy(const ir::Op& op);
+  void clear(const ir::Op& op);
+  void replay(const std::string& call, llvm::ArrayRef<ir::Value*> arguments);
+  bool stays_on_stack(const ir::Op& local);
+
+  ir::Builder& b_;
+  ir::Module& module_;
+  const Facts& facts_;
+  const ir::Cloner& primal_;
+  Twins& twins_;
+  llvm::DenseMap<const ir::Value*, ir::Value*> found_;  ///< Shadows, by the address that was searched for.
+  std::optional<analysis::Aliasing> aliasing_;
+};
+
+/// How generated code returns a buffer to the pool.
+inline constexpr llvm::StringLiteral kReleaseShadow = "sweep.release_shadow($0)";
+
+}  // namespace ebb::transform

@@ -1,0 +1,225 @@
+#include "transform/linearise.h"
+
+#include "transform/linear_memory.h"
+#include "transform/linear_pullback.h"
+#include "transform/reloads.h"
+
+namespace ebb::transform {
+namespace {
+
+using namespace ir;
+
+class Versions {
+ public:
+  Versions(Module& module, const Facts& facts) : module_(module), facts_(facts) {}
+
+  /// A tangent, or for a pointer its shadow.
+  bool has_twin(const Value* value) const { return facts_.activity.is_active(value) || facts_.homes.has_shadow_pointer(value); }
+
+  bool parameter_has_twin(const Function& version, const Value* parameter) const {
+    if (&version != &module_.entry()) return has_twin(parameter);
+    return module_.mode == Mode::Exported ? parameter->type.is_floating() : has_shadow(module_.parameters[parameter->index].role);
+  }
+
+  bool result_has_twin(const Function& version, const Value* result) const {
+    return &version == &module_.entry() ? result->type.is_floating() : has_twin(result);
+  }
+
+  Function& of(const Function& version) {
+    Function*& known = linearised_[&version];
+    if (known != nullptr) return *known;
+    known = &module_.program().add(Function{version.name, version.parameters, version.results, nullptr, nullptr});
+    for (const Value* parameter : version.body().arguments)
+      if (parameter_has_twin(version, parameter)) known->parameters.push_back(twin_type(parameter->type));
+    for (const Value* result : version.body().yields)
+      if (result_has_twin(version, result)) known->results.push_back(twin_type(result->type));
+    order.emplace_back(&version, known);
+    return *known;
+  }
+
+  /// The version that another file exports, in which every floating value has a tangent.
+  const Function& imported(const Function& callee) {
+    Function*& known = linearised_[&callee];
+    if (known != nullptr) return *known;
+    known = &module_.program().add(Function{callee.native->linker_name, callee.parameters, callee.results, nullptr, nullptr, nullptr, true});
+    for (const Type type : callee.parameters)
+      if (type.is_floating()) known->parameters.push_back(type.tangent());
+    for (const Type type : callee.results)
+      if (type.is_floating()) known->results.push_back(type.tangent());
+    return *known;
+  }
+
+  static Type twin_type(Type type) { return type.is_pointer() ? type : type.tangent(); }
+
+  std::vector<std::pair<const Function*, Function*>> order;
+
+ private:
+  Module& module_;
+  const Facts& facts_;
+  llvm::DenseMap<const Function*, Function*> linearised_;
+};
+
+class Lineariser : public Cloner, private Twins {
+ public:
+  Lineariser(Builder& builder, Module& module, const Facts& facts, Versions& versions, bool optimise)
+      : Cloner(builder), module_(module), facts_(facts), versions_(versions), optimise_(optimise), memory_(builder, module, facts, *this, *this) {}
+
+  std::shared_ptr<const Body> run(const Function& version) {
+    const Block& body = version.body();
+    llvm::ArrayRef<Value*> extra = b_.parameters().drop_front(body.arguments.size());
+    for (auto [original, copy] : llvm::zip(body.arguments, b_.parameters())) {
+      copy->extent = original->extent;
+      if (versions_.parameter_has_twin(version, original)) set_twin(original, extra.consume_front());
+    }
+    if (&version == &module_.entry()) memory_.open_sweep();
+    Values results = block(body, b_.parameters().take_front(body.arguments.size()));
+    for (const Value* result : body.yields)
+      if (versions_.result_has_twin(version, result)) results.push_back(twin(result));
+    return b_.finish(results);
+  }
+
+ private:
+  Value* twin(const Value* value) override {
+    if (const Op* offset = value->defined_by(Kind::Offset))
+      return b_.offset(twin(offset->operands[0]), (*this)[offset->operands[1]], offset->attributes.size);
+    Value* known = twins_.lookup(value);
+    return known != nullptr && b_.in_scope(known) ? known : b_.zero(Versions::twin_type(value->type));
+  }
+
+  void set_twin(const Value* value, Value* twin) override {
+    twins_[value] = twin;
+    if (twin->name.empty() && !twin->is_constant() && !value->name.empty()) twin->name = b_.program().intern("d_" + value->name.ltrim('_'));
+  }
+
+  Values block(const Block& source, llvm::ArrayRef<Value*> arguments = {}) {
+    Values yields = clone_block(source, arguments);
+    if (!b_.block().diverges()) memory_.end_lifetimes(source);
+    return yields;
+  }
+
+  /// The values, then the twins of those whose counterpart in `model` has one.
+  Values with_twins(Values copies, llvm::ArrayRef<Value*> values, llvm::ArrayRef<Value*> model) {
+    for (auto [value, counterpart] : llvm::zip_equal(values, model))
+      if (versions_.has_twin(counterpart)) copies.push_back(b_.block().diverges() ? b_.zero(Versions::twin_type(value->type)) : twin(value));
+    return copies;
+  }
+
+  /// The reverse of with_twins(). Gives what comes before the twins.
+  llvm::ArrayRef<Value*> take_twins(llvm::ArrayRef<Value*> given, llvm::ArrayRef<Value*> values, llvm::ArrayRef<Value*> model) {
+    for (auto [value, counterpart] : llvm::reverse(llvm::zip_equal(values, model)))
+      if (versions_.has_twin(counterpart)) set_twin(value, given.consume_back());
+    return given;
+  }
+
+  void visit(const Op& op) override {
+    if (plain_) return Cloner::visit(op);
+    switch (op.kind) {
+      case Kind::If: {
+        const Values results = rebuild_branch(op, [&](const Block& arm) { return with_twins(block(arm), arm.yields, op.results); });
+        return bind(op.results, take_twins(results, op.results, op.results));
+      }
+      case Kind::Loop:
+      case Kind::For: {
+        const Values initial = with_twins((*this)[op.initial()], op.initial(), op.carried());
+        const Values results = rebuild_loop(op, initial, [&](llvm::ArrayRef<Value*> given) {
+          return with_twins(block(op.body(), take_twins(given, op.carried(), op.carried())), op.next(), op.carried());
+        });
+        return bind(op.results, take_twins(results, op.results, op.carried()));
+      }
+      case Kind::OnUnwind: {
+        plain_ = true;
+        Cloner::visit(op);
+        plain_ = false;
+        return;
+      }
+      case Kind::Call: return call(op);
+      case Kind::Custom: return custom(op);
+      case Kind::Detach: return bind(op.result(), (*this)[op.operands[0]]);
+      case Kind::Load: {
+        Value* value = clone(op).front();
+        bind(op.result(), value);
+        memory_.load(op);
+        if (optimise_) bind(op.result(), mark_reloadable(b_, op, *this, facts_.timeline, module_.mode));
+        return;
+      }
+      case Kind::Local:
+      case Kind::Allocate: return bind(op.result(), memory_.allocate(op));
+      case Kind::Contribute: return memory_.contribute(op);
+      case Kind::Free:
+      case Kind::Copy:
+      case Kind::Fill: memory_.before_write(op); return Cloner::visit(op);
+      case Kind::Store: Cloner::visit(op); return memory_.store(op);
+      default:
+        Cloner::visit(op);
+        if (op.is_pure() && !op.is(Kind::Offset) && versions_.has_twin(op.result())) set_twin(op.result(), arithmetic(op));
+    }
+  }
+
+  Value* arithmetic(const Op& op) {
+    const auto d = [&](unsigned i) { return twin(op.operands[i]); };
+    const auto primal = [&](unsigned i) { return (*this)[op.operands[i]]; };
+    const auto scale = [&](Value* tangent, Value* partial) { return b_.binary(Kind::Scale, tangent, partial); };
+    switch (op.kind) {
+      case Kind::Add:
+      case Kind::Sub: return b_.binary(op.kind, d(0), d(1));
+      case Kind::Neg: return b_.neg(d(0));
+      case Kind::Cast: return b_.cast(d(0), op.result()->type.tangent());
+      case Kind::Select: return b_.select(primal(0), d(1), d(2));
+      case Kind::Mul: return b_.add(scale(d(0), primal(1)), scale(d(1), primal(0)));
+      // d(a / b) = (da - (a / b) db) / b, which never squares b.
+      case Kind::Div: return b_.binary(Kind::Quotient, b_.sub(d(0), scale(d(1), (*this)[op.result()])), primal(1));
+      default: llvm::reportFatalInternalError("ebb: no derivative for an active " + name_of(op.kind));
+    }
+  }
+
+  void custom(const Op& op) {
+    bind(op.result(), (*this)[op.operands[0]]);
+    if (!versions_.has_twin(op.result())) return;
+    const Values tangents = llvm::map_to_vector<4>(llvm::drop_begin(op.operands), [&](const Value* input) {
+      return versions_.has_twin(input) && !twin(input)->is_zero() ? twin(input) : nullptr;
+    });
+    set_twin(op.result(), linearise_custom(b_, op, *this, tangents));
+  }
+
+  void call(const Op& op) {
+    const Function& callee = *op.attributes.callee;
+    const Function* version = callee.has_body() ? &module_.version(callee) : nullptr;
+    if (version != nullptr && facts_.homes.is_active(*version)) {
+      const Block& body = version->body();
+      const Values results = b_.call(versions_.of(*version), with_twins((*this)[op.operands], op.operands, body.arguments), {.linearised = true});
+      return bind(op.results, take_twins(results, op.results, body.yields));
+    }
+    if (version != nullptr || !facts_.activity.is_active(op)) return Cloner::visit(op);
+    Values operands = (*this)[op.operands];
+    for (const Value* operand : op.operands)
+      if (operand->type.is_floating()) operands.push_back(twin(operand));
+    const Values results = b_.call(versions_.imported(callee), operands, {.linearised = true});
+    bind(op.results, llvm::ArrayRef(results).take_front(op.results.size()));
+    if (results.size() > op.results.size()) set_twin(op.result(), results.back());
+  }
+
+  Module& module_;
+  const Facts& facts_;
+  Versions& versions_;
+  bool optimise_;
+  bool plain_ = false;  ///< In a cleanup.
+  LinearMemory memory_;
+  llvm::DenseMap<const Value*, Value*> twins_;
+};
+
+}  // namespace
+
+std::vector<Function*> linearise(Module& module, const Facts& facts, bool optimise) {
+  Versions versions(module, facts);
+  versions.of(module.entry());
+  std::vector<Function*> functions;
+  while (functions.size() < versions.order.size()) {
+    const auto [version, linearised] = versions.order[functions.size()];
+    Builder builder(module.program(), linearised->parameters);
+    linearised->definition = Lineariser(builder, module, facts, versions, optimise).run(*version);
+    functions.push_back(linearised);
+  }
+  return functions;
+}
+
+}  // namespace ebb::transform

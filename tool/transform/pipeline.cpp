@@ -1,0 +1,172 @@
+#include "transform/pipeline.h"
+
+#include "ir/printer.h"
+#include "ir/verifier.h"
+#include "transform/count_loops.h"
+#include "transform/inline_calls.h"
+#include "transform/linearise.h"
+#include "transform/promote_locals.h"
+#include "transform/remove_dead_code.h"
+#include "transform/simplify.h"
+
+namespace ebb::transform {
+namespace {
+
+using namespace ir;
+
+// A function this small is inlined everywhere. A larger one is inlined where it is active, within the budget.
+constexpr std::size_t kAlwaysInlined = 40;
+constexpr std::size_t kMostInlinedOps = 4000;
+constexpr std::size_t kLargestCaller = 20000;
+constexpr unsigned kMostRounds = 12;
+
+bool is_recursive(Module& module, const Function& version) {
+  llvm::DenseSet<const Function*> seen;
+  std::vector<const Function*> pending{&version};
+  while (!pending.empty() && !seen.contains(&version)) {
+    const Function* next = pending.back();
+    pending.pop_back();
+    walk_forward(next->body(), [&](const Op& op) {
+      if (calls_body(op) && seen.insert(&module.version(*op.attributes.callee)).second) pending.push_back(&module.version(*op.attributes.callee));
+    });
+  }
+  return seen.contains(&version);
+}
+
+}  // namespace
+
+void Pipeline::after(llvm::StringRef pass, const Function& function) const {
+  llvm::Error fault = verify(function);
+  if (options_.print_ir || fault) {
+    llvm::errs() << "// After " << pass << ":\n";
+    print(llvm::errs(), function);
+  }
+  if (fault) llvm::reportFatalInternalError("ebb: after " + pass + ", " + llvm::toString(std::move(fault)));
+}
+
+// Each pass uncovers work for the others: a promoted pointer frees its target, a hoisted bound lets a loop be counted,
+// and an unrolled loop makes subscripts constant.
+void Pipeline::clean_up(Function& function) {
+  std::size_t size = 0;
+  for (unsigned round = 0; round < kMostRounds; ++round) {
+    bool changed = promote_locals(program_, function);
+    simplify(program_, function, options_.optimise);
+    remove_dead_code(program_, function);
+    changed |= options_.optimise && count_loops(program_, function);
+    if (std::exchange(size, size_of(function.body())) == size && !changed) break;
+    if (size == 0) break;
+  }
+}
+
+const Function& Pipeline::prepared(const Function& function) {
+  if (const Function* known = prepared_.lookup(&function)) return *known;
+  Function& copy = program_.add(function);
+  preparing_.insert(&function);
+  inline_calls(program_, copy, [&](const Op& call) -> const Function* {
+    const Function& callee = *call.attributes.callee;
+    if (!callee.has_body() || preparing_.contains(&callee)) return nullptr;
+    const Function& ready = prepared(callee);
+    return size_of(ready.body()) <= kAlwaysInlined ? &ready : nullptr;
+  });
+  clean_up(copy);
+  after("preparation", copy);
+  preparing_.erase(&function);
+  return *(prepared_[&function] = &copy);
+}
+
+// A closure dissolves only if the function that makes it and the one that calls it are both inlined, whatever their size.
+const Function& Pipeline::prepared_rule(const Function& wrapper) {
+  if (const Function* known = prepared_.lookup(&wrapper)) return *known;
+  Function& copy = program_.add(wrapper);
+  for (int level = 0; level < 2; ++level) {
+    inline_calls(program_, copy, [&](const Op& call) {
+      const bool is_own = level == 0 || call.parent->depth > 0;
+      return calls_body(call) && is_own ? &prepared(*call.attributes.callee) : nullptr;
+    });
+  }
+  clean_up(copy);
+  after("preparation of a rule", copy);
+  return *(prepared_[&wrapper] = &copy);
+}
+
+// Expands the rule of each active call that has one, and inlines the other active calls that are worth it.
+bool Pipeline::inline_active_calls(Module& module) {
+  const analysis::PointsTo points_to(module);
+  const analysis::Activity activity(module, points_to);
+  const analysis::Homes homes(module, points_to, activity, options_.optimise);
+  const std::vector<Function*> functions = module.functions();
+  llvm::DenseMap<const Function*, std::size_t> calls;
+  for (const Function* function : functions)
+    walk_forward(function->body(), [&](const Op& op) {
+      if (calls_body(op)) ++calls[&module.version(*op.attributes.callee)];
+    });
+
+  // The analyses are of the bodies as they are now, so all choices are made before any is acted on.
+  llvm::DenseMap<const Op*, const Function*> choices;
+  llvm::DenseMap<const Function*, bool> worthwhile;
+  for (const Function* function : functions) {
+    std::size_t size = size_of(function->body());
+    walk_forward(function->body(), [&](const Op& op) {
+      if (op.is(Kind::Call) && op.attributes.callee->rule != nullptr && activity.is_active(op.result()))
+        choices[&op] = &prepared_rule(*op.attributes.callee->rule);
+      if (!calls_body(op) || !options_.optimise) return;
+      const Function& callee = module.version(*op.attributes.callee);
+      const std::size_t added = size_of(callee.body());
+      if (!worthwhile.contains(&callee))
+        worthwhile[&callee] = homes.is_active(callee) && added * (calls[&callee] - 1) <= kMostInlinedOps && !is_recursive(module, callee);
+      if (!worthwhile[&callee] || size + added > kLargestCaller) return;
+      size += added;
+      choices[&op] = &callee;
+    });
+  }
+  // Callees first, so that a chain of calls is inlined in one round.
+  for (Function* function : llvm::reverse(functions)) {
+    if (!inline_calls(program_, *function, [&](const Op& call) { return choices.lookup(&call); })) continue;
+    clean_up(*function);
+    after("inlining", *function);
+  }
+  return !choices.empty();
+}
+
+Sweeps Pipeline::reverse_mode(Module& module, const std::string& name) {
+  const analysis::PointsTo points_to(module);
+  const analysis::Activity activity(module, points_to);
+  const analysis::Homes homes(module, points_to, activity, options_.optimise);
+  const analysis::Timeline timeline(module, points_to);
+  const std::vector<Function*> linearised = linearise(module, {points_to, activity, homes, timeline}, options_.optimise);
+  linearised.front()->name = name;
+  linearised.front()->exported = module.mode == Mode::Exported;
+  for (Function* function : linearised) {
+    // The tape is planned from what is left.
+    remove_dead_code(program_, *function);
+    after("linearisation", *function);
+  }
+
+  const std::vector<Sweeps> all = transpose(program_, linearised, module.mode, options_.optimise);
+  for (const Sweeps& sweeps : all) {
+    for (Function* function : {sweeps.forward, sweeps.reverse}) {
+      if (function == nullptr) continue;
+      after("transposition", *function);
+      clean_up(*function);
+      after("the last clean-up", *function);
+    }
+  }
+  return all.front();
+}
+
+Derivative Pipeline::differentiate(const Request& request) {
+  Module module(program_, *request.entry, [this](const Function& function) -> const Function& { return prepared(function); });
+  module.mode = request.mode;
+  module.parameters = request.parameters;
+  module.has_regions = request.has_regions;
+  while (inline_active_calls(module)) {
+  }
+
+  const analysis::PointsTo points_to(module);
+  const analysis::Activity activity(module, points_to);
+  Derivative derivative{activity.problems(), activity.has_dependent_output(), {}};
+  if (derivative.problems.empty() && !request.check_only) derivative.sweeps = reverse_mode(module, request.name);
+  return derivative;
+}
+
+}  // namespace ebb::transform

@@ -1,0 +1,49 @@
+// The order of the passes, from the front end's IR to sweeps that are ready to be written out.
+#pragma once
+
+#include "analysis/problem.h"
+#include "ir/module.h"
+#include "llvm/ADT/DenseSet.h"
+#include "options.h"
+#include "transform/transpose.h"
+
+namespace ebb::transform {
+
+struct Request {
+  const ir::Function* entry = nullptr;
+  std::string name;  ///< What the sweeps are called after.
+  ir::Mode mode = ir::Mode::Joint;
+  std::vector<ir::Parameter> parameters;
+  bool has_regions = false;
+  bool check_only = false;
+};
+
+struct Derivative {
+  std::vector<analysis::Problem> problems;
+  bool depends_on_input = false;
+  Sweeps sweeps;  ///< Empty if there are problems, or if only a check was asked for.
+};
+
+class Pipeline {
+ public:
+  Pipeline(ir::Program& program, const Options& options) : program_(program), options_(options) {}
+
+  Derivative differentiate(const Request& request);
+
+  /// The function with its small callees inlined and its variables promoted. Made once, for all requests.
+  const ir::Function& prepared(const ir::Function& function);
+
+ private:
+  void clean_up(ir::Function& function);
+  const ir::Function& prepared_rule(const ir::Function& wrapper);
+  bool inline_active_calls(ir::Module& module);
+  Sweeps reverse_mode(ir::Module& module, const std::string& name);
+  void after(llvm::StringRef pass, const ir::Function& function) const;
+
+  ir::Program& program_;
+  const Options& options_;
+  llvm::DenseMap<const ir::Function*, const ir::Function*> prepared_;
+  llvm::DenseSet<const ir::Function*> preparing_;
+};
+
+}  // namespace ebb::transform

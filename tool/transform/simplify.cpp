@@ -1,0 +1,215 @@
+#include "transform/simplify.h"
+
+#include "analysis/alias.h"
+#include "ir/cloner.h"
+#include "ir/polynomial.h"
+
+namespace ebb::transform {
+namespace {
+
+using namespace ir;
+
+constexpr std::int64_t kMostUnrolledTrips = 9;
+constexpr std::size_t kMostUnrolledOps = 500;
+constexpr std::size_t kMostSpeculatedOps = 3;
+constexpr std::size_t kMostRememberedLoads = 48;
+
+bool is_in_local(Value* pointer) { return root_of(pointer)->defined_by(Kind::Local) != nullptr && constant_offset(pointer); }
+
+bool is_cheap_arm(const Block* arm) {
+  return arm->ops.size() <= kMostSpeculatedOps &&
+         llvm::all_of(arm->ops, [](const Op* op) { return is_speculatable(*op) && !op->is(Kind::Div) && !op->is(Kind::Quotient); });
+}
+
+class Simplifier : public Cloner {
+ public:
+  Simplifier(Builder& builder, const Function& function, bool optimise) : Cloner(builder), aliasing_(function.body()), optimise_(optimise) {}
+
+ private:
+  /// A value that memory is known to hold.
+  struct Known {
+    const Op* access;
+    Value* address;
+    Value* condition;
+    Value* value;
+  };
+
+  void visit(const Op& op) override {
+    if (op.is(Kind::Load) && !op.is_pure() && !op.attributes.is_volatile) return bind(op.result(), load(op, (*this)[op.operands[0]]));
+    if (op.is(Kind::Accumulate) && (*this)[op.operands[1]]->is_zero()) return;
+    if (op.is(Kind::If)) {
+      branch(op);
+    } else if (op.is_loop()) {
+      forget_clobbered(op);
+      loop(op);
+    } else if (op.is(Kind::Store)) {
+      return store(op, (*this)[op.operands[0]]);
+    } else if (!op.blocks.empty()) {
+      // A cleanup or a pullback runs later, when memory has changed.
+      auto outer = std::exchange(known_, {});
+      Cloner::visit(op);
+      known_ = std::move(outer);
+    } else {
+      Cloner::visit(op);
+    }
+    if (!op.is_pure()) forget_clobbered(op);
+  }
+
+  void forget_clobbered(const Op& writer) {
+    llvm::erase_if(known_, [&](const Known& known) { return !b_.in_scope(known.value) || aliasing_.may_clobber(writer, *known.access); });
+  }
+
+  void remember(const Known& known) {
+    if (known_.size() == kMostRememberedLoads) known_.erase(known_.begin());
+    known_.push_back(known);
+  }
+
+  // Gives the choice, if the pointer is one that keeps a variable in memory.
+  static const Op* choice_of_variable(const Value* pointer) {
+    const Op* choice = pointer->defined_by(Kind::Select);
+    return choice != nullptr && (is_in_local(choice->operands[1]) || is_in_local(choice->operands[2])) ? choice : nullptr;
+  }
+
+  void store(const Op& op, Value* address) {
+    Value* value = (*this)[op.operands[1]];
+    forget_clobbered(op);
+    if (const Op* choice = choice_of_variable(address)) {
+      const auto arm = [&](unsigned i) {
+        b_.store(choice->operands[i], value, op.attributes);
+        return Values{};
+      };
+      b_.branch(choice->operands[0], [&] { return arm(1); }, [&] { return arm(2); });
+      return;
+    }
+    b_.store(address, value, op.attributes);
+    if (!op.attributes.is_volatile && address->defined_by(Kind::Detach) == nullptr) remember({&op, address, nullptr, value});
+  }
+
+  Value* load(const Op& op, Value* address) {
+    const Type type = op.result()->type;
+    Value* condition = op.operands.size() > 1 ? (*this)[op.operands[1]] : nullptr;
+    if (const Op* choice = choice_of_variable(address)) {
+      const auto arm = [&](unsigned i) { return Values{b_.load(type, choice->operands[i], op.attributes, condition)}; };
+      return b_.branch(choice->operands[0], [&] { return arm(1); }, [&] { return arm(2); }).front();
+    }
+    // Where its condition is false, a conditional load's result is never used.
+    for (const Known& known : known_)
+      if (known.address == address && known.value->type == type && (known.condition == nullptr || known.condition == condition) && b_.in_scope(known.value))
+        return known.value;
+    const unsigned depth = optimise_ ? hoisted_depth(op, address, condition) : b_.depth();
+    const Builder::At at(b_, depth);
+    Value* value = b_.load(type, address, op.attributes, condition);
+    remember({&op, address, condition, value});
+    return value;
+  }
+
+  // How far out a load can go. A load that might fault is made conditional on the loops that it leaves being entered.
+  unsigned hoisted_depth(const Op& op, Value* address, Value*& condition) {
+    const bool is_safe = analysis::is_dereferenceable(address, op.result()->type.size());
+    const auto depth_of = [](const Value* value) { return value == nullptr || value->is_constant() ? 0 : value->block->depth; };
+    unsigned best = b_.depth();
+    for (unsigned depth = b_.depth(); depth > std::max(depth_of(address), depth_of(condition)); --depth) {
+      const Builder::Level level = b_.level(depth);
+      if (!is_safe && (!level.is_loop || level.may_have_left)) break;
+      if (!level.is_loop && level.condition == nullptr) break;
+      if (!level.is_loop) continue;
+      if (aliasing_.may_clobber(*loops_.lookup(level.block), op)) break;
+      best = depth - 1;
+      if (is_safe || level.lower == nullptr) continue;
+      const Builder::At at(b_, best);
+      Value* runs = b_.compare(Kind::Lt, level.lower, level.upper);
+      condition = condition != nullptr ? b_.binary(Kind::And, condition, runs) : runs;
+    }
+    return best;
+  }
+
+  Values arm(const Block& block) {
+    auto before = known_;
+    Values yields = clone_block(block);
+    known_ = std::move(before);
+    return yields;
+  }
+
+  void branch(const Op& op) {
+    Value* condition = (*this)[op.operands[0]];
+    const Op* parent = op.parent->parent;
+    const bool tests_loop = parent != nullptr && parent->is(Kind::Loop);
+    if (const auto decided = b_.known(condition)) return bind(op.results, clone_block(*op.blocks[*decided ? 0 : 1]));
+    // What follows a check that throws need not be nested in it.
+    for (const unsigned i : {0U, 1U}) {
+      const Block& other = *op.blocks[1 - i];
+      if (!op.blocks[i]->diverges() || (other.ops.empty() && op.results.empty())) continue;
+      b_.when(i == 0 ? condition : b_.logical_not(condition), [&] { arm(*op.blocks[i]); });
+      return bind(op.results, clone_block(other));
+    }
+    if (!tests_loop && llvm::all_of(op.blocks, is_cheap_arm)) {
+      const Values yes = clone_block(*op.blocks[0]);
+      const Values no = clone_block(*op.blocks[1]);
+      for (const auto [i, result] : llvm::enumerate(op.results)) bind(result, b_.select(condition, yes[i], no[i]));
+      return;
+    }
+    bind(op.results, rebuild_branch(op, [&](const Block& block) { return arm(block); }));
+  }
+
+  bool unroll(const Op& op) {
+    Value* lower = (*this)[op.operands[0]];
+    const auto trips = (Polynomial::of((*this)[op.operands[1]]) - Polynomial::of(lower)).as_constant();
+    if (!trips) return false;
+    const bool is_short = optimise_ && *trips <= kMostUnrolledTrips && *trips * size_of(op.body()) <= kMostUnrolledOps;
+    if ((*trips > 1 && !is_short) || op.attributes.fused) return false;
+    Values carried = (*this)[op.initial()];
+    for (std::int64_t trip = 0; trip < *trips; ++trip) {
+      carried.insert(carried.begin(), b_.add(lower, b_.index(op.attributes.descending ? *trips - 1 - trip : trip)));
+      carried = clone_block(op.body(), carried);
+      // The same operations are about to stand for other addresses.
+      forget_clobbered(op);
+      llvm::erase_if(known_, [&](const Known& known) { return op.body().encloses(known.access->operands[0]); });
+    }
+    bind(op.results, carried);
+    return true;
+  }
+
+  void loop(const Op& op) {
+    if (op.is(Kind::For) && unroll(op)) return;
+    Values state = (*this)[op.initial()];
+    if (op.is(Kind::Loop) && op.body().yields.front()->is_zero())
+      return bind(op.results, llvm::ArrayRef<Value*>(clone_block(op.body(), state)).drop_front());
+
+    // A carried value that never changes is not carried.
+    llvm::SmallVector<unsigned, 4> changing;
+    for (const auto [i, next] : llvm::enumerate(op.next()))
+      if (next != op.carried()[i] && next != op.initial()[i]) changing.push_back(i);
+    const auto pick = [&](llvm::ArrayRef<Value*> all) { return llvm::map_to_vector<4>(changing, [&](unsigned i) { return all[i]; }); };
+    const auto place = [&](llvm::ArrayRef<Value*> changed) {
+      for (auto [i, value] : llvm::zip_equal(changing, changed)) state[i] = value;
+    };
+    const unsigned indices = op.is(Kind::For) ? 1 : 0;
+    const auto before = known_;
+    place(rebuild_loop(op, pick(state), [&](llvm::ArrayRef<Value*> given) {
+      loops_[&b_.block()] = &op;
+      place(given.drop_front(indices));
+      Values arguments(given.take_front(indices));
+      arguments.append(state);
+      const Values all = clone_block(op.body(), arguments);
+      Values yields(all.begin(), all.begin() + (1 - indices));
+      yields.append(pick(llvm::ArrayRef(all).drop_front(1 - indices)));
+      return yields;
+    }));
+    known_ = before;
+    bind(op.results, state);
+  }
+
+  analysis::Aliasing aliasing_;
+  bool optimise_;
+  std::vector<Known> known_;
+  llvm::DenseMap<const Block*, const Op*> loops_;  ///< The original of each loop being built.
+};
+
+}  // namespace
+
+void simplify(Program& program, Function& function, bool optimise) {
+  const Function original = function;
+  rewrite<Simplifier>(program, function, optimise, original, optimise);
+}
+
+}  // namespace ebb::transform

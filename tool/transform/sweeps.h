@@ -1,0 +1,91 @@
+// The two halves of transposition, and what they share.
+#pragma once
+
+#include "ir/cloner.h"
+#include "transform/tape.h"
+#include "transform/tape_plan.h"
+#include "transform/transpose.h"
+
+namespace ebb::transform {
+
+struct Transposition {
+  ir::Mode mode;
+  bool optimise;
+  const TapePlan& plan;
+  llvm::function_ref<Sweeps(const ir::Function&)> sweeps_of;
+  /// Filled in going forward. An If's arm has none where its residuals are passed out as results.
+  llvm::DenseMap<const ir::Block*, Record> records{0};
+  /// What each fused operation has found for the adjoints of its outer linear values.
+  llvm::DenseMap<const ir::Op*, ir::Values> fused_adjoints{0};
+};
+
+/// The values whose types are linear, or are not.
+ir::Values linear_part(llvm::ArrayRef<ir::Value*> values, bool linear = true);
+
+/// Runs the transposes of the linear operations, last first.
+class ReverseSweep {
+ public:
+  /// `joint` gives the values of the blocks that are still in scope.
+  ReverseSweep(ir::Builder& builder, const Transposition& context, const ir::Cloner* joint) : b_(builder), context_(context), joint_(joint) {}
+
+  void restore(llvm::ArrayRef<Residual> residuals);
+  /// Given the adjoints of the block's linear yields.
+  void reverse(const ir::Block& block, llvm::ArrayRef<ir::Value*> seeds = {});
+  ir::Values adjoints(llvm::ArrayRef<ir::Value*> values);
+  void set_adjoints(llvm::ArrayRef<ir::Value*> values, llvm::ArrayRef<ir::Value*> adjoints);
+
+ private:
+  ir::Value* adjoint(const ir::Value* value);
+  void add(const ir::Value* value, ir::Value* contribution);
+  ir::Value* primal(const ir::Value* value);
+
+  void transpose(const ir::Op& op);
+  void arithmetic(const ir::Op& op);
+  void load(const ir::Op& op);
+  void store(const ir::Op& op);
+  void copy(const ir::Op& op);
+  void call(const ir::Op& op);
+  void pullback(const ir::Op& op);
+  void branch(const ir::Op& op);
+  void loop(const ir::Op& op);
+  ir::Values iterations(const ir::Op& op, llvm::ArrayRef<ir::Value*> outer, llvm::ArrayRef<ir::Value*> state);
+  void clear(ir::Value* shadow, ir::Value* bytes);
+
+  ir::Builder& b_;
+  const Transposition& context_;
+  const ir::Cloner* joint_;
+  llvm::DenseMap<const void*, ir::Value*> restored_;
+  llvm::DenseMap<const ir::Value*, ir::Value*> adjoints_;
+};
+
+/// Runs all but the linear operations, and saves what their transposes need.
+class ForwardSweep : public ir::Cloner {
+ public:
+  ForwardSweep(ir::Builder& builder, Transposition& context) : Cloner(builder), context_(context), reverse_(builder, context, this) {}
+
+  /// Gives the yields that are not linear, and adds the block's residuals to the list.
+  ir::Values forward(const ir::Block& block, llvm::ArrayRef<ir::Value*> arguments, Residuals& residuals);
+  /// Runs a block, and then its reverse.
+  ir::Values joint(const ir::Block& block, llvm::ArrayRef<ir::Value*> arguments);
+
+ private:
+  void visit(const ir::Op& op) override;
+  void branch(const ir::Op& op);
+  void counted(const ir::Op& op);
+  void uncounted(const ir::Op& op);
+  void fused(const ir::Op& op);
+  void call(const ir::Op& op);
+  bool defer(const ir::Op& op);
+  void bind_results(const ir::Op& op, llvm::ArrayRef<ir::Value*> copies) { bind(linear_part(op.results, false), copies); }
+
+  Transposition& context_;
+  ReverseSweep reverse_;
+  Residuals* residuals_ = nullptr;  ///< Of the block being copied.
+  /// What a joint block frees is kept until its reverse has run, so that it can be read again.
+  std::vector<std::pair<const ir::Op*, ir::Value*>> deferred_;
+};
+
+/// The linear values that the operation's blocks use but do not define.
+ir::Values outer_linear_values(const ir::Op& op);
+
+}  // namespace ebb::transform
