@@ -17,7 +17,8 @@ namespace detail {
 
 template <auto F, class... Arguments>
 auto value_and_gradient_of(Arguments... arguments) {
-  static_assert(std::is_floating_point_v<ResultOf<F>>, "ebb: a gradient is of a floating-point result; use ebb::value_with_pullback");
+  static_assert(std::is_floating_point_v<ResultOf<F>>,
+                "ebb: a gradient is of a floating-point result; use ebb::value_with_pullback");
   separate(arguments...);
   ResultSlot<ResultOf<F>> result;
   result.seed(1);
@@ -37,11 +38,13 @@ class Recording {
   explicit Recording(Given&&... given) : arguments_(std::forward<Given>(given)...) {}
 
   Result forward() {
-    std::apply([&](auto&... arguments) {
-      separate(arguments...);
-      std::tuple<> regions;
-      record_ = run<Mode::Split, F>(sweep_, result_.slot(), regions, arguments...);
-    }, arguments_);
+    std::apply(
+        [&](auto&... arguments) {
+          separate(arguments...);
+          std::tuple<> regions;
+          record_ = run<Mode::Split, F>(sweep_, result_.slot(), regions, arguments...);
+        },
+        arguments_);
     const Slot slot = result_.slot();
     if constexpr (std::is_class_v<Result>) {
       sweep_.adopt(slot.value, sizeof(Result), slot.shadow);
@@ -52,7 +55,8 @@ class Recording {
 
   auto reverse(const Result& cotangent) {
     const std::lock_guard<std::mutex> lock(mutex_);
-    if (std::exchange(interrupted_, true)) throw std::logic_error("ebb: an earlier call of this pullback was ended by an exception");
+    if (std::exchange(interrupted_, true))
+      throw std::logic_error("ebb: an earlier call of this pullback was ended by an exception");
     if constexpr (std::is_class_v<Result>) {
       interrupted_ = false;
       seeds_.check(cotangent);
@@ -62,7 +66,8 @@ class Recording {
       result_.seed(cotangent);
     }
     sweep_.begin_reversing();
-    late<void>(static_cast<Reverse<Request<Mode::Split, F, false, typename Arguments::Pass...>>*>(nullptr), sweep_, record_);
+    late<void>(static_cast<Reverse<Request<Mode::Split, F, false, typename Arguments::Pass...>>*>(nullptr), sweep_,
+               record_);
     sweep_.end_reversing();
     auto derivatives = std::apply([](auto&... arguments) { return gather<false>(arguments...); }, arguments_);
     interrupted_ = false;
@@ -98,12 +103,14 @@ namespace detail {
 template <auto F, std::size_t... I, class... Arguments>
 auto value_and_gradient(std::index_sequence<I...> /*indices*/, Arguments&&... arguments) {
   constexpr bool kSelects = (kIsSelected<Bare<Arguments>> || ...);
-  return value_and_gradient_of<F>(ByValueArgument<ParameterOf<F, I>, Arguments, kSelects>(std::forward<Arguments>(arguments))...);
+  return value_and_gradient_of<F>(
+      ByValueArgument<ParameterOf<F, I>, Arguments, kSelects>(std::forward<Arguments>(arguments))...);
 }
 
 template <auto F, std::size_t... I, class... Arguments>
 auto value_with_pullback(std::index_sequence<I...> /*indices*/, Arguments&&... arguments) {
-  static_assert(kMayHoldFloats<ResultOf<F>>, "ebb: the function's result has no derivative; for one that writes to its arguments, use ebb::reverse");
+  static_assert(kMayHoldFloats<ResultOf<F>>,
+                "ebb: the function's result has no derivative; for one that writes to its arguments, use ebb::reverse");
   constexpr bool kSelects = (kIsSelected<Bare<Arguments>> || ...);
   using Made = Recording<F, ByValueArgument<ParameterOf<F, I>, Arguments, kSelects>...>;
   auto recording = std::make_shared<Made>(std::forward<Arguments>(arguments)...);
@@ -116,7 +123,8 @@ auto value_with_pullback(std::index_sequence<I...> /*indices*/, Arguments&&... a
 /// The result of `F`, and its gradient().
 template <auto F, class... Arguments>
 auto value_and_gradient(Arguments&&... arguments) {
-  static_assert(sizeof...(Arguments) == detail::kArity<F>, "ebb: pass an argument for each parameter, the object of a method first");
+  static_assert(sizeof...(Arguments) == detail::kArity<F>,
+                "ebb: pass an argument for each parameter, the object of a method first");
   return detail::value_and_gradient<F>(std::index_sequence_for<Arguments...>(), std::forward<Arguments>(arguments)...);
 }
 
@@ -129,7 +137,8 @@ auto gradient(Arguments&&... arguments) {
 /// The result of `F`, and its Pullback.
 template <auto F, class... Arguments>
 auto value_with_pullback(Arguments&&... arguments) {
-  static_assert(sizeof...(Arguments) == detail::kArity<F>, "ebb: pass an argument for each parameter, the object of a method first");
+  static_assert(sizeof...(Arguments) == detail::kArity<F>,
+                "ebb: pass an argument for each parameter, the object of a method first");
   return detail::value_with_pullback<F>(std::index_sequence_for<Arguments...>(), std::forward<Arguments>(arguments)...);
 }
 

@@ -35,27 +35,35 @@ inline constexpr bool kIsSeed<Seed<T>> = true;
 template <class Parameter, class Argument>
 auto in_place_argument(Argument&& argument) {
   static_assert(!kIsRegion<Bare<Argument>>, "ebb: regions come after all of the function's arguments");
-  if constexpr (kIsActive<Bare<Argument>>) return argument;
-  else return PlainArgument<Parameter, Argument>(std::forward<Argument>(argument));
+  if constexpr (kIsActive<Bare<Argument>>)
+    return argument;
+  else
+    return PlainArgument<Parameter, Argument>(std::forward<Argument>(argument));
 }
 
 template <auto F, class Adjoint, class Given, std::size_t... I, std::size_t... R>
-ResultOf<F> reverse_in_place(Adjoint adjoint, [[maybe_unused]] Given given, std::index_sequence<I...> /*arguments*/, std::index_sequence<R...> /*regions*/) {
-  static_assert((kIsRegion<Bare<std::tuple_element_t<kArity<F> + R, Given>>> && ...), "ebb: there are more arguments than parameters");
+ResultOf<F> reverse_in_place(Adjoint adjoint, [[maybe_unused]] Given given, std::index_sequence<I...> /*arguments*/,
+                             std::index_sequence<R...> /*regions*/) {
+  static_assert((kIsRegion<Bare<std::tuple_element_t<kArity<F> + R, Given>>> && ...),
+                "ebb: there are more arguments than parameters");
   std::tuple<Bare<std::tuple_element_t<kArity<F> + R, Given>>...> regions{std::get<kArity<F> + R>(given)...};
   ResultSlot<ResultOf<F>> result;
   result.seed(adjoint);
   Sweep sweep;
-  [&](auto... arguments) { run<Mode::Joint, F>(sweep, result.slot(), regions, arguments...); }(
-      in_place_argument<ParameterOf<F, I>>(std::get<I>(std::move(given)))...);  // NOLINT(bugprone-use-after-move): one element each
+  [&](auto... arguments) {
+    run<Mode::Joint, F>(sweep, result.slot(), regions, arguments...);
+  }(in_place_argument<ParameterOf<F, I>>(
+      std::get<I>(std::move(given)))...);  // NOLINT(bugprone-use-after-move): one element each
   return result.take();
 }
 
 template <auto F, class Adjoint, class... Arguments>
 ResultOf<F> reverse_seeded(const Seed<Adjoint>& seed, Arguments&&... arguments) {
-  static_assert(sizeof...(Arguments) >= kArity<F>, "ebb: pass an argument for each parameter, the object of a method first");
+  static_assert(sizeof...(Arguments) >= kArity<F>,
+                "ebb: pass an argument for each parameter, the object of a method first");
   return reverse_in_place<F>(seed.value, std::forward_as_tuple(std::forward<Arguments>(arguments)...),
-                             std::make_index_sequence<kArity<F>>(), std::make_index_sequence<sizeof...(Arguments) - kArity<F>>());
+                             std::make_index_sequence<kArity<F>>(),
+                             std::make_index_sequence<sizeof...(Arguments) - kArity<F>>());
 }
 
 template <class... Arguments>
@@ -68,7 +76,8 @@ inline constexpr bool kStartsWithSeed<First, Rest...> = kIsSeed<Bare<First>>;
 /// Pairs an argument with a shadow of the same shape.
 template <class T>
 detail::ActiveArgument<std::remove_reference_t<T>&> active(T&& value, detail::Bare<T>& shadow) {
-  static_assert(!std::is_pointer_v<detail::Bare<T>>, "ebb: a pointer also takes its element count: ebb::active(p, dp, n)");
+  static_assert(!std::is_pointer_v<detail::Bare<T>>,
+                "ebb: a pointer also takes its element count: ebb::active(p, dp, n)");
   return {std::addressof(value), std::addressof(shadow), 1};
 }
 

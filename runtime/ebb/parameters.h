@@ -82,7 +82,8 @@ template <class Call, class Objects, std::size_t... I>
 void visit_parameters(Call& call, const Objects& objects, std::index_sequence<I...> /*indices*/) {
   const auto each = [&](std::size_t count, auto*... runs) {
     for (std::size_t i = 0; i < count; ++i)
-      call(static_cast<LikeObject<std::tuple_element_t<I, Objects>, std::remove_pointer_t<decltype(runs)>>&>(runs[i])...);
+      call(static_cast<LikeObject<std::tuple_element_t<I, Objects>, std::remove_pointer_t<decltype(runs)>>&>(
+          runs[i])...);
   };
   for_each_run(each, std::get<I>(objects)...);
 }
@@ -109,9 +110,11 @@ template <class T, class Flat>
 void unflatten(T& model, const Flat& flat) {
   std::size_t total = 0;
   detail::for_each_run([&](std::size_t count, const auto* /*run*/) { total += count; }, model);
-  if (total != std::size(flat)) throw std::invalid_argument("ebb::unflatten: the model has another number of parameters");
+  if (total != std::size(flat))
+    throw std::invalid_argument("ebb::unflatten: the model has another number of parameters");
   auto next = std::begin(flat);
-  for_each_parameter(model, [&](auto& value) { value = static_cast<std::remove_reference_t<decltype(value)>>(*next++); });
+  for_each_parameter(model,
+                     [&](auto& value) { value = static_cast<std::remove_reference_t<decltype(value)>>(*next++); });
 }
 
 }  // namespace ebb

@@ -26,9 +26,14 @@ const ir::Function& function_of(const ir::Op& op, llvm::ArrayRef<ir::Function*> 
 }  // namespace
 
 Activity::Activity(ir::Module& module, const PointsTo& points_to)
-    : module_(module), points_to_(points_to), successors_(3 * points_to.all().size()), predecessors_(successors_.size()), hidden_state_(new_node()) {
+    : module_(module),
+      points_to_(points_to),
+      successors_(3 * points_to.all().size()),
+      predecessors_(successors_.size()),
+      hidden_state_(new_node()) {
   seed();
-  for (const ir::Function* function : module.functions()) ir::walk_forward(function->body(), [&](const ir::Op& op) { visit(op); });
+  for (const ir::Function* function : module.functions())
+    ir::walk_forward(function->body(), [&](const ir::Op& op) { visit(op); });
   varied_ = reachable(sources_, successors_);
   useful_ = reachable(sinks_, predecessors_);
 }
@@ -57,7 +62,8 @@ Activity::Node Activity::suspect(const ir::Op& op, std::string reason, std::uint
   return suspects_.emplace_back(new_node(), &op, std::move(reason), declaration).node;
 }
 
-llvm::BitVector Activity::reachable(llvm::ArrayRef<Node> start, const std::vector<llvm::SmallVector<Node, 2>>& edges) const {
+llvm::BitVector Activity::reachable(llvm::ArrayRef<Node> start,
+                                    const std::vector<llvm::SmallVector<Node, 2>>& edges) const {
   llvm::BitVector seen(successors_.size());
   std::vector<Node> pending = start.vec();
   while (!pending.empty()) {
@@ -132,7 +138,8 @@ void Activity::visit(const ir::Op& op) {
     }
     case Kind::Load: return visit_load(op);
     case Kind::Store: return visit_store(op);
-    case Kind::Contribute: return link(op.operands[1], node(points_to_.objects(op.operands[0]).find_first(), Facet::Stored));
+    case Kind::Contribute:
+      return link(op.operands[1], node(points_to_.objects(op.operands[0]).find_first(), Facet::Stored));
     case Kind::Copy: return visit_copy(op);
     case Kind::Custom: return visit_custom(op);
     case Kind::Call:
@@ -151,8 +158,10 @@ void Activity::read(const ir::Op& op, const Targets& from, Node to) {
   for (const ObjectId object : from.attached) link(node(object, Facet::Floats), to);
   if (from.attached.empty() || from.detached.empty()) return;
   // One piece of code cannot both keep and drop the derivative.
-  const Node mixed = suspect(op, "this reads memory that has a derivative on some paths and is marked to have none on others; "
-                                 "apply 'ebb::without_derivative' to the values in place of the pointer");
+  const Node mixed =
+      suspect(op,
+              "this reads memory that has a derivative on some paths and is marked to have none on others; "
+              "apply 'ebb::without_derivative' to the values in place of the pointer");
   for (const ObjectId object : from.detached) link(node(object, Facet::Floats), mixed);
   link(mixed, to);
 }
@@ -202,8 +211,10 @@ void Activity::visit_custom(const ir::Op& op) {
     if (i == 0) continue;
     Node to = node(op.result());
     if ((op.attributes.size >> i & 1) != 0) {
-      const Node result = std::exchange(to, suspect(op, llvm::formatv("the rule for '{0}' has no derivative with respect to a parameter "
-                                                                      "that is active here; pass 'ebb::without_derivative' of it", op.attributes.text)));
+      const Node result = std::exchange(
+          to, suspect(op, llvm::formatv("the rule for '{0}' has no derivative with respect to a parameter "
+                                        "that is active here; pass 'ebb::without_derivative' of it",
+                                        op.attributes.text)));
       link(to, result);
     }
     link(input, to);
@@ -212,15 +223,17 @@ void Activity::visit_custom(const ir::Op& op) {
 
 Activity::Node Activity::node_of_call(const ir::Op& call) {
   const ir::Function& callee = *call.attributes.callee;
-  if (callee.refusal) return suspect(call, callee.refusal->reason);
+  if (callee.refusal) return callee.refusal->at_run_time ? node(&call) : suspect(call, callee.refusal->reason);
   switch (origin_of(callee)) {
     case Origin::Exported: return node(&call);
     case Origin::User: return suspect(call, kUnmarked, callee.native->declaration);
     case Origin::NoDerivative:
-      return suspect(call, "'" + callee.name + "' is marked '[[no_derivative]]', but could overwrite the active memory that "
-                           "it is handed; make the parameter const, or pass it a copy");
+      return suspect(call, "'" + callee.name +
+                               "' is marked '[[no_derivative]]', but could overwrite the active memory that "
+                               "it is handed; make the parameter const, or pass it a copy");
     default:
-      return suspect(call, "'" + callee.name + "' is a library function with no known derivative; give it a '[[derivative_of]]' rule");
+      return suspect(call, "'" + callee.name +
+                               "' is a library function with no known derivative; give it a '[[derivative_of]]' rule");
   }
 }
 
@@ -235,7 +248,8 @@ void Activity::visit_opaque(const ir::Op& call) {
     // Even a constant that is written over an active value changes the derivative.
     const bool overwrites = reach.writes_floats && !reach.constructs;
     if (overwrites || (carries && reach.reads_floats && !reach.constructs && !reach.ignored))
-      for (const ObjectId object : overwrites ? reached.all() : reached.attached) link(node(object, Facet::Floats), self);
+      for (const ObjectId object : overwrites ? reached.all() : reached.attached)
+        link(node(object, Facet::Floats), self);
     if (overwrites || (carries && reach.writes_floats))
       for (const ObjectId object : reached.all()) link(self, node(object, Facet::Stored));
   }
@@ -244,11 +258,13 @@ void Activity::visit_opaque(const ir::Op& call) {
     if (result->type.is_floating()) link(self, node(result));
   if (origin == Origin::Library || callee.native->pure) return;
 
-  for (const ObjectId object : {kPlain, kGlobals}) link(node(object, origin == Origin::Exported ? Facet::Floats : Facet::Stored), self);
+  for (const ObjectId object : {kPlain, kGlobals})
+    link(node(object, origin == Origin::Exported ? Facet::Floats : Facet::Stored), self);
   if (callee.refusal || origin == Origin::Exported) link(node(kStatics, Facet::Stored), self);
   if (origin == Origin::Exported) return link(self, node(kGlobals, Facet::Stored));
   link(self, hidden_state_);
   link(hidden_state_, self);
+  if (callee.refusal && callee.refusal->at_run_time) return link(self, node(kGlobals, Facet::Floats));
   // It may also overwrite a global that holds an active value.
   const Node overwritten = suspect(call, suspects_.back().reason, suspects_.back().declaration);
   link(node(kGlobals, Facet::Stored), overwritten);
@@ -261,8 +277,11 @@ bool Activity::is_active_node(const void* key) const {
 }
 
 bool Activity::is_active(ObjectId object) const {
-  const auto holds = [&](ObjectId id) { return varied_.test(node(id, Facet::Floats)) && useful_.test(node(id, Facet::Floats)); };
-  return holds(object) || (points_to_[object].is_unbounded() && llvm::any_of(std::array{kPlain, kGlobals, kStatics, kForeign}, holds));
+  const auto holds = [&](ObjectId id) {
+    return varied_.test(node(id, Facet::Floats)) && useful_.test(node(id, Facet::Floats));
+  };
+  return holds(object) ||
+         (points_to_[object].is_unbounded() && llvm::any_of(std::array{kPlain, kGlobals, kStatics, kForeign}, holds));
 }
 
 bool Activity::is_any_active(const Objects& objects) const {
@@ -287,7 +306,8 @@ std::vector<Problem> Activity::problems() const {
   for (const Suspect& suspect : suspects_) {
     if (!varied_.test(suspect.node) || !useful_.test(suspect.node)) continue;
     Problem& problem = found.emplace_back(Problem{{}, suspect.reason, suspect.declaration});
-    if (suspect.op->is(Kind::Call) && suspect.op->attributes.callee->refusal) problem.add(suspect.op->attributes.callee->refusal->site);
+    if (suspect.op->is(Kind::Call) && suspect.op->attributes.callee->refusal)
+      problem.add(suspect.op->attributes.callee->refusal->site);
     for (const ir::Op* op = suspect.op;; op = first_call.lookup(&function_of(*op, functions))) {
       problem.add(op->site);
       if (&function_of(*op, functions) == &module_.entry()) break;

@@ -50,7 +50,8 @@ bool keeps_address(const ir::Op& op, unsigned operand) {
 }  // namespace
 
 ir::Value* written_address(const ir::Op& op) {
-  const bool writes = op.is(Kind::Store) || op.is(Kind::Accumulate) || op.is(Kind::Copy) || op.is(Kind::Fill) || op.is(Kind::Free);
+  const bool writes =
+      op.is(Kind::Store) || op.is(Kind::Accumulate) || op.is(Kind::Copy) || op.is(Kind::Fill) || op.is(Kind::Free);
   return writes ? op.operands.front() : nullptr;
 }
 
@@ -58,15 +59,18 @@ ir::Type accessed_type(const ir::Op& op) { return op.is(Kind::Load) ? op.result(
 
 bool is_identified(const ir::Value* root) {
   if (root->op == nullptr) return false;
-  if (root->op->is(Kind::Address)) return root->op->attributes.global != nullptr && root->op->attributes.global->size > 0;
-  return llvm::is_contained({Kind::Local, Kind::Allocate, Kind::TapeAllocate, Kind::ShadowLocal, Kind::ShadowAllocate}, root->op->kind);
+  if (root->op->is(Kind::Address))
+    return root->op->attributes.global != nullptr && root->op->attributes.global->size > 0;
+  return llvm::is_contained({Kind::Local, Kind::Allocate, Kind::TapeAllocate, Kind::ShadowLocal, Kind::ShadowAllocate},
+                            root->op->kind);
 }
 
 bool is_dereferenceable(ir::Value* pointer, unsigned bytes) {
   const ir::Value* root = ir::root_of(pointer);
   std::int64_t extent = root->extent;
   if (const ir::Op* local = root->defined_by(Kind::Local)) extent = local->attributes.size;
-  if (const ir::Op* address = root->defined_by(Kind::Address); address != nullptr && address->attributes.global != nullptr)
+  if (const ir::Op* address = root->defined_by(Kind::Address);
+      address != nullptr && address->attributes.global != nullptr)
     extent = address->attributes.global->size;
   const auto offset = ir::constant_offset(pointer);
   return offset && *offset >= 0 && *offset + bytes <= extent;
@@ -92,11 +96,12 @@ bool Aliasing::may_share(ir::Value* a, ir::Value* b) const {
   a = ir::root_of(a);
   b = ir::root_of(b);
   if (a == b) return true;
-  if (is_identified(a) && is_identified(b)) return a->op->is(Kind::Address) && a->op->attributes.global == b->op->attributes.global;
+  if (is_identified(a) && is_identified(b))
+    return a->op->is(Kind::Address) && a->op->attributes.global == b->op->attributes.global;
   // A parameter was passed before any of the function's own objects existed.
   const auto is_older = [](const ir::Value* parameter, const ir::Value* own) {
-    return parameter->op == nullptr && !parameter->is_constant() && parameter->block->depth == 0 && is_identified(own) &&
-           !own->op->is(Kind::Address);
+    return parameter->op == nullptr && !parameter->is_constant() && parameter->block->depth == 0 &&
+           is_identified(own) && !own->op->is(Kind::Address);
   };
   return !is_private(a) && !is_private(b) && !is_older(a, b) && !is_older(b, a);
 }
@@ -104,7 +109,8 @@ bool Aliasing::may_share(ir::Value* a, ir::Value* b) const {
 bool Aliasing::clobbers_alone(const ir::Op& writer, const ir::Op& access) const {
   ir::Value* address = access.operands.front();
   const ir::Value* root = ir::root_of(address);
-  if (const ir::Op* global = root->defined_by(Kind::Address); global != nullptr && global->attributes.global != nullptr && global->attributes.global->constant)
+  if (const ir::Op* global = root->defined_by(Kind::Address);
+      global != nullptr && global->attributes.global != nullptr && global->attributes.global->constant)
     return false;
   if (is_call_with_effects(writer)) {
     const ir::Native* native = writer.is(Kind::Call) ? writer.attributes.callee->native.get() : nullptr;
@@ -128,10 +134,13 @@ llvm::ArrayRef<const ir::Op*> Aliasing::writers_in(const ir::Op& op) {
   const auto add = [&](const ir::Op* writer) {
     ir::Value* address = written_address(*writer);
     if (address == nullptr && !is_call_with_effects(*writer)) return;
-    const int type = is_scalar_access(*writer) && !writer->attributes.punned ? static_cast<int>(accessed_type(*writer).scalar) : -1;
-    const void* target = address != nullptr ? static_cast<const void*>(ir::root_of(address)) : writer->attributes.callee;
+    const int type =
+        is_scalar_access(*writer) && !writer->attributes.punned ? static_cast<int>(accessed_type(*writer).scalar) : -1;
+    const void* target =
+        address != nullptr ? static_cast<const void*>(ir::root_of(address)) : writer->attributes.callee;
     const bool is_scalar = is_scalar_access(*writer) && type >= 0;
-    if (seen.emplace(target, type, is_scalar ? ir::constant_offset(address) : std::nullopt, space_of(*writer)).second || (address != nullptr && type < 0))
+    if (seen.emplace(target, type, is_scalar ? ir::constant_offset(address) : std::nullopt, space_of(*writer)).second ||
+        (address != nullptr && type < 0))
       writers.push_back(writer);
   };
   for (const ir::Block* block : op.blocks) {
@@ -151,8 +160,10 @@ bool Aliasing::may_clobber(const ir::Op& writer, const ir::Op& access) {
   return llvm::any_of(writers_in(writer), [&](const ir::Op* nested) {
     ir::Value* written = written_address(*nested);
     // A subscript in a loop stands for many addresses, so its distance from another says nothing.
-    const bool is_indexed = written != nullptr && ir::root_of(written) == ir::root_of(address) && !ir::constant_offset(written);
-    return is_indexed ? space_of(*nested) == space_of(access) && types_may_overlap(*nested, access) : clobbers_alone(*nested, access);
+    const bool is_indexed =
+        written != nullptr && ir::root_of(written) == ir::root_of(address) && !ir::constant_offset(written);
+    return is_indexed ? space_of(*nested) == space_of(access) && types_may_overlap(*nested, access)
+                      : clobbers_alone(*nested, access);
   });
 }
 

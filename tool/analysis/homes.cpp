@@ -5,9 +5,7 @@ namespace {
 
 using ir::Kind;
 
-bool can_have_buffer(const Object& object) {
-  return object.kind == Object::Kind::Own || ir::has_shadow(object.role);
-}
+bool can_have_buffer(const Object& object) { return object.kind == Object::Kind::Own || ir::has_shadow(object.role); }
 
 // How many of the operation's first operands are addresses of floating values.
 unsigned addresses_in(const ir::Op& op) {
@@ -59,12 +57,14 @@ Homes::Homes(ir::Module& module, const PointsTo& points_to, const Activity& acti
     for (unsigned i = 0; i < addresses_in(op); ++i) {
       const Route own = route(op, i);
       // The runtime does the whole of a copy if it must look up either end.
-      const bool by_runtime = op.is(Kind::Copy) && (op.attributes.layout == nullptr || route(op, 1 - i) == Route::Keyed);
+      const bool by_runtime =
+          op.is(Kind::Copy) && (op.attributes.layout == nullptr || route(op, 1 - i) == Route::Keyed);
       if (own == Route::Found || own == Route::Keyed || (own == Route::Beside && by_runtime))
         registered_ |= points_to.objects(op.operands[i]);
     }
     // A buffer goes back to the pool by its own address, or else by a search.
-    if (op.is(Kind::Free) && !has_shadow_pointer(op.operands[0])) registered_ |= points_to.objects(op.operands[0]) & shadowed_;
+    if (op.is(Kind::Free) && !has_shadow_pointer(op.operands[0]))
+      registered_ |= points_to.objects(op.operands[0]) & shadowed_;
   });
   find_active_functions();
 }
@@ -90,11 +90,14 @@ void Homes::find_indirect_pointers() {
     without_buffer.intersectWithComplement(shadowed_ - keyed_);
     if (pointer->type.is_pointer() && (!has_origin || !without_buffer.empty())) pending.push_back(pointer);
   };
-  for (const ir::Value* parameter : module_.entry().body().arguments) start(parameter, module_.mode != ir::Mode::Exported);
+  for (const ir::Value* parameter : module_.entry().body().arguments)
+    start(parameter, module_.mode != ir::Mode::Exported);
   for_each_op([&](const ir::Op& op) {
-    ir::for_each_passed(module_, op, [&](ir::Value* from, const ir::Value* to) { copies[ir::root_of(from)].push_back(to); });
-    const bool has_origin = llvm::is_contained({Kind::Local, Kind::Allocate, Kind::Offset, Kind::Select, Kind::If}, op.kind) ||
-                            op.is_loop() || ir::calls_body(op);
+    ir::for_each_passed(module_, op,
+                        [&](ir::Value* from, const ir::Value* to) { copies[ir::root_of(from)].push_back(to); });
+    const bool has_origin =
+        llvm::is_contained({Kind::Local, Kind::Allocate, Kind::Offset, Kind::Select, Kind::If}, op.kind) ||
+        op.is_loop() || ir::calls_body(op);
     if (!op.is(Kind::Offset))
       for (const ir::Value* result : op.results) start(result, has_origin);
   });
@@ -106,7 +109,8 @@ void Homes::find_indirect_pointers() {
 }
 
 bool Homes::has_shadow_pointer(const ir::Value* pointer) const {
-  return pointer->type.is_pointer() && !indirect_.contains(ir::root_of(const_cast<ir::Value*>(pointer))) && !points_to_.objects(pointer).empty();
+  return pointer->type.is_pointer() && !indirect_.contains(ir::root_of(const_cast<ir::Value*>(pointer))) &&
+         !points_to_.objects(pointer).empty();
 }
 
 Route Homes::route(const ir::Op& op, unsigned operand) const {
@@ -116,7 +120,8 @@ Route Homes::route(const ir::Op& op, unsigned operand) const {
 }
 
 bool Homes::needs_derivative(const ir::Op& op) const {
-  if (op.is(Kind::Local) || op.is(Kind::Allocate)) return shadowed_.test(points_to_.made_by(op)) || op.attributes.persistent;
+  if (op.is(Kind::Local) || op.is(Kind::Allocate))
+    return shadowed_.test(points_to_.made_by(op)) || op.attributes.persistent;
   if (op.is(Kind::Free)) return shadowed_.intersects(points_to_.objects(op.operands[0]));
   if (ir::calls_body(op)) return is_active(module_.version(*op.attributes.callee));
   return (addresses_in(op) > 0 && touches_shadow(op, 0)) || (is_opaque_call(op) && activity_.is_active(op)) ||
@@ -128,7 +133,9 @@ void Homes::find_active_functions() {
   for (bool changed = true; std::exchange(changed, false);) {
     for (const ir::Function* function : llvm::reverse(functions_)) {
       if (is_active(*function)) continue;
-      bool needs = llvm::any_of(function->body().yields, [&](const ir::Value* result) { return has_shadow_pointer(result) || activity_.is_active(result); });
+      bool needs = llvm::any_of(function->body().yields, [&](const ir::Value* result) {
+        return has_shadow_pointer(result) || activity_.is_active(result);
+      });
       ir::walk_forward(function->body(), [&](const ir::Op& op) { needs = needs || needs_derivative(op); });
       if (needs) changed = active_.insert(function).second;
     }

@@ -30,7 +30,9 @@ class Homes {
   bool is_keyed(ObjectId object) const { return shadowed_.test(object) && keyed_.test(object); }
   bool is_registered(ObjectId object) const { return registered_.test(object); }
   /// Whether a Free may end an object that the shadow memory knows of.
-  bool frees_registered(const ir::Op& free) const { return registered_.intersects(points_to_.objects(free.operands[0])); }
+  bool frees_registered(const ir::Op& free) const {
+    return registered_.intersects(points_to_.objects(free.operands[0]));
+  }
 
   /// Whether calls to the function must go to a version that has derivatives.
   bool is_active(const ir::Function& version) const { return active_.contains(&version); }

@@ -49,8 +49,10 @@ void MinCut::saturate(const std::vector<unsigned>& distance) {
       path.clear();
     } else if (tried[node] < leaving_[node].size()) {
       const Edge& edge = edges_[leaving_[node][tried[node]]];
-      if (edge.room > 0 && distance[edge.to] + 1 == distance[node] && distance[edge.to] != kUnreached) path.push_back(leaving_[node][tried[node]]);
-      else ++tried[node];
+      if (edge.room > 0 && distance[edge.to] + 1 == distance[node] && distance[edge.to] != kUnreached)
+        path.push_back(leaving_[node][tried[node]]);
+      else
+        ++tried[node];
     } else if (path.empty()) {
       return;
     } else {

@@ -21,7 +21,8 @@ bool Targets::add(const Targets& other) {
 ir::Origin origin_of(const ir::Function& callee) { return callee.refusal ? ir::Origin::User : callee.native->origin; }
 
 bool is_opaque_call(const ir::Op& op) {
-  return op.is(Kind::Call) && !op.attributes.callee->has_body() && origin_of(*op.attributes.callee) != ir::Origin::Runtime;
+  return op.is(Kind::Call) && !op.attributes.callee->has_body() &&
+         origin_of(*op.attributes.callee) != ir::Origin::Runtime;
 }
 
 PointsTo::PointsTo(ir::Module& module) : module_(module) {
@@ -38,7 +39,8 @@ PointsTo::PointsTo(ir::Module& module) : module_(module) {
   const std::vector<ir::Function*> functions = module.functions();
   do {
     changed_ = false;
-    for (const ir::Function* function : functions) ir::walk_forward(function->body(), [&](const ir::Op& op) { visit(op); });
+    for (const ir::Function* function : functions)
+      ir::walk_forward(function->body(), [&](const ir::Op& op) { visit(op); });
     // A pointer stored in one of these may be read through another.
     for (const ObjectId holder : {kPlain, kGlobals, kStatics}) {
       Targets stored = contents_[holder];
@@ -117,7 +119,10 @@ void PointsTo::visit(const ir::Op& op) {
       break;
     case Kind::Address: {
       const ir::Global* global = op.attributes.global;
-      flow(only(global == nullptr || global->constant ? kConstants : global->visible_elsewhere ? kGlobals : kStatics), op.result());
+      flow(only(global == nullptr || global->constant ? kConstants
+                : global->visible_elsewhere           ? kGlobals
+                                                      : kStatics),
+           op.result());
       break;
     }
     case Kind::Detach: flow({{}, objects(op.operands[0])}, op.result()); break;
@@ -133,7 +138,9 @@ void PointsTo::visit(const ir::Op& op) {
         flow(loaded, op.result());
       }
       break;
-    case Kind::Store: flow_into(op.attributes.raw_bits ? exposed_ : targets(op.operands[1]), objects(op.operands[0])); break;
+    case Kind::Store:
+      flow_into(op.attributes.raw_bits ? exposed_ : targets(op.operands[1]), objects(op.operands[0]));
+      break;
     case Kind::Copy:
       if (op.attributes.layout == nullptr || op.attributes.layout->holds_pointers)
         flow_into(loaded_from({objects(op.operands[1]), {}}), objects(op.operands[0]));

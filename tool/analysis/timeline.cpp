@@ -65,8 +65,10 @@ void Timeline::number(const ir::Block& block) {
   for (const ir::Op* op : block.ops) {
     const auto begin = static_cast<Position>(ops_.size());
     // In a joint block, memory is freed after the reverse sweep.
-    if (op->is(Kind::Local) || (joint && op->is(Kind::Free))) ops_.push_back(op);
-    else add(*op);
+    if (op->is(Kind::Local) || (joint && op->is(Kind::Free)))
+      ops_.push_back(op);
+    else
+      add(*op);
     if (op->is(Kind::If) || op->is_loop())
       for (const ir::Block* nested : op->blocks)
         if (!nested->diverges()) number(*nested);
@@ -105,7 +107,8 @@ bool Timeline::survives(const ir::Op& load) const {
   // An object of a joint block that has ended is gone.
   for (const ObjectId object : points_to_.objects(load.operands[0])) {
     const ir::Op* allocation = points_to_[object].allocation;
-    if (allocation != nullptr && spans_.contains(allocation) && allocation->parent->depth > block->depth && is_joint(*allocation->parent, module_.mode))
+    if (allocation != nullptr && spans_.contains(allocation) && allocation->parent->depth > block->depth &&
+        is_joint(*allocation->parent, module_.mode))
       return false;
   }
   return !is_written(load, span);

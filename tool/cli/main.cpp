@@ -24,14 +24,20 @@ cl::opt<bool> plugin_path("plugin-path", cl::desc("Print the path of the Clang p
 cl::opt<bool> include_path("include-path", cl::desc("Print the folder that holds <ebb/ebb.h>"), cl::cat(category));
 cl::opt<bool> library_path("library-path", cl::desc("Print the folder that holds libebb_tensor"), cl::cat(category));
 
-cl::SubCommand generate("generate", "Write FOLDER/name.ebb.cpp for each name.cpp, to be compiled in its place. Compiler flags follow --");
-cl::list<std::string> sources(cl::Positional, cl::OneOrMore, cl::desc("<source>... [-- <compiler flags>]"), cl::sub(generate), cl::cat(category));
-cl::opt<std::string> output("o", cl::Required, cl::desc("Where to write"), cl::value_desc("folder"), cl::sub(generate), cl::cat(category));
-cl::opt<std::string> build("p", cl::desc("Take each source's flags from compile_commands.json in this folder"), cl::value_desc("folder"), cl::sub(generate), cl::cat(category));
+cl::SubCommand generate(
+    "generate", "Write FOLDER/name.ebb.cpp for each name.cpp, to be compiled in its place. Compiler flags follow --");
+cl::list<std::string> sources(cl::Positional, cl::OneOrMore, cl::desc("<source>... [-- <compiler flags>]"),
+                              cl::sub(generate), cl::cat(category));
+cl::opt<std::string> output("o", cl::Required, cl::desc("Where to write"), cl::value_desc("folder"), cl::sub(generate),
+                            cl::cat(category));
+cl::opt<std::string> build("p", cl::desc("Take each source's flags from compile_commands.json in this folder"),
+                           cl::value_desc("folder"), cl::sub(generate), cl::cat(category));
 cl::opt<Compiler> argument_order("argument-order", cl::desc("Evaluate the arguments of a call in the order of"),
-                                 cl::values(clEnumValN(Compiler::Gcc, "gcc", "g++: last first (the default)"), clEnumValN(Compiler::Clang, "clang", "Clang: first first")),
+                                 cl::values(clEnumValN(Compiler::Gcc, "gcc", "g++: last first (the default)"),
+                                            clEnumValN(Compiler::Clang, "clang", "Clang: first first")),
                                  cl::init(Compiler::Gcc), cl::sub(generate), cl::cat(category));
-cl::opt<bool> no_optimise("no-optimise", cl::desc("Run only the passes that differentiation needs"), cl::sub(generate), cl::cat(category));
+cl::opt<bool> no_optimise("no-optimise", cl::desc("Run only the passes that differentiation needs"), cl::sub(generate),
+                          cl::cat(category));
 cl::opt<bool> print_ir("print-ir", cl::desc("Print Ebb's IR after each pass"), cl::sub(generate), cl::cat(category));
 // NOLINTEND(*-non-const-global-variables, *-throwing-static-initialization)
 
@@ -42,9 +48,11 @@ int fail(const llvm::Twine& message) {
 
 std::unique_ptr<tooling::CompilationDatabase> load_commands() {
   if (build.empty()) return std::make_unique<tooling::FixedCompilationDatabase>(".", std::vector<std::string>());
-  const fs::path path = fs::is_regular_file(build.getValue()) ? fs::path(build.getValue()) : fs::path(build.getValue()) / "compile_commands.json";
+  const fs::path path = fs::is_regular_file(build.getValue()) ? fs::path(build.getValue())
+                                                              : fs::path(build.getValue()) / "compile_commands.json";
   std::string error;
-  auto commands = tooling::JSONCompilationDatabase::loadFromFile(path.string(), error, tooling::JSONCommandLineSyntax::AutoDetect);
+  auto commands =
+      tooling::JSONCompilationDatabase::loadFromFile(path.string(), error, tooling::JSONCommandLineSyntax::AutoDetect);
   if (commands) return tooling::expandResponseFiles(std::move(commands), llvm::vfs::getRealFileSystem());
   fail("cannot read '" + path.string() + "': " + error);
   return nullptr;
@@ -56,8 +64,12 @@ int run_generate(const ebb::cli::Installation& installation, std::vector<std::st
   if (!commands) return 1;
   // A build's own flags may be g++'s, and its warnings are for its own compiler to give.
   flags.insert(flags.begin(), {"-I" + installation.include_path, "-resource-dir=" EBB_CLANG_RESOURCE_DIR});
-  flags.insert(flags.end(), {"-Wno-unknown-warning-option", "-Wno-error", "-Qunused-arguments", "-Wno-ignored-optimization-argument"});
-  const ebb::Options options{.optimise = !no_optimise, .arguments_right_to_left = argument_order == Compiler::Gcc, .compiled_in_place = false, .print_ir = print_ir};
+  flags.insert(flags.end(), {"-Wno-unknown-warning-option", "-Wno-error", "-Qunused-arguments",
+                             "-Wno-ignored-optimization-argument"});
+  const ebb::Options options{.optimise = !no_optimise,
+                             .arguments_right_to_left = argument_order == Compiler::Gcc,
+                             .compiled_in_place = false,
+                             .print_ir = print_ir};
 
   const fs::path folder = fs::absolute(output.getValue());
   std::map<std::string, std::string> files;
@@ -67,11 +79,13 @@ int run_generate(const ebb::cli::Installation& installation, std::vector<std::st
       return fail("'" + source + "' is not in the compile_commands.json of '" + build + "'");
     const std::string path = (folder / fs::path(source).filename().replace_extension(".ebb.cpp")).string();
     if (files.contains(path)) return fail("two sources would both be written to '" + path + "'; use a folder for each");
-    auto text = ebb::cli::generate(*commands, fs::absolute(source).lexically_normal().string(), folder.string(), flags, options);
+    auto text = ebb::cli::generate(*commands, fs::absolute(source).lexically_normal().string(), folder.string(), flags,
+                                   options);
     if (!text) return 1;
     files[path] = std::move(*text);
   }
-  if (const std::error_code error = llvm::sys::fs::create_directories(folder.string())) return fail("cannot create '" + output + "': " + error.message());
+  if (const std::error_code error = llvm::sys::fs::create_directories(folder.string()))
+    return fail("cannot create '" + output + "': " + error.message());
   for (const auto& [path, text] : files) {
     llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& out) {
       out << text;
@@ -89,7 +103,8 @@ int main(int argc, char** argv) try {
   char** const end = argv + argc;
   char** const separator = std::find(argv, end, llvm::StringRef("--"));
   cl::HideUnrelatedOptions(category);
-  cl::SetVersionPrinter([](llvm::raw_ostream& out) { out << "ebb " EBB_VERSION_TEXT ", on Clang " LLVM_VERSION_STRING "\n"; });
+  cl::SetVersionPrinter(
+      [](llvm::raw_ostream& out) { out << "ebb " EBB_VERSION_TEXT ", on Clang " LLVM_VERSION_STRING "\n"; });
   cl::ParseCommandLineOptions(static_cast<int>(separator - argv), argv, "Automatic differentiation for C++\n");
 
   const ebb::cli::Installation installation(argv[0]);

@@ -9,17 +9,24 @@ using namespace ir;
 const std::optional<std::string>& Emitter::native_text(const Op& op) {
   const Function* callee = op.attributes.callee;
   const bool is_address = op.is(Kind::Address);
-  const auto [entry, is_new] = native_texts_.try_emplace({callee != nullptr ? static_cast<const void*>(callee) : op.attributes.global, is_address});
-  if (is_new && callee == nullptr) entry->second = op.attributes.global->address();
-  else if (is_new && callee->native) entry->second = is_address ? callee->native->address() : callee->native->call();
+  const auto [entry, is_new] = native_texts_.try_emplace(
+      {callee != nullptr ? static_cast<const void*>(callee) : op.attributes.global, is_address});
+  if (is_new && callee == nullptr)
+    entry->second = op.attributes.global->address();
+  else if (is_new && callee->native)
+    entry->second = is_address ? callee->native->address() : callee->native->call();
   return entry->second;
 }
 
-const Block& Emitter::body_of(const Function& function) const { return (function.native ? host_.prepared(function) : function).body(); }
+const Block& Emitter::body_of(const Function& function) const {
+  return (function.native ? host_.prepared(function) : function).body();
+}
 
-void Emitter::reach(const Function& function, std::vector<const Function*>& order, std::vector<analysis::Problem>& problems) {
+void Emitter::reach(const Function& function, std::vector<const Function*>& order,
+                    std::vector<analysis::Problem>& problems) {
   if (names_of_.contains(&function)) return;
-  names_of_[&function] = function.exported ? function.name : names_.take(function.name + (function.native ? "_copy" : ""));
+  names_of_[&function] =
+      function.exported ? function.name : names_.take(function.name + (function.native ? "_copy" : ""));
   if (function.has_body()) {
     walk(body_of(function), [&](const Op& op) {
       const Function* callee = op.attributes.callee;
@@ -30,7 +37,8 @@ void Emitter::reach(const Function& function, std::vector<const Function*>& orde
         problem.reason = callee->refusal->reason;
         problem.add(callee->refusal->site);
       } else {
-        problem.reason = "generated code cannot name '" + (callee != nullptr ? callee->name : op.attributes.global->name) +
+        problem.reason = "generated code cannot name '" +
+                         (callee != nullptr ? callee->name : op.attributes.global->name) +
                          "'; make it public, and move the types that it uses out of any function";
       }
       problem.add(op.site);
@@ -43,11 +51,15 @@ std::string Emitter::signature(const Function& function, llvm::ArrayRef<std::str
   std::vector<std::string> parameters;
   // A copy of a function that is not active needs no sweep.
   if (!function.native) parameters.emplace_back(names.empty() ? "Sweep&" : "[[maybe_unused]] Sweep& sweep");
-  const auto add = [&](const std::string& type) { parameters.push_back(names.size() <= 1 ? type : type + " " + (names = names.drop_front()).front()); };
+  const auto add = [&](const std::string& type) {
+    parameters.push_back(names.size() <= 1 ? type : type + " " + (names = names.drop_front()).front());
+  };
   for (const Type type : function.parameters) add(type.spelling().str());
-  for (const Type type : llvm::drop_begin(function.results, function.results.empty() ? 0 : 1)) add(type.spelling().str() + "&");
-  return (function.exported ? "extern \"C\" " : "static ") + (function.results.empty() ? "void" : function.results.front().spelling().str()) +
-         " " + name_of(function) + "(" + llvm::join(parameters, ", ") + ")";
+  for (const Type type : llvm::drop_begin(function.results, function.results.empty() ? 0 : 1))
+    add(type.spelling().str() + "&");
+  return (function.exported ? "extern \"C\" " : "static ") +
+         (function.results.empty() ? "void" : function.results.front().spelling().str()) + " " + name_of(function) +
+         "(" + llvm::join(parameters, ", ") + ")";
 }
 
 std::string Emitter::emit(llvm::ArrayRef<const Function*> functions, std::vector<analysis::Problem>& problems) {

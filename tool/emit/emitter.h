@@ -32,7 +32,8 @@ class Emitter {
  private:
   friend class FunctionWriter;
 
-  void reach(const ir::Function& function, std::vector<const ir::Function*>& order, std::vector<analysis::Problem>& problems);
+  void reach(const ir::Function& function, std::vector<const ir::Function*>& order,
+             std::vector<analysis::Problem>& problems);
   /// The C++ for a call to something that the host compiler knows, if it can be named.
   const std::optional<std::string>& native_text(const ir::Op& op);
   std::string signature(const ir::Function& function, llvm::ArrayRef<std::string> names = {}) const;

@@ -21,7 +21,9 @@ bool is_repeated(const Op& op) {
 
 bool has_users_name(const Value* value) { return !value->name.empty() && !value->name.starts_with("_"); }
 
-std::string cast_to(Type type, const std::string& code) { return llvm::formatv("static_cast<{0}>({1})", type.spelling(), code); }
+std::string cast_to(Type type, const std::string& code) {
+  return llvm::formatv("static_cast<{0}>({1})", type.spelling(), code);
+}
 
 }  // namespace
 
@@ -54,7 +56,8 @@ void Expressions::plan(const Block& block) {
     const bool is_load = op.is(Kind::Load) && !op.attributes.is_volatile;
     if (op.is_pure() || is_load) {
       const Uses own = uses_.lookup(op.result());
-      const bool is_single = own.count == 1 && own.block == &block && own.nesting < kDeepestExpression && !has_users_name(op.result());
+      const bool is_single =
+          own.count == 1 && own.block == &block && own.nesting < kDeepestExpression && !has_users_name(op.result());
       if (is_repeated(op) || (is_single && (op.is_pure() || own.position <= next_effect))) {
         inline_.insert(op.result());
         passed = {own.count, own.block, own.position, own.nesting + (is_repeated(op) ? 0 : 1)};
@@ -70,7 +73,9 @@ void Expressions::plan(const Block& block) {
 }
 
 bool Expressions::mentions(const Value* value, const Value* other) const {
-  return value == other || (is_inline(value) && llvm::any_of(value->op->operands, [&](const Value* operand) { return mentions(operand, other); }));
+  return value == other || (is_inline(value) && llvm::any_of(value->op->operands, [&](const Value* operand) {
+                              return mentions(operand, other);
+                            }));
 }
 
 Type Expressions::pointee(const Value* pointer) const {
@@ -98,7 +103,8 @@ Expressions::Text Expressions::text(const Value* value) const {
 }
 
 std::string Expressions::operand(const Value* value, Precedence least, bool plain_literal) const {
-  if (const auto number = value->as_integer(); plain_literal && number && *number >= 0 && llvm::isInt<32>(*number) && !value->type.is_pointer() && !value->type.is_bool())
+  if (const auto number = value->as_integer(); plain_literal && number && *number >= 0 && llvm::isInt<32>(*number) &&
+                                               !value->type.is_pointer() && !value->type.is_bool())
     return std::to_string(*number);
   const Text written = text(value);
   return written.precedence < least ? "(" + written.code + ")" : written.code;
@@ -108,7 +114,8 @@ std::string Expressions::bound(const Value* value) const { return operand(value,
 
 std::string Expressions::pointer_to(const Value* pointer, Type element) const {
   if (pointer->is_zero()) return "static_cast<" + element.spelling().str() + "*>(nullptr)";
-  return pointee(pointer) == element ? operand(pointer, kPrimary) : llvm::formatv("as<{0}>({1})", element.spelling(), use(pointer)).str();
+  return pointee(pointer) == element ? operand(pointer, kPrimary)
+                                     : llvm::formatv("as<{0}>({1})", element.spelling(), use(pointer)).str();
 }
 
 std::string Expressions::use_as(const Value* value, const Value* model) const {
@@ -130,9 +137,12 @@ std::string Expressions::substitute(llvm::StringRef pattern, llvm::ArrayRef<Valu
     const char c = pattern.front();
     pattern = pattern.drop_front();
     // A $ may also be part of an identifier, or of a string.
-    const bool is_placeholder = c == '$' && !operands.empty() && (code.empty() || !llvm::isAlnum(code.back())) && !pattern.consumeInteger(10, index);
-    if (is_placeholder) code += use(operands[index]);
-    else code += c;
+    const bool is_placeholder = c == '$' && !operands.empty() && (code.empty() || !llvm::isAlnum(code.back())) &&
+                                !pattern.consumeInteger(10, index);
+    if (is_placeholder)
+      code += use(operands[index]);
+    else
+      code += c;
   }
   return code;
 }
@@ -142,13 +152,18 @@ Expressions::Text Expressions::infix(const Op& op, const char* symbol, Precedenc
   const Value* right = op.operands[1];
   // Compilers warn about operators below the shifts that are mixed without parentheses.
   const bool is_arithmetic = precedence >= kSum;
-  const Precedence least = is_arithmetic ? precedence : precedence == kLogical ? kComparison : precedence == kComparison ? kSum : kUnary;
+  const Precedence least = is_arithmetic               ? precedence
+                           : precedence == kLogical    ? kComparison
+                           : precedence == kComparison ? kSum
+                                                       : kUnary;
   const auto side = [&](const Value* value, Precedence needed, bool plain) {
-    if (value->type.is_pointer() && (pointee(left) != pointee(right) || value->is_zero())) return pointer_to(value, pointee(left->is_zero() ? right : left));
+    if (value->type.is_pointer() && (pointee(left) != pointee(right) || value->is_zero()))
+      return pointer_to(value, pointee(left->is_zero() ? right : left));
     return value->type.is_bool() && precedence != kLogical ? operand(value, kPrimary) : operand(value, needed, plain);
   };
-  const std::string code = side(left, least, !right->is_constant() && precedence != kShift) + " " + symbol + " " +
-                           side(right, is_arithmetic ? static_cast<Precedence>(precedence + 1) : least, !left->is_constant());
+  const std::string code =
+      side(left, least, !right->is_constant() && precedence != kShift) + " " + symbol + " " +
+      side(right, is_arithmetic ? static_cast<Precedence>(precedence + 1) : least, !left->is_constant());
   // C++ does no arithmetic in types narrower than int.
   const Type type = op.result()->type;
   return type.size() < 4 && !type.is_bool() ? Text{cast_to(type, code), kPrimary} : Text{code, precedence};
@@ -160,7 +175,8 @@ Expressions::Text Expressions::conversion(const Op& op) const {
   if (from->type.scalar == to.scalar) return text(from);
   if (op.is(Kind::Bitcast)) return {llvm::formatv("from_bits<{0}>({1})", to.spelling(), use(from)), kPrimary};
   if (to.is_pointer()) return {"reinterpret_cast<char*>(" + cast_to(Scalar::U64, use(from)) + ")", kPrimary};
-  return {cast_to(to, from->type.is_pointer() ? "reinterpret_cast<unsigned long>(" + use(from) + ")" : use(from)), kPrimary};
+  return {cast_to(to, from->type.is_pointer() ? "reinterpret_cast<unsigned long>(" + use(from) + ")" : use(from)),
+          kPrimary};
 }
 
 // The index of an Offset, in elements of that size.
@@ -183,8 +199,11 @@ std::string Expressions::object(const Op& access) const {
   const Op* offset = address->defined_by(Kind::Offset);
   const bool is_indexed = offset != nullptr && offset->attributes.size % type.size() == 0;
   const Value* base = is_indexed ? offset->operands[0] : address;
-  const std::string spelling = (type.is_pointer() ? "void*" : type.spelling().str()) + (access.attributes.is_volatile ? " volatile" : "");
-  const std::string array = type.is_pointer() || access.attributes.is_volatile ? "as<" + spelling + ">(" + use(base) + ")" : pointer_to(base, type);
+  const std::string spelling =
+      (type.is_pointer() ? "void*" : type.spelling().str()) + (access.attributes.is_volatile ? " volatile" : "");
+  const std::string array = type.is_pointer() || access.attributes.is_volatile
+                                ? "as<" + spelling + ">(" + use(base) + ")"
+                                : pointer_to(base, type);
   return array + "[" + (is_indexed ? subscript(*offset, type.size(), kConditional) : "0") + "]";
 }
 
@@ -196,7 +215,9 @@ Expressions::Text Expressions::load(const Op& op) const {
                                            : llvm::formatv("read_as<{0}>({1})", type.spelling(), address).str();
   if (type.is_pointer() && !op.attributes.punned) code = "as<char>(" + code + ")";
   if (op.operands.size() == 1) return {code, kPrimary};
-  return {operand(op.operands[1], kLogical) + " ? " + code + " : " + (type.is_pointer() ? "nullptr" : cast_to(type, "0")), kConditional};
+  return {
+      operand(op.operands[1], kLogical) + " ? " + code + " : " + (type.is_pointer() ? "nullptr" : cast_to(type, "0")),
+      kConditional};
 }
 
 std::string Expressions::assignment(const Op& op) const {
@@ -204,7 +225,9 @@ std::string Expressions::assignment(const Op& op) const {
   const bool adds = op.is(Kind::Accumulate);
   if (op.attributes.punned) {
     const std::string address = use(op.operands[0]);
-    const std::string added = adds ? llvm::formatv("read_as<{0}>({1}) + {2}", value->type.spelling(), address, operand(value, kProduct)).str() : use_as(value, nullptr);
+    const std::string added =
+        adds ? llvm::formatv("read_as<{0}>({1}) + {2}", value->type.spelling(), address, operand(value, kProduct)).str()
+             : use_as(value, nullptr);
     return llvm::formatv("write_as<{0}>({1}, {2})", value->type.spelling(), address, added);
   }
   if (adds && is_inline(value) && value->op->is(Kind::Neg)) return object(op) + " -= " + use(value->op->operands[0]);
@@ -236,10 +259,14 @@ Expressions::Text Expressions::compute(const Op& op) const {
     case Kind::Neg: return {"-" + operand(op.operands[0], kPrimary), kUnary};
     case Kind::Not: return {(is_logical ? "!" : "~") + operand(op.operands[0], kUnary), kUnary};
     case Kind::Select: {
-      const auto arm = [&](unsigned i) { return op.result()->type.is_pointer() ? pointer_to(op.operands[i], kByte) : operand(op.operands[i], kLogical); };
+      const auto arm = [&](unsigned i) {
+        return op.result()->type.is_pointer() ? pointer_to(op.operands[i], kByte) : operand(op.operands[i], kLogical);
+      };
       return {operand(op.operands[0], kLogical) + " ? " + arm(1) + " : " + arm(2), kConditional};
     }
-    case Kind::Detach: return {op.result()->type.is_pointer() ? pointer_to(op.operands[0], kByte) : operand(op.operands[0], kPrimary), kPrimary};
+    case Kind::Detach:
+      return {op.result()->type.is_pointer() ? pointer_to(op.operands[0], kByte) : operand(op.operands[0], kPrimary),
+              kPrimary};
     case Kind::Cast:
     case Kind::Bitcast: return conversion(op);
     case Kind::Offset: return offset(op);
@@ -253,7 +280,9 @@ std::string Expressions::definition(const Op& op) const {
   if (op.results.empty()) return substitute(pattern_(op), op.operands);
   const std::string code = compute(op).code;
   const Value* result = op.result();
-  return result->type.is_pointer() && pointee(result) != kByte ? llvm::formatv("as<{0}>({1})", pointee(result).spelling(), code).str() : code;
+  return result->type.is_pointer() && pointee(result) != kByte
+             ? llvm::formatv("as<{0}>({1})", pointee(result).spelling(), code).str()
+             : code;
 }
 
 }  // namespace ebb::emit

@@ -39,7 +39,17 @@ class Expressions {
   std::string substitute(llvm::StringRef pattern, llvm::ArrayRef<ir::Value*> operands) const;
 
  private:
-  enum Precedence : std::uint8_t { kConditional, kLogical, kBitwise, kComparison, kShift, kSum, kProduct, kUnary, kPrimary };
+  enum Precedence : std::uint8_t {
+    kConditional,
+    kLogical,
+    kBitwise,
+    kComparison,
+    kShift,
+    kSum,
+    kProduct,
+    kUnary,
+    kPrimary
+  };
 
   struct Text {
     std::string code;

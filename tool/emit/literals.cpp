@@ -37,9 +37,13 @@ std::string literal(const ir::Value& constant) {
   if (type.is_floating()) return floating_literal(constant);
   if (type.is_bool()) return constant.is_zero() ? "false" : "true";
   const auto bits = [&](unsigned from) { return constant.bits.extractBitsAsZExtValue(64, from); };
-  if (type.is_pointer()) return constant.is_zero() ? "raw(nullptr)" : llvm::formatv("reinterpret_cast<char*>({0}UL)", bits(0)).str();
-  if (type.size() == 16) return llvm::formatv("static_cast<{0}>(static_cast<__uint128_t>({1}UL) << 64 | {2}UL)", type.spelling(), bits(64), bits(0));
-  if (type.is_signed() && constant.bits.isMinSignedValue()) return llvm::formatv("std::numeric_limits<{0}>::min()", type.spelling());
+  if (type.is_pointer())
+    return constant.is_zero() ? "raw(nullptr)" : llvm::formatv("reinterpret_cast<char*>({0}UL)", bits(0)).str();
+  if (type.size() == 16)
+    return llvm::formatv("static_cast<{0}>(static_cast<__uint128_t>({1}UL) << 64 | {2}UL)", type.spelling(), bits(64),
+                         bits(0));
+  if (type.is_signed() && constant.bits.isMinSignedValue())
+    return llvm::formatv("std::numeric_limits<{0}>::min()", type.spelling());
   const std::string digits = llvm::toString(constant.bits, 10, type.is_signed());
   switch (type.scalar) {
     case Scalar::I32: return digits;

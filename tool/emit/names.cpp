@@ -9,11 +9,11 @@ namespace ebb::emit {
 namespace {
 
 // The runtime's names that generated functions use, and words that some compiler or later standard reserves.
-constexpr std::array kVocabulary{"sweep",     "as",          "raw",       "raw_address", "times",     "over",     "read_as",
-                                 "write_as",  "move_bytes",  "fill_bytes", "from_bits",  "destroy",   "raise",    "replay",
-                                 "pull_copy", "bytes_between", "exposed", "Key",         "Same",      "Member",   "OnUnwind",
-                                 "Sweep",     "std",         "answer",    "linux",       "unix",      "concept",  "requires",
-                                 "typeof",    "lanes"};
+constexpr std::array kVocabulary{"sweep",   "as",       "raw",        "raw_address",   "times",     "over",
+                                 "read_as", "write_as", "move_bytes", "fill_bytes",    "from_bits", "destroy",
+                                 "raise",   "replay",   "pull_copy",  "bytes_between", "exposed",   "Key",
+                                 "Same",    "Member",   "OnUnwind",   "Sweep",         "std",       "answer",
+                                 "linux",   "unix",     "concept",    "requires",      "typeof",    "lanes"};
 
 // Library names begin with underscores, and operators have no identifier at all.
 std::string stem_of(llvm::StringRef wanted) {
@@ -21,8 +21,10 @@ std::string stem_of(llvm::StringRef wanted) {
   std::string stem;
   for (const char c : wanted) {
     const bool is_word = llvm::isAlnum(c) || !llvm::isASCII(c);
-    if (is_word) stem += c;
-    else if (!stem.empty() && stem.back() != '_') stem += '_';
+    if (is_word)
+      stem += c;
+    else if (!stem.empty() && stem.back() != '_')
+      stem += '_';
   }
   if (!stem.empty() && stem.back() == '_') stem.pop_back();
   return stem.empty() || llvm::isDigit(stem.front()) ? "t" + stem : stem;

@@ -12,7 +12,10 @@ using namespace ir;
 class FunctionWriter {
  public:
   FunctionWriter(Emitter& emitter, const Function& function)
-      : emitter_(emitter), function_(function), body_(emitter.body_of(function)), e_(body_, [this](const Op& op) { return pattern(op); }) {}
+      : emitter_(emitter),
+        function_(function),
+        body_(emitter.body_of(function)),
+        e_(body_, [this](const Op& op) { return pattern(op); }) {}
 
   std::string run() {
     const Names::Scope scope(emitter_.names_);
@@ -22,14 +25,18 @@ class FunctionWriter {
       const std::string name = e_.is_used(parameter) ? declare(parameter) : "";
       const bool converts = e_.type(parameter) != parameter->type.spelling();
       names.push_back(converts ? emitter_.names_.take(name + "_address") : name);
-      if (converts) conversions.push_back(llvm::formatv("{0} {1} = as<{2}>({3});", e_.type(parameter), name, e_.pointee(parameter).spelling(), names.back()));
+      if (converts)
+        conversions.push_back(llvm::formatv("{0} {1} = as<{2}>({3});", e_.type(parameter), name,
+                                            e_.pointee(parameter).spelling(), names.back()));
     }
-    for (std::size_t i = 1; i < body_.yields.size(); ++i) names.push_back(emitter_.names_.take(name_for(body_.yields[i]) + "_out"));
+    for (std::size_t i = 1; i < body_.yields.size(); ++i)
+      names.push_back(emitter_.names_.take(name_for(body_.yields[i]) + "_out"));
 
     open(emitter_.signature(function_, names));
     for (const std::string& conversion : conversions) line(conversion);
     statements(body_);
-    for (std::size_t i = 1; i < body_.yields.size(); ++i) line(names[body_.arguments.size() + i] + " = " + e_.use_as(body_.yields[i], nullptr) + ";");
+    for (std::size_t i = 1; i < body_.yields.size(); ++i)
+      line(names[body_.arguments.size() + i] + " = " + e_.use_as(body_.yields[i], nullptr) + ";");
     if (!body_.yields.empty()) line("return " + e_.use_as(body_.yields.front(), nullptr) + ";");
     close();
     return std::move(text_);
@@ -50,10 +57,15 @@ class FunctionWriter {
 
   static std::string name_for(const Value* value) {
     llvm::StringRef name = value->name;
-    if (const Op* load = value->defined_by(Kind::Load); load != nullptr && name.empty() && load->operands[0]->defined_by(Kind::Offset) != nullptr)
+    if (const Op* load = value->defined_by(Kind::Load);
+        load != nullptr && name.empty() && load->operands[0]->defined_by(Kind::Offset) != nullptr)
       name = load->operands[0]->name;
     if (!name.empty()) return name.str();
-    return value->type.linear ? "d" : value->type.is_bool() ? "test" : value->type.is_pointer() ? "p" : value->type.is_integer() ? "n" : "t";
+    return value->type.linear         ? "d"
+           : value->type.is_bool()    ? "test"
+           : value->type.is_pointer() ? "p"
+           : value->type.is_integer() ? "n"
+                                      : "t";
   }
 
   std::string declare(const Value* value, llvm::StringRef name = {}) {
@@ -69,7 +81,9 @@ class FunctionWriter {
       case Kind::TapeMark: return "sweep.mark()";
       case Kind::TapeRewind: return "sweep.rewind($0)";
       case Kind::ShadowAllocate: return "sweep.allocate_shadow($0)";
-      case Kind::TapeAllocate: return op.attributes.alignment > 8 ? "sweep.allocate($0, " + std::to_string(op.attributes.alignment) + ")" : "sweep.allocate($0)";
+      case Kind::TapeAllocate:
+        return op.attributes.alignment > 8 ? "sweep.allocate($0, " + std::to_string(op.attributes.alignment) + ")"
+                                           : "sweep.allocate($0)";
       case Kind::Allocate: return "as<char>(" + *emitter_.native_text(op) + ")";
       case Kind::Free:
       case Kind::Address: return *emitter_.native_text(op);
@@ -92,7 +106,8 @@ class FunctionWriter {
   void comment(const Op& op) {
     if (op.is(Kind::Local) || op.is(Kind::Dismiss) || op.is(Kind::OnUnwind)) return;
     std::string description;
-    for (const Site* site = op.site; site != nullptr && description.empty(); site = site->caller) description = emitter_.host_.describe(*site);
+    for (const Site* site = op.site; site != nullptr && description.empty(); site = site->caller)
+      description = emitter_.host_.describe(*site);
     if (!description.empty() && description != last_comment_) line("// " + (last_comment_ = description));
   }
 
@@ -126,29 +141,39 @@ class FunctionWriter {
       line(result->type.spelling() + " " + outputs_.back() + ";");
     }
     const std::string code = e_.definition(op);
-    if (op.results.empty()) line(code + ";");
-    else if (!e_.is_used(op.result())) line("static_cast<void>(" + code + ");");
-    else line((op.result()->type.is_pointer() ? "" : "const ") + e_.type(op.result()) + " " + declare(op.result()) + " = " + code + ";");
+    if (op.results.empty())
+      line(code + ";");
+    else if (!e_.is_used(op.result()))
+      line("static_cast<void>(" + code + ");");
+    else
+      line((op.result()->type.is_pointer() ? "" : "const ") + e_.type(op.result()) + " " + declare(op.result()) +
+           " = " + code + ";");
     for (const Value* result : extra) {
       if (e_.type(result) == result->type.spelling()) continue;
       const std::string given = e_.variable(result);
-      line(llvm::formatv("{0} {1} = as<{2}>({3});", e_.type(result), declare(result), e_.pointee(result).spelling(), given));
+      line(llvm::formatv("{0} {1} = as<{2}>({3});", e_.type(result), declare(result), e_.pointee(result).spelling(),
+                         given));
     }
   }
 
   void local(const Op& op) {
     const Type element = e_.pointee(op.result());
-    const std::string alignment = op.attributes.alignment > element.size() ? llvm::formatv("alignas({0}) ", op.attributes.alignment).str() : "";
-    line(llvm::formatv("{0}{1} {2}[{3}];", alignment, element.spelling(), declare(op.result()), std::max<std::int64_t>(op.attributes.size / element.size(), 1)));
+    const std::string alignment =
+        op.attributes.alignment > element.size() ? llvm::formatv("alignas({0}) ", op.attributes.alignment).str() : "";
+    line(llvm::formatv("{0}{1} {2}[{3}];", alignment, element.spelling(), declare(op.result()),
+                       std::max<std::int64_t>(op.attributes.size / element.size(), 1)));
   }
 
   void assign(const Value* variable, const Value* value) {
     const Op* change = e_.is_inline(value) ? value->op : nullptr;
     const std::string name = e_.variable(variable);
     const std::string code = e_.use_as(value, variable);
-    const bool is_update = change != nullptr && (change->is(Kind::Add) || change->is(Kind::Sub)) && change->operands[0] == variable && variable->type.size() >= 4;
-    if (is_update) line(name + (change->is(Kind::Add) ? " += " : " -= ") + e_.use(change->operands[1]) + ";");
-    else if (code != name) line(name + " = " + code + ";");
+    const bool is_update = change != nullptr && (change->is(Kind::Add) || change->is(Kind::Sub)) &&
+                           change->operands[0] == variable && variable->type.size() >= 4;
+    if (is_update)
+      line(name + (change->is(Kind::Add) ? " += " : " -= ") + e_.use(change->operands[1]) + ";");
+    else if (code != name)
+      line(name + " = " + code + ";");
   }
 
   void branch(const Op& op) {
@@ -158,7 +183,8 @@ class FunctionWriter {
     const Block& second = *op.blocks[flips ? 0 : 1];
     const std::string condition = flips ? e_.negation(op.operands[0]) : e_.use(op.operands[0]);
     for (auto [result, yield] : llvm::zip_equal(op.results, second.yields))
-      line(e_.type(result) + " " + declare(result) + (second.ops.empty() ? " = " + e_.use_as(yield, result) : "{}") + ";");
+      line(e_.type(result) + " " + declare(result) + (second.ops.empty() ? " = " + e_.use_as(yield, result) : "{}") +
+           ";");
     const auto arm = [&](const Block& block) {
       const Names::Scope scope(emitter_.names_);
       statements(block);
@@ -187,7 +213,9 @@ class FunctionWriter {
   void advance(const Op& op) {
     std::vector<std::pair<const Value*, std::string>> postponed;
     for (const auto [i, carried, next] : llvm::enumerate(op.carried(), op.next())) {
-      const bool is_read_later = next != carried && llvm::any_of(op.next().drop_front(i + 1), [&](const Value* later) { return e_.mentions(later, carried); });
+      const bool is_read_later = next != carried && llvm::any_of(op.next().drop_front(i + 1), [&](const Value* later) {
+                                   return e_.mentions(later, carried);
+                                 });
       if (!is_read_later) {
         assign(carried, next);
         continue;
@@ -205,8 +233,9 @@ class FunctionWriter {
     const std::string lower = e_.bound(op.operands[0]);
     const std::string upper = e_.bound(op.operands[1]);
     if (op.attributes.independent) line(op.carried().empty() ? "EBB_INDEPENDENT" : "EBB_INDEPENDENT_SUM");
-    open(op.attributes.descending ? llvm::formatv("for (long {0} = {2} - 1; {0} >= {1}; --{0})", index, lower, upper).str()
-                                  : llvm::formatv("for (long {0} = {1}; {0} < {2}; ++{0})", index, lower, upper).str());
+    open(op.attributes.descending
+             ? llvm::formatv("for (long {0} = {2} - 1; {0} >= {1}; --{0})", index, lower, upper).str()
+             : llvm::formatv("for (long {0} = {1}; {0} < {2}; ++{0})", index, lower, upper).str());
     statements(op.body());
     advance(op);
     close();
@@ -247,6 +276,8 @@ class FunctionWriter {
   std::size_t indent_ = 0;
 };
 
-std::string write_function(Emitter& emitter, const Function& function) { return FunctionWriter(emitter, function).run(); }
+std::string write_function(Emitter& emitter, const Function& function) {
+  return FunctionWriter(emitter, function).run();
+}
 
 }  // namespace ebb::emit

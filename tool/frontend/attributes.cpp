@@ -49,7 +49,8 @@ void list_function(Sema& sema, FunctionDecl* function, const ParsedAttr& attribu
     if (Expr* target = argument(sema, attribute, i)) arguments.push_back(target);
   auto* entry = EmptyDecl::Create(context, context.getTranslationUnitDecl(), attribute.getLoc());
   entry->setImplicit();
-  entry->addAttr(AnnotateAttr::CreateImplicit(context, name_of(mark_of(attribute)), arguments.data(), arguments.size()));
+  entry->addAttr(
+      AnnotateAttr::CreateImplicit(context, name_of(mark_of(attribute)), arguments.data(), arguments.size()));
   context.getTranslationUnitDecl()->addDecl(entry);
 }
 
@@ -81,7 +82,8 @@ class Attributes : public ParsedAttrInfo {
   }
 
   AttrHandling handleDeclAttribute(Sema& sema, Decl* declaration, const ParsedAttr& attribute) const override {
-    declaration->addAttr(SwiftAttrAttr::CreateImplicit(sema.Context, name_of(mark_of(attribute)), attribute.getRange()));
+    declaration->addAttr(
+        SwiftAttrAttr::CreateImplicit(sema.Context, name_of(mark_of(attribute)), attribute.getRange()));
     if (auto* function = dyn_cast<FunctionDecl>(declaration)) list_function(sema, function, attribute);
     return AttributeApplied;
   }
@@ -93,7 +95,8 @@ const ParsedAttrInfoRegistry::Add<Attributes> kRegistration("ebb", "Ebb's attrib
 
 bool has_mark(const Decl* declaration, Mark mark) {
   const auto* parameter = dyn_cast<ParmVarDecl>(declaration);
-  const auto* function = dyn_cast<FunctionDecl>(parameter != nullptr ? cast<Decl>(parameter->getDeclContext()) : declaration);
+  const auto* function =
+      dyn_cast<FunctionDecl>(parameter != nullptr ? cast<Decl>(parameter->getDeclContext()) : declaration);
   if (function == nullptr) return carries(declaration, mark);
   return llvm::any_of(function->redecls(), [&](const FunctionDecl* other) {
     if (parameter == nullptr) return carries(other, mark);

@@ -30,7 +30,8 @@ class EndOfFile : public ExternalSemaSource {
     }
     if (!compile(generator.bind_requests())) return;
     // Sema dropped these while they had no definition.
-    for (FunctionDecl* request : generator.requests()) pending.emplace_back(request, request->getPointOfInstantiation());
+    for (FunctionDecl* request : generator.requests())
+      pending.emplace_back(request, request->getPointOfInstantiation());
   }
 
  private:
@@ -40,12 +41,15 @@ class EndOfFile : public ExternalSemaSource {
   void require_header() {
     for (const MarkedFunction& entry : marked_functions(sema_.Context))
       if (entry.mark == Mark::Differentiable && entry.function->isDefined())
-        return (void)Diagnostics(sema_).error(entry.location, "a file that defines a '[[differentiable]]' function must include <ebb/ebb.h>");
+        return (void)Diagnostics(sema_).error(
+            entry.location, "a file that defines a '[[differentiable]]' function must include <ebb/ebb.h>");
   }
 
   bool check_target() {
     const TargetInfo& target = sema_.Context.getTargetInfo();
-    if (target.getPointerWidth(LangAS::Default) == 64 && target.getLongWidth() == 64 && target.getCXXABI().isItaniumFamily()) return true;
+    if (target.getPointerWidth(LangAS::Default) == 64 && target.getLongWidth() == 64 &&
+        target.getCXXABI().isItaniumFamily())
+      return true;
     Diagnostics(sema_).error({}, "Ebb supports only targets with 64-bit 'long' and pointers, and the Itanium C++ ABI");
     return false;
   }
@@ -63,7 +67,8 @@ class EndOfFile : public ExternalSemaSource {
     Preprocessor& preprocessor = sema_.PP;
     auto& parser = *static_cast<Parser*>(preprocessor.getCodeCompletionHandler());
     // Parsing stops at a final semicolon, so that the preprocessor does not run its end-of-input work again.
-    const FileID file = sema_.SourceMgr.createFileID(llvm::MemoryBuffer::getMemBufferCopy(text + "; ;\n", "<ebb>"), SrcMgr::C_User, 0, 0, end());
+    const FileID file = sema_.SourceMgr.createFileID(llvm::MemoryBuffer::getMemBufferCopy(text + "; ;\n", "<ebb>"),
+                                                     SrcMgr::C_User, 0, 0, end());
     const SourceLocation stop = sema_.SourceMgr.getComposedLoc(file, text.size());
     preprocessor.EnterSourceFile(file, nullptr, end());
     parser.ConsumeAnyToken();
@@ -86,9 +91,12 @@ class EndOfFile : public ExternalSemaSource {
 
 class Consumer : public SemaConsumer {
  public:
-  Consumer(CompilerInstance& compiler, const Options& options, std::string* text) : compiler_(compiler), options_(options), text_(text) {}
+  Consumer(CompilerInstance& compiler, const Options& options, std::string* text)
+      : compiler_(compiler), options_(options), text_(text) {}
 
-  void InitializeSema(Sema& sema) override { sema.addExternalSource(llvm::makeIntrusiveRefCnt<EndOfFile>(compiler_, sema, options_, text_)); }
+  void InitializeSema(Sema& sema) override {
+    sema.addExternalSource(llvm::makeIntrusiveRefCnt<EndOfFile>(compiler_, sema, options_, text_));
+  }
 
  private:
   CompilerInstance& compiler_;

@@ -7,6 +7,7 @@
 namespace ebb::frontend {
 
 /// `text`, if given, receives all that is generated.
-std::unique_ptr<clang::ASTConsumer> make_consumer(clang::CompilerInstance& compiler, Options options, std::string* text = nullptr);
+std::unique_ptr<clang::ASTConsumer> make_consumer(clang::CompilerInstance& compiler, Options options,
+                                                  std::string* text = nullptr);
 
 }  // namespace ebb::frontend

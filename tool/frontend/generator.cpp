@@ -30,21 +30,28 @@ constexpr llvm::StringLiteral kClosing = R"(
 #pragma GCC diagnostic pop
 )";
 
-const ClassTemplateSpecializationDecl& as_instance(QualType type) { return *cast<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl()); }
+const ClassTemplateSpecializationDecl& as_instance(QualType type) {
+  return *cast<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+}
 
 // The instances of a marked template, or of a marked member of a class template, that have been defined.
 void add_instances(FunctionDecl& marked, std::vector<const FunctionDecl*>& found) {
   const auto add_function = [&](Decl* member) {
-    if (const auto* pattern = dyn_cast<FunctionTemplateDecl>(member)) llvm::append_range(found, pattern->specializations());
-    else if (const auto* function = dyn_cast<FunctionDecl>(member)) found.push_back(function);
+    if (const auto* pattern = dyn_cast<FunctionTemplateDecl>(member))
+      llvm::append_range(found, pattern->specializations());
+    else if (const auto* function = dyn_cast<FunctionDecl>(member))
+      found.push_back(function);
   };
   const auto* owner = dyn_cast<CXXRecordDecl>(marked.getDeclContext());
   const ClassTemplateDecl* family = owner != nullptr ? owner->getDescribedClassTemplate() : nullptr;
-  if (family == nullptr) return add_function(marked.getDescribedFunctionTemplate() != nullptr ? cast<Decl>(marked.getDescribedFunctionTemplate()) : &marked);
+  if (family == nullptr)
+    return add_function(
+        marked.getDescribedFunctionTemplate() != nullptr ? cast<Decl>(marked.getDescribedFunctionTemplate()) : &marked);
   for (const ClassTemplateSpecializationDecl* instance : family->specializations())
     if (instance->hasDefinition())
       for (NamedDecl* member : instance->lookup(marked.getDeclName()))
-        if (member->getAsFunction() != nullptr && has_mark(member->getAsFunction(), Mark::Differentiable)) add_function(member);
+        if (member->getAsFunction() != nullptr && has_mark(member->getAsFunction(), Mark::Differentiable))
+          add_function(member);
 }
 
 bool has_anything_to_differentiate(const FunctionDecl& function) {
@@ -85,14 +92,18 @@ Generator::Generator(Sema& sema, const Options& options)
                   const IdentifierInfo& word = sema.Context.Idents.get(name);
                   return word.getTokenID() != tok::identifier || word.hasMacroDefinition();
                 },
-                [this](const ir::Site& site) { return describe_line(sema_.SourceMgr, diagnostics_, location_of(site.location)); },
-                [this](const ir::Function& function) -> const ir::Function& { return pipeline_.prepared(function); }}) {}
+                [this](const ir::Site& site) {
+                  return describe_line(sema_.SourceMgr, diagnostics_, location_of(site.location));
+                },
+                [this](const ir::Function& function) -> const ir::Function& { return pipeline_.prepared(function); }}) {
+}
 
 std::string Generator::finish(const std::string& text) {
   return text.empty() ? text : kOpening.str() + speller_.take_declarations() + text + kClosing.str();
 }
 
-std::optional<std::string> Generator::write(transform::Derivative& derivative, const std::string& title, SourceLocation at, const llvm::Twine& note) {
+std::optional<std::string> Generator::write(transform::Derivative& derivative, const std::string& title,
+                                            SourceLocation at, const llvm::Twine& note) {
   std::string text;
   if (derivative.sweeps.forward != nullptr) {
     std::vector<const ir::Function*> functions{derivative.sweeps.forward};
@@ -110,24 +121,28 @@ std::string Generator::check_marked() {
     if (entry.mark != Mark::Differentiable) continue;
     if (!entry.function->isTemplated() && !has_anything_to_differentiate(*entry.function)) {
       if (done_.insert(entry.function->getCanonicalDecl()).second)
-        diagnostics_.error(entry.location, "'" + title_of(*entry.function) + "' is marked '[[differentiable]]', but it takes no "
-                                           "floating-point value or gives none");
+        diagnostics_.error(entry.location, "'" + title_of(*entry.function) +
+                                               "' is marked '[[differentiable]]', but it takes no "
+                                               "floating-point value or gives none");
       continue;
     }
     std::vector<const FunctionDecl*> instances;
     add_instances(*entry.function, instances);
     for (const FunctionDecl* instance : instances)
-      if (instance->isDefined() && !instance->isTemplated() && done_.insert(instance->getCanonicalDecl()).second) text += check(*instance->getDefinition());
+      if (instance->isDefined() && !instance->isTemplated() && done_.insert(instance->getCanonicalDecl()).second)
+        text += check(*instance->getDefinition());
   }
   return finish(text);
 }
 
 std::string Generator::check(const FunctionDecl& function) {
-  transform::Request request{&importer_.import_entry(function), importer_.function(function).native->linker_name, ir::Mode::Exported, {}};
+  transform::Request request{
+      &importer_.import_entry(function), importer_.function(function).native->linker_name, ir::Mode::Exported, {}};
   request.check_only = true;
   transform::Derivative derivative = pipeline_.differentiate(request);
   if (derivative.problems.empty() && !derivative.depends_on_input && has_anything_to_differentiate(function))
-    diagnostics_.warning(function.getLocation(), "the result of '" + title_of(function) + "' does not depend on any input, so its derivative is zero");
+    diagnostics_.warning(function.getLocation(), "the result of '" + title_of(function) +
+                                                     "' does not depend on any input, so its derivative is zero");
 
   // Every caller of an inline function or a template sees its body.
   const bool is_implicit = function.getTemplateSpecializationKind() == TSK_ImplicitInstantiation;
@@ -139,13 +154,16 @@ std::string Generator::check(const FunctionDecl& function) {
     request.has_regions = false;
     if (!derivative.problems.empty()) derivative = pipeline_.differentiate(request);
   }
-  return write(derivative, title_of(function), function.getLocation(), "'" + title_of(function) + "' is marked '[[differentiable]]'").value_or("");
+  return write(derivative, title_of(function), function.getLocation(),
+               "'" + title_of(function) + "' is marked '[[differentiable]]'")
+      .value_or("");
 }
 
 std::vector<FunctionDecl*> Generator::requests() const {
   const auto* late = cast<FunctionTemplateDecl>(find_in_runtime(sema_.Context, "late"));
   std::vector<FunctionDecl*> used;
-  llvm::copy_if(late->specializations(), std::back_inserter(used), [](const FunctionDecl* request) { return request->isUsed(); });
+  llvm::copy_if(late->specializations(), std::back_inserter(used),
+                [](const FunctionDecl* request) { return request->isUsed(); });
   return used;
 }
 
@@ -156,7 +174,8 @@ std::string Generator::answer_requests() {
     const ClassTemplateSpecializationDecl& key = as_instance(request->getParamDecl(0)->getType()->getPointeeType());
     if (!done_.insert(key.getCanonicalDecl()).second || key.getName() == "Reverse") continue;
     const SourceLocation at = request_sites_.find(*request);
-    text += key.getName() == "Fields" ? structures_.describe(key.getTemplateArgs()[0].getAsType(), at) : answer(key, at);
+    text +=
+        key.getName() == "Fields" ? structures_.describe(key.getTemplateArgs()[0].getAsType(), at) : answer(key, at);
   }
   return finish(text);
 }
@@ -164,9 +183,12 @@ std::string Generator::answer_requests() {
 bool Generator::check_by_value(QualType type, SourceLocation at) {
   const auto borrowed = find_borrowed(type, /*skip_frozen=*/true);
   if (!borrowed) return true;
-  diagnostics_.error(at, "'" + type.getUnqualifiedType().getAsString(sema_.getPrintingPolicy()) + "' has no derivative by value, because it does not own all of its floating-point values");
+  diagnostics_.error(at, "'" + type.getUnqualifiedType().getAsString(sema_.getPrintingPolicy()) +
+                             "' has no derivative by value, because it does not own all of its floating-point values");
   diagnostics_.note(borrowed->field != nullptr ? borrowed->field->getLocation() : at,
-                    "'" + borrowed->type.getAsString(sema_.getPrintingPolicy()) + "' shares its storage; use 'ebb::reverse' with 'ebb::active' and 'ebb::region', or mark the field '[[no_derivative]]'");
+                    "'" + borrowed->type.getAsString(sema_.getPrintingPolicy()) +
+                        "' shares its storage; use 'ebb::reverse' with 'ebb::active' and 'ebb::region', or mark the "
+                        "field '[[no_derivative]]'");
   return false;
 }
 
@@ -180,18 +202,23 @@ std::string Generator::answer(const ClassTemplateSpecializationDecl& key, Source
   instantiate(sema_, thunk);
   if (sema_.Diags.hasUncompilableErrorOccurred() && (!thunk.isDefined() || thunk.isInvalidDecl())) return {};
 
-  transform::Request request{&importer_.import(thunk), function.getNameAsString(), static_cast<ir::Mode>(arguments[0].getAsIntegral().getExtValue()), {{ir::Role::Result}}};
+  transform::Request request{&importer_.import(thunk),
+                             function.getNameAsString(),
+                             static_cast<ir::Mode>(arguments[0].getAsIntegral().getExtValue()),
+                             {{ir::Role::Result}}};
   request.has_regions = arguments[2].getAsIntegral().getBoolValue();
   if (request.mode == ir::Mode::Split && !check_by_value(function.getReturnType().getNonReferenceType(), at)) return {};
   for (const TemplateArgument& argument : arguments[3].pack_elements()) {
     const TemplateArgumentList& pass = as_instance(argument.getAsType()).getTemplateArgs();
     const QualType object = pass[1].getAsType()->getPointeeType();
     if (pass[2].getAsIntegral().getBoolValue() && !check_by_value(object, at)) return {};
-    request.parameters.push_back({static_cast<ir::Role>(pass[0].getAsIntegral().getExtValue()), find_borrowed(object, false).has_value()});
+    request.parameters.push_back(
+        {static_cast<ir::Role>(pass[0].getAsIntegral().getExtValue()), find_borrowed(object, false).has_value()});
   }
   if (!request.entry->has_body()) return {};
   const auto entry_parameters = llvm::ArrayRef(request.entry->body().arguments);
-  for (auto [value, parameter] : llvm::zip(llvm::reverse(entry_parameters), llvm::reverse(function.parameters()))) value->name = parameter->getName();
+  for (auto [value, parameter] : llvm::zip(llvm::reverse(entry_parameters), llvm::reverse(function.parameters())))
+    value->name = parameter->getName();
   if (entry_parameters.size() > function.getNumParams() + 1) entry_parameters[1]->name = "self";
 
   transform::Derivative derivative = pipeline_.differentiate(request);
@@ -199,24 +226,30 @@ std::string Generator::answer(const ClassTemplateSpecializationDecl& key, Source
   auto text = write(derivative, title, at, "the derivative of '" + title + "' is asked for here");
   if (!text) return {};
   if (!derivative.depends_on_input && !has_mark(&function, Mark::Differentiable))
-    diagnostics_.warning(at, "the result of '" + title + "' does not depend on any differentiated argument, so its derivative is zero");
+    diagnostics_.warning(
+        at, "the result of '" + title + "' does not depend on any differentiated argument, so its derivative is zero");
   const Speller::Text name = speller_.type(key_type);
   if (!name) {
-    diagnostics_.error(at, "generated code cannot name '" + title + "' or the type of one of its arguments; define it outside any function");
+    diagnostics_.error(at, "generated code cannot name '" + title +
+                               "' or the type of one of its arguments; define it outside any function");
     return {};
   }
 
   std::string passed;
-  for (const auto [i, parameter] : llvm::enumerate(request.parameters)) passed += llvm::formatv(", as<char>(slots[{0}].value)", i);
+  for (const auto [i, parameter] : llvm::enumerate(request.parameters))
+    passed += llvm::formatv(", as<char>(slots[{0}].value)", i);
   for (const auto [i, parameter] : llvm::enumerate(request.parameters))
     if (ir::has_shadow(parameter.role)) passed += llvm::formatv(", as<char>(slots[{0}].shadow)", i);
   const std::string call = emitter_.name_of(*derivative.sweeps.forward) + "(sweep" + passed + ");";
   const std::string alias = speller_.fresh_name("Request");
-  *text += llvm::formatv("\nusing {0} = {1};\n\nstatic void* answer({0}*, Sweep& sweep, const Slot* slots) {{\n  {2}\n}\n", alias, *name,
-                         derivative.sweeps.reverse != nullptr ? "return " + call : call + "\n  return nullptr;");
+  *text += llvm::formatv(
+      "\nusing {0} = {1};\n\nstatic void* answer({0}*, Sweep& sweep, const Slot* slots) {{\n  {2}\n}\n", alias, *name,
+      derivative.sweeps.reverse != nullptr ? "return " + call : call + "\n  return nullptr;");
   if (derivative.sweeps.reverse != nullptr)
-    *text += llvm::formatv("\n[[maybe_unused]] static void answer(Reverse<{0}>*, Sweep& sweep, void* record) {{\n  {1}(sweep, as<char>(record));\n}\n", alias,
-                           emitter_.name_of(*derivative.sweeps.reverse));
+    *text += llvm::formatv(
+        "\n[[maybe_unused]] static void answer(Reverse<{0}>*, Sweep& sweep, void* record) {{\n  {1}(sweep, "
+        "as<char>(record));\n}\n",
+        alias, emitter_.name_of(*derivative.sweeps.reverse));
   return *text;
 }
 

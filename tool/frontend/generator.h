@@ -28,7 +28,8 @@ class Generator {
   std::string answer(const clang::ClassTemplateSpecializationDecl& key, clang::SourceLocation at);
   bool check_by_value(clang::QualType type, clang::SourceLocation at);
   /// Reports the problems, if there are any, and otherwise gives the text.
-  std::optional<std::string> write(transform::Derivative& derivative, const std::string& title, clang::SourceLocation at, const llvm::Twine& note);
+  std::optional<std::string> write(transform::Derivative& derivative, const std::string& title,
+                                   clang::SourceLocation at, const llvm::Twine& note);
   std::string finish(const std::string& text);
 
   clang::Sema& sema_;

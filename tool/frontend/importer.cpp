@@ -24,7 +24,8 @@ Signature by_value_signature(const FunctionDecl& declaration) {
 
 const ir::Function& Importer::import(const FunctionDecl& declaration) {
   const Rule* rule = rules_.find(declaration);
-  const ir::Function& imported = rule != nullptr && rule->is_scalar() ? by_value(declaration, *rule) : function(declaration);
+  const ir::Function& imported =
+      rule != nullptr && rule->is_scalar() ? by_value(declaration, *rule) : function(declaration);
   while (!unlowered_.empty()) {
     const auto lower = std::move(unlowered_.back());
     unlowered_.pop_back();
@@ -37,13 +38,15 @@ const ir::Function& Importer::import_entry(const FunctionDecl& declaration) {
   const ir::Function& callee = import(declaration);
   ir::Builder builder(program_, callee.parameters);
   if (callee.has_body())
-    for (auto [own, original] : llvm::zip_equal(builder.parameters(), callee.body().arguments)) own->extent = original->extent;
+    for (auto [own, original] : llvm::zip_equal(builder.parameters(), callee.body().arguments))
+      own->extent = original->extent;
   const ir::Values results = builder.call(callee, builder.parameters());
   return program_.add(ir::Function{callee.name, callee.parameters, callee.results, builder.finish(results), nullptr});
 }
 
 bool Importer::is_visible(const FunctionDecl& declaration) {
-  if (has_mark(&declaration, Mark::NoDerivative) || declaration.isVariadic() || is_text_function(declaration)) return false;
+  if (has_mark(&declaration, Mark::NoDerivative) || declaration.isVariadic() || is_text_function(declaration))
+    return false;
   instantiate(sema_, declaration);
   return declaration.isDefined() && !declaration.getDefinition()->isInvalidDecl() && !declaration.isWeak();
 }
@@ -61,7 +64,8 @@ const ir::Function& Importer::add(const std::string& name, const Signature& sign
 }
 
 const ir::Function& Importer::opaque(const FunctionDecl& declaration, const Signature& signature, bool dispatch) {
-  return add(declaration.getNameAsString(), signature, describe_function(sema_.Context, speller_, declaration, signature, dispatch));
+  return add(declaration.getNameAsString(), signature,
+             describe_function(sema_.Context, speller_, declaration, signature, dispatch));
 }
 
 const ir::Function& Importer::function(const FunctionDecl& declaration) {
@@ -73,12 +77,15 @@ const ir::Function& Importer::function(const FunctionDecl& declaration) {
   ir::Function& function = declare(declaration.getNameAsString(), signature, std::move(native));
   functions_[declaration.getCanonicalDecl()] = &function;
 
-  // The library's min and max come here when the reference that they return is kept; their bodies agree with their rules.
+  // The library's min and max come here when the reference that they return is kept; their bodies agree with their
+  // rules.
   const Rule* rule = rules_.find(declaration);
   if (rule != nullptr && !(rule->is_scalar() && is_in_library(&declaration) && visible)) {
-    function.refusal = {nullptr, "the rule for '" + function.name + "' does not map floating scalars to one floating scalar"};
+    function.refusal = {nullptr,
+                        "the rule for '" + function.name + "' does not map floating scalars to one floating scalar"};
   } else if (visible) {
-    unlowered_.emplace_back([this, &function, &declaration] { lower_function(*this, *declaration.getDefinition(), function); });
+    unlowered_.emplace_back(
+        [this, &function, &declaration] { lower_function(*this, *declaration.getDefinition(), function); });
   }
   return function;
 }
@@ -88,12 +95,14 @@ const ir::Function& Importer::by_value(const FunctionDecl& declaration, const Ru
   const Signature signature = by_value_signature(declaration);
   ir::Native native = describe_function(sema_.Context, speller_, declaration, signature);
   // The library's mathematical functions touch no state but errno, and throw only outside their domain.
-  if (is_in_library(&declaration) && llvm::all_of(signature.parameters, [](QualType type) { return type->isArithmeticType(); })) {
+  if (is_in_library(&declaration) &&
+      llvm::all_of(signature.parameters, [](QualType type) { return type->isArithmeticType(); })) {
     native.pure = true;
     native.may_throw = native.may_throw && !declaration.isConstexpr();
   }
   ir::Function& function = declare(declaration.getNameAsString(), signature, std::move(native));
-  ir::Function& wrapper = program_.add(ir::Function{function.name, function.parameters, function.results, nullptr, nullptr});
+  ir::Function& wrapper =
+      program_.add(ir::Function{function.name, function.parameters, function.results, nullptr, nullptr});
   function.rule = &wrapper;
   by_value_[declaration.getCanonicalDecl()] = &function;
   unlowered_.emplace_back([this, &wrapper, &rule, signature] { lower_rule(*this, rule, signature, wrapper); });

@@ -51,8 +51,9 @@ bool is_pure(const ASTContext& context, const FunctionDecl& function, const Sign
   const Builtin::Context& builtins = context.BuiltinInfo;
   const unsigned id = function.getBuiltinID();
   // Generated code does not keep errno, as the host compiler does not under -fno-math-errno.
-  return function.hasAttr<ConstAttr>() || (id != 0 && (builtins.isConst(id) || builtins.isConstWithoutErrnoAndExceptions(id) ||
-                                                       builtins.isConstWithoutExceptions(id)));
+  return function.hasAttr<ConstAttr>() ||
+         (id != 0 && (builtins.isConst(id) || builtins.isConstWithoutErrnoAndExceptions(id) ||
+                      builtins.isConstWithoutExceptions(id)));
 }
 
 ir::Origin origin_of(const FunctionDecl& function) {
@@ -71,7 +72,9 @@ bool write_elements(const APValue& value, std::vector<std::string>& elements) {
     return llvm::all_of(llvm::seq(count), [&](unsigned i) { return write_elements(part(i), elements); });
   };
   switch (value.getKind()) {
-    case APValue::Int: elements.push_back(llvm::toString(value.getInt(), 10) + (value.getInt().isUnsigned() ? "U" : "")); return true;
+    case APValue::Int:
+      elements.push_back(llvm::toString(value.getInt(), 10) + (value.getInt().isUnsigned() ? "U" : ""));
+      return true;
     case APValue::Float: {
       std::array<char, 64> digits{};
       value.getFloat().convertToHexString(digits.data(), 0, false, llvm::APFloat::rmNearestTiesToEven);
@@ -83,8 +86,10 @@ bool write_elements(const APValue& value, std::vector<std::string>& elements) {
         return i < value.getArrayInitializedElts() ? value.getArrayInitializedElt(i) : value.getArrayFiller();
       });
     case APValue::Struct:
-      return write_all(value.getStructNumBases(), [&](unsigned i) -> const APValue& { return value.getStructBase(i); }) &&
-             write_all(value.getStructNumFields(), [&](unsigned i) -> const APValue& { return value.getStructField(i); });
+      return write_all(value.getStructNumBases(),
+                       [&](unsigned i) -> const APValue& { return value.getStructBase(i); }) &&
+             write_all(value.getStructNumFields(),
+                       [&](unsigned i) -> const APValue& { return value.getStructField(i); });
     default: return false;
   }
 }
@@ -99,7 +104,8 @@ bool is_immutable(const ASTContext& context, const VarDecl& variable) {
 Speller::Text write_table(const ASTContext& context, const VarDecl& variable) {
   const VarDecl* definition = nullptr;
   const Expr* initialiser = variable.getAnyInitializer(definition);
-  if (!is_immutable(context, variable) || initialiser == nullptr || initialiser->isValueDependent()) return std::nullopt;
+  if (!is_immutable(context, variable) || initialiser == nullptr || initialiser->isValueDependent())
+    return std::nullopt;
   const auto leaves = leaves_of(context, variable.getType());
   const APValue* value = definition->evaluateValue();
   std::vector<std::string> elements;
@@ -117,7 +123,8 @@ bool is_text_function(const FunctionDecl& function) {
   const auto is_text = [](QualType type) { return is_text_type(type.getNonReferenceType()); };
   const auto is_plain = [&](QualType type) {
     const QualType object = type.getNonReferenceType();
-    if (const CXXRecordDecl* record = object->getAsCXXRecordDecl(); record != nullptr && !is_in_library(record)) return false;
+    if (const CXXRecordDecl* record = object->getAsCXXRecordDecl(); record != nullptr && !is_in_library(record))
+      return false;
     return !reaches_floats(type) || (object->isRealFloatingType() && !reach_of(type).writes);
   };
   return is_in_library(&function) && (is_text(signature.result) || llvm::any_of(signature.parameters, is_text)) &&
@@ -126,7 +133,8 @@ bool is_text_function(const FunctionDecl& function) {
 
 Signature Signature::of(const FunctionDecl& function) {
   Signature signature{function.getReturnType(), {}};
-  if (const auto* method = dyn_cast<CXXMethodDecl>(&function); method != nullptr && method->isImplicitObjectMemberFunction())
+  if (const auto* method = dyn_cast<CXXMethodDecl>(&function);
+      method != nullptr && method->isImplicitObjectMemberFunction())
     signature.parameters.push_back(method->getFunctionObjectParameterReferenceType());
   for (const ParmVarDecl* parameter : function.parameters()) signature.parameters.push_back(parameter->getType());
   return signature;
@@ -161,7 +169,8 @@ ir::Native describe_call(const ASTContext& context, Speller& speller, const Sign
     std::vector<std::string> arguments;
     const std::size_t first = signature.returns_in_memory(context) ? 1 : 0;
     for (const QualType type : signature.parameters) {
-      const Speller::Text argument = typed_argument(context, speller, type, "$" + std::to_string(first + arguments.size()));
+      const Speller::Text argument =
+          typed_argument(context, speller, type, "$" + std::to_string(first + arguments.size()));
       if (!argument) return std::nullopt;
       arguments.push_back(*argument);
     }
@@ -193,8 +202,10 @@ ir::Native describe_function(ASTContext& context, Speller& speller, const Functi
   native.handles_text = is_text_function(function);
   native.pure = is_pure(context, function, signature);
   const auto* type = function.getType()->getAs<FunctionProtoType>();
-  const bool is_nothrow = type != nullptr && !isUnresolvedExceptionSpec(type->getExceptionSpecType()) && type->isNothrow();
-  native.may_throw = !is_nothrow && !native.pure && !function.hasAttr<NoThrowAttr>() && !isa<CXXDestructorDecl>(function);
+  const bool is_nothrow =
+      type != nullptr && !isUnresolvedExceptionSpec(type->getExceptionSpecType()) && type->isNothrow();
+  native.may_throw =
+      !is_nothrow && !native.pure && !function.hasAttr<NoThrowAttr>() && !isa<CXXDestructorDecl>(function);
   native.returns = !function.isNoReturn();
   if (native.origin == ir::Origin::User && !dispatch) {
     native.declaration = function.getFirstDecl()->getInnerLocStart().getRawEncoding();
@@ -203,7 +214,9 @@ ir::Native describe_function(ASTContext& context, Speller& speller, const Functi
   return native;
 }
 
-bool is_constant_table(const ASTContext& context, const VarDecl& variable) { return write_table(context, variable).has_value(); }
+bool is_constant_table(const ASTContext& context, const VarDecl& variable) {
+  return write_table(context, variable).has_value();
+}
 
 ir::Global describe_variable(const ASTContext& context, Speller& speller, const VarDecl& variable) {
   const QualType type = variable.getType();
@@ -220,7 +233,8 @@ ir::Global describe_variable(const ASTContext& context, Speller& speller, const 
   };
   // The address of a reference is that of the object it is bound to, of which nothing is known.
   if (type->isReferenceType()) return {variable.getNameAsString(), address, 0, false, true};
-  return {variable.getNameAsString(), address, type->isIncompleteType() ? 0 : size_of(context, type), is_immutable(context, variable), variable.isExternallyVisible()};
+  return {variable.getNameAsString(), address, type->isIncompleteType() ? 0 : size_of(context, type),
+          is_immutable(context, variable), variable.isExternallyVisible()};
 }
 
 ir::Global describe_string(const ASTContext& context, const StringLiteral& literal) {

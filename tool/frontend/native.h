@@ -23,7 +23,8 @@ struct Signature {
 using CallWriter = std::function<Speller::Text(llvm::ArrayRef<std::string>)>;
 
 /// A native function with the signature, whose call is written by `writer`. It may do all that its types allow.
-ir::Native describe_call(const clang::ASTContext& context, Speller& speller, const Signature& signature, CallWriter writer);
+ir::Native describe_call(const clang::ASTContext& context, Speller& speller, const Signature& signature,
+                         CallWriter writer);
 
 /// As describe_call(), with all that the declaration tells.
 ir::Native describe_function(clang::ASTContext& context, Speller& speller, const clang::FunctionDecl& function,

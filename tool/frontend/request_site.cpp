@@ -28,7 +28,8 @@ SourceLocation RequestSites::find(const FunctionDecl& instance) {
       for (const Decl* member : part->decls())
         if (const auto* pattern = dyn_cast<FunctionTemplateDecl>(member))
           for (const FunctionDecl* used : pattern->specializations())
-            if (!diagnostics_.is_foreign(used->getPointOfInstantiation())) follow(*used, used->getPointOfInstantiation());
+            if (!diagnostics_.is_foreign(used->getPointOfInstantiation()))
+              follow(*used, used->getPointOfInstantiation());
   }
   return sites_.lookup_or(instance.getCanonicalDecl(), instance.getPointOfInstantiation());
 }

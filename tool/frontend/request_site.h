@@ -8,7 +8,8 @@ namespace ebb::frontend {
 /// Clang keeps only the innermost step of that chain, so the rest is found by following calls down from the operators.
 class RequestSites {
  public:
-  RequestSites(clang::ASTContext& context, const Diagnostics& diagnostics) : context_(context), diagnostics_(diagnostics) {}
+  RequestSites(clang::ASTContext& context, const Diagnostics& diagnostics)
+      : context_(context), diagnostics_(diagnostics) {}
 
   clang::SourceLocation find(const clang::FunctionDecl& instance);
 

@@ -28,7 +28,8 @@ QualType passed(QualType type) {
 }
 
 bool takes(const FunctionDecl& function, llvm::ArrayRef<QualType> parameters) {
-  return llvm::equal(Signature::of(function).parameters, parameters, [](QualType a, QualType b) { return passed(a) == passed(b); });
+  return llvm::equal(Signature::of(function).parameters, parameters,
+                     [](QualType a, QualType b) { return passed(a) == passed(b); });
 }
 
 Rule::Parameter classify(QualType type, const ParmVarDecl* own, const ParmVarDecl& in_rule) {
@@ -63,8 +64,10 @@ std::string quoted(const NamedDecl& declaration) { return "'" + declaration.getQ
 void instantiate(Sema& sema, const FunctionDecl& function) {
   auto* changed = const_cast<FunctionDecl*>(&function);
   if (function.isDefined()) return;
-  if (function.isImplicitlyInstantiable()) sema.InstantiateFunctionDefinition(function.getLocation(), changed, true);
-  else if (function.isDefaulted() && !function.isDeleted()) sema.MarkFunctionReferenced(function.getLocation(), changed);
+  if (function.isImplicitlyInstantiable())
+    sema.InstantiateFunctionDefinition(function.getLocation(), changed, true);
+  else if (function.isDefaulted() && !function.isDeleted())
+    sema.MarkFunctionReferenced(function.getLocation(), changed);
 }
 
 Rules::Rules(Sema& sema, Diagnostics& diagnostics, llvm::ArrayRef<MarkedFunction> marked)
@@ -94,21 +97,23 @@ FunctionDecl* Rules::specialise(NamedDecl* candidate, llvm::ArrayRef<QualType> p
   const SourceLocation at = candidate->getLocation();
   const auto* method = dyn_cast<CXXMethodDecl>(pattern->getTemplatedDecl());
   llvm::SmallVector<Expr*> arguments;
-  for (const QualType type : parameters.drop_front(method != nullptr && method->isInstance() && !parameters.empty() ? 1 : 0))
+  for (const QualType type :
+       parameters.drop_front(method != nullptr && method->isInstance() && !parameters.empty() ? 1 : 0))
     arguments.push_back(new (sema_.Context) OpaqueValueExpr(at, type.getNonReferenceType(),
-                                                           type->isRValueReferenceType() ? VK_XValue : VK_LValue));
+                                                            type->isRValueReferenceType() ? VK_XValue : VK_LValue));
   const auto deduce = [&](TemplateArgumentListInfo* given) {
     FunctionDecl* instance = nullptr;
     sema::TemplateDeductionInfo info(at);
-    const auto result = sema_.DeduceTemplateArguments(pattern, given, arguments, instance, info, false, false, false, {},
-                                                      {}, false, [](auto, bool) { return false; });
+    const auto result = sema_.DeduceTemplateArguments(pattern, given, arguments, instance, info, false, false, false,
+                                                      {}, {}, false, [](auto, bool) { return false; });
     return result == TemplateDeductionResult::Success && takes(*instance, parameters) ? instance : nullptr;
   };
   if (FunctionDecl* instance = deduce(nullptr); instance != nullptr || fallback == nullptr) return instance;
   // Template arguments that the parameters do not reveal are those of the function that the rule is for.
   TemplateArgumentListInfo given;
   for (const TemplateArgument& argument : fallback->asArray())
-    if (argument.getKind() != TemplateArgument::Pack) given.addArgument(sema_.getTrivialTemplateArgumentLoc(argument, {}, at));
+    if (argument.getKind() != TemplateArgument::Pack)
+      given.addArgument(sema_.getTrivialTemplateArgumentLoc(argument, {}, at));
   return deduce(&given);
 }
 
@@ -125,9 +130,11 @@ void Rules::check() {
         if (function != nullptr) find(*function);
       }
       if (fits) continue;
-      diagnostics_.error(entry.function->getLocation(), "the parameters of rule " + quoted(*entry.function) +
-                                                            " are not those of the function that it is the derivative of");
-      if (candidates.size() == 1) diagnostics_.note(candidates.front()->getLocation(), quoted(*candidates.front()) + " is declared here");
+      diagnostics_.error(entry.function->getLocation(),
+                         "the parameters of rule " + quoted(*entry.function) +
+                             " are not those of the function that it is the derivative of");
+      if (candidates.size() == 1)
+        diagnostics_.note(candidates.front()->getLocation(), quoted(*candidates.front()) + " is declared here");
     }
   }
 }
@@ -182,7 +189,8 @@ std::unique_ptr<Rule> Rules::describe(const FunctionDecl& function, FunctionDecl
                  function.getReturnType().getAsString() + "'");
   if (const FieldDecl* capture = borrowed_capture(result->getTemplateArgs()[1].getAsType())) {
     fault("has a pullback that borrows what it captures");
-    diagnostics_.note(capture->getLocation(), "capture the value: this may be gone, or changed, when the pullback runs");
+    diagnostics_.note(capture->getLocation(),
+                      "capture the value: this may be gone, or changed, when the pullback runs");
     return nullptr;
   }
 
@@ -192,25 +200,31 @@ std::unique_ptr<Rule> Rules::describe(const FunctionDecl& function, FunctionDecl
   const std::size_t objects = signature.parameters.size() - function.getNumParams();
   llvm::SmallVector<QualType> inputs;
   for (const auto [i, type] : llvm::enumerate(signature.parameters)) {
-    rule->parameters.push_back(classify(type, i < objects ? nullptr : function.getParamDecl(i - objects), *declaration.getParamDecl(i)));
+    rule->parameters.push_back(
+        classify(type, i < objects ? nullptr : function.getParamDecl(i - objects), *declaration.getParamDecl(i)));
     if (rule->parameters.back() == Rule::Parameter::Differentiable) inputs.push_back(passed(type));
   }
-  const bool is_scalar = value->isRealFloatingType() && !llvm::is_contained(rule->parameters, Rule::Parameter::Structured);
+  const bool is_scalar =
+      value->isRealFloatingType() && !llvm::is_contained(rule->parameters, Rule::Parameter::Structured);
   if (is_scalar && !open_scalar_rule(*rule, value, inputs))
-    return fault("has a pullback that does not take one '" + value.getAsString() + "' and return " +
-                 (inputs.size() == 1 ? "one derivative" : "a std::tuple of " + std::to_string(inputs.size()) + " derivatives"));
+    return fault(
+        "has a pullback that does not take one '" + value.getAsString() + "' and return " +
+        (inputs.size() == 1 ? "one derivative" : "a std::tuple of " + std::to_string(inputs.size()) + " derivatives"));
   return rule;
 }
 
 bool Rules::open_scalar_rule(Rule& rule, QualType value, llvm::ArrayRef<QualType> inputs) {
   const SourceLocation at = rule.function->getLocation();
   TemplateArgumentListInfo arguments(at, at);
-  for (const QualType type : llvm::concat<const QualType>(llvm::ArrayRef({rule.function->getReturnType(), value}), inputs))
+  for (const QualType type :
+       llvm::concat<const QualType>(llvm::ArrayRef({rule.function->getReturnType(), value}), inputs))
     arguments.addArgument(sema_.getTrivialTemplateArgumentLoc(TemplateArgument(type), {}, at));
   const TemplateName opener(cast<TemplateDecl>(find_in_runtime(sema_.Context, "ScalarRule")));
   const QualType type = sema_.CheckTemplateIdType(ElaboratedTypeKeyword::None, opener, at, arguments, nullptr, false);
   if (type.isNull() || !sema_.isCompleteType(at, type)) return false;
-  const auto member = [&](llvm::StringRef name) { return type->getAsCXXRecordDecl()->lookup(&sema_.Context.Idents.get(name)).front(); };
+  const auto member = [&](llvm::StringRef name) {
+    return type->getAsCXXRecordDecl()->lookup(&sema_.Context.Idents.get(name)).front();
+  };
   auto* fits = cast<EnumConstantDecl>(member("kFits"));
   if (fits->getInitVal().isZero()) return false;
   rule.value = cast<FunctionDecl>(member("value"));

@@ -16,16 +16,19 @@ std::string as_comment(llvm::StringRef text) {
   return llvm::StringRef(safe).rtrim().str();
 }
 
-std::string describe_line(const clang::SourceManager& sources, const Diagnostics& diagnostics, clang::SourceLocation at) {
+std::string describe_line(const clang::SourceManager& sources, const Diagnostics& diagnostics,
+                          clang::SourceLocation at) {
   at = sources.getExpansionLoc(at);
   if (diagnostics.is_foreign(at)) return {};
   const clang::PresumedLoc place = sources.getPresumedLoc(at);
   const auto [file, offset] = sources.getDecomposedLoc(at);
   const llvm::StringRef buffer = sources.getBufferData(file);
-  const llvm::StringRef line = buffer.slice(buffer.take_front(offset).find_last_of("\r\n") + 1, buffer.find_first_of("\r\n", offset));
+  const llvm::StringRef line =
+      buffer.slice(buffer.take_front(offset).find_last_of("\r\n") + 1, buffer.find_first_of("\r\n", offset));
   const std::string quotation = as_comment(line);
   return as_comment(llvm::formatv("{0}:{1}: {2}", llvm::sys::path::filename(place.getFilename()), place.getLine(),
-                                  llvm::StringRef(quotation).ltrim().take_front(kLongestQuotation)).str());
+                                  llvm::StringRef(quotation).ltrim().take_front(kLongestQuotation))
+                        .str());
 }
 
 }  // namespace ebb::frontend

@@ -6,7 +6,8 @@ namespace ebb::frontend {
 
 /// "file:line: text" for a comment in generated code, where the user's text cannot end the comment or continue it.
 /// Empty for a position that is not in the user's code.
-std::string describe_line(const clang::SourceManager& sources, const Diagnostics& diagnostics, clang::SourceLocation at);
+std::string describe_line(const clang::SourceManager& sources, const Diagnostics& diagnostics,
+                          clang::SourceLocation at);
 
 /// Text that is safe in a // comment.
 std::string as_comment(llvm::StringRef text);

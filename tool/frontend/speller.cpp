@@ -29,12 +29,15 @@ bool is_restricted(const NamedDecl& declaration) {
 bool is_hidden_friend(const FunctionDecl& function) {
   const Decl* declaration = &function;
   if (const FunctionTemplateDecl* primary = function.getPrimaryTemplate()) declaration = primary;
-  return llvm::all_of(declaration->redecls(), [](const Decl* other) { return other->getFriendObjectKind() != Decl::FOK_None; });
+  return llvm::all_of(declaration->redecls(),
+                      [](const Decl* other) { return other->getFriendObjectKind() != Decl::FOK_None; });
 }
 
 }  // namespace
 
-NamedDecl* find_in_runtime(ASTContext& context, llvm::StringRef name) { return find_in(runtime_namespace(context), name); }
+NamedDecl* find_in_runtime(ASTContext& context, llvm::StringRef name) {
+  return find_in(runtime_namespace(context), name);
+}
 
 Speller::Text Speller::finish(llvm::function_ref<std::string()> writer,
                               llvm::function_ref<Text(const std::string&)> expose) {
@@ -118,7 +121,8 @@ std::string Speller::write_function_type(const FunctionProtoType& type) {
 }
 
 std::string Speller::write_tag(const TagDecl& tag) {
-  const NamedDecl* named = tag.getIdentifier() != nullptr ? static_cast<const NamedDecl*>(&tag) : tag.getTypedefNameForAnonDecl();
+  const NamedDecl* named =
+      tag.getIdentifier() != nullptr ? static_cast<const NamedDecl*>(&tag) : tag.getTypedefNameForAnonDecl();
   if (named == nullptr || tag.getDeclContext()->isFunctionOrMethod()) return alias(tag);
   const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(&tag);
   return write_scope(*named) + named->getName().str() +
@@ -158,7 +162,8 @@ std::string Speller::write_name(const FunctionDecl& function) {
   if (const TemplateArgumentList* arguments = function.getTemplateSpecializationArgs()) {
     // Arguments after a pack cannot be written, and are deduced.
     llvm::ArrayRef<TemplateArgument> given = arguments->asArray();
-    const auto* pack = llvm::find_if(given, [](const auto& argument) { return argument.getKind() == TemplateArgument::Pack; });
+    const auto* pack =
+        llvm::find_if(given, [](const auto& argument) { return argument.getKind() == TemplateArgument::Pack; });
     if (pack != given.end()) given = given.take_front(pack - given.begin() + 1);
     name += (function.isOverloadedOperator() ? " <" : "<") + write(given) + ">";
   }

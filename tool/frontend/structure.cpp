@@ -40,7 +40,8 @@ std::optional<Match> as_container(QualType type) {
     const QualType element = instance->getTemplateArgs()[container.element].getAsType().getUnqualifiedType();
     // Neither the length of such an array nor the true type of such an object is known.
     const CXXRecordDecl* record = element->getAsCXXRecordDecl();
-    const bool is_open = element->isIncompleteType() || (record != nullptr && record->isPolymorphic() && container.name == "unique_ptr");
+    const bool is_open =
+        element->isIncompleteType() || (record != nullptr && record->isPolymorphic() && container.name == "unique_ptr");
     return is_open ? std::nullopt : std::optional(Match{&container, element});
   }
   return std::nullopt;
@@ -49,10 +50,14 @@ std::optional<Match> as_container(QualType type) {
 std::optional<Borrowed> find_borrowed(QualType type, bool skip_frozen, llvm::SmallPtrSetImpl<const Type*>& seen) {
   const Type* object = type->getBaseElementTypeUnsafe();
   type = object->getCanonicalTypeUnqualified();
-  if (!seen.insert(type.getTypePtr()).second || !reaches_floats(type) || type->isArithmeticType() || type->isFunctionPointerType()) return std::nullopt;
-  if (const auto match = as_container(type); match && match->container->owns) return find_borrowed(match->element, skip_frozen, seen);
+  if (!seen.insert(type.getTypePtr()).second || !reaches_floats(type) || type->isArithmeticType() ||
+      type->isFunctionPointerType())
+    return std::nullopt;
+  if (const auto match = as_container(type); match && match->container->owns)
+    return find_borrowed(match->element, skip_frozen, seen);
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (record == nullptr || !record->hasDefinition() || record->isUnion() || record->getNumVBases() > 0) return Borrowed{type};
+  if (record == nullptr || !record->hasDefinition() || record->isUnion() || record->getNumVBases() > 0)
+    return Borrowed{type};
   const auto blame = [&](Borrowed inner, const FieldDecl* field) {
     return is_in_library(record) ? Borrowed{type} : Borrowed{inner.type, inner.field != nullptr ? inner.field : field};
   };
@@ -74,7 +79,8 @@ std::optional<Borrowed> find_borrowed(QualType type, bool skip_frozen) {
 
 void Structures::require(QualType type) {
   type = context_.getBaseElementType(type).getCanonicalType().getUnqualifiedType();
-  if (type->getAsCXXRecordDecl() == nullptr || type->isUnionType() || !described_.insert(type.getTypePtr()).second) return;
+  if (type->getAsCXXRecordDecl() == nullptr || type->isUnionType() || !described_.insert(type.getTypePtr()).second)
+    return;
   const auto match = as_container(type);
   if (match) require(match->element);
   if (!match || !match->container->walker.empty() || match->element->isBooleanType()) pending_.push_back(type);
@@ -86,23 +92,31 @@ bool Structures::walk_fields(const CXXRecordDecl& record, std::int64_t offset, b
   const auto part = [&](QualType type, std::int64_t at, bool is_frozen, llvm::StringRef name) {
     type = type.getCanonicalType();
     if (const auto* complex = type->getAs<ComplexType>())
-      type = context_.getConstantArrayType(complex->getElementType(), llvm::APInt(32, 2), nullptr, ArraySizeModifier::Normal, 0);
-    if (!reaches_floats(type) || type->isUnionType() || (!type->isRealFloatingType() && !type->isRecordType() && !type->isArrayType())) return true;
+      type = context_.getConstantArrayType(complex->getElementType(), llvm::APInt(32, 2), nullptr,
+                                           ArraySizeModifier::Normal, 0);
+    if (!reaches_floats(type) || type->isUnionType() ||
+        (!type->isRealFloatingType() && !type->isRecordType() && !type->isArrayType()))
+      return true;
     if (const CXXRecordDecl* nested = type->getAsCXXRecordDecl(); nested != nullptr && !as_container(type))
       return walk_fields(*nested, at, is_frozen, body);
     require(type);
     const Speller::Text spelt = speller_.type(type.getUnqualifiedType());
-    if (spelt) body += llvm::formatv("  {0}(visit, field<{1}>(objects, {2})...);  // {3}\n", is_frozen ? "zip_frozen" : "zip", *spelt, at, name);
+    if (spelt)
+      body += llvm::formatv("  {0}(visit, field<{1}>(objects, {2})...);  // {3}\n", is_frozen ? "zip_frozen" : "zip",
+                            *spelt, at, name);
     return spelt.has_value();
   };
   // std::tuple keeps its elements in bases, the last of them first in libstdc++.
   std::vector<CXXBaseSpecifier> bases(record.bases_begin(), record.bases_end());
   if (is_in_library(&record) && record.getName() == "_Tuple_impl") std::ranges::reverse(bases);
   for (const CXXBaseSpecifier& base : bases)
-    if (!base.isVirtual() && !part(base.getType(), offset + layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity(), frozen, "base"))
+    if (!base.isVirtual() &&
+        !part(base.getType(), offset + layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity(),
+              frozen, "base"))
       return false;
   return llvm::all_of(record.fields(), [&](const FieldDecl* field) {
-    return part(field->getType(), offset + offset_of(context_, field), frozen || has_mark(field, Mark::NoDerivative), field->getName());
+    return part(field->getType(), offset + offset_of(context_, field), frozen || has_mark(field, Mark::NoDerivative),
+                field->getName());
   });
 }
 
@@ -121,12 +135,15 @@ std::string Structures::describe(QualType type, SourceLocation request) {
     const Speller::Text name = speller_.type(next);
     const auto body = walk_class(next);
     if (!name || !body) {
-      diagnostics_.error(request, "generated code cannot name '" + next.getAsString() + "' or one of its members' types; define it outside any function");
+      diagnostics_.error(request, "generated code cannot name '" + next.getAsString() +
+                                      "' or one of its members' types; define it outside any function");
       continue;
     }
-    text += llvm::formatv("\ntemplate <class Visit, class... Objects>\nvoid answer(Fields<{0}>*, Visit&{1}, const Objects&...{2}) {{\n"
-                          "  static_assert(sizeof({0}) == {3}, \"ebb: this compiler lays the class out differently; regenerate with its flags\");\n{4}}\n",
-                          *name, body->empty() ? "" : " visit", body->empty() ? "" : " objects", size_of(context_, next), *body);
+    text += llvm::formatv(
+        "\ntemplate <class Visit, class... Objects>\nvoid answer(Fields<{0}>*, Visit&{1}, const Objects&...{2}) {{\n"
+        "  static_assert(sizeof({0}) == {3}, \"ebb: this compiler lays the class out differently; regenerate with its "
+        "flags\");\n{4}}\n",
+        *name, body->empty() ? "" : " visit", body->empty() ? "" : " objects", size_of(context_, next), *body);
   }
   return text;
 }

@@ -15,7 +15,8 @@ std::optional<Borrowed> find_borrowed(clang::QualType type, bool skip_frozen);
 
 class Structures {
  public:
-  Structures(clang::ASTContext& context, Speller& speller, Diagnostics& diagnostics) : context_(context), speller_(speller), diagnostics_(diagnostics) {}
+  Structures(clang::ASTContext& context, Speller& speller, Diagnostics& diagnostics)
+      : context_(context), speller_(speller), diagnostics_(diagnostics) {}
 
   /// The overloads of `answer` that walk the type and the classes within it, less those that have been written before.
   std::string describe(clang::QualType type, clang::SourceLocation request);

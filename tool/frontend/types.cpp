@@ -117,7 +117,8 @@ class TypeSearch {
       return true;
     if (!record.hasDefinition()) return false;
     return llvm::any_of(record.bases(), [&](const CXXBaseSpecifier& base) { return finds(base.getType()); }) ||
-           llvm::any_of(record.getDefinition()->fields(), [&](const FieldDecl* field) { return finds(field->getType()); });
+           llvm::any_of(record.getDefinition()->fields(),
+                        [&](const FieldDecl* field) { return finds(field->getType()); });
   }
 
   bool finds_in(llvm::ArrayRef<TemplateArgument> arguments) {
@@ -157,7 +158,9 @@ std::optional<ir::Type> scalar_type(const ASTContext& context, QualType type) {
     case BuiltinType::LongDouble:
       if (&context.getFloatTypeSemantics(type) != &llvm::APFloat::x87DoubleExtended()) return std::nullopt;
       return Scalar::F80;
-    default: return builtin->isInteger() ? integer_of_size(context.getTypeSize(type), builtin->isSignedInteger()) : std::nullopt;
+    default:
+      return builtin->isInteger() ? integer_of_size(context.getTypeSize(type), builtin->isSignedInteger())
+                                  : std::nullopt;
   }
 }
 
@@ -191,7 +194,8 @@ std::optional<ir::Layout> layout_of(const ASTContext& context, QualType type) {
         return std::nullopt;
     }
     layout.holds_pointers |= leaf.type->isPointerType();
-    if (leaf.type->isRealFloatingType()) layout.runs.push_back({leaf.offset, *scalar_type(context, leaf.type), leaf.count});
+    if (leaf.type->isRealFloatingType())
+      layout.runs.push_back({leaf.offset, *scalar_type(context, leaf.type), leaf.count});
   }
   if (layout.runs.size() == 1 && layout.runs[0].count * layout.runs[0].type.size() == layout.stride)
     return ir::Layout{layout.runs[0].type.size(), {{0, layout.runs[0].type, 1}}};

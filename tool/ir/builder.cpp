@@ -32,7 +32,8 @@ bool may_trap(const Op& op) {
 bool is_speculatable(const Op& op) {
   if (!op.is_pure() || may_trap(op) || op.is(Kind::Load) || op.is(Kind::Call)) return false;
   const Type type = op.result()->type;
-  const bool can_overflow = op.is(Kind::Add) || op.is(Kind::Sub) || op.is(Kind::Mul) || op.is(Kind::Neg) || op.is(Kind::Shl);
+  const bool can_overflow =
+      op.is(Kind::Add) || op.is(Kind::Sub) || op.is(Kind::Mul) || op.is(Kind::Neg) || op.is(Kind::Shl);
   return !(can_overflow && type.is_integer() && type.is_signed() && type != kIndex) && !op.is(Kind::Offset);
 }
 
@@ -192,7 +193,8 @@ Value* Builder::call_runtime(const std::string& text, std::optional<Type> result
 Block* Builder::open(llvm::ArrayRef<Type> arguments) {
   Block* block = &body_->blocks.emplace_back();
   block->depth = levels_.size();
-  for (const Type type : arguments) block->arguments.push_back(new_value(type, nullptr, block, block->arguments.size()));
+  for (const Type type : arguments)
+    block->arguments.push_back(new_value(type, nullptr, block, block->arguments.size()));
   levels_.push_back({.block = block});
   return block;
 }

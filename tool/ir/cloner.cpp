@@ -67,7 +67,8 @@ std::shared_ptr<const Body> Cloner::clone_body(const Function& function) {
 }
 
 Values Cloner::rebuild_branch(const Op& op, llvm::function_ref<Values(const Block&)> arm) {
-  return b_.branch((*this)[op.operands[0]], [&] { return arm(*op.blocks[0]); }, [&] { return arm(*op.blocks[1]); }, op.attributes);
+  return b_.branch((*this)[op.operands[0]], [&] { return arm(*op.blocks[0]); }, [&] { return arm(*op.blocks[1]); },
+                   op.attributes);
 }
 
 Values Cloner::rebuild_loop(const Op& op, llvm::ArrayRef<Value*> initial, Builder::LoopBody body) {
@@ -78,8 +79,7 @@ Values Cloner::rebuild_loop(const Op& op, llvm::ArrayRef<Value*> initial, Builde
 Values Cloner::clone(const Op& op) {
   const Values operands = (*this)[op.operands];
   switch (op.kind) {
-    case Kind::If:
-      return rebuild_branch(op, [&](const Block& arm) { return clone_block(arm); });
+    case Kind::If: return rebuild_branch(op, [&](const Block& arm) { return clone_block(arm); });
     case Kind::Loop:
     case Kind::For:
       return rebuild_loop(op, (*this)[op.initial()], [&](auto arguments) { return clone_block(op.body(), arguments); });

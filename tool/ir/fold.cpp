@@ -69,10 +69,12 @@ class Folder {
     if (x_->is_zero()) return adds ? y_ : b_.neg(y_);
     if (const Op* negated = y_->defined_by(Kind::Neg))
       return b_.binary(adds ? Kind::Sub : Kind::Add, x_, negated->operands[0]);
-    if (const Op* negated = x_->defined_by(Kind::Neg); negated != nullptr && adds) return b_.sub(y_, negated->operands[0]);
+    if (const Op* negated = x_->defined_by(Kind::Neg); negated != nullptr && adds)
+      return b_.sub(y_, negated->operands[0]);
     // Halves the work for a square.
     const Op* first = x_->defined_by(Kind::Scale);
-    if (adds && first != nullptr && x_ == y_) return b_.binary(Kind::Scale, b_.add(first->operands[0], first->operands[0]), first->operands[1]);
+    if (adds && first != nullptr && x_ == y_)
+      return b_.binary(Kind::Scale, b_.add(first->operands[0], first->operands[0]), first->operands[1]);
     return nullptr;
   }
 
@@ -123,7 +125,8 @@ class Folder {
 
   Value* comparison() {
     // Pushes a comparison with a constant into a choice between constants, which is how jumps are tested.
-    if (const Op* choice = x_->defined_by(Kind::Select); choice != nullptr && y_->is_constant() && is_choice_of_constants(*choice))
+    if (const Op* choice = x_->defined_by(Kind::Select);
+        choice != nullptr && y_->is_constant() && is_choice_of_constants(*choice))
       return b_.select(choice->operands[0], b_.compare(op_.kind, choice->operands[1], y_),
                        b_.compare(op_.kind, choice->operands[2], y_));
     if (x_->type.is_floating()) return nullptr;
@@ -144,7 +147,8 @@ class Folder {
 
   static bool is_choice_of_constants(const Op& choice, int depth = 4) {
     return depth > 0 && llvm::all_of(llvm::drop_begin(choice.operands), [&](const Value* arm) {
-             return arm->is_constant() || (arm->defined_by(Kind::Select) && is_choice_of_constants(*arm->op, depth - 1));
+             return arm->is_constant() ||
+                    (arm->defined_by(Kind::Select) && is_choice_of_constants(*arm->op, depth - 1));
            });
   }
 
@@ -159,8 +163,10 @@ class Folder {
     if (const Op* inner = no->defined_by(Kind::Select); inner != nullptr && inner->operands[0] == x_)
       return b_.select(x_, yes, inner->operands[2]);
     if (!type_.is_bool()) return nullptr;
-    if (no->is_constant()) return no->is_zero() ? b_.binary(Kind::And, x_, yes) : b_.binary(Kind::Or, b_.logical_not(x_), yes);
-    if (yes->is_constant()) return yes->is_zero() ? b_.binary(Kind::And, b_.logical_not(x_), no) : b_.binary(Kind::Or, x_, no);
+    if (no->is_constant())
+      return no->is_zero() ? b_.binary(Kind::And, x_, yes) : b_.binary(Kind::Or, b_.logical_not(x_), yes);
+    if (yes->is_constant())
+      return yes->is_zero() ? b_.binary(Kind::And, b_.logical_not(x_), no) : b_.binary(Kind::Or, x_, no);
     return nullptr;
   }
 
@@ -199,7 +205,8 @@ class Folder {
   }
 
   bool is_known_nonzero(const Value* value) const {
-    if (const Op* sum = value->defined_by(Kind::Add); sum != nullptr && sum->operands[0] == sum->operands[1]) value = sum->operands[0];
+    if (const Op* sum = value->defined_by(Kind::Add); sum != nullptr && sum->operands[0] == sum->operands[1])
+      value = sum->operands[0];
     return llvm::any_of(llvm::seq_inclusive(0U, b_.depth()), [&](unsigned depth) {
       const Builder::Level& level = b_.level(depth);
       const Op* test = level.condition != nullptr && level.taken ? level.condition->defined_by(Kind::Ne) : nullptr;

@@ -53,7 +53,9 @@ bool Op::may_throw() const {
   return (is(Kind::Call) || is(Kind::Allocate)) && (!attributes.callee->native || attributes.callee->native->may_throw);
 }
 
-llvm::ArrayRef<Value*> Op::carried() const { return llvm::ArrayRef(body().arguments).drop_front(is(Kind::For) ? 1 : 0); }
+llvm::ArrayRef<Value*> Op::carried() const {
+  return llvm::ArrayRef(body().arguments).drop_front(is(Kind::For) ? 1 : 0);
+}
 llvm::ArrayRef<Value*> Op::next() const { return llvm::ArrayRef(body().yields).drop_front(is(Kind::Loop) ? 1 : 0); }
 Value* Op::loop_index() const { return body().arguments.front(); }
 

@@ -34,7 +34,8 @@ bool keeps_value(const Op& cast) {
   const Type from = cast.operands[0]->type;
   const Type to = cast.result()->type;
   if (!from.is_integer() || from.size() > 8) return false;
-  return cast.attributes.exact || to.size() == 8 || (to.width() > from.width() && (to.is_signed() || !from.is_signed()));
+  return cast.attributes.exact || to.size() == 8 ||
+         (to.width() > from.width() && (to.is_signed() || !from.is_signed()));
 }
 
 }  // namespace
@@ -50,7 +51,9 @@ Polynomial Polynomial::atom(Value* value) {
 Polynomial Polynomial::of(Value* integer) { return of(integer, kDepthBudget); }
 
 Polynomial Polynomial::of(Value* integer, int budget) {
-  if (integer->is_constant()) return Polynomial(integer->as_integer().value_or(integer->bits.trunc(std::min(64U, integer->bits.getBitWidth())).getSExtValue()));
+  if (integer->is_constant())
+    return Polynomial(
+        integer->as_integer().value_or(integer->bits.trunc(std::min(64U, integer->bits.getBitWidth())).getSExtValue()));
   const Op* op = integer->op;
   if (op == nullptr || budget == 0 || integer->type.size() > 8) return atom(integer);
   const auto operand = [&](unsigned i) { return of(op->operands[i], budget - 1); };

@@ -54,11 +54,19 @@ class Printer {
     if (a.global != nullptr) out_ << " @" << a.global->name;
     if (a.size != 0) out_ << " size=" << a.size;
     if (!a.text.empty()) out_ << " \"" << a.text << "\"";
-    const std::initializer_list<std::pair<bool, const char*>> flags = {
-        {a.layout != nullptr, "typed"}, {a.exact, "exact"},           {a.punned, "punned"},
-        {a.is_volatile, "volatile"},    {a.tape, "tape"}, {a.fused, "fused"},         {a.start, "start"},
-        {a.descending, "descending"},   {a.persistent, "persistent"}, {a.independent, "independent"},
-        {a.shadow, "shadow"},           {a.linearised, "linearised"}, {a.raw_bits, "raw_bits"}};
+    const std::initializer_list<std::pair<bool, const char*>> flags = {{a.layout != nullptr, "typed"},
+                                                                       {a.exact, "exact"},
+                                                                       {a.punned, "punned"},
+                                                                       {a.is_volatile, "volatile"},
+                                                                       {a.tape, "tape"},
+                                                                       {a.fused, "fused"},
+                                                                       {a.start, "start"},
+                                                                       {a.descending, "descending"},
+                                                                       {a.persistent, "persistent"},
+                                                                       {a.independent, "independent"},
+                                                                       {a.shadow, "shadow"},
+                                                                       {a.linearised, "linearised"},
+                                                                       {a.raw_bits, "raw_bits"}};
     for (const auto& [set, name] : flags)
       if (set) out_ << " " << name;
   }

@@ -23,6 +23,8 @@ struct Site {
 struct Refusal {
   const Site* site = nullptr;
   std::string reason;
+  /// The call may never happen, so it is no error: where it is active, the derivative throws on reaching it.
+  bool at_run_time = false;
 };
 
 /// C++ text that is worked out only if the generated code needs it. Empty where no C++ text can name the thing.
@@ -52,8 +54,8 @@ struct Layout {
 struct Reach {
   bool reads_floats = false;
   bool writes_floats = false;
-  bool writes = false;    ///< Anything at all.
-  bool pointers = false;  ///< Can follow, keep or replace pointers in the memory that it is given.
+  bool writes = false;      ///< Anything at all.
+  bool pointers = false;    ///< Can follow, keep or replace pointers in the memory that it is given.
   bool constructs = false;  ///< The memory is raw, so nothing in it is read or lost.
   bool ignored = false;     ///< Marked [[no_derivative]].
 };
@@ -74,7 +76,7 @@ struct Native {
   std::string linker_name;
   Origin origin = Origin::Runtime;
   std::vector<Reach> parameters;
-  bool pure = false;  ///< Its result depends on its arguments alone, and it has no effect.
+  bool pure = false;          ///< Its result depends on its arguments alone, and it has no effect.
   bool handles_text = false;  ///< A library function on strings or streams, which keeps no pointer it is given.
   bool may_throw = false;
   bool returns = true;

@@ -95,7 +95,8 @@ class Verifier {
 
 llvm::Error verify(const Function& function) {
   std::string fault = Verifier().check(function.body());
-  if (types_of(function.body().arguments) != function.parameters || types_of(function.body().yields) != function.results)
+  if (types_of(function.body().arguments) != function.parameters ||
+      types_of(function.body().yields) != function.results)
     fault = "the body does not match the signature";
   return fault.empty() ? llvm::Error::success() : llvm::createStringError("in " + function.name + ": " + fault);
 }

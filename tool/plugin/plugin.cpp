@@ -7,16 +7,22 @@ namespace {
 
 class Action : public clang::PluginASTAction {
  public:
-  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef /*file*/) override {
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                        llvm::StringRef /*file*/) override {
     return frontend::make_consumer(compiler, options_);
   }
 
   bool ParseArgs(const clang::CompilerInstance& compiler, const std::vector<std::string>& arguments) override {
     clang::DiagnosticsEngine& diagnostics = compiler.getDiagnostics();
     for (const std::string& argument : arguments) {
-      if (argument == "no-optimise") options_.optimise = false;
-      else if (argument == "print-ir") options_.print_ir = true;
-      else diagnostics.Report(diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "unknown option '%0' for Ebb; there are 'no-optimise' and 'print-ir'")) << argument;
+      if (argument == "no-optimise")
+        options_.optimise = false;
+      else if (argument == "print-ir")
+        options_.print_ir = true;
+      else
+        diagnostics.Report(diagnostics.getCustomDiagID(
+            clang::DiagnosticsEngine::Error, "unknown option '%0' for Ebb; there are 'no-optimise' and 'print-ir'"))
+            << argument;
     }
     return true;
   }

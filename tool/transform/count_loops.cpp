@@ -19,9 +19,12 @@ Value* when_continuing(const Op& loop, Value* value) {
   const Value* test = negation != nullptr ? negation->operands[0] : again;
   const unsigned arm = negation != nullptr ? 1 : 0;
   while (value->op != nullptr && !value->op->operands.empty() && value->op->operands[0] == test) {
-    if (value->op->is(Kind::If)) value = value->op->blocks[arm]->yields[value->index];
-    else if (value->op->is(Kind::Select)) value = value->op->operands[1 + arm];
-    else break;
+    if (value->op->is(Kind::If))
+      value = value->op->blocks[arm]->yields[value->index];
+    else if (value->op->is(Kind::Select))
+      value = value->op->operands[1 + arm];
+    else
+      break;
   }
   return value;
 }
@@ -36,7 +39,8 @@ std::optional<Polynomial> step_of(const Op& loop, unsigned i) {
   } else if (current->type == Type(Scalar::U32)) {
     // This may wrap, so only the plainest counters are followed, and only the test can vouch for them.
     const Op* change = next->op;
-    if (change != nullptr && (change->is(Kind::Add) || change->is(Kind::Sub)) && change->operands[0] == current && change->operands[1]->equals(1))
+    if (change != nullptr && (change->is(Kind::Add) || change->is(Kind::Sub)) && change->operands[0] == current &&
+        change->operands[1]->equals(1))
       step = Polynomial(change->is(Kind::Add) ? 1 : -1);
   } else if (current->type.is_integer() && current->type.size() >= 4 && current->type.size() <= 8) {
     step = Polynomial::of(next) - Polynomial::of(current);
@@ -100,14 +104,18 @@ std::optional<Test> test_of(const Op& loop) {
   }
   // An unsigned side that can step past the bound wraps round in place of ending the loop.
   const bool is_unsigned = test.low->type.is_integer() && !test.low->type.is_signed();
-  const bool may_wrap = is_unsigned && ((*falling != 0 && is_order && (test.inclusive ? test.low->as_integer().value_or(0) < test.rate : test.rate > 1)) ||
-                                        (!is_order && test.low->type.size() < 8));
+  const bool may_wrap =
+      is_unsigned && ((*falling != 0 && is_order &&
+                       (test.inclusive ? test.low->as_integer().value_or(0) < test.rate : test.rate > 1)) ||
+                      (!is_order && test.low->type.size() < 8));
   std::size_t always = 0;
   for (const Op* op : loop.body().ops) {
     const bool is_guarded = op->is(Kind::If) && op->operands[0] == comparison->result();
     const Block* exit = is_guarded ? op->blocks[negation != nullptr ? 0 : 1] : nullptr;
-    if (exit != nullptr) always += size_of(*exit);
-    else always += op->blocks.empty() ? 1 : kMostTestOps + 1;
+    if (exit != nullptr)
+      always += size_of(*exit);
+    else
+      always += op->blocks.empty() ? 1 : kMostTestOps + 1;
   }
   return test.rate > 0 && !may_wrap && always <= kMostTestOps ? std::optional(test) : std::nullopt;
 }
@@ -120,35 +128,43 @@ class Counter : public Cloner {
   using Steps = llvm::SmallVector<std::optional<Polynomial>, 4>;
 
   void visit(const Op& op) override {
-    if (const auto decided = decided_.find(&op); decided != decided_.end()) return bind(op.result(), b_.boolean(decided->second));
+    if (const auto decided = decided_.find(&op); decided != decided_.end())
+      return bind(op.result(), b_.boolean(decided->second));
     if (!op.is_loop()) return Cloner::visit(op);
     const auto test = op.is(Kind::Loop) ? test_of(op) : std::nullopt;
     Steps steps;
     for (const auto [i, carried] : llvm::enumerate(op.carried()))
-      steps.push_back(carried->type != Type(Scalar::U32) || (test && test->counter == i) ? step_of(op, i) : std::nullopt);
-    const bool has_counters = op.is(Kind::For) && !op.attributes.descending && llvm::any_of(steps, [](const auto& step) { return step.has_value(); });
+      steps.push_back(carried->type != Type(Scalar::U32) || (test && test->counter == i) ? step_of(op, i)
+                                                                                         : std::nullopt);
+    const bool has_counters = op.is(Kind::For) && !op.attributes.descending &&
+                              llvm::any_of(steps, [](const auto& step) { return step.has_value(); });
     if (!test && !has_counters) return Cloner::visit(op);
     changed_ = true;
-    if (test) count(op, *test, steps);
-    else bind(op.results, run(op, (*this)[op.operands[0]], (*this)[op.operands[1]], steps));
+    if (test)
+      count(op, *test, steps);
+    else
+      bind(op.results, run(op, (*this)[op.operands[0]], (*this)[op.operands[1]], steps));
   }
 
   Value* at_entry(const Op& loop, const Value* value) {
     if (!loop.body().encloses(value)) return (*this)[value];
     if (value->op == nullptr) return (*this)[loop.initial()[value->index]];
-    const Values operands = llvm::map_to_vector<4>(value->op->operands, [&](const Value* operand) { return at_entry(loop, operand); });
+    const Values operands =
+        llvm::map_to_vector<4>(value->op->operands, [&](const Value* operand) { return at_entry(loop, operand); });
     return b_.make(value->op->kind, value->type, operands, value->op->attributes);
   }
 
   void count(const Op& op, const Test& test, const Steps& steps) {
     Value* low = at_entry(op, test.low);
     Value* high = at_entry(op, test.high);
-    Value* gap = low->type.is_pointer() ? b_.make(Kind::Distance, kIndex, {high, low}) : b_.sub(b_.cast(high, kIndex), b_.cast(low, kIndex));
+    Value* gap = low->type.is_pointer() ? b_.make(Kind::Distance, kIndex, {high, low})
+                                        : b_.sub(b_.cast(high, kIndex), b_.cast(low, kIndex));
     const bool is_exact = test.comparison->is(Kind::Eq);
     if (!is_exact) gap = b_.add(gap, b_.index(test.inclusive ? test.rate : test.rate - 1));
     Value* trips = b_.widen(b_.make(Kind::Div, kIndex, {b_.widen(gap), b_.index(test.rate)}, {.exact = is_exact}));
     // An unsigned start that has wrapped round is large, not negative.
-    if (low->type.is_integer() && !low->type.is_signed() && low->type.size() == 8 && !is_exact && low->as_integer().value_or(-1) < 0)
+    if (low->type.is_integer() && !low->type.is_signed() && low->type.size() == 8 && !is_exact &&
+        low->as_integer().value_or(-1) < 0)
       trips = b_.select(at_entry(op, op.body().yields.front()), trips, b_.index(0));
 
     Value* start = (*this)[op.initial()[test.counter]];
@@ -156,7 +172,8 @@ class Counter : public Cloner {
     Value* lower = is_index ? b_.widen(start) : b_.index(0);
     const bool holds_while_running = op.body().yields.front() == test.comparison->result();
     decided_[test.comparison] = holds_while_running;
-    const Values last = run(op, lower, b_.widen(b_.add(lower, trips)), steps, is_index ? op.carried()[test.counter]->name : "");
+    const Values last =
+        run(op, lower, b_.widen(b_.add(lower, trips)), steps, is_index ? op.carried()[test.counter]->name : "");
     decided_[test.comparison] = !holds_while_running;
     bind(op.results, llvm::ArrayRef<Value*>(clone_block(op.body(), last)).drop_front());
     decided_.erase(test.comparison);
@@ -171,7 +188,8 @@ class Counter : public Cloner {
         continue;
       }
       Value* moved = b_.mul(step->build(b_, [&](Value* factor) { return (*this)[factor]; }), iterations);
-      value = value->type.is_pointer() ? b_.offset(value, moved, 1) : b_.cast(b_.widen(b_.add(b_.cast(value, kIndex), moved)), value->type, true);
+      value = value->type.is_pointer() ? b_.offset(value, moved, 1)
+                                       : b_.cast(b_.widen(b_.add(b_.cast(value, kIndex), moved)), value->type, true);
     }
     return state;
   }
@@ -201,7 +219,8 @@ class Counter : public Cloner {
 
 bool count_loops(Program& program, Function& function) {
   bool changed = false;
-  if (contains(function.body(), [](const Op& op) { return op.is_loop(); })) rewrite<Counter>(program, function, /*hoist=*/true, changed);
+  if (contains(function.body(), [](const Op& op) { return op.is_loop(); }))
+    rewrite<Counter>(program, function, /*hoist=*/true, changed);
   return changed;
 }
 

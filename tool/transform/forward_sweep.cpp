@@ -23,11 +23,13 @@ Values ForwardSweep::forward(const Block& block, llvm::ArrayRef<Value*> argument
   Residuals* outer = std::exchange(residuals_, &residuals);
   // Tangents have no place going forward.
   Values all;
-  for (const Value* argument : block.arguments) all.push_back(argument->type.linear ? b_.zero(argument->type) : arguments.consume_front());
+  for (const Value* argument : block.arguments)
+    all.push_back(argument->type.linear ? b_.zero(argument->type) : arguments.consume_front());
   const Values yields = clone_block(block, all);
   const auto save = [&](llvm::ArrayRef<Value*> values) {
     for (const Value* value : values)
-      if (context_.plan.is_saved(value)) residuals.push_back({value, is_bound(value) ? (*this)[value] : b_.zero(value->type)});
+      if (context_.plan.is_saved(value))
+        residuals.push_back({value, is_bound(value) ? (*this)[value] : b_.zero(value->type)});
   };
   save(block.arguments);
   for (const Op* op : block.ops) save(op->results);
@@ -81,7 +83,8 @@ void ForwardSweep::visit(const Op& op) {
 }
 
 void ForwardSweep::call(const Op& op) {
-  const Values results = b_.call(*context_.sweeps_of(*op.attributes.callee).forward, (*this)[linear_part(op.operands, false)]);
+  const Values results =
+      b_.call(*context_.sweeps_of(*op.attributes.callee).forward, (*this)[linear_part(op.operands, false)]);
   bind_results(op, llvm::ArrayRef(results).drop_back());
   results.back()->name = "record";
   residuals_->push_back({&op, results.back()});
@@ -126,22 +129,25 @@ void ForwardSweep::counted(const Op& op) {
   Value* lower = (*this)[op.operands[0]];
   Value* upper = (*this)[op.operands[1]];
   Value* tape = nullptr;
-  const Values results = rebuild_loop(op, (*this)[linear_part(op.initial(), false)], [&](llvm::ArrayRef<Value*> arguments) {
-    Residuals saved;
-    const Values yields = forward(op.body(), arguments, saved);
-    const Record record(saved, /*columns=*/!contains(op.body(), [](const Op& nested) { return nested.is_loop() || nested.attributes.linearised; }));
-    context_.records[&op.body()] = record;
-    if (record.empty()) return yields;
-    b_.site = op.site;
-    Value* count = nullptr;
-    {
-      const Builder::At before_loop(b_, b_.depth() - 1);
-      count = b_.trip_count(lower, upper);
-      tape = record.allocate(b_, count);
-    }
-    if (!b_.block().diverges()) record.write(b_, {tape, b_.sub(arguments.front(), lower), count}, saved);
-    return yields;
-  });
+  const Values results =
+      rebuild_loop(op, (*this)[linear_part(op.initial(), false)], [&](llvm::ArrayRef<Value*> arguments) {
+        Residuals saved;
+        const Values yields = forward(op.body(), arguments, saved);
+        const Record record(saved, /*columns=*/!contains(op.body(), [](const Op& nested) {
+                              return nested.is_loop() || nested.attributes.linearised;
+                            }));
+        context_.records[&op.body()] = record;
+        if (record.empty()) return yields;
+        b_.site = op.site;
+        Value* count = nullptr;
+        {
+          const Builder::At before_loop(b_, b_.depth() - 1);
+          count = b_.trip_count(lower, upper);
+          tape = record.allocate(b_, count);
+        }
+        if (!b_.block().diverges()) record.write(b_, {tape, b_.sub(arguments.front(), lower), count}, saved);
+        return yields;
+      });
   bind_results(op, results);
   if (tape != nullptr) residuals_->push_back({&op, tape});
 }
@@ -186,13 +192,17 @@ void ForwardSweep::fused(const Op& op) {
   };
   Values results;
   if (op.is(Kind::If)) {
-    results = b_.branch((*this)[op.operands[0]], [&] { return run(*op.blocks[0], {}, zeros); }, [&] { return run(*op.blocks[1], {}, zeros); });
+    results = b_.branch((*this)[op.operands[0]], [&] { return run(*op.blocks[0], {}, zeros); },
+                        [&] { return run(*op.blocks[1], {}, zeros); });
   } else {
     Values initial = (*this)[op.initial()];
     initial.append(zeros);
-    const auto body = [&](llvm::ArrayRef<Value*> given) { return run(op.body(), given.drop_back(outer.size()), given.take_back(outer.size())); };
+    const auto body = [&](llvm::ArrayRef<Value*> given) {
+      return run(op.body(), given.drop_back(outer.size()), given.take_back(outer.size()));
+    };
     results = op.is(Kind::Loop) ? b_.loop(initial, body)
-                                : b_.counted((*this)[op.operands[0]], (*this)[op.operands[1]], initial, body, {.descending = op.attributes.descending});
+                                : b_.counted((*this)[op.operands[0]], (*this)[op.operands[1]], initial, body,
+                                             {.descending = op.attributes.descending});
   }
   reverse_.set_adjoints(outer, before);
   bind_results(op, llvm::ArrayRef(results).drop_back(outer.size()));

@@ -5,6 +5,7 @@
 namespace ebb::transform {
 
 /// Replaces each call for which `choose` gives a function by that function's body. Returns whether there was any.
-bool inline_calls(ir::Program& program, ir::Function& function, llvm::function_ref<const ir::Function*(const ir::Op&)> choose);
+bool inline_calls(ir::Program& program, ir::Function& function,
+                  llvm::function_ref<const ir::Function*(const ir::Op&)> choose);
 
 }  // namespace ebb::transform

@@ -39,9 +39,10 @@ bool LinearMemory::stays_on_stack(const Op& local) {
 Value* LinearMemory::allocate(const Op& op) {
   const bool is_local = op.is(Kind::Local);
   Value* bytes = is_local ? b_.index(op.attributes.size) : primal_[op.operands[0]];
-  Value* object = op.attributes.persistent
-                      ? b_.append(Kind::TapeAllocate, {kPointer}, {bytes}, {.alignment = op.attributes.alignment})->result()
-                      : b_.append(op.kind, {kPointer}, primal_[op.operands], op.attributes)->result();
+  Value* object =
+      op.attributes.persistent
+          ? b_.append(Kind::TapeAllocate, {kPointer}, {bytes}, {.alignment = op.attributes.alignment})->result()
+          : b_.append(op.kind, {kPointer}, primal_[op.operands], op.attributes)->result();
   const analysis::ObjectId id = facts_.points_to.made_by(op);
   Value* shadow = b_.zero(kPointer);
   if (facts_.homes.has_buffer(id)) {
@@ -60,7 +61,8 @@ void LinearMemory::end_lifetimes(const Block& block) {
     if (!op->is(Kind::Local)) continue;
     const analysis::ObjectId id = facts_.points_to.made_by(*op);
     if (facts_.homes.is_registered(id)) b_.call_runtime("sweep.forget($0)", std::nullopt, {primal_[op->result()]});
-    if (facts_.homes.has_buffer(id) && !stays_on_stack(*op)) b_.call_runtime(kReleaseShadow.str(), std::nullopt, {twins_.twin(op->result())});
+    if (facts_.homes.has_buffer(id) && !stays_on_stack(*op))
+      b_.call_runtime(kReleaseShadow.str(), std::nullopt, {twins_.twin(op->result())});
   }
 }
 
@@ -73,13 +75,16 @@ Value* LinearMemory::find(Value* address) {
 std::optional<std::pair<Value*, Value*>> LinearMemory::extremes(const Op& access) {
   const Op* loop = access.parent->parent;
   Value* root = root_of(access.operands[0]);
-  if (loop == nullptr || !loop->is(Kind::For) || loop->body().encloses(root) || (access.is(Kind::Load) && access.operands.size() > 1))
+  if (loop == nullptr || !loop->is(Kind::For) || loop->body().encloses(root) ||
+      (access.is(Kind::Load) && access.operands.size() > 1))
     return std::nullopt;
   const auto affine = Polynomial::offset_of(access.operands[0]).affine_in(*loop);
   if (!affine) return std::nullopt;
   const Builder::At before_loop(b_, b_.depth() - 1);
   const auto at = [&](const Polynomial& index) {
-    return b_.offset(primal_[root], (affine->slope * index + affine->rest).build(b_, [&](Value* factor) { return primal_[factor]; }), 1);
+    return b_.offset(primal_[root],
+                     (affine->slope * index + affine->rest).build(b_, [&](Value* factor) { return primal_[factor]; }),
+                     1);
   };
   return std::pair(at(Polynomial::of(loop->operands[0])), at(Polynomial::of(loop->operands[1]) - Polynomial(1)));
 }
@@ -98,15 +103,17 @@ Value* LinearMemory::shadow_of_scalar(const Op& access, Route route) {
       }();
       return b_.offset(shadow, b_.make(Kind::Distance, kIndex, {address, anchor}), 1);
     };
-    if (root->defined_by(Kind::Load) != nullptr && root->op->attributes.start) return beside(primal_[root], primal_[root]->block->depth);
+    if (root->defined_by(Kind::Load) != nullptr && root->op->attributes.start)
+      return beside(primal_[root], primal_[root]->block->depth);
     if (const auto ends = extremes(access)) return beside(ends->first, b_.depth() - 1);
   }
   const char* method = access.is(Kind::Load) ? "cell_to_read" : "cell_to_write";
   const std::string call = llvm::formatv("sweep.{0}<{1}>($0)", method, analysis::accessed_type(access).spelling());
   if (access.operands.size() == 1 || !access.is(Kind::Load)) return b_.call_runtime(call, kPointer, {address});
-  return b_.branch(
-               primal_[access.operands[1]], [&] { return Values{b_.call_runtime(call, kPointer, {address})}; },
-               [&] { return Values{b_.zero(kPointer)}; })
+  return b_
+      .branch(
+          primal_[access.operands[1]], [&] { return Values{b_.call_runtime(call, kPointer, {address})}; },
+          [&] { return Values{b_.zero(kPointer)}; })
       .front();
 }
 
@@ -118,22 +125,27 @@ void LinearMemory::check_if_plain(const Op& op, unsigned operand) {
       (op.attributes.layout != nullptr && op.attributes.layout->runs.empty()))
     return;
   analysis::Objects unbounded = facts_.points_to.targets(op.operands[operand]).attached;
-  if (unbounded.empty() || (unbounded.test(analysis::kPlain) && !facts_.timeline.writes_shared_floats() && facts_.homes.route(op, operand) == Route::None))
+  if (unbounded.empty() || (unbounded.test(analysis::kPlain) && !facts_.timeline.writes_shared_floats() &&
+                            facts_.homes.route(op, operand) == Route::None))
     return;
   for (const analysis::ObjectId id : {analysis::kPlain, analysis::kGlobals, analysis::kStatics}) unbounded.reset(id);
   if (!unbounded.empty()) return;
 
-  const auto check = [&](Value* first, Value* last) { b_.call_runtime("sweep.check_plain($0, $1)", std::nullopt, {first, last}, true); };
+  const auto check = [&](Value* first, Value* last) {
+    b_.call_runtime("sweep.check_plain($0, $1)", std::nullopt, {first, last}, true);
+  };
   Value* address = primal_[op.operands[operand]];
   if (!is_scalar) {
     Value* bytes = primal_[op.operands[2]];
-    b_.when(b_.compare(Kind::Lt, b_.index(0), bytes), [&] { check(address, b_.offset(address, b_.sub(bytes, b_.index(1)), 1)); });
+    b_.when(b_.compare(Kind::Lt, b_.index(0), bytes),
+            [&] { check(address, b_.offset(address, b_.sub(bytes, b_.index(1)), 1)); });
   } else if (const auto ends = extremes(op)) {
     const Builder::Level loop = b_.level(b_.depth());
     const Builder::At before_loop(b_, b_.depth() - 1);
     b_.when(b_.compare(Kind::Lt, loop.lower, loop.upper), [&] { check(ends->first, ends->second); });
   } else {
-    b_.when(op.is(Kind::Load) && op.operands.size() > 1 ? primal_[op.operands[1]] : b_.boolean(true), [&] { check(address, address); });
+    b_.when(op.is(Kind::Load) && op.operands.size() > 1 ? primal_[op.operands[1]] : b_.boolean(true),
+            [&] { check(address, address); });
   }
 }
 
@@ -144,7 +156,8 @@ void LinearMemory::load(const Op& op) {
   check_if_plain(op, 0);
   if (route == Route::None) return;
   Value* condition = op.operands.size() > 1 ? primal_[op.operands[1]] : nullptr;
-  twins_.set_twin(op.result(), b_.load(op.result()->type.tangent(), shadow_of_scalar(op, route), {.punned = op.attributes.punned}, condition));
+  twins_.set_twin(op.result(), b_.load(op.result()->type.tangent(), shadow_of_scalar(op, route),
+                                       {.punned = op.attributes.punned}, condition));
 }
 
 // forward:  *p = v
@@ -172,13 +185,16 @@ void LinearMemory::before_write(const Op& op) {
   const bool copies = op.is(Kind::Copy) && facts_.homes.route(op, 1) != Route::None;
   check_if_plain(op, 0);
   if (op.is(Kind::Copy)) check_if_plain(op, 1);
-  if (copies) copy(op);
-  else if (facts_.homes.route(op) != Route::None) clear(op);
+  if (copies)
+    copy(op);
+  else if (facts_.homes.route(op) != Route::None)
+    clear(op);
 }
 
 Value* LinearMemory::shadow_of_range(const Op& op, unsigned operand) {
-  return facts_.homes.route(op, operand) == Route::Beside ? twins_.twin(op.operands[operand])
-                                                          : b_.call_runtime("sweep.find($0)", kPointer, {primal_[op.operands[operand]]});
+  return facts_.homes.route(op, operand) == Route::Beside
+             ? twins_.twin(op.operands[operand])
+             : b_.call_runtime("sweep.find($0)", kPointer, {primal_[op.operands[operand]]});
 }
 
 void LinearMemory::replay(const std::string& call, llvm::ArrayRef<Value*> arguments) {
@@ -196,11 +212,14 @@ void LinearMemory::copy(const Op& op) {
   const Layout* layout = op.attributes.layout;
   if (layout == nullptr) return replay("sweep.copy_bytes($0, $1, $2)", operands);
   if (facts_.homes.route(op, 0) != Route::Keyed && facts_.homes.route(op, 1) != Route::Keyed) {
-    b_.append(Kind::Copy, {}, {shadow_of_range(op, 0), shadow_of_range(op, 1), operands[2]}, {.layout = layout, .shadow = true});
+    b_.append(Kind::Copy, {}, {shadow_of_range(op, 0), shadow_of_range(op, 1), operands[2]},
+              {.layout = layout, .shadow = true});
     return;
   }
   for (const Layout::Run& run : layout->runs)
-    replay(llvm::formatv("sweep.copy_cells<{0}>($0, $1, $2, {{{1}, {2}, {3}})", run.type.spelling(), run.offset, run.count, layout->stride), operands);
+    replay(llvm::formatv("sweep.copy_cells<{0}>($0, $1, $2, {{{1}, {2}, {3}})", run.type.spelling(), run.offset,
+                         run.count, layout->stride),
+           operands);
 }
 
 }  // namespace ebb::transform

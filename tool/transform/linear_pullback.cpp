@@ -36,7 +36,9 @@ class Linearity {
       }
       return true;
     }
-    const auto any_depends = [&](llvm::ArrayRef<Value*> values) { return llvm::any_of(values, [&](const Value* value) { return depends(value); }); };
+    const auto any_depends = [&](llvm::ArrayRef<Value*> values) {
+      return llvm::any_of(values, [&](const Value* value) { return depends(value); });
+    };
     if (llvm::any_of(op.blocks, [&](const Block* block) { return any_depends(free_values(*block)); })) return false;
     if (!any_depends(op.operands)) return true;
     dependent_.insert_range(op.results);
@@ -57,7 +59,8 @@ class Linearity {
 
 class ClosureCloner : public Cloner {
  public:
-  ClosureCloner(Builder& builder, const Block& closure, const Cloner& primal) : Cloner(builder), closure_(closure), linearity_(closure) {
+  ClosureCloner(Builder& builder, const Block& closure, const Cloner& primal)
+      : Cloner(builder), closure_(closure), linearity_(closure) {
     for (const Value* captured : free_values(closure)) bind(captured, primal[captured]);
   }
 
@@ -65,9 +68,12 @@ class ClosureCloner : public Cloner {
   Values run() {
     Value* cotangent = b_.block().arguments.front();
     if (linearity_.holds) return as_linear(clone_block(closure_, {cotangent}));
-    const auto zeros = [&] { return llvm::map_to_vector<4>(closure_.yields, [&](const Value* yield) { return b_.zero(yield->type); }); };
+    const auto zeros = [&] {
+      return llvm::map_to_vector<4>(closure_.yields, [&](const Value* yield) { return b_.zero(yield->type); });
+    };
     Value* plain = b_.cast(cotangent, cotangent->type.primal());
-    return as_linear(b_.branch(b_.compare(Kind::Ne, plain, b_.zero(plain->type)), [&] { return clone_block(closure_, {plain}); }, zeros));
+    return as_linear(b_.branch(
+        b_.compare(Kind::Ne, plain, b_.zero(plain->type)), [&] { return clone_block(closure_, {plain}); }, zeros));
   }
 
  private:
@@ -97,7 +103,8 @@ class ClosureCloner : public Cloner {
 
   void partial(const Op& op) {
     const auto is_outside = [&](const Value* value) { return (*this)[value]->block != &b_.block(); };
-    if (op.parent != &closure_ || !op.is_pure() || op.may_throw() || !llvm::all_of(op.operands, is_outside)) return Cloner::visit(op);
+    if (op.parent != &closure_ || !op.is_pure() || op.may_throw() || !llvm::all_of(op.operands, is_outside))
+      return Cloner::visit(op);
     const Builder::At beside_value(b_, b_.depth() - 1);
     Cloner::visit(op);
   }
@@ -122,7 +129,9 @@ Value* linearise_custom(Builder& builder, const Op& custom, const Cloner& primal
   }
   Block* closure = builder.close(derivatives);
   builder.site = site;
-  return inputs.empty() && closure->ops.empty() ? builder.zero(type) : builder.append(Kind::Pullback, {type}, inputs, {}, {closure})->result();
+  return inputs.empty() && closure->ops.empty()
+             ? builder.zero(type)
+             : builder.append(Kind::Pullback, {type}, inputs, {}, {closure})->result();
 }
 
 }  // namespace ebb::transform

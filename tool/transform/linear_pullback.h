@@ -11,6 +11,7 @@ namespace ebb::transform {
 /// other closure, such as one that clips, is called as it is written, unless the cotangent is zero.
 ///
 /// `primal` maps the values that the closure captures. `tangents` has a null for each input that is not active.
-ir::Value* linearise_custom(ir::Builder& builder, const ir::Op& custom, const ir::Cloner& primal, llvm::ArrayRef<ir::Value*> tangents);
+ir::Value* linearise_custom(ir::Builder& builder, const ir::Op& custom, const ir::Cloner& primal,
+                            llvm::ArrayRef<ir::Value*> tangents);
 
 }  // namespace ebb::transform

@@ -14,11 +14,14 @@ class Versions {
   Versions(Module& module, const Facts& facts) : module_(module), facts_(facts) {}
 
   /// A tangent, or for a pointer its shadow.
-  bool has_twin(const Value* value) const { return facts_.activity.is_active(value) || facts_.homes.has_shadow_pointer(value); }
+  bool has_twin(const Value* value) const {
+    return facts_.activity.is_active(value) || facts_.homes.has_shadow_pointer(value);
+  }
 
   bool parameter_has_twin(const Function& version, const Value* parameter) const {
     if (&version != &module_.entry()) return has_twin(parameter);
-    return module_.mode == Mode::Exported ? parameter->type.is_floating() : has_shadow(module_.parameters[parameter->index].role);
+    return module_.mode == Mode::Exported ? parameter->type.is_floating()
+                                          : has_shadow(module_.parameters[parameter->index].role);
   }
 
   bool result_has_twin(const Function& version, const Value* result) const {
@@ -41,7 +44,8 @@ class Versions {
   const Function& imported(const Function& callee) {
     Function*& known = linearised_[&callee];
     if (known != nullptr) return *known;
-    known = &module_.program().add(Function{callee.native->linker_name, callee.parameters, callee.results, nullptr, nullptr, nullptr, true});
+    known = &module_.program().add(
+        Function{callee.native->linker_name, callee.parameters, callee.results, nullptr, nullptr, nullptr, true});
     for (const Type type : callee.parameters)
       if (type.is_floating()) known->parameters.push_back(type.tangent());
     for (const Type type : callee.results)
@@ -62,7 +66,12 @@ class Versions {
 class Lineariser : public Cloner, private Twins {
  public:
   Lineariser(Builder& builder, Module& module, const Facts& facts, Versions& versions, bool optimise)
-      : Cloner(builder), module_(module), facts_(facts), versions_(versions), optimise_(optimise), memory_(builder, module, facts, *this, *this) {}
+      : Cloner(builder),
+        module_(module),
+        facts_(facts),
+        versions_(versions),
+        optimise_(optimise),
+        memory_(builder, module, facts, *this, *this) {}
 
   std::shared_ptr<const Body> run(const Function& version) {
     const Block& body = version.body();
@@ -88,7 +97,8 @@ class Lineariser : public Cloner, private Twins {
 
   void set_twin(const Value* value, Value* twin) override {
     twins_[value] = twin;
-    if (twin->name.empty() && !twin->is_constant() && !value->name.empty()) twin->name = b_.program().intern("d_" + value->name.ltrim('_'));
+    if (twin->name.empty() && !twin->is_constant() && !value->name.empty())
+      twin->name = b_.program().intern("d_" + value->name.ltrim('_'));
   }
 
   Values block(const Block& source, llvm::ArrayRef<Value*> arguments = {}) {
@@ -100,12 +110,14 @@ class Lineariser : public Cloner, private Twins {
   /// The values, then the twins of those whose counterpart in `model` has one.
   Values with_twins(Values copies, llvm::ArrayRef<Value*> values, llvm::ArrayRef<Value*> model) {
     for (auto [value, counterpart] : llvm::zip_equal(values, model))
-      if (versions_.has_twin(counterpart)) copies.push_back(b_.block().diverges() ? b_.zero(Versions::twin_type(value->type)) : twin(value));
+      if (versions_.has_twin(counterpart))
+        copies.push_back(b_.block().diverges() ? b_.zero(Versions::twin_type(value->type)) : twin(value));
     return copies;
   }
 
   /// The reverse of with_twins(). Gives what comes before the twins.
-  llvm::ArrayRef<Value*> take_twins(llvm::ArrayRef<Value*> given, llvm::ArrayRef<Value*> values, llvm::ArrayRef<Value*> model) {
+  llvm::ArrayRef<Value*> take_twins(llvm::ArrayRef<Value*> given, llvm::ArrayRef<Value*> values,
+                                    llvm::ArrayRef<Value*> model) {
     for (auto [value, counterpart] : llvm::reverse(llvm::zip_equal(values, model)))
       if (versions_.has_twin(counterpart)) set_twin(value, given.consume_back());
     return given;
@@ -115,7 +127,8 @@ class Lineariser : public Cloner, private Twins {
     if (plain_) return Cloner::visit(op);
     switch (op.kind) {
       case Kind::If: {
-        const Values results = rebuild_branch(op, [&](const Block& arm) { return with_twins(block(arm), arm.yields, op.results); });
+        const Values results =
+            rebuild_branch(op, [&](const Block& arm) { return with_twins(block(arm), arm.yields, op.results); });
         return bind(op.results, take_twins(results, op.results, op.results));
       }
       case Kind::Loop:
@@ -151,7 +164,8 @@ class Lineariser : public Cloner, private Twins {
       case Kind::Store: Cloner::visit(op); return memory_.store(op);
       default:
         Cloner::visit(op);
-        if (op.is_pure() && !op.is(Kind::Offset) && versions_.has_twin(op.result())) set_twin(op.result(), arithmetic(op));
+        if (op.is_pure() && !op.is(Kind::Offset) && versions_.has_twin(op.result()))
+          set_twin(op.result(), arithmetic(op));
     }
   }
 
@@ -186,10 +200,15 @@ class Lineariser : public Cloner, private Twins {
     const Function* version = callee.has_body() ? &module_.version(callee) : nullptr;
     if (version != nullptr && facts_.homes.is_active(*version)) {
       const Block& body = version->body();
-      const Values results = b_.call(versions_.of(*version), with_twins((*this)[op.operands], op.operands, body.arguments), {.linearised = true});
+      const Values results = b_.call(
+          versions_.of(*version), with_twins((*this)[op.operands], op.operands, body.arguments), {.linearised = true});
       return bind(op.results, take_twins(results, op.results, body.yields));
     }
     if (version != nullptr || !facts_.activity.is_active(op)) return Cloner::visit(op);
+    if (callee.refusal) {
+      b_.call_runtime("raise(::std::logic_error(\"ebb: " + callee.refusal->reason + "\"))", std::nullopt, {}, true);
+      return Cloner::visit(op);
+    }
     Values operands = (*this)[op.operands];
     for (const Value* operand : op.operands)
       if (operand->type.is_floating()) operands.push_back(twin(operand));

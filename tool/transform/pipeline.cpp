@@ -27,7 +27,8 @@ bool is_recursive(Module& module, const Function& version) {
     const Function* next = pending.back();
     pending.pop_back();
     walk_forward(next->body(), [&](const Op& op) {
-      if (calls_body(op) && seen.insert(&module.version(*op.attributes.callee)).second) pending.push_back(&module.version(*op.attributes.callee));
+      if (calls_body(op) && seen.insert(&module.version(*op.attributes.callee)).second)
+        pending.push_back(&module.version(*op.attributes.callee));
     });
   }
   return seen.contains(&version);
@@ -74,7 +75,8 @@ const Function& Pipeline::prepared(const Function& function) {
   return *(prepared_[&function] = &copy);
 }
 
-// A closure dissolves only if the function that makes it and the one that calls it are both inlined, whatever their size.
+// A closure dissolves only if the function that makes it and the one that calls it are both inlined, whatever their
+// size.
 const Function& Pipeline::prepared_rule(const Function& wrapper) {
   if (const Function* known = prepared_.lookup(&wrapper)) return *known;
   Function& copy = program_.add(wrapper);
@@ -113,7 +115,8 @@ bool Pipeline::inline_active_calls(Module& module) {
       const Function& callee = module.version(*op.attributes.callee);
       const std::size_t added = size_of(callee.body());
       if (!worthwhile.contains(&callee))
-        worthwhile[&callee] = homes.is_active(callee) && added * (calls[&callee] - 1) <= kMostInlinedOps && !is_recursive(module, callee);
+        worthwhile[&callee] =
+            homes.is_active(callee) && added * (calls[&callee] - 1) <= kMostInlinedOps && !is_recursive(module, callee);
       if (!worthwhile[&callee] || size + added > kLargestCaller) return;
       size += added;
       choices[&op] = &callee;
@@ -133,7 +136,8 @@ Sweeps Pipeline::reverse_mode(Module& module, const std::string& name) {
   const analysis::Activity activity(module, points_to);
   const analysis::Homes homes(module, points_to, activity, options_.optimise);
   const analysis::Timeline timeline(module, points_to);
-  const std::vector<Function*> linearised = linearise(module, {points_to, activity, homes, timeline}, options_.optimise);
+  const std::vector<Function*> linearised =
+      linearise(module, {points_to, activity, homes, timeline}, options_.optimise);
   linearised.front()->name = name;
   linearised.front()->exported = module.mode == Mode::Exported;
   for (Function* function : linearised) {
@@ -155,7 +159,8 @@ Sweeps Pipeline::reverse_mode(Module& module, const std::string& name) {
 }
 
 Derivative Pipeline::differentiate(const Request& request) {
-  Module module(program_, *request.entry, [this](const Function& function) -> const Function& { return prepared(function); });
+  Module module(program_, *request.entry,
+                [this](const Function& function) -> const Function& { return prepared(function); });
   module.mode = request.mode;
   module.parameters = request.parameters;
   module.has_regions = request.has_regions;

@@ -157,7 +157,8 @@ class Promoter : public Cloner {
   void set(unsigned slot, Value* value) {
     current_[slot] = value;
     const llvm::StringRef name = slots_.all[slot].name;
-    if (!value->is_constant() && !name.empty() && (value->name.empty() || value->name.starts_with("_"))) value->name = name;
+    if (!value->is_constant() && !name.empty() && (value->name.empty() || value->name.starts_with("_")))
+      value->name = name;
   }
 
   Values values_of(const Op& op) const {
@@ -186,9 +187,10 @@ class Promoter : public Cloner {
   }
 
   void loop(const Op& op) {
-    const Values results = rebuild_loop(op, with_values(op, (*this)[op.initial()]), [&](llvm::ArrayRef<Value*> arguments) {
-      return with_values(op, clone_block(op.body(), set_values(op, arguments)));
-    });
+    const Values results =
+        rebuild_loop(op, with_values(op, (*this)[op.initial()]), [&](llvm::ArrayRef<Value*> arguments) {
+          return with_values(op, clone_block(op.body(), set_values(op, arguments)));
+        });
     bind(op.results, set_values(op, results));
   }
 

@@ -33,9 +33,11 @@ bool widen(Span& span, const Op& loop) {
   return true;
 }
 
-Value* snapshot_address(Builder& b, const Op& load, const Cloner& primal, const analysis::Timeline& timeline, Mode mode) {
+Value* snapshot_address(Builder& b, const Op& load, const Cloner& primal, const analysis::Timeline& timeline,
+                        Mode mode) {
   const Op* inner = load.parent->parent;
-  if (inner == nullptr || !inner->is(Kind::For) || load.operands.size() > 1 || load.attributes.is_volatile) return nullptr;
+  if (inner == nullptr || !inner->is(Kind::For) || load.operands.size() > 1 || load.attributes.is_volatile)
+    return nullptr;
   Value* root = root_of(load.operands[0]);
   const auto affine = Polynomial::offset_of(load.operands[0]).affine_in(*inner);
   const std::int64_t size = load.result()->type.size();
@@ -45,30 +47,40 @@ Value* snapshot_address(Builder& b, const Op& load, const Cloner& primal, const 
   Span span{Polynomial::of(inner->operands[0]), Polynomial::of(inner->operands[1]), {}};
   for (const Op* loop = inner->parent->parent; loop != nullptr && loop->is(Kind::For); loop = loop->parent->parent) {
     const Block& body = loop->body();
-    const bool bounds_move = llvm::any_of(span.outer, [&](const Op* nested) { return body.encloses(nested->operands[0]) || body.encloses(nested->operands[1]); });
-    if (analysis::is_joint(body, mode) || body.encloses(root) || affine->rest.varies_in(body) || bounds_move || timeline.changes_in(load, *loop) ||
-        contains(body, [](const Op& op) { return op.may_throw(); }) || !widen(span, *loop))
+    const bool bounds_move = llvm::any_of(span.outer, [&](const Op* nested) {
+      return body.encloses(nested->operands[0]) || body.encloses(nested->operands[1]);
+    });
+    if (analysis::is_joint(body, mode) || body.encloses(root) || affine->rest.varies_in(body) || bounds_move ||
+        timeline.changes_in(load, *loop) || contains(body, [](const Op& op) { return op.may_throw(); }) ||
+        !widen(span, *loop))
       break;
   }
   if (span.outer.empty()) return nullptr;
 
-  const auto build = [&](const Polynomial& polynomial) { return polynomial.build(b, [&](Value* factor) { return primal[factor]; }); };
+  const auto build = [&](const Polynomial& polynomial) {
+    return polynomial.build(b, [&](Value* factor) { return primal[factor]; });
+  };
   Value* copy = nullptr;
   {
     const Builder::At before_nest(b, b.depth() - 1 - span.outer.size());
     Value* is_read = b.compare(Kind::Lt, build(span.lower), build(span.upper));
-    for (const Op* loop : span.outer) is_read = b.binary(Kind::And, is_read, b.compare(Kind::Lt, primal[loop->operands[0]], primal[loop->operands[1]]));
-    Value* bytes = b.select(is_read, build((span.upper - span.lower - Polynomial(1)) * Polynomial(stride) + Polynomial(size)), b.index(0));
+    for (const Op* loop : span.outer)
+      is_read = b.binary(Kind::And, is_read, b.compare(Kind::Lt, primal[loop->operands[0]], primal[loop->operands[1]]));
+    Value* bytes = b.select(
+        is_read, build((span.upper - span.lower - Polynomial(1)) * Polynomial(stride) + Polynomial(size)), b.index(0));
     copy = b.append(Kind::TapeAllocate, {kPointer}, {bytes}, {.alignment = load.result()->type.size()})->result();
     if (!root->name.empty()) copy->name = b.program().intern("saved_" + root->name.ltrim('_'));
-    b.append(Kind::Copy, {}, {copy, b.offset(primal[root], build(affine->rest + span.lower * Polynomial(stride)), 1), bytes}, {.tape = true});
+    b.append(Kind::Copy, {},
+             {copy, b.offset(primal[root], build(affine->rest + span.lower * Polynomial(stride)), 1), bytes},
+             {.tape = true});
   }
   return b.offset(copy, build(Polynomial::of(inner->loop_index()) - span.lower), stride);
 }
 
 }  // namespace
 
-Value* mark_reloadable(Builder& builder, const Op& load, const Cloner& primal, const analysis::Timeline& timeline, Mode mode) {
+Value* mark_reloadable(Builder& builder, const Op& load, const Cloner& primal, const analysis::Timeline& timeline,
+                       Mode mode) {
   Values operands{primal[load.result()]};
   Attributes attributes = load.attributes;
   if (operands.front()->is_constant()) return operands.front();

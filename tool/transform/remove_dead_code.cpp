@@ -42,7 +42,8 @@ class Liveness {
       }
       if (op->is(Kind::TapeRewind)) {
         walk(block, [&](const Op& other) {
-          if (other.is(Kind::TapeAllocate) && !is_rewound_within(other, block)) dependents_[other.result()].push_back(op);
+          if (other.is(Kind::TapeAllocate) && !is_rewound_within(other, block))
+            dependents_[other.result()].push_back(op);
         });
       }
       bool throws = op->may_throw();
@@ -60,13 +61,17 @@ class Liveness {
     if (Value* address = analysis::written_address(op); address != nullptr && !op.attributes.is_volatile) {
       // A shadow from the pool must be left as it was found, whether or not it is read.
       const Value* root = root_of(address);
-      const bool is_own = analysis::is_identified(root) && !root->op->is(Kind::Address) && !root->op->is(Kind::ShadowAllocate);
+      const bool is_own =
+          analysis::is_identified(root) && !root->op->is(Kind::Address) && !root->op->is(Kind::ShadowAllocate);
       if (is_own) owner = root;
-    } else if (!(op.is(Kind::Call) && !op.is_pure()) && !op.is(Kind::Replay) && !op.is(Kind::Contribute) && !op.attributes.is_volatile) {
+    } else if (!(op.is(Kind::Call) && !op.is_pure()) && !op.is(Kind::Replay) && !op.is(Kind::Contribute) &&
+               !op.attributes.is_volatile) {
       return;
     }
-    if (owner != nullptr) dependents_[owner].push_back(&op);
-    else need(&op);
+    if (owner != nullptr)
+      dependents_[owner].push_back(&op);
+    else
+      need(&op);
   }
 
   void need(const Value* value) {
@@ -79,7 +84,8 @@ class Liveness {
       if (op->is(Kind::OnUnwind)) need(op->result());
       if (op->is(Kind::Custom) || op->is(Kind::Pullback))
         for (const Value* yield : op->body().yields) need(yield);
-      for (const Value* operand : llvm::ArrayRef(op->operands).drop_back(op->is_loop() ? op->initial().size() : 0)) need(operand);
+      for (const Value* operand : llvm::ArrayRef(op->operands).drop_back(op->is_loop() ? op->initial().size() : 0))
+        need(operand);
     }
   }
 
@@ -115,13 +121,16 @@ class Sweeper : public Cloner {
     llvm::SmallVector<unsigned, 4> kept;
     for (const auto [i, result] : llvm::enumerate(op.results))
       if (liveness_.is_live(result) || (op.is_loop() && liveness_.is_live(op.carried()[i]))) kept.push_back(i);
-    const auto pick = [&](llvm::ArrayRef<Value*> all) { return llvm::map_to_vector<4>(kept, [&](unsigned i) { return all[i]; }); };
+    const auto pick = [&](llvm::ArrayRef<Value*> all) {
+      return llvm::map_to_vector<4>(kept, [&](unsigned i) { return all[i]; });
+    };
     discard(op.results);
     if (op.is(Kind::If))
       return bind(pick(op.results), rebuild_branch(op, [&](const Block& arm) { return pick(clone_block(arm)); }));
     bind(pick(op.results), rebuild_loop(op, pick((*this)[op.initial()]), [&](llvm::ArrayRef<Value*> given) {
            const unsigned first = op.is(Kind::For) ? 1 : 0;
-           Values arguments = llvm::map_to_vector<4>(op.body().arguments, [&](const Value* argument) { return b_.zero(argument->type); });
+           Values arguments = llvm::map_to_vector<4>(op.body().arguments,
+                                                     [&](const Value* argument) { return b_.zero(argument->type); });
            if (first == 1) arguments[0] = given[0];
            for (const auto [k, i] : llvm::enumerate(kept)) arguments[first + i] = given[first + k];
            const Values all = clone_block(op.body(), arguments);

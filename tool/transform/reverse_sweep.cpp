@@ -11,7 +11,8 @@ namespace {
 // Copies a pullback's closure, whose captures are restored or recomputed.
 class ClosureInliner : public Cloner {
  public:
-  ClosureInliner(Builder& builder, llvm::ArrayRef<Value*> captured, llvm::ArrayRef<Value*> values) : Cloner(builder), site_(builder.site) {
+  ClosureInliner(Builder& builder, llvm::ArrayRef<Value*> captured, llvm::ArrayRef<Value*> values)
+      : Cloner(builder), site_(builder.site) {
     bind(captured, values);
   }
 
@@ -22,7 +23,9 @@ class ClosureInliner : public Cloner {
 
 // Whether the reverse of the loop does nothing when the adjoints of its results are zero.
 bool is_driven_by_results(const Op& loop) {
-  return !contains(loop.body(), [](const Op& op) { return is_linear(op) && !op.is_pure() && op.blocks.empty() && !op.is(Kind::Load) && !op.is(Kind::ShadowLocal); });
+  return !contains(loop.body(), [](const Op& op) {
+    return is_linear(op) && !op.is_pure() && op.blocks.empty() && !op.is(Kind::Load) && !op.is(Kind::ShadowLocal);
+  });
 }
 
 }  // namespace
@@ -34,13 +37,16 @@ void ReverseSweep::restore(llvm::ArrayRef<Residual> residuals) {
 Value* ReverseSweep::primal(const Value* value) {
   if (value->is_constant()) return const_cast<Value*>(value);
   if (Value* known = restored_.lookup(value); known != nullptr && b_.in_scope(known)) return known;
-  const bool is_reversed_here = value->type.is_pointer() && root_of(const_cast<Value*>(value))->defined_by(Kind::ShadowLocal) != nullptr;
+  const bool is_reversed_here =
+      value->type.is_pointer() && root_of(const_cast<Value*>(value))->defined_by(Kind::ShadowLocal) != nullptr;
   if (analysis::is_joint(*value->block, context_.mode) && !is_reversed_here) return (*joint_)[value];
 
   const Op& op = *value->op;
-  const Values operands = llvm::map_to_vector<4>(recomputed_from(op), [&](const Value* operand) { return primal(operand); });
-  Value* again = op.is(Kind::Reloadable) ? b_.load(value->type, operands[0], op.attributes, operands.size() > 1 ? operands[1] : nullptr)
-                                         : b_.make(op.kind, value->type, operands, op.attributes);
+  const Values operands =
+      llvm::map_to_vector<4>(recomputed_from(op), [&](const Value* operand) { return primal(operand); });
+  Value* again = op.is(Kind::Reloadable)
+                     ? b_.load(value->type, operands[0], op.attributes, operands.size() > 1 ? operands[1] : nullptr)
+                     : b_.make(op.kind, value->type, operands, op.attributes);
   if (again->name.empty() && !again->is_constant()) again->name = value->name;
   return restored_[value] = again;
 }
@@ -57,7 +63,8 @@ Values ReverseSweep::adjoints(llvm::ArrayRef<Value*> values) {
 void ReverseSweep::set_adjoints(llvm::ArrayRef<Value*> values, llvm::ArrayRef<Value*> adjoints) {
   for (auto [value, adjoint] : llvm::zip_equal(values, adjoints)) {
     adjoints_[value] = adjoint;
-    if (adjoint->name.empty() && !adjoint->is_constant() && (adjoint->op == nullptr || !adjoint->op->blocks.empty())) adjoint->name = value->name;
+    if (adjoint->name.empty() && !adjoint->is_constant() && (adjoint->op == nullptr || !adjoint->op->blocks.empty()))
+      adjoint->name = value->name;
   }
 }
 
@@ -71,7 +78,9 @@ void ReverseSweep::reverse(const Block& block, llvm::ArrayRef<Value*> seeds) {
   if (block.diverges()) return;
   for (const Op* op : block.ops) {
     if (!op->is(Kind::ShadowLocal)) continue;
-    Value* shadow = b_.append(Kind::Local, {kPointer}, {}, {.size = op->attributes.size, .alignment = op->attributes.alignment, .shadow = true})->result();
+    Value* shadow = b_.append(Kind::Local, {kPointer}, {},
+                              {.size = op->attributes.size, .alignment = op->attributes.alignment, .shadow = true})
+                        ->result();
     shadow->name = op->result()->name;
     restored_[op->result()] = shadow;
     clear(shadow, b_.index(op->attributes.size));
@@ -88,7 +97,8 @@ void ReverseSweep::reverse(const Block& block, llvm::ArrayRef<Value*> seeds) {
 
 void ReverseSweep::transpose(const Op& op) {
   if (op.attributes.fused) {
-    for (auto [value, found] : llvm::zip_equal(outer_linear_values(op), context_.fused_adjoints.lookup(&op))) add(value, found);
+    for (auto [value, found] : llvm::zip_equal(outer_linear_values(op), context_.fused_adjoints.lookup(&op)))
+      add(value, found);
     return;
   }
   switch (op.kind) {
@@ -118,9 +128,7 @@ void ReverseSweep::arithmetic(const Op& op) {
   const auto operand = [&](unsigned i) { return op.operands[i]; };
   switch (op.kind) {
     case Kind::Add:
-    case Kind::Sub:
-      add(operand(0), d);
-      return add(operand(1), op.is(Kind::Add) ? d : b_.neg(d));
+    case Kind::Sub: add(operand(0), d); return add(operand(1), op.is(Kind::Add) ? d : b_.neg(d));
     case Kind::Neg: return add(operand(0), b_.neg(d));
     case Kind::Cast: return add(operand(0), b_.cast(d, operand(0)->type));
     case Kind::Scale:
@@ -150,13 +158,17 @@ void ReverseSweep::store(const Op& op) {
   b_.store(shadow, b_.zero(stored->type), op.attributes);
 }
 
-void ReverseSweep::clear(Value* shadow, Value* bytes) { b_.append(Kind::Fill, {}, {shadow, b_.zero(kInt), bytes}, {.shadow = true}); }
+void ReverseSweep::clear(Value* shadow, Value* bytes) {
+  b_.append(Kind::Fill, {}, {shadow, b_.zero(kInt), bytes}, {.shadow = true});
+}
 
 void ReverseSweep::copy(const Op& op) {
   const Layout& layout = *op.attributes.layout;
   const Values operands = llvm::map_to_vector<4>(op.operands, [&](const Value* operand) { return primal(operand); });
   for (const Layout::Run& run : layout.runs)
-    b_.call_runtime(llvm::formatv("pull_copy<{0}>($0, $1, $2, {{{1}, {2}, {3}})", run.type.spelling(), run.offset, run.count, layout.stride), std::nullopt, operands);
+    b_.call_runtime(llvm::formatv("pull_copy<{0}>($0, $1, $2, {{{1}, {2}, {3}})", run.type.spelling(), run.offset,
+                                  run.count, layout.stride),
+                    std::nullopt, operands);
 }
 
 void ReverseSweep::call(const Op& op) {
@@ -186,7 +198,8 @@ void ReverseSweep::branch(const Op& op) {
     reverse(block, seeds);
     return adjoints(outer);
   };
-  set_adjoints(outer, b_.branch(primal(op.operands[0]), [&] { return arm(*op.blocks[0]); }, [&] { return arm(*op.blocks[1]); }));
+  set_adjoints(
+      outer, b_.branch(primal(op.operands[0]), [&] { return arm(*op.blocks[0]); }, [&] { return arm(*op.blocks[1]); }));
 }
 
 // The state is the adjoints of the carried values, then those of the outer ones.

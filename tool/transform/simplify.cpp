@@ -14,16 +14,20 @@ constexpr std::size_t kMostUnrolledOps = 500;
 constexpr std::size_t kMostSpeculatedOps = 3;
 constexpr std::size_t kMostRememberedLoads = 48;
 
-bool is_in_local(Value* pointer) { return root_of(pointer)->defined_by(Kind::Local) != nullptr && constant_offset(pointer); }
+bool is_in_local(Value* pointer) {
+  return root_of(pointer)->defined_by(Kind::Local) != nullptr && constant_offset(pointer);
+}
 
 bool is_cheap_arm(const Block* arm) {
-  return arm->ops.size() <= kMostSpeculatedOps &&
-         llvm::all_of(arm->ops, [](const Op* op) { return is_speculatable(*op) && !op->is(Kind::Div) && !op->is(Kind::Quotient); });
+  return arm->ops.size() <= kMostSpeculatedOps && llvm::all_of(arm->ops, [](const Op* op) {
+           return is_speculatable(*op) && !op->is(Kind::Div) && !op->is(Kind::Quotient);
+         });
 }
 
 class Simplifier : public Cloner {
  public:
-  Simplifier(Builder& builder, const Function& function, bool optimise) : Cloner(builder), aliasing_(function.body()), optimise_(optimise) {}
+  Simplifier(Builder& builder, const Function& function, bool optimise)
+      : Cloner(builder), aliasing_(function.body()), optimise_(optimise) {}
 
  private:
   /// A value that memory is known to hold.
@@ -35,7 +39,8 @@ class Simplifier : public Cloner {
   };
 
   void visit(const Op& op) override {
-    if (op.is(Kind::Load) && !op.is_pure() && !op.attributes.is_volatile) return bind(op.result(), load(op, (*this)[op.operands[0]]));
+    if (op.is(Kind::Load) && !op.is_pure() && !op.attributes.is_volatile)
+      return bind(op.result(), load(op, (*this)[op.operands[0]]));
     if (op.is(Kind::Accumulate) && (*this)[op.operands[1]]->is_zero()) return;
     if (op.is(Kind::If)) {
       branch(op);
@@ -56,7 +61,9 @@ class Simplifier : public Cloner {
   }
 
   void forget_clobbered(const Op& writer) {
-    llvm::erase_if(known_, [&](const Known& known) { return !b_.in_scope(known.value) || aliasing_.may_clobber(writer, *known.access); });
+    llvm::erase_if(known_, [&](const Known& known) {
+      return !b_.in_scope(known.value) || aliasing_.may_clobber(writer, *known.access);
+    });
   }
 
   void remember(const Known& known) {
@@ -67,7 +74,8 @@ class Simplifier : public Cloner {
   // Gives the choice, if the pointer is one that keeps a variable in memory.
   static const Op* choice_of_variable(const Value* pointer) {
     const Op* choice = pointer->defined_by(Kind::Select);
-    return choice != nullptr && (is_in_local(choice->operands[1]) || is_in_local(choice->operands[2])) ? choice : nullptr;
+    return choice != nullptr && (is_in_local(choice->operands[1]) || is_in_local(choice->operands[2])) ? choice
+                                                                                                       : nullptr;
   }
 
   void store(const Op& op, Value* address) {
@@ -82,7 +90,8 @@ class Simplifier : public Cloner {
       return;
     }
     b_.store(address, value, op.attributes);
-    if (!op.attributes.is_volatile && address->defined_by(Kind::Detach) == nullptr) remember({&op, address, nullptr, value});
+    if (!op.attributes.is_volatile && address->defined_by(Kind::Detach) == nullptr)
+      remember({&op, address, nullptr, value});
   }
 
   Value* load(const Op& op, Value* address) {
@@ -94,7 +103,8 @@ class Simplifier : public Cloner {
     }
     // Where its condition is false, a conditional load's result is never used.
     for (const Known& known : known_)
-      if (known.address == address && known.value->type == type && (known.condition == nullptr || known.condition == condition) && b_.in_scope(known.value))
+      if (known.address == address && known.value->type == type &&
+          (known.condition == nullptr || known.condition == condition) && b_.in_scope(known.value))
         return known.value;
     const unsigned depth = optimise_ ? hoisted_depth(op, address, condition) : b_.depth();
     const Builder::At at(b_, depth);
@@ -106,7 +116,9 @@ class Simplifier : public Cloner {
   // How far out a load can go. A load that might fault is made conditional on the loops that it leaves being entered.
   unsigned hoisted_depth(const Op& op, Value* address, Value*& condition) {
     const bool is_safe = analysis::is_dereferenceable(address, op.result()->type.size());
-    const auto depth_of = [](const Value* value) { return value == nullptr || value->is_constant() ? 0 : value->block->depth; };
+    const auto depth_of = [](const Value* value) {
+      return value == nullptr || value->is_constant() ? 0 : value->block->depth;
+    };
     unsigned best = b_.depth();
     for (unsigned depth = b_.depth(); depth > std::max(depth_of(address), depth_of(condition)); --depth) {
       const Builder::Level level = b_.level(depth);
@@ -179,7 +191,9 @@ class Simplifier : public Cloner {
     llvm::SmallVector<unsigned, 4> changing;
     for (const auto [i, next] : llvm::enumerate(op.next()))
       if (next != op.carried()[i] && next != op.initial()[i]) changing.push_back(i);
-    const auto pick = [&](llvm::ArrayRef<Value*> all) { return llvm::map_to_vector<4>(changing, [&](unsigned i) { return all[i]; }); };
+    const auto pick = [&](llvm::ArrayRef<Value*> all) {
+      return llvm::map_to_vector<4>(changing, [&](unsigned i) { return all[i]; });
+    };
     const auto place = [&](llvm::ArrayRef<Value*> changed) {
       for (auto [i, value] : llvm::zip_equal(changing, changed)) state[i] = value;
     };

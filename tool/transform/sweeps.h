@@ -26,7 +26,8 @@ ir::Values linear_part(llvm::ArrayRef<ir::Value*> values, bool linear = true);
 class ReverseSweep {
  public:
   /// `joint` gives the values of the blocks that are still in scope.
-  ReverseSweep(ir::Builder& builder, const Transposition& context, const ir::Cloner* joint) : b_(builder), context_(context), joint_(joint) {}
+  ReverseSweep(ir::Builder& builder, const Transposition& context, const ir::Cloner* joint)
+      : b_(builder), context_(context), joint_(joint) {}
 
   void restore(llvm::ArrayRef<Residual> residuals);
   /// Given the adjoints of the block's linear yields.
@@ -61,7 +62,8 @@ class ReverseSweep {
 /// Runs all but the linear operations, and saves what their transposes need.
 class ForwardSweep : public ir::Cloner {
  public:
-  ForwardSweep(ir::Builder& builder, Transposition& context) : Cloner(builder), context_(context), reverse_(builder, context, this) {}
+  ForwardSweep(ir::Builder& builder, Transposition& context)
+      : Cloner(builder), context_(context), reverse_(builder, context, this) {}
 
   /// Gives the yields that are not linear, and adds the block's residuals to the list.
   ir::Values forward(const ir::Block& block, llvm::ArrayRef<ir::Value*> arguments, Residuals& residuals);
@@ -76,7 +78,9 @@ class ForwardSweep : public ir::Cloner {
   void fused(const ir::Op& op);
   void call(const ir::Op& op);
   bool defer(const ir::Op& op);
-  void bind_results(const ir::Op& op, llvm::ArrayRef<ir::Value*> copies) { bind(linear_part(op.results, false), copies); }
+  void bind_results(const ir::Op& op, llvm::ArrayRef<ir::Value*> copies) {
+    bind(linear_part(op.results, false), copies);
+  }
 
   Transposition& context_;
   ReverseSweep reverse_;

@@ -8,13 +8,18 @@ Record::Record(llvm::ArrayRef<Residual> residuals, bool columns) : columns_(colu
   for (const auto [i, residual] : llvm::enumerate(residuals))
     fields_.push_back({residual.key, residual.value->type, residual.value->name, static_cast<unsigned>(i), 0});
   // Largest first, so that each is aligned.
-  llvm::sort(fields_, [](const Field& a, const Field& b) { return std::pair(b.type.size(), a.position) < std::pair(a.type.size(), b.position); });
+  llvm::sort(fields_, [](const Field& a, const Field& b) {
+    return std::pair(b.type.size(), a.position) < std::pair(a.type.size(), b.position);
+  });
   for (Field& field : fields_) field.offset = std::exchange(size_, size_ + field.type.size());
   if (!columns && !empty()) size_ = static_cast<std::int64_t>(llvm::alignTo(size_, fields_.front().type.size()));
 }
 
 Value* Record::allocate(Builder& builder, Value* count) const {
-  Value* tape = builder.append(Kind::TapeAllocate, {kPointer}, {builder.mul(count, builder.index(size_))}, {.alignment = fields_.front().type.size()})->result();
+  Value* tape = builder
+                    .append(Kind::TapeAllocate, {kPointer}, {builder.mul(count, builder.index(size_))},
+                            {.alignment = fields_.front().type.size()})
+                    ->result();
   tape->name = "tape";
   return tape;
 }
@@ -25,7 +30,8 @@ Value* Record::address(Builder& builder, const Place& place, const Field& field)
 }
 
 void Record::write(Builder& builder, const Place& place, llvm::ArrayRef<Residual> residuals) const {
-  for (const Field& field : fields_) builder.store(address(builder, place, field), residuals[field.position].value, {.tape = true});
+  for (const Field& field : fields_)
+    builder.store(address(builder, place, field), residuals[field.position].value, {.tape = true});
 }
 
 Residuals Record::read(Builder& builder, const Place& place) const {
@@ -44,6 +50,8 @@ Value* Record::save(Builder& builder, llvm::ArrayRef<Residual> residuals) const 
   return record;
 }
 
-Residuals Record::restore(Builder& builder, Value* record) const { return read(builder, {record, builder.index(0), builder.index(1)}); }
+Residuals Record::restore(Builder& builder, Value* record) const {
+  return read(builder, {record, builder.index(0), builder.index(1)});
+}
 
 }  // namespace ebb::transform

@@ -29,7 +29,8 @@ std::int64_t cost_of_saving(const Value& value, Mode mode) {
   if (is_on_stack_shadow(&value)) return analysis::MinCut::kInfinite;
   std::int64_t cost = value.type.size();
   unsigned loops = 0;
-  for (const Block* block = value.block; block->parent != nullptr && !analysis::is_joint(*block, mode); block = block->parent->parent)
+  for (const Block* block = value.block; block->parent != nullptr && !analysis::is_joint(*block, mode);
+       block = block->parent->parent)
     if (block->parent->is_loop() && ++loops <= kDeepestWeighted) cost *= kTrips;
   return cost;
 }
@@ -37,12 +38,16 @@ std::int64_t cost_of_saving(const Value& value, Mode mode) {
 }  // namespace
 
 bool is_linear(const Op& op) {
-  const auto has_linear = [](llvm::ArrayRef<Value*> values) { return llvm::any_of(values, [](const Value* value) { return value->type.linear; }); };
-  return has_linear(op.operands) || has_linear(op.results) || op.attributes.shadow || op.attributes.linearised || op.is(Kind::Replay) ||
-         op.is(Kind::ShadowAllocate) || op.is(Kind::ShadowLocal);
+  const auto has_linear = [](llvm::ArrayRef<Value*> values) {
+    return llvm::any_of(values, [](const Value* value) { return value->type.linear; });
+  };
+  return has_linear(op.operands) || has_linear(op.results) || op.attributes.shadow || op.attributes.linearised ||
+         op.is(Kind::Replay) || op.is(Kind::ShadowAllocate) || op.is(Kind::ShadowLocal);
 }
 
-llvm::ArrayRef<Value*> recomputed_from(const Op& op) { return llvm::ArrayRef(op.operands).drop_front(op.is(Kind::Reloadable) ? 1 : 0); }
+llvm::ArrayRef<Value*> recomputed_from(const Op& op) {
+  return llvm::ArrayRef(op.operands).drop_front(op.is(Kind::Reloadable) ? 1 : 0);
+}
 
 TapePlan::TapePlan(const Function& function, Mode mode, bool recompute) : mode_(mode) {
   find_needs(function.body());
@@ -50,7 +55,9 @@ TapePlan::TapePlan(const Function& function, Mode mode, bool recompute) : mode_(
 }
 
 bool TapePlan::is_free(const Value* value) const {
-  if (value->is_constant() || analysis::is_joint(*value->block, mode_) || value->defined_by(Kind::ShadowLocal) != nullptr) return true;
+  if (value->is_constant() || analysis::is_joint(*value->block, mode_) ||
+      value->defined_by(Kind::ShadowLocal) != nullptr)
+    return true;
   const Op* loop = value->op == nullptr ? value->block->parent : nullptr;
   return loop != nullptr && loop->is(Kind::For) && value == loop->loop_index();
 }
@@ -70,7 +77,8 @@ bool TapePlan::find_needs(const Block& block) {
     any = true;
     reversed_.insert(op);
     if (op->is(Kind::Call)) continue;
-    for (const Value* operand : llvm::ArrayRef(op->operands).drop_back(op->is_loop() ? op->initial().size() : 0)) need(operand);
+    for (const Value* operand : llvm::ArrayRef(op->operands).drop_back(op->is_loop() ? op->initial().size() : 0))
+      need(operand);
     if (op->is(Kind::ShadowAllocate)) need(op->result());
     if (op->is(Kind::Pullback))
       for (const Value* captured : free_values(op->body())) need(captured);

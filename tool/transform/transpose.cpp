@@ -16,21 +16,25 @@ Types linear_types(llvm::ArrayRef<Type> types, bool linear) {
 Sweeps declare_sweeps(Program& program, const Function& linearised, bool is_joint) {
   const auto declare = [&](llvm::StringRef which, Types parameters, Types results) {
     // The number is that of the convention between files.
-    const std::string name = linearised.exported ? ("ebb1_" + which + "_" + linearised.name).str() : (linearised.name + "_" + which).str();
-    return &program.add(Function{name, std::move(parameters), std::move(results), nullptr, nullptr, nullptr, linearised.exported});
+    const std::string name =
+        linearised.exported ? ("ebb1_" + which + "_" + linearised.name).str() : (linearised.name + "_" + which).str();
+    return &program.add(
+        Function{name, std::move(parameters), std::move(results), nullptr, nullptr, nullptr, linearised.exported});
   };
   Types results = linear_types(linearised.results, false);
   if (is_joint) return {declare("pullback", linear_types(linearised.parameters, false), results)};
   results.push_back(kPointer);
   Types seeds = linear_types(linearised.results, true);
   seeds.insert(seeds.begin(), kPointer);
-  return {declare("forward", linear_types(linearised.parameters, false), results), declare("reverse", seeds, linear_types(linearised.parameters, true))};
+  return {declare("forward", linear_types(linearised.parameters, false), results),
+          declare("reverse", seeds, linear_types(linearised.parameters, true))};
 }
 
 void define_sweeps(Program& program, const Function& linearised, const Sweeps& sweeps, Transposition& context) {
   const Block& body = linearised.body();
   Builder forward(program, sweeps.forward->parameters);
-  for (auto [original, copy] : llvm::zip_equal(linear_part(body.arguments, false), forward.parameters())) copy->extent = original->extent;
+  for (auto [original, copy] : llvm::zip_equal(linear_part(body.arguments, false), forward.parameters()))
+    copy->extent = original->extent;
   ForwardSweep going_forward(forward, context);
   if (sweeps.reverse == nullptr) {
     sweeps.forward->definition = forward.finish(going_forward.joint(body, forward.parameters()));
@@ -67,7 +71,8 @@ std::vector<Sweeps> transpose(Program& program, llvm::ArrayRef<Function*> linear
   llvm::DenseMap<const Function*, Sweeps> declared;
   const auto sweeps_of = [&](const Function& function) {
     Sweeps& sweeps = declared[&function];
-    if (sweeps.forward == nullptr) sweeps = declare_sweeps(program, function, mode == Mode::Joint && &function == linearised.front());
+    if (sweeps.forward == nullptr)
+      sweeps = declare_sweeps(program, function, mode == Mode::Joint && &function == linearised.front());
     return sweeps;
   };
   std::vector<Sweeps> all;

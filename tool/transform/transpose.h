@@ -13,7 +13,9 @@ struct Sweeps {
 };
 
 /// Reverse mode. Splits each linearised function into a forward sweep, which saves what the linear operations need,
-/// and a reverse sweep, which runs their transposes backwards. The first function is the entry, and is so in the result.
-std::vector<Sweeps> transpose(ir::Program& program, llvm::ArrayRef<ir::Function*> linearised, ir::Mode mode, bool optimise);
+/// and a reverse sweep, which runs their transposes backwards. The first function is the entry, and is so in the
+/// result.
+std::vector<Sweeps> transpose(ir::Program& program, llvm::ArrayRef<ir::Function*> linearised, ir::Mode mode,
+                              bool optimise);
 
 }  // namespace ebb::transform

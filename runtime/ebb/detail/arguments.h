@@ -11,12 +11,14 @@ using Bare = std::remove_cv_t<std::remove_reference_t<T>>;
 
 /// Whether a function could change its caller's object through a parameter of this type.
 template <class Parameter>
-inline constexpr bool kIsWritable = std::is_lvalue_reference_v<Parameter> && !std::is_const_v<std::remove_reference_t<Parameter>>;
+inline constexpr bool kIsWritable =
+    std::is_lvalue_reference_v<Parameter> && !std::is_const_v<std::remove_reference_t<Parameter>>;
 
 /// Collects the ranges of an object and of all that it owns.
 class RangeCollector : public Visitor {
  public:
-  RangeCollector(Ranges& ranges, bool writes, Range::Owner owner = Range::Owner::Argument) : ranges_(ranges), writes_(writes), owner_(owner) {}
+  RangeCollector(Ranges& ranges, bool writes, Range::Owner owner = Range::Owner::Argument)
+      : ranges_(ranges), writes_(writes), owner_(owner) {}
 
   template <class T>
   void floats(std::size_t /*count*/, T* /*values*/, T* /*shadows*/) {}
@@ -24,8 +26,9 @@ class RangeCollector : public Visitor {
   template <class T>
   void storage(std::size_t count, T* values, T* shadows) {
     using Element = std::remove_all_extents_t<T>;
-    ranges_.add_argument({address_of(values), address_of(values + count + std::exchange(spare_, 0)), reinterpret_cast<char*>(shadows),
-                          std::is_floating_point_v<Element> ? sizeof(Element) : 0, owner_});
+    ranges_.add_argument({address_of(values), address_of(values + count + std::exchange(spare_, 0)),
+                          reinterpret_cast<char*>(shadows), std::is_floating_point_v<Element> ? sizeof(Element) : 0,
+                          owner_});
   }
 
   // A function that writes may grow a vector within its capacity, and those elements need shadows too.
@@ -50,18 +53,22 @@ class PlainArgument {
   using Value = std::decay_t<Argument>;
   // A scalar is copied, which tells the tool that nothing else can change it.
   static constexpr bool kIsCopied = std::is_scalar_v<Value> && !std::is_reference_v<Parameter>;
-  static constexpr bool kIsPointer = kIsCopied && std::is_pointer_v<Value> && std::is_object_v<std::remove_pointer_t<Value>>;
+  static constexpr bool kIsPointer =
+      kIsCopied && std::is_pointer_v<Value> && std::is_object_v<std::remove_pointer_t<Value>>;
   using Held = std::conditional_t<kIsCopied, Value, Argument&&>;
 
  public:
-  using Pass = std::conditional_t<kIsPointer, detail::Pass<Role::Plain, Value>,
-                                  std::conditional_t<kIsCopied, detail::Pass<Role::Constant, Value&&>, detail::Pass<Role::Plain, Argument&&>>>;
+  using Pass = std::conditional_t<
+      kIsPointer, detail::Pass<Role::Plain, Value>,
+      std::conditional_t<kIsCopied, detail::Pass<Role::Constant, Value&&>, detail::Pass<Role::Plain, Argument&&>>>;
 
   explicit PlainArgument(Argument&& argument) : held_(std::forward<Argument>(argument)) {}
 
   Slot slot() {
-    if constexpr (kIsPointer) return {erase(held_), nullptr};
-    else return {erase(std::addressof(held_)), nullptr};
+    if constexpr (kIsPointer)
+      return {erase(held_), nullptr};
+    else
+      return {erase(std::addressof(held_)), nullptr};
   }
 
   static void add_ranges(Ranges& /*ranges*/, bool /*writes*/) {}

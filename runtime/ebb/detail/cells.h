@@ -43,8 +43,10 @@ class Cells {
   void for_each(std::uintptr_t begin, std::uintptr_t end, Visit visit) {
     for (std::uintptr_t granule = begin - begin % kGranule; granule < end && !pages_.empty(); granule += kGranule) {
       CellEntry* entry = find(granule);
-      if (entry == nullptr) granule += kPageBytes - granule % kPageBytes - kGranule;
-      else if (entry->cell != nullptr && granule + entry->phase - begin < end - begin) visit(granule + entry->phase, *entry);
+      if (entry == nullptr)
+        granule += kPageBytes - granule % kPageBytes - kGranule;
+      else if (entry->cell != nullptr && granule + entry->phase - begin < end - begin)
+        visit(granule + entry->phase, *entry);
     }
   }
 

@@ -44,7 +44,9 @@ struct ScalarArgument {
   explicit ScalarArgument(const Selected<Given>& given) : ScalarArgument(given.argument) {}
 
   Slot slot() { return {&value, &derivative}; }
-  void add_ranges(Ranges& ranges, bool writes) { ActiveArgument<T&>{&value, &derivative, 1}.add_ranges(ranges, writes); }
+  void add_ranges(Ranges& ranges, bool writes) {
+    ActiveArgument<T&>{&value, &derivative, 1}.add_ranges(ranges, writes);
+  }
 
   T value;
   T derivative = 0;
@@ -66,13 +68,18 @@ struct ObjectArgument {
 
   template <class Given>
   T* hold(Given&& given) {
-    if constexpr (kIsSelected<Bare<Given>>) return hold(given.argument);
-    else if constexpr (std::is_same_v<Bare<Given>, Value>) return value = std::addressof(given);
-    else return value = &copy.emplace(std::forward<Given>(given));
+    if constexpr (kIsSelected<Bare<Given>>)
+      return hold(given.argument);
+    else if constexpr (std::is_same_v<Bare<Given>, Value>)
+      return value = std::addressof(given);
+    else
+      return value = &copy.emplace(std::forward<Given>(given));
   }
 
   Slot slot() { return {erase(value), std::addressof(derivative)}; }
-  void add_ranges(Ranges& ranges, bool writes) { ActiveArgument<T&>{value, std::addressof(derivative), 1}.add_ranges(ranges, writes); }
+  void add_ranges(Ranges& ranges, bool writes) {
+    ActiveArgument<T&>{value, std::addressof(derivative), 1}.add_ranges(ranges, writes);
+  }
 
   std::optional<Value> copy;
   T* value;
@@ -89,7 +96,8 @@ auto choose_argument() {
     using Object = std::remove_reference_t<decltype(std::declval<Argument>().argument)>;
     return std::common_type<ObjectArgument<std::conditional_t<kIsWritable<Parameter>, Object, const Object>>*>();
   } else {
-    return std::common_type<ObjectArgument<std::conditional_t<kIsWritable<Parameter>, Bare<Parameter>, const Bare<Parameter>>>*>();
+    return std::common_type<
+        ObjectArgument<std::conditional_t<kIsWritable<Parameter>, Bare<Parameter>, const Bare<Parameter>>>*>();
   }
 }
 
@@ -109,11 +117,13 @@ inline constexpr bool kCanBeCopied<ObjectArgument<const T>> = true;
 /// One object may be passed twice, and each parameter then has a derivative of its own.
 template <class... Arguments>
 void separate(Arguments&... arguments) {
-  static_assert((kHasDerivative<Arguments> || ...), "ebb: no argument is differentiated; wrap an object of your own class in ebb::wrt, "
-                                                    "or pass a pointer to ebb::reverse with ebb::active");
+  static_assert((kHasDerivative<Arguments> || ...),
+                "ebb: no argument is differentiated; wrap an object of your own class in ebb::wrt, "
+                "or pass a pointer to ebb::reverse with ebb::active");
   const auto each = [&](auto& argument) {
     if constexpr (kCanBeCopied<Bare<decltype(argument)>>)
-      if (((arguments.slot().value == argument.value ? 1 : 0) + ...) > 1) argument.value = &argument.copy.emplace(*argument.value);
+      if (((arguments.slot().value == argument.value ? 1 : 0) + ...) > 1)
+        argument.value = &argument.copy.emplace(*argument.value);
   };
   (each(arguments), ...);
 }
@@ -133,8 +143,10 @@ auto gather(Arguments&... arguments) {
     }
   };
   auto all = std::tuple_cat(take(arguments)...);
-  if constexpr (std::tuple_size_v<decltype(all)> == 1) return std::move(std::get<0>(all));
-  else return all;
+  if constexpr (std::tuple_size_v<decltype(all)> == 1)
+    return std::move(std::get<0>(all));
+  else
+    return all;
 }
 
 /// Where the adjoints of a result's values are, for a result that is not a scalar.
@@ -149,7 +161,9 @@ class Seeds {
   template <class T>
   void check(const T& cotangent) const {
     std::size_t runs = 0;
-    for_each_run([&](std::size_t count, const auto* /*run*/) { require_same_shape(runs < counts_.size() && counts_[runs++] == count); }, cotangent);
+    for_each_run([&](std::size_t count,
+                     const auto* /*run*/) { require_same_shape(runs < counts_.size() && counts_[runs++] == count); },
+                 cotangent);
     require_same_shape(runs == counts_.size());
   }
 
@@ -157,7 +171,8 @@ class Seeds {
   void plant(const T& cotangent) const {
     const auto* adjoint = adjoints_.data();
     const auto add = [&](std::size_t count, auto* run) {
-      for (std::size_t i = 0; i < count; ++i, ++adjoint) write_as(*adjoint, read_as<Bare<decltype(*run)>>(*adjoint) + run[i]);
+      for (std::size_t i = 0; i < count; ++i, ++adjoint)
+        write_as(*adjoint, read_as<Bare<decltype(*run)>>(*adjoint) + run[i]);
     };
     for_each_run(add, cotangent);
   }

@@ -53,8 +53,10 @@ struct ExposeType {
 /// Generated code keeps no constness.
 template <class T>
 char* raw(T* pointer) {
-  if constexpr (std::is_function_v<T>) return reinterpret_cast<char*>(pointer);
-  else return static_cast<char*>(erase(pointer));
+  if constexpr (std::is_function_v<T>)
+    return reinterpret_cast<char*>(pointer);
+  else
+    return static_cast<char*>(erase(pointer));
 }
 
 inline char* raw(std::nullptr_t) { return nullptr; }
@@ -69,7 +71,9 @@ T* as(void* pointer) {
   return static_cast<T*>(pointer);
 }
 
-inline long bytes_between(const void* from, const void* to) { return static_cast<long>(address_of(to) - address_of(from)); }
+inline long bytes_between(const void* from, const void* to) {
+  return static_cast<long>(address_of(to) - address_of(from));
+}
 
 /// As memmove and memset, but the pointers may be null if there are no bytes.
 inline void move_bytes(void* to, const void* from, long bytes) {

@@ -37,9 +37,13 @@ class Ranges {
     std::size_t kept = 0;
     for (const Range& range : arguments_) {
       Range* last = kept > 0 ? &arguments_[kept - 1] : nullptr;
-      if (last == nullptr || range.begin >= last->end) arguments_[kept++] = range;
-      else if (last->shadow_at(range.begin) == range.shadow) last->end = std::max(last->end, range.end);
-      else throw std::invalid_argument("ebb: two active arguments overlap, but their shadows do not overlap in the same way");
+      if (last == nullptr || range.begin >= last->end)
+        arguments_[kept++] = range;
+      else if (last->shadow_at(range.begin) == range.shadow)
+        last->end = std::max(last->end, range.end);
+      else
+        throw std::invalid_argument(
+            "ebb: two active arguments overlap, but their shadows do not overlap in the same way");
     }
     arguments_.resize(kept);
   }
@@ -47,11 +51,13 @@ class Ranges {
   /// Where values are overwritten, their adjoints are too, so each needs a shadow of its own.
   void require_separate_shadows() {
     scratch_ = arguments_;
-    for (const Range& range : arguments_) scratch_.push_back({address_of(range.shadow), address_of(range.shadow) + (range.end - range.begin)});
+    for (const Range& range : arguments_)
+      scratch_.push_back({address_of(range.shadow), address_of(range.shadow) + (range.end - range.begin)});
     sort(scratch_);
     for (std::size_t i = 1; i < scratch_.size(); ++i)
       if (scratch_[i].begin < scratch_[i - 1].end)
-        throw std::invalid_argument("ebb: a shadow overlaps another shadow or an active argument, and the function writes to its arguments");
+        throw std::invalid_argument(
+            "ebb: a shadow overlaps another shadow or an active argument, and the function writes to its arguments");
   }
 
   bool overlaps_argument(std::uintptr_t first, std::uintptr_t last) const {
@@ -98,7 +104,8 @@ class Ranges {
   }
 
   std::vector<Range>::const_iterator first_ending_after(std::uintptr_t address) const {
-    return std::partition_point(arguments_.begin(), arguments_.end(), [&](const Range& range) { return range.end <= address; });
+    return std::partition_point(arguments_.begin(), arguments_.end(),
+                                [&](const Range& range) { return range.end <= address; });
   }
 
   [[gnu::noinline]] Range search(std::uintptr_t address) const {
@@ -114,7 +121,7 @@ class Ranges {
     return gap;
   }
 
-  std::vector<Range> arguments_;              ///< Sorted.
+  std::vector<Range> arguments_;             ///< Sorted.
   std::map<std::uintptr_t, Range> objects_;  ///< By their ends.
   std::vector<Range> scratch_;
   Range recent_[2];

@@ -32,10 +32,10 @@ struct Signature<R (*)(P...)> {
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define EBB_METHOD_SIGNATURE(qualifiers, object)                                 \
-  template <class R, class C, class... P>                                        \
+#define EBB_METHOD_SIGNATURE(qualifiers, object)                                   \
+  template <class R, class C, class... P>                                          \
   struct Signature<R (C::*)(P...) qualifiers> : Signature<R (*)(object, P...)> {}; \
-  template <class R, class C, class... P>                                        \
+  template <class R, class C, class... P>                                          \
   struct Signature<R (C::*)(P...) qualifiers noexcept> : Signature<R (*)(object, P...)> {};
 // NOLINTEND(bugprone-macro-parentheses)
 EBB_METHOD_SIGNATURE(, C&)
@@ -59,8 +59,10 @@ inline constexpr std::size_t kArity = std::tuple_size_v<typename Signature<declt
 
 template <auto F, class Object, class... Arguments>
 decltype(auto) call_method(Object&& object, Arguments&&... arguments) {
-  if constexpr (std::is_pointer_v<std::remove_reference_t<Object>>) return (object->*F)(std::forward<Arguments>(arguments)...);
-  else return (std::forward<Object>(object).*F)(std::forward<Arguments>(arguments)...);
+  if constexpr (std::is_pointer_v<std::remove_reference_t<Object>>)
+    return (object->*F)(std::forward<Arguments>(arguments)...);
+  else
+    return (std::forward<Object>(object).*F)(std::forward<Arguments>(arguments)...);
 }
 
 /// The tool differentiates `call`, so arguments convert just as they do in a plain call.
@@ -69,14 +71,18 @@ struct Request {
   using Result = ResultOf<F>;
 
   static void call([[maybe_unused]] Result* result, typename Passes::Type... arguments) {
-    if constexpr (std::is_void_v<Result>) invoke(std::forward<typename Passes::Type>(arguments)...);
-    else ::new (static_cast<void*>(result)) Result(invoke(std::forward<typename Passes::Type>(arguments)...));
+    if constexpr (std::is_void_v<Result>)
+      invoke(std::forward<typename Passes::Type>(arguments)...);
+    else
+      ::new (static_cast<void*>(result)) Result(invoke(std::forward<typename Passes::Type>(arguments)...));
   }
 
   template <class... Arguments>
   static decltype(auto) invoke(Arguments&&... arguments) {
-    if constexpr (std::is_member_function_pointer_v<decltype(F)>) return call_method<F>(std::forward<Arguments>(arguments)...);
-    else return F(std::forward<Arguments>(arguments)...);
+    if constexpr (std::is_member_function_pointer_v<decltype(F)>)
+      return call_method<F>(std::forward<Arguments>(arguments)...);
+    else
+      return F(std::forward<Arguments>(arguments)...);
   }
 };
 
@@ -131,12 +137,15 @@ class ResultSlot<void> {
 /// Each argument has `Pass`, `slot()` and `add_ranges(ranges, writes)`.
 template <Mode M, auto F, class Regions, class... Arguments>
 void* run(Sweep& sweep, Slot result, Regions& regions, Arguments&... arguments) {
-  static_assert(sizeof...(Arguments) == kArity<F>, "ebb: pass an argument for each parameter, the object of a method first");
+  static_assert(sizeof...(Arguments) == kArity<F>,
+                "ebb: pass an argument for each parameter, the object of a method first");
   auto add_ranges = [&](Ranges& ranges, [[maybe_unused]] bool writes) {
     (arguments.add_ranges(ranges, writes), ...);
     std::apply([&](const auto&... region) { (region.add_ranges(ranges), ...); }, regions);
   };
-  sweep.set_arguments([](void* erased, Ranges& ranges, bool writes) { (*static_cast<decltype(add_ranges)*>(erased))(ranges, writes); }, &add_ranges);
+  sweep.set_arguments(
+      [](void* erased, Ranges& ranges, bool writes) { (*static_cast<decltype(add_ranges)*>(erased))(ranges, writes); },
+      &add_ranges);
   const Slot slots[] = {result, arguments.slot()...};
   const Slot* first = slots;
   using Key = Request<M, F, (std::tuple_size_v<Regions> > 0), typename Arguments::Pass...>;

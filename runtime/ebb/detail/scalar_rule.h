@@ -8,13 +8,15 @@ namespace ebb::detail {
 template <class Derivatives, std::size_t Count, class = void>
 inline constexpr bool kIsDerivativeList = Count == 1 && std::is_arithmetic_v<Derivatives>;
 template <class Derivatives, std::size_t Count>
-inline constexpr bool kIsDerivativeList<Derivatives, Count, std::enable_if_t<std::tuple_size<Derivatives>::value == Count>> = true;
+inline constexpr bool
+    kIsDerivativeList<Derivatives, Count, std::enable_if_t<std::tuple_size<Derivatives>::value == Count>> = true;
 
 template <class Pullback, class Value, std::size_t Count, class = void>
 inline constexpr bool kIsPullback = false;
 template <class Pullback, class Value, std::size_t Count>
-inline constexpr bool kIsPullback<Pullback, Value, Count, std::enable_if_t<std::is_invocable_v<const Pullback&, Value>>> =
-    kIsDerivativeList<std::decay_t<std::invoke_result_t<const Pullback&, Value>>, Count>;
+inline constexpr bool
+    kIsPullback<Pullback, Value, Count, std::enable_if_t<std::is_invocable_v<const Pullback&, Value>>> =
+        kIsDerivativeList<std::decay_t<std::invoke_result_t<const Pullback&, Value>>, Count>;
 
 template <class Made, class Value, class... Inputs>
 struct ScalarRule {
@@ -27,9 +29,12 @@ struct ScalarRule {
   }
 
   template <class Given, std::size_t... I>
-  static void unpack([[maybe_unused]] const Given& given, std::index_sequence<I...> /*indices*/, Inputs*... derivatives) {
-    if constexpr (std::is_arithmetic_v<Given>) ((*derivatives = static_cast<Inputs>(given)), ...);
-    else ((*derivatives = static_cast<Inputs>(std::get<I>(given))), ...);
+  static void unpack([[maybe_unused]] const Given& given, std::index_sequence<I...> /*indices*/,
+                     Inputs*... derivatives) {
+    if constexpr (std::is_arithmetic_v<Given>)
+      ((*derivatives = static_cast<Inputs>(given)), ...);
+    else
+      ((*derivatives = static_cast<Inputs>(std::get<I>(given))), ...);
   }
 };
 

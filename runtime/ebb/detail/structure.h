@@ -58,7 +58,8 @@ T* writable(const T* pointer) {
 
 template <class Visit, class T, class... Others>
 void zip_array(Visit& visit, [[maybe_unused]] std::size_t count, const T* first, const Others*... others) {
-  if constexpr (std::is_floating_point_v<T>) visit.floats(count, writable(first), writable(others)...);
+  if constexpr (std::is_floating_point_v<T>)
+    visit.floats(count, writable(first), writable(others)...);
   else if constexpr (kMayHoldFloats<T>)
     for (std::size_t i = 0; i < count; ++i) zip(visit, first[i], others[i]...);
 }

@@ -68,7 +68,8 @@ class Sweep {
 
   /// Lets an object be found by address. With a null shadow, its adjoints are in cells.
   void adopt(void* object, long bytes, void* shadow) {
-    const Range range{address_of(object), address_of(object) + static_cast<std::size_t>(bytes), static_cast<char*>(shadow)};
+    const Range range{address_of(object), address_of(object) + static_cast<std::size_t>(bytes),
+                      static_cast<char*>(shadow)};
     ranges().add(range);
     workspace_->cells.erase(range.begin, range.end);
   }
@@ -78,8 +79,10 @@ class Sweep {
     const Range range = ranges().remove(address_of(object));
     workspace_->cells.erase(range.begin, range.end);
     if (range.owner == Range::Owner::Function) return range.shadow;
-    if (std::any_of(range.shadow, range.shadow_at(range.end), [](char byte) { return byte != 0; }) && range.element != 0)
-      throw std::invalid_argument("ebb: the function reallocates an active argument whose shadow is not zero; size it before the call");
+    if (std::any_of(range.shadow, range.shadow_at(range.end), [](char byte) { return byte != 0; }) &&
+        range.element != 0)
+      throw std::invalid_argument(
+          "ebb: the function reallocates an active argument whose shadow is not zero; size it before the call");
     return nullptr;
   }
 
@@ -96,14 +99,16 @@ class Sweep {
   void check_plain(void* one_end, void* other_end) {
     const auto [first, last] = std::minmax({address_of(one_end), address_of(other_end)});
     if (ranges().overlaps_argument(first, last))
-      throw std::invalid_argument("ebb: the function reaches the memory of an active argument through a plain argument or a "
-                                  "global; pass that as active too, or declare it with ebb::region");
+      throw std::invalid_argument(
+          "ebb: the function reaches the memory of an active argument through a plain argument or a "
+          "global; pass that as active too, or declare it with ebb::region");
   }
 
   void require_constant_globals() {
     if (workspace_ != nullptr && !workspace_->cells.empty())
-      throw std::invalid_argument("ebb: a global may hold an active value, and a function of another file passes globals to "
-                                  "one that is not differentiable");
+      throw std::invalid_argument(
+          "ebb: a global may hold an active value, and a function of another file passes globals to "
+          "one that is not differentiable");
   }
 
   // ---- Any address ----
@@ -143,10 +148,12 @@ class Sweep {
     const std::uintptr_t source = address_of(from);
     const Range range = ranges().find(source);
     if (range.shadow != nullptr && range.element == 0 && size > 0)
-      throw std::invalid_argument("ebb: the function copies an active object as raw bytes; copy it through a pointer to its own type");
+      throw std::invalid_argument(
+          "ebb: the function copies an active object as raw bytes; copy it through a pointer to its own type");
     Transfer* record = new_transfer(size / Cells::kGranule + 1);
     const auto note = [&](std::size_t offset, std::size_t element) {
-      if (offset + element > size) throw std::invalid_argument("ebb: the function copies some of the bytes of an active value");
+      if (offset + element > size)
+        throw std::invalid_argument("ebb: the function copies some of the bytes of an active value");
       note_move(*record, to, from, offset, element);
     };
     if (range.shadow != nullptr)
@@ -201,7 +208,8 @@ class Sweep {
   static bool holds(std::uintptr_t address, const CellEntry& entry) {
     constexpr std::size_t kLongDoubleBytes = std::numeric_limits<long double>::digits == 64 ? 10 : sizeof(long double);
     const std::size_t significant = entry.size == sizeof(long double) ? kLongDoubleBytes : entry.size;
-    return std::memcmp(reinterpret_cast<const void*>(address), entry.cell + entry.size, significant) == 0;  // NOLINT(*-int-to-ptr)
+    return std::memcmp(reinterpret_cast<const void*>(address), entry.cell + entry.size, significant) ==
+           0;  // NOLINT(*-int-to-ptr)
   }
 
   char* active_adjoint(std::uintptr_t address, std::size_t size) {
@@ -215,7 +223,8 @@ class Sweep {
   }
 
   char* new_cell(std::uintptr_t address, const void* value, std::size_t size) {
-    char* cell = size > sizeof(double) ? allocate(static_cast<long>(2 * size), size) : allocate(static_cast<long>(2 * size));
+    char* cell =
+        size > sizeof(double) ? allocate(static_cast<long>(2 * size), size) : allocate(static_cast<long>(2 * size));
     std::memset(cell, 0, size);
     std::memcpy(cell + size, value, size);
     workspace_->cells.erase(address + 1, address + size);
@@ -224,14 +233,17 @@ class Sweep {
   }
 
   Transfer* new_transfer(std::size_t most_moves) {
-    auto* record = ::new (allocate(static_cast<long>(sizeof(Transfer) + most_moves * sizeof(Transfer::Move)), alignof(Transfer))) Transfer;
+    auto* record =
+        ::new (allocate(static_cast<long>(sizeof(Transfer) + most_moves * sizeof(Transfer::Move)), alignof(Transfer)))
+            Transfer;
     record->transpose = Transfer::run;
     return record;
   }
 
   // Until complete(), a move's target is its primal address: all sources are looked up first, as the two may overlap.
   void note_move(Transfer& record, void* to, void* from, std::size_t offset, std::size_t size) {
-    ::new (record.moves() + record.count++) Transfer::Move{0, static_cast<char*>(to) + offset, active_adjoint(address_of(from) + offset, size), size};
+    ::new (record.moves() + record.count++)
+        Transfer::Move{0, static_cast<char*>(to) + offset, active_adjoint(address_of(from) + offset, size), size};
   }
 
   void overwrite(Transfer& record, void* to, std::size_t bytes) {
@@ -246,8 +258,10 @@ class Sweep {
       Transfer::Move move = record.moves()[i];
       char* const target = move.to;
       move.to = find(target);
-      if (move.to == nullptr && move.from == nullptr) workspace_->cells.erase(address_of(target), address_of(target) + move.size);
-      else if (move.to == nullptr) move.to = new_cell(address_of(target), static_cast<char*>(from) + (target - static_cast<char*>(to)), move.size);
+      if (move.to == nullptr && move.from == nullptr)
+        workspace_->cells.erase(address_of(target), address_of(target) + move.size);
+      else if (move.to == nullptr)
+        move.to = new_cell(address_of(target), static_cast<char*>(from) + (target - static_cast<char*>(to)), move.size);
       if (move.to != nullptr) record.moves()[record.count++] = move;
     }
     return reinterpret_cast<char*>(&record);

@@ -17,7 +17,9 @@ struct AlignedDelete {
 
 using Bytes = std::unique_ptr<char, AlignedDelete>;
 
-inline Bytes allocate_bytes(std::size_t size) { return Bytes(static_cast<char*>(::operator new(size, std::align_val_t{kCacheLine}))); }
+inline Bytes allocate_bytes(std::size_t size) {
+  return Bytes(static_cast<char*>(::operator new(size, std::align_val_t{kCacheLine})));
+}
 
 /// The free part of one chunk.
 struct Room {

@@ -88,9 +88,12 @@ struct alignas(long double) Transfer : Replayable {
     if (self.overwritten != nullptr) std::memset(self.overwritten, 0, self.bytes);
     for (const Move* move = self.moves(); move != end; ++move) {
       if (move->from == nullptr) continue;
-      if (move->size == sizeof(float)) add<float>(*move);
-      else if (move->size == sizeof(double)) add<double>(*move);
-      else add<long double>(*move);
+      if (move->size == sizeof(float))
+        add<float>(*move);
+      else if (move->size == sizeof(double))
+        add<double>(*move);
+      else
+        add<long double>(*move);
     }
   }
 

@@ -1,4 +1,5 @@
-// The memory that one sweep works in. Each thread keeps a few for its next sweeps, so a repeated call allocates nothing.
+// The memory that one sweep works in. Each thread keeps a few for its next sweeps, so a repeated call allocates
+// nothing.
 #pragma once
 
 #include <ebb/detail/cells.h>

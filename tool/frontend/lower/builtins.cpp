@@ -30,7 +30,8 @@ const FunctionDecl& Lowering::library_twin(const FunctionDecl& function) {
   if (!name.consume_front("__builtin_")) return function;
   for (const NamedDecl* found : context_.getTranslationUnitDecl()->lookup(&context_.Idents.get(name))) {
     const auto* twin = dyn_cast<FunctionDecl>(found->getUnderlyingDecl());
-    if (twin != nullptr && twin->isExternC() && context_.hasSameFunctionTypeIgnoringExceptionSpec(twin->getType(), function.getType()))
+    if (twin != nullptr && twin->isExternC() &&
+        context_.hasSameFunctionTypeIgnoringExceptionSpec(twin->getType(), function.getType()))
       return *twin;
   }
   return function;
@@ -65,7 +66,8 @@ std::optional<ir::Value*> Lowering::builtin(const CallExpr& expression, const Fu
     case Builtin::BImemset:
     case Builtin::BI__builtin_memset: return fill_bytes(expression);
     case Builtin::BIalloca:
-    case Builtin::BI__builtin_alloca: return refuse("cannot differentiate a function that calls 'alloca'; use a std::vector");
+    case Builtin::BI__builtin_alloca:
+      return refuse("cannot differentiate a function that calls 'alloca'; use a std::vector");
     case Builtin::BI__builtin_operator_new:
     case Builtin::BI__builtin_operator_delete: {
       ir::Values passed{scalar(operand(0))};
@@ -80,7 +82,8 @@ std::optional<ir::Value*> Lowering::builtin(const CallExpr& expression, const Fu
     }
     default: break;
   }
-  const bool takes_numbers = llvm::any_of(expression.arguments(), [](const Expr* given) { return given->getType()->isArithmeticType(); });
+  const bool takes_numbers =
+      llvm::any_of(expression.arguments(), [](const Expr* given) { return given->getType()->isArithmeticType(); });
   if (!takes_numbers && result == nullptr)
     if (Value* known = constant(expression)) return known;
   if (!context_.BuiltinInfo.hasCustomTypechecking(id)) return std::nullopt;
@@ -88,7 +91,8 @@ std::optional<ir::Value*> Lowering::builtin(const CallExpr& expression, const Fu
   // The call, not the declaration, has the types.
   Signature signature{expression.getType(), {}};
   for (const Expr* given : expression.arguments())
-    signature.parameters.push_back(given->isGLValue() ? context_.getLValueReferenceType(given->getType()) : given->getType());
+    signature.parameters.push_back(given->isGLValue() ? context_.getLValueReferenceType(given->getType())
+                                                      : given->getType());
   const ir::Values passed = arguments({expression.getArgs(), expression.getNumArgs()}, signature.parameters, false);
   return emit_call(importer_.opaque(callee, signature), passed, result);
 }
@@ -101,7 +105,8 @@ ir::Value* Lowering::copy_bytes(const CallExpr& expression) {
   Value* bytes = b_.widen(scalar(expression.getArg(2)));
   const auto is_one = [&](QualType type) { return !type->isIncompleteType() && bytes->as_integer() == size(type); };
 
-  if (to_type->isArithmeticType() && from_type->isArithmeticType() && is_one(to_type) && is_one(from_type) && !to_type->isBooleanType()) {
+  if (to_type->isArithmeticType() && from_type->isArithmeticType() && is_one(to_type) && is_one(from_type) &&
+      !to_type->isBooleanType()) {
     Value* value = b_.load(type_of(from_type), from, {.punned = true});
     b_.store(to, b_.make(ir::Kind::Bitcast, type_of(to_type), {value}), {.punned = true});
     return to;
@@ -111,8 +116,9 @@ ir::Value* Lowering::copy_bytes(const CallExpr& expression) {
   const auto same_runs = [](const ir::Layout::Run& a, const ir::Layout::Run& b) {
     return a.offset == b.offset && a.type == b.type && a.count == b.count;
   };
-  const bool agree = known != nullptr && source != nullptr && llvm::equal(known->runs, source->runs, same_runs) &&
-                     (known->runs.empty() || (known->stride == source->stride && is_whole_number_of(bytes, known->stride)));
+  const bool agree =
+      known != nullptr && source != nullptr && llvm::equal(known->runs, source->runs, same_runs) &&
+      (known->runs.empty() || (known->stride == source->stride && is_whole_number_of(bytes, known->stride)));
   // Between an integer array and a floating one, the bits of a value may become an integer's.
   const bool reinterprets = known != nullptr && source != nullptr && known->runs.empty() != source->runs.empty();
   b_.append(ir::Kind::Copy, {}, {to, from, bytes}, {.layout = agree ? known : nullptr, .raw_bits = reinterprets});

@@ -20,8 +20,12 @@ const FunctionDecl* constant_target(const ASTContext& context, const Expr* point
   Expr::EvalResult result;
   if (pointer->HasSideEffects(context) || !pointer->EvaluateAsRValue(result, context)) return nullptr;
   if (result.Val.isMemberPointer())
-    return result.Val.getMemberPointerPath().empty() ? dyn_cast_if_present<FunctionDecl>(result.Val.getMemberPointerDecl()) : nullptr;
-  return result.Val.isLValue() ? dyn_cast_if_present<FunctionDecl>(result.Val.getLValueBase().dyn_cast<const ValueDecl*>()) : nullptr;
+    return result.Val.getMemberPointerPath().empty()
+               ? dyn_cast_if_present<FunctionDecl>(result.Val.getMemberPointerDecl())
+               : nullptr;
+  return result.Val.isLValue()
+             ? dyn_cast_if_present<FunctionDecl>(result.Val.getLValueBase().dyn_cast<const ValueDecl*>())
+             : nullptr;
 }
 
 // The type that a pointer argument had before it was converted to void* or char*.
@@ -54,7 +58,8 @@ Lowering::Callee Lowering::resolve_callee(const CallExpr& expression) {
     (method->isStatic() ? callee.unused : callee.object) = callee.arguments.consume_front();
   if (method->isVirtual() && !is_qualified) {
     const CXXMethodDecl* known = method->getDevirtualizedMethod(callee.object, false);
-    callee.dispatches = known == nullptr || known->getParent()->getCanonicalDecl() != method->getParent()->getCanonicalDecl();
+    callee.dispatches =
+        known == nullptr || known->getParent()->getCanonicalDecl() != method->getParent()->getCanonicalDecl();
   }
   return callee;
 }
@@ -64,7 +69,8 @@ ir::Value* Lowering::argument(const Expr* expression, QualType parameter) {
   return scalar_type(context_, parameter) ? scalar(expression) : temporary(expression, flow_.innermost());
 }
 
-ir::Values Lowering::arguments(llvm::ArrayRef<const Expr*> expressions, llvm::ArrayRef<QualType> parameters, bool right_to_left) {
+ir::Values Lowering::arguments(llvm::ArrayRef<const Expr*> expressions, llvm::ArrayRef<QualType> parameters,
+                               bool right_to_left) {
   ir::Values values(expressions.size(), nullptr);
   for (std::size_t k = 0; k < values.size(); ++k) {
     const std::size_t i = right_to_left ? values.size() - 1 - k : k;
@@ -80,7 +86,8 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
     return nullptr;
   }
   const Callee callee = resolve_callee(expression);
-  if (callee.function == nullptr) return callee.object != nullptr ? refuse(expression) : given(call_pointer(expression, result));
+  if (callee.function == nullptr)
+    return callee.object != nullptr ? refuse(expression) : given(call_pointer(expression, result));
   if (callee.unused != nullptr) discard(callee.unused);
   if (const auto lowered = builtin(expression, *callee.function, result)) return given(*lowered);
   const FunctionDecl& function = library_twin(*callee.function);
@@ -89,15 +96,21 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
 
   Signature signature = Signature::of(function);
   const std::size_t objects = callee.object != nullptr ? 1 : 0;
-  if (function.hasCXXExplicitFunctionObjectParameter() || signature.parameters.size() > objects + callee.arguments.size())
+  if (function.hasCXXExplicitFunctionObjectParameter() ||
+      signature.parameters.size() > objects + callee.arguments.size())
     return refuse(expression);
-  for (const Expr* extra : callee.arguments.drop_front(signature.parameters.size() - objects)) signature.parameters.push_back(extra->getType());
+  for (const Expr* extra : callee.arguments.drop_front(signature.parameters.size() - objects))
+    signature.parameters.push_back(extra->getType());
 
   // An overloaded assignment evaluates its right operand first, and <<, >>, [], && and || their left.
   const auto* as_operator = dyn_cast<CXXOperatorCallExpr>(&expression);
   const bool is_assignment = as_operator != nullptr && as_operator->isAssignmentOp();
-  const bool is_ordered = as_operator != nullptr && llvm::is_contained({OO_LessLess, OO_GreaterGreater, OO_AmpAmp, OO_PipePipe, OO_Comma}, as_operator->getOperator());
-  const auto object = [&] { return callee.object->getType()->isPointerType() ? scalar(callee.object) : address(callee.object); };
+  const bool is_ordered =
+      as_operator != nullptr && llvm::is_contained({OO_LessLess, OO_GreaterGreater, OO_AmpAmp, OO_PipePipe, OO_Comma},
+                                                   as_operator->getOperator());
+  const auto object = [&] {
+    return callee.object->getType()->isPointerType() ? scalar(callee.object) : address(callee.object);
+  };
   Value* self = callee.object != nullptr && !is_assignment ? object() : nullptr;
   ir::Values passed = arguments(callee.arguments, llvm::ArrayRef(signature.parameters).drop_front(objects),
                                 is_assignment || (importer_.options().arguments_right_to_left && !is_ordered));
@@ -106,8 +119,10 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
   if (callee.dispatches) {
     ir::Native native = describe_function(context_, importer_.speller(), function, signature, true);
     std::optional<ir::Refusal> refusal;
-    if (native.origin == ir::Origin::User) refusal = {nullptr, "cannot differentiate a virtual call; call the function of a known class"};
-    return given(emit_call(importer_.add(function.getNameAsString(), signature, std::move(native), refusal), passed, result));
+    if (native.origin == ir::Origin::User)
+      refusal = {nullptr, "cannot differentiate a virtual call; call the function of a known class"};
+    return given(
+        emit_call(importer_.add(function.getNameAsString(), signature, std::move(native), refusal), passed, result));
   }
   if (const Rule* rule = importer_.rules().find(function); rule != nullptr && rule->is_scalar()) {
     if (read_at_once || expression.isPRValue()) return call_with_rule(function, *rule, passed);
@@ -116,10 +131,12 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
     if (const auto allocated = heap_call(function, passed)) return *allocated;
     // What an opaque function can reach through void* or char* is told by what was converted to it.
     ir::Native native = describe_function(context_, importer_.speller(), function, signature);
-    for (auto [reach, source] : llvm::zip(llvm::MutableArrayRef(native.parameters).take_back(callee.arguments.size()), callee.arguments)) {
+    for (auto [reach, source] :
+         llvm::zip(llvm::MutableArrayRef(native.parameters).take_back(callee.arguments.size()), callee.arguments)) {
       if (!source->getType()->isPointerType()) continue;
       const ir::Reach original = reach_of(original_type(source));
-      reach = {original.reads_floats, original.reads_floats && reach.writes, reach.writes, original.pointers, false, reach.ignored};
+      reach = {original.reads_floats, original.reads_floats && reach.writes, reach.writes, original.pointers, false,
+               reach.ignored};
     }
     if (importer_.rules().find(function) == nullptr)
       return given(emit_call(importer_.add(function.getNameAsString(), signature, std::move(native)), passed, result));
@@ -153,12 +170,16 @@ ir::Value* Lowering::call_pointer(const CallExpr& expression, Value* result) {
   Signature signature{type->getReturnType(), {pointer}};
   llvm::append_range(signature.parameters, type->param_types());
   ir::Values passed{scalar(expression.getCallee())};
-  passed.append(arguments({expression.getArgs(), expression.getNumArgs()}, type->getParamTypes(), importer_.options().arguments_right_to_left));
+  passed.append(arguments({expression.getArgs(), expression.getNumArgs()}, type->getParamTypes(),
+                          importer_.options().arguments_right_to_left));
   const auto writer = [](llvm::ArrayRef<std::string> given) {
     return Speller::Text(given.front() + "(" + llvm::join(given.drop_front(), ", ") + ")");
   };
-  const ir::Refusal refusal{nullptr, "cannot differentiate a call through a function pointer; pass a lambda or a template argument"};
-  return emit_call(importer_.add("a function pointer", signature, describe_call(context_, importer_.speller(), signature, writer), refusal), passed, result);
+  const ir::Refusal refusal{
+      nullptr, "cannot differentiate a call through a function pointer; pass a lambda or a template argument"};
+  return emit_call(importer_.add("a function pointer", signature,
+                                 describe_call(context_, importer_.speller(), signature, writer), refusal),
+                   passed, result);
 }
 
 ir::Value* Lowering::emit_call(const ir::Function& callee, llvm::ArrayRef<Value*> arguments, Value* result) {

@@ -22,16 +22,25 @@ bool reinterprets(const Expr* pointer) {
 const Expr* Lowering::unwrap(const Expr* expression) {
   while (true) {
     const Expr* inner = expression->IgnoreParens();
-    if (const auto* full = dyn_cast<ExprWithCleanups>(inner)) inner = full->getSubExpr();
-    else if (const auto* known = dyn_cast<ConstantExpr>(inner); known && !(known->isPRValue() && known->getType()->isArithmeticType())) inner = known->getSubExpr();
-    else if (const auto* bound = dyn_cast<CXXBindTemporaryExpr>(inner)) inner = bound->getSubExpr();
-    else if (const auto* given = dyn_cast<CXXDefaultArgExpr>(inner)) inner = given->getExpr();
-    else if (const auto* parameter = dyn_cast<SubstNonTypeTemplateParmExpr>(inner)) inner = parameter->getReplacement();
-    else if (const auto* rewritten = dyn_cast<CXXRewrittenBinaryOperator>(inner)) inner = rewritten->getSemanticForm();
-    else if (const auto* list = dyn_cast<InitListExpr>(inner); list != nullptr && list->isTransparent()) inner = list->getInit(0);
+    if (const auto* full = dyn_cast<ExprWithCleanups>(inner))
+      inner = full->getSubExpr();
+    else if (const auto* known = dyn_cast<ConstantExpr>(inner);
+             known && !(known->isPRValue() && known->getType()->isArithmeticType()))
+      inner = known->getSubExpr();
+    else if (const auto* bound = dyn_cast<CXXBindTemporaryExpr>(inner))
+      inner = bound->getSubExpr();
+    else if (const auto* given = dyn_cast<CXXDefaultArgExpr>(inner))
+      inner = given->getExpr();
+    else if (const auto* parameter = dyn_cast<SubstNonTypeTemplateParmExpr>(inner))
+      inner = parameter->getReplacement();
+    else if (const auto* rewritten = dyn_cast<CXXRewrittenBinaryOperator>(inner))
+      inner = rewritten->getSemanticForm();
+    else if (const auto* list = dyn_cast<InitListExpr>(inner); list != nullptr && list->isTransparent())
+      inner = list->getInit(0);
     else if (const auto* conversion = dyn_cast<CastExpr>(inner);
              conversion != nullptr && conversion->isPRValue() == conversion->getSubExpr()->isPRValue() &&
-             llvm::is_contained({CK_NoOp, CK_UserDefinedConversion, CK_ConstructorConversion}, conversion->getCastKind()))
+             llvm::is_contained({CK_NoOp, CK_UserDefinedConversion, CK_ConstructorConversion},
+                                conversion->getCastKind()))
       inner = conversion->getSubExpr();
     if (inner == expression) return expression;
     expression = inner;
@@ -49,7 +58,8 @@ ir::Value* Lowering::constant(const APValue& value, QualType type) {
 // Null unless the expression is a constant with no effects.
 ir::Value* Lowering::constant(const Expr& expression) {
   Expr::EvalResult result;
-  if (expression.isValueDependent() || !expression.EvaluateAsRValue(result, context_) || result.HasSideEffects) return nullptr;
+  if (expression.isValueDependent() || !expression.EvaluateAsRValue(result, context_) || result.HasSideEffects)
+    return nullptr;
   return constant(result.Val, expression.getType());
 }
 
@@ -89,7 +99,8 @@ ir::Value* Lowering::scalar_operation(const Expr& e) {
     case Stmt::CXXScalarValueInitExprClass:
     case Stmt::ImplicitValueInitExprClass: return e.getType()->isVoidType() ? nullptr : b_.zero(type_of(e.getType()));
     case Stmt::ConstantExprClass:
-      if (cast<ConstantExpr>(e).hasAPValueResult()) return constant(cast<ConstantExpr>(e).getAPValueResult(), e.getType());
+      if (cast<ConstantExpr>(e).hasAPValueResult())
+        return constant(cast<ConstantExpr>(e).getAPValueResult(), e.getType());
       [[fallthrough]];
     default:
       // Literals, enumerators, sizeof, traits and the like.
@@ -141,7 +152,8 @@ Lowering::Place Lowering::place(const Expr* expression) {
       return {temporary(materialised.getSubExpr(), is_extended ? flow_.block() : flow_.innermost()), type};
     }
     case Stmt::CXXDefaultInitExprClass:
-      return {with_default_member(cast<CXXDefaultInitExpr>(e), [&](const Expr* inner) { return address(inner); }), type};
+      return {with_default_member(cast<CXXDefaultInitExpr>(e), [&](const Expr* inner) { return address(inner); }),
+              type};
     case Stmt::PredefinedExprClass: return place(cast<PredefinedExpr>(e).getFunctionName());
     case Stmt::StringLiteralClass: {
       const ir::Global* text = b_.program().add(describe_string(context_, cast<StringLiteral>(e)));
@@ -154,8 +166,10 @@ Lowering::Place Lowering::place(const Expr* expression) {
 
 void Lowering::discard(const Expr* expression) {
   const QualType type = expression->getType();
-  if (expression->isPRValue() && (type->isVoidType() || scalar_type(context_, type))) scalar(expression);
-  else if (!isa<DeclRefExpr>(unwrap(expression))) place(expression);
+  if (expression->isPRValue() && (type->isVoidType() || scalar_type(context_, type)))
+    scalar(expression);
+  else if (!isa<DeclRefExpr>(unwrap(expression)))
+    place(expression);
 }
 
 void Lowering::bind_opaque(const OpaqueValueExpr& opaque) {
@@ -192,7 +206,8 @@ ir::Value* Lowering::statement_expression(const StmtExpr& expression) {
   return last != nullptr ? scalar(last) : nullptr;
 }
 
-ir::Value* Lowering::with_default_member(const CXXDefaultInitExpr& expression, llvm::function_ref<Value*(const Expr*)> lower) {
+ir::Value* Lowering::with_default_member(const CXXDefaultInitExpr& expression,
+                                         llvm::function_ref<Value*(const Expr*)> lower) {
   const llvm::SaveAndRestore object(this_, object_being_built_);
   return lower(expression.getExpr());
 }

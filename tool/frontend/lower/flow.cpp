@@ -118,8 +118,9 @@ void Flow::land(Target target) {
 
 bool Flow::enter(llvm::ArrayRef<Target> labels) {
   const auto is_label = [&](Target target) { return llvm::is_contained(labels, target); };
-  const bool is_sought = llvm::any_of(state.in_flight, is_label) ||
-                         llvm::any_of(guards_, [&](const Guard& guard) { return llvm::any_of(guard.skipping, is_label); });
+  const bool is_sought = llvm::any_of(state.in_flight, is_label) || llvm::any_of(guards_, [&](const Guard& guard) {
+                           return llvm::any_of(guard.skipping, is_label);
+                         });
   if (is_sought) {
     close_guards(pinned_depth());
     return true;
@@ -142,8 +143,9 @@ ir::Value* Flow::is_jumping_to(llvm::ArrayRef<Target> targets) {
 ir::Value* Flow::unless_jumping(llvm::function_ref<ir::Value*()> evaluate, llvm::ArrayRef<Target> labels) {
   if (state.in_flight.empty()) return evaluate();
   const llvm::SaveAndRestore none(state, State{});
-  return b_.branch(
-               is_jumping_to({0}), [&] { return ir::Values{evaluate()}; }, [&] { return ir::Values{is_jumping_to(labels)}; })
+  return b_
+      .branch(
+          is_jumping_to({0}), [&] { return ir::Values{evaluate()}; }, [&] { return ir::Values{is_jumping_to(labels)}; })
       .front();
 }
 

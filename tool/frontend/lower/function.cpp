@@ -11,8 +11,9 @@ void lower_function(Importer& importer, const FunctionDecl& definition, ir::Func
 }
 
 Lowering::Position::Position(Lowering& lowering, SourceLocation at)
-    : saved_(lowering.b_.site, at.isValid() ? lowering.b_.program().add(ir::Site{at.getRawEncoding(), nullptr, lowering.name_})
-                                            : lowering.b_.site) {}
+    : saved_(lowering.b_.site, at.isValid()
+                                   ? lowering.b_.program().add(ir::Site{at.getRawEncoding(), nullptr, lowering.name_})
+                                   : lowering.b_.site) {}
 
 Lowering::Lowering(Importer& importer, ir::Function& function, const FunctionDecl& definition)
     : importer_(importer),
@@ -46,9 +47,11 @@ ir::Value* Lowering::refuse(const Stmt& construct) {
                      : isa<IndirectGotoStmt>(construct) ? "a computed goto"
                                                         : "this construct";
   const auto* expression = dyn_cast<Expr>(&construct);
-  return refuse(llvm::formatv("cannot differentiate a function that contains {0}; move it into a function of its own that "
-                              "has a '[[derivative_of]]' rule or is marked '[[no_derivative]]'", what),
-                expression != nullptr && expression->isPRValue() ? expression->getType() : QualType());
+  return refuse(
+      llvm::formatv("cannot differentiate a function that contains {0}; move it into a function of its own that "
+                    "has a '[[derivative_of]]' rule or is marked '[[no_derivative]]'",
+                    what),
+      expression != nullptr && expression->isPRValue() ? expression->getType() : QualType());
 }
 
 void Lowering::finish(llvm::ArrayRef<Value*> results) {
@@ -68,7 +71,8 @@ void Lowering::function_body() {
       initialise_members(*constructor);
     else if (isa<CXXDestructorDecl>(definition_))
       destroy_members_at_exit(*method->getParent());
-    if (method != nullptr && method->isLambdaStaticInvoker()) refuse("cannot differentiate a lambda through a function pointer");
+    if (method != nullptr && method->isLambdaStaticInvoker())
+      refuse("cannot differentiate a lambda through a function pointer");
     if (!function_.refusal) statement(definition_.getBody());
   }
   finish(function_.results.empty() ? ir::Values{} : ir::Values{b_.load(function_.results.front(), result_)});
@@ -83,7 +87,8 @@ void Lowering::bind_parameters() {
     result_ = allocate(flow_.block(), result);
     result_->name = "result";
   }
-  if (const auto* method = dyn_cast<CXXMethodDecl>(&definition_); method != nullptr && method->isImplicitObjectMemberFunction()) {
+  if (const auto* method = dyn_cast<CXXMethodDecl>(&definition_);
+      method != nullptr && method->isImplicitObjectMemberFunction()) {
     this_ = given.consume_front();
     this_->name = "self";
     this_->extent = size(method->getFunctionObjectParameterType());
@@ -92,10 +97,13 @@ void Lowering::bind_parameters() {
   for (auto [parameter, value] : llvm::zip_equal(definition_.parameters(), given)) {
     const QualType type = parameter->getType();
     value->name = parameter->getName();
-    if (type->isReferenceType() && !type->getPointeeType()->isIncompleteType()) value->extent = size(type->getPointeeType());
+    if (type->isReferenceType() && !type->getPointeeType()->isIncompleteType())
+      value->extent = size(type->getPointeeType());
     Value* passed = has_mark(parameter, Mark::NoDerivative) ? b_.make(ir::Kind::Detach, value->type, {value}) : value;
-    if (scalar_type(context_, type)) write({storage_of(*parameter), type}, passed);
-    else variables_[parameter] = passed;
+    if (scalar_type(context_, type))
+      write({storage_of(*parameter), type}, passed);
+    else
+      variables_[parameter] = passed;
   }
 }
 
@@ -125,7 +133,8 @@ void Lowering::initialise_members(const CXXConstructorDecl& constructor) {
       if (const FieldDecl* member = initialiser->getAnyMember()) {
         Value* holder = this_;
         if (const IndirectFieldDecl* path = initialiser->getIndirectMember())
-          for (const NamedDecl* step : path->chain().drop_back()) holder = field(holder, *cast<FieldDecl>(step)).address;
+          for (const NamedDecl* step : path->chain().drop_back())
+            holder = field(holder, *cast<FieldDecl>(step)).address;
         initialise_field(holder, *member, initialiser->getInit());
         target = {b_.offset(holder, offset_of(context_, member)), member->getType()};
       } else {

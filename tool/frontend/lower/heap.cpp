@@ -26,19 +26,23 @@ bool is_named(const FunctionDecl& function, llvm::StringRef name) {
 ir::Value* Lowering::allocate_on_heap(const std::string& call, llvm::ArrayRef<Value*> arguments, bool may_throw) {
   ir::Values operands;
   for (Value* argument : arguments) operands.push_back(b_.widen(argument));
-  const ir::Function* allocator = b_.program().runtime_function(call, ir::types_of(operands), {ir::kPointer}, may_throw);
+  const ir::Function* allocator =
+      b_.program().runtime_function(call, ir::types_of(operands), {ir::kPointer}, may_throw);
   return b_.append(ir::Kind::Allocate, {ir::kPointer}, operands, {.callee = allocator})->result();
 }
 
 void Lowering::free_on_heap(const std::string& call, llvm::ArrayRef<Value*> arguments) {
-  b_.append(ir::Kind::Free, {}, arguments, {.callee = b_.program().runtime_function(call, ir::types_of(arguments), {})});
+  b_.append(ir::Kind::Free, {}, arguments,
+            {.callee = b_.program().runtime_function(call, ir::types_of(arguments), {})});
 }
 
 std::optional<ir::Value*> Lowering::heap_call(const FunctionDecl& callee, llvm::ArrayRef<Value*> arguments) {
   if (is_named(callee, "malloc")) return allocate_on_heap("::std::malloc($0)", arguments, false);
-  if (is_named(callee, "aligned_alloc")) return allocate_on_heap("::std::aligned_alloc($1, $0)", {arguments[1], arguments[0]}, false);
+  if (is_named(callee, "aligned_alloc"))
+    return allocate_on_heap("::std::aligned_alloc($1, $0)", {arguments[1], arguments[0]}, false);
   if (is_named(callee, "calloc"))
-    return allocate_on_heap("::std::calloc($1, $2)", {b_.mul(arguments[0], arguments[1]), arguments[0], arguments[1]}, false);
+    return allocate_on_heap("::std::calloc($1, $2)", {b_.mul(arguments[0], arguments[1]), arguments[0], arguments[1]},
+                            false);
   if (is_named(callee, "free")) {
     free_on_heap("::std::free($0)", arguments);
     return nullptr;
@@ -63,11 +67,15 @@ void Lowering::deallocate(const FunctionDecl& deallocator, Value* pointer, Value
   ir::Values passed{pointer};
   for (const ParmVarDecl* parameter : deallocator.parameters().drop_front()) {
     const QualType given = parameter->getType();
-    if (given->isAlignValT()) passed.push_back(b_.integer(type_of(given), context_.getTypeAlignInChars(type).getQuantity()));
-    else passed.push_back(given->isIntegerType() ? convert(bytes, given) : b_.zero(ir::kPointer));
+    if (given->isAlignValT())
+      passed.push_back(b_.integer(type_of(given), context_.getTypeAlignInChars(type).getQuantity()));
+    else
+      passed.push_back(given->isIntegerType() ? convert(bytes, given) : b_.zero(ir::kPointer));
   }
-  if (deallocator.isDestroyingOperatorDelete()) refuse("cannot differentiate a destroying 'operator delete'");
-  else call_function(deallocator, passed);
+  if (deallocator.isDestroyingOperatorDelete())
+    refuse("cannot differentiate a destroying 'operator delete'");
+  else
+    call_function(deallocator, passed);
 }
 
 ir::Value* Lowering::new_expression(const CXXNewExpr& expression) {
@@ -81,7 +89,8 @@ ir::Value* Lowering::new_expression(const CXXNewExpr& expression) {
     count = b_.widen(scalar(*length));
     if (!is_placement) cookie = cookie_size(context_, type, expression.doesUsualArrayDeleteWantSize());
     Value* most = b_.integer(ir::Scalar::U64, (INT64_MAX - cookie) / std::max<std::int64_t>(size(type), 1));
-    b_.when(b_.compare(ir::Kind::Lt, most, b_.cast(count, ir::Scalar::U64)), [&] { raise("::std::bad_array_new_length()"); });
+    b_.when(b_.compare(ir::Kind::Lt, most, b_.cast(count, ir::Scalar::U64)),
+            [&] { raise("::std::bad_array_new_length()"); });
     bytes = b_.add(b_.mul(count, bytes), b_.index(cookie));
   }
 
@@ -100,8 +109,10 @@ ir::Value* Lowering::new_expression(const CXXNewExpr& expression) {
     Value* token = owns ? flow_.on_unwind([&] { deallocate(*deallocator, memory, bytes, type); }) : nullptr;
     Value* object = b_.offset(memory, cookie);
     if (cookie != 0) b_.store(b_.offset(object, -std::int64_t{ir::kIndex.size()}), count, {.punned = true});
-    if (count != nullptr) initialise_new_array(object, count, expression);
-    else if (expression.hasInitializer()) initialise(object, type, expression.getInitializer());
+    if (count != nullptr)
+      initialise_new_array(object, count, expression);
+    else if (expression.hasInitializer())
+      initialise(object, type, expression.getInitializer());
     flow_.dismiss(token);
     return ir::Values{object};
   };
@@ -128,16 +139,19 @@ void Lowering::delete_expression(const CXXDeleteExpr& expression) {
   Value* object = scalar(expression.getArgument());
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (type->isIncompleteType()) return (void)refuse(expression);
-  if (record != nullptr && !expression.isArrayForm() && importer_.sema().LookupDestructor(record->getDefinition())->isVirtual()) {
+  if (record != nullptr && !expression.isArrayForm() &&
+      importer_.sema().LookupDestructor(record->getDefinition())->isVirtual()) {
     const Signature signature{context_.VoidTy, {expression.getArgument()->getType()}};
     const auto writer = [](auto arguments) { return Speller::Text("delete " + arguments.front()); };
-    b_.call(importer_.add("delete", signature, describe_call(context_, importer_.speller(), signature, writer),
-                          ir::Refusal{b_.site, "cannot differentiate the deletion of an object through a virtual destructor"}),
+    b_.call(importer_.add(
+                "delete", signature, describe_call(context_, importer_.speller(), signature, writer),
+                ir::Refusal{b_.site, "cannot differentiate the deletion of an object through a virtual destructor"}),
             {object});
     return;
   }
   const auto release = [&] {
-    const std::int64_t cookie = expression.isArrayForm() ? cookie_size(context_, type, expression.doesUsualArrayDeleteWantSize()) : 0;
+    const std::int64_t cookie =
+        expression.isArrayForm() ? cookie_size(context_, type, expression.doesUsualArrayDeleteWantSize()) : 0;
     Value* bytes = b_.index(size(type));
     if (cookie != 0) {
       Value* count = b_.load(ir::kIndex, b_.offset(object, -std::int64_t{ir::kIndex.size()}), {.punned = true});
@@ -148,7 +162,8 @@ void Lowering::delete_expression(const CXXDeleteExpr& expression) {
     }
     deallocate(*expression.getOperatorDelete(), b_.offset(object, -cookie), bytes, type);
   };
-  const bool accepts_null = type.isDestructedType() == QualType::DK_none && expression.getOperatorDelete()->isReplaceableGlobalAllocationFunction();
+  const bool accepts_null = type.isDestructedType() == QualType::DK_none &&
+                            expression.getOperatorDelete()->isReplaceableGlobalAllocationFunction();
   b_.when(accepts_null ? b_.boolean(true) : b_.cast(object, ir::kBool), release);
 }
 

@@ -97,12 +97,14 @@ class Lowering {
                      llvm::function_ref<Value*(const Expr*)> arm);
   void bind_opaque(const clang::OpaqueValueExpr& opaque);
   Value* statement_expression(const clang::StmtExpr& expression);
-  Value* with_default_member(const clang::CXXDefaultInitExpr& expression, llvm::function_ref<Value*(const Expr*)> lower);
+  Value* with_default_member(const clang::CXXDefaultInitExpr& expression,
+                             llvm::function_ref<Value*(const Expr*)> lower);
 
   // ---- operators.cpp ----
   Value* unary(const clang::UnaryOperator& expression);
   Value* binary(const clang::BinaryOperator& expression);
-  Value* arithmetic(clang::BinaryOperatorKind operation, Value* left, QualType left_type, Value* right, QualType right_type);
+  Value* arithmetic(clang::BinaryOperatorKind operation, Value* left, QualType left_type, Value* right,
+                    QualType right_type);
   Place assign(const clang::BinaryOperator& expression);
   /// Gives the place, and its value before.
   std::pair<Place, Value*> increment(const clang::UnaryOperator& expression);
@@ -146,7 +148,8 @@ class Lowering {
   Value* call(const clang::CallExpr& expression, Value* result = nullptr, bool read_at_once = false);
   struct Callee;
   Callee resolve_callee(const clang::CallExpr& expression);
-  ir::Values arguments(llvm::ArrayRef<const Expr*> expressions, llvm::ArrayRef<QualType> parameters, bool right_to_left);
+  ir::Values arguments(llvm::ArrayRef<const Expr*> expressions, llvm::ArrayRef<QualType> parameters,
+                       bool right_to_left);
   Value* argument(const Expr* expression, QualType parameter);
   Value* call_function(const clang::FunctionDecl& callee, llvm::ArrayRef<Value*> arguments, Value* result = nullptr);
   Value* call_with_rule(const clang::FunctionDecl& callee, const Rule& rule, ir::Values arguments);

@@ -29,7 +29,8 @@ bool is_misaligned(const ASTContext& context, QualType object, const Leaf& leaf)
 }  // namespace
 
 ir::Value* Lowering::allocate(Flow::Scope& scope, QualType type) {
-  const auto alignment = type->isReferenceType() ? ir::kPointer.size() : context_.getTypeAlignInChars(type).getQuantity();
+  const auto alignment =
+      type->isReferenceType() ? ir::kPointer.size() : context_.getTypeAlignInChars(type).getQuantity();
   return scope.allocate(size(type), static_cast<unsigned>(alignment));
 }
 
@@ -60,8 +61,10 @@ void Lowering::initialise_aggregate(Value* at, QualType type, const Expr& e) {
     return nullptr;
   };
   if (const auto* construction = dyn_cast<CXXConstructExpr>(&e)) return construct(at, type, *construction);
-  if (const auto* invocation = dyn_cast<CallExpr>(&e); invocation != nullptr && e.isPRValue()) return (void)call(*invocation, at);
-  if (const auto* choice = dyn_cast<AbstractConditionalOperator>(&e)) return (void)conditional(*choice, std::nullopt, nested);
+  if (const auto* invocation = dyn_cast<CallExpr>(&e); invocation != nullptr && e.isPRValue())
+    return (void)call(*invocation, at);
+  if (const auto* choice = dyn_cast<AbstractConditionalOperator>(&e))
+    return (void)conditional(*choice, std::nullopt, nested);
 
   switch (e.getStmtClass()) {
     case Stmt::InitListExprClass: {
@@ -80,8 +83,10 @@ void Lowering::initialise_aggregate(Value* at, QualType type, const Expr& e) {
     case Stmt::LambdaExprClass: {
       const auto& lambda = cast<LambdaExpr>(e);
       for (auto [member, value] : llvm::zip(lambda.getLambdaClass()->fields(), lambda.capture_inits()))
-        if (value == nullptr) refuse(e);
-        else initialise_field(at, *member, value);
+        if (value == nullptr)
+          refuse(e);
+        else
+          initialise_field(at, *member, value);
       return;
     }
     case Stmt::CXXStdInitializerListExprClass: {
@@ -93,7 +98,8 @@ void Lowering::initialise_aggregate(Value* at, QualType type, const Expr& e) {
     case Stmt::ArrayInitLoopExprClass: {
       const auto& each = cast<ArrayInitLoopExpr>(e);
       bind_opaque(*each.getCommonExpr());
-      return initialise_elements(at, each.getSubExpr()->getType(), b_.index(0), b_.index(each.getArraySize().getSExtValue()), each.getSubExpr());
+      return initialise_elements(at, each.getSubExpr()->getType(), b_.index(0),
+                                 b_.index(each.getArraySize().getSExtValue()), each.getSubExpr());
     }
     case Stmt::CXXInheritedCtorInitExprClass: {
       ir::Values passed(b_.parameters());
@@ -104,7 +110,8 @@ void Lowering::initialise_aggregate(Value* at, QualType type, const Expr& e) {
       const auto& text = cast<StringLiteral>(e);
       zero(at, type);
       const std::int64_t bytes = std::min<std::int64_t>(text.getByteLength(), size(type));
-      return (void)b_.append(ir::Kind::Copy, {}, {at, address(&text), b_.index(bytes)}, {.layout = layout(context_.IntTy)});
+      return (void)b_.append(ir::Kind::Copy, {}, {at, address(&text), b_.index(bytes)},
+                             {.layout = layout(context_.IntTy)});
     }
     case Stmt::BinaryOperatorClass:
       if (!cast<BinaryOperator>(e).isCommaOp()) break;
@@ -131,7 +138,8 @@ void Lowering::initialise_list(Value* at, QualType type, llvm::ArrayRef<Expr*> e
     const QualType element = array->getElementType();
     for (const auto [i, value] : llvm::enumerate(elements))
       initialise(b_.offset(at, static_cast<std::int64_t>(i) * size(element)), element, value);
-    if (filler != nullptr) initialise_elements(at, element, b_.index(std::ssize(elements)), b_.index(array->getSExtSize()), filler);
+    if (filler != nullptr)
+      initialise_elements(at, element, b_.index(std::ssize(elements)), b_.index(array->getSExtSize()), filler);
     return;
   }
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
@@ -184,7 +192,8 @@ void Lowering::construct(Value* at, QualType type, const CXXConstructExpr& expre
 
   const Signature signature = Signature::of(constructor);
   const bool right_to_left = importer_.options().arguments_right_to_left && !expression.isListInitialization();
-  ir::Values passed = arguments({expression.getArgs(), expression.getNumArgs()}, llvm::ArrayRef(signature.parameters).drop_front(), right_to_left);
+  ir::Values passed = arguments({expression.getArgs(), expression.getNumArgs()},
+                                llvm::ArrayRef(signature.parameters).drop_front(), right_to_left);
   passed.insert(passed.begin(), at);
   call_function(constructor, passed);
 }
@@ -205,7 +214,8 @@ void Lowering::destroy_elements(Value* first, QualType element, Value* count) {
 }
 
 void Lowering::destroy_at_exit(Flow::Scope& scope, Value* at, QualType type, bool only_on_unwind) {
-  if (type.isDestructedType() != QualType::DK_none) scope.add_cleanup([this, at, type] { destroy(at, type); }, only_on_unwind);
+  if (type.isDestructedType() != QualType::DK_none)
+    scope.add_cleanup([this, at, type] { destroy(at, type); }, only_on_unwind);
 }
 
 void Lowering::copy(Value* to, Value* from, QualType type) {
@@ -218,7 +228,8 @@ void Lowering::copy(Value* to, Value* from, QualType type) {
   }
   for (const Leaf& leaf : *leaves) {
     // A member that was never set is copied too, so a bool may be neither true nor false.
-    const ir::Attributes how{.punned = is_punned(leaf.type) || leaf.type->isBooleanType() || is_misaligned(context_, type, leaf)};
+    const ir::Attributes how{.punned = is_punned(leaf.type) || leaf.type->isBooleanType() ||
+                                       is_misaligned(context_, type, leaf)};
     for (std::int64_t i = 0; i < leaf.count; ++i) {
       const std::int64_t offset = leaf.offset + i * size(leaf.type);
       b_.store(b_.offset(to, offset), b_.load(type_of(leaf.type), b_.offset(from, offset), how), how);

@@ -10,7 +10,8 @@ using ir::Kind;
 ir::Value* Lowering::convert(Value* value, QualType to) { return b_.cast(value, type_of(to)); }
 
 ir::Value* Lowering::advance(Value* pointer, Value* count, QualType element, bool backwards) {
-  if (element->isVariablyModifiedType()) return refuse("cannot differentiate this variable-length array; use a std::vector");
+  if (element->isVariablyModifiedType())
+    return refuse("cannot differentiate this variable-length array; use a std::vector");
   Value* index = b_.cast(count, ir::kIndex);
   return b_.offset(pointer, backwards ? b_.neg(index) : index, size(element));
 }
@@ -35,7 +36,8 @@ std::pair<Lowering::Place, ir::Value*> Lowering::increment(const UnaryOperator& 
   const QualType type = target.type.getUnqualifiedType();
   const QualType wide = context_.isPromotableIntegerType(type) ? context_.getPromotedIntegerType(type) : type;
   const QualType step = type->isPointerType() ? context_.IntTy : wide;
-  Value* after = arithmetic(expression.isIncrementOp() ? BO_Add : BO_Sub, convert(before, wide), wide, b_.number(type_of(step), 1), step);
+  Value* after = arithmetic(expression.isIncrementOp() ? BO_Add : BO_Sub, convert(before, wide), wide,
+                            b_.number(type_of(step), 1), step);
   write(target, convert(after, type));
   return {target, before};
 }
@@ -50,9 +52,10 @@ ir::Value* Lowering::binary(const BinaryOperator& expression) {
   if (expression.isLogicalOp()) {
     const bool is_and = expression.getOpcode() == BO_LAnd;
     Value* first = b_.cast(scalar(left), ir::kBool);
-    return b_.branch(
-                 is_and ? first : b_.logical_not(first), [&] { return ir::Values{b_.cast(scalar(right), ir::kBool)}; },
-                 [&] { return ir::Values{b_.boolean(!is_and)}; })
+    return b_
+        .branch(
+            is_and ? first : b_.logical_not(first), [&] { return ir::Values{b_.cast(scalar(right), ir::kBool)}; },
+            [&] { return ir::Values{b_.boolean(!is_and)}; })
         .front();
   }
   Value* first = scalar(left);
@@ -60,7 +63,8 @@ ir::Value* Lowering::binary(const BinaryOperator& expression) {
   return arithmetic(expression.getOpcode(), first, left->getType(), second, right->getType());
 }
 
-ir::Value* Lowering::arithmetic(BinaryOperatorKind operation, Value* left, QualType left_type, Value* right, QualType right_type) {
+ir::Value* Lowering::arithmetic(BinaryOperatorKind operation, Value* left, QualType left_type, Value* right,
+                                QualType right_type) {
   if (BinaryOperator::isAdditiveOp(operation) && left->type.is_pointer() && right->type.is_pointer()) {
     Value* bytes = b_.make(Kind::Distance, ir::kIndex, {left, right});
     return b_.make(Kind::Div, ir::kIndex, {bytes, b_.index(size(left_type->getPointeeType()))}, {.exact = true});
@@ -68,7 +72,8 @@ ir::Value* Lowering::arithmetic(BinaryOperatorKind operation, Value* left, QualT
   if (BinaryOperator::isAdditiveOp(operation) && left_type->isPointerType())
     return advance(left, right, left_type->getPointeeType(), operation == BO_Sub);
   if (operation == BO_Add && right_type->isPointerType()) return advance(right, left, right_type->getPointeeType());
-  if (left->type != right->type && !BinaryOperator::isShiftOp(operation)) return refuse("cannot differentiate this operator");
+  if (left->type != right->type && !BinaryOperator::isShiftOp(operation))
+    return refuse("cannot differentiate this operator");
 
   switch (operation) {
     case BO_Add: return b_.add(left, right);
@@ -126,7 +131,8 @@ ir::Value* Lowering::adjust_to_base(Value* pointer, const CastExpr& cast, bool m
       native.origin = ir::Origin::Library;
       native.parameters = {{}};
       native.may_throw = false;
-      pointer = b_.call(importer_.add("a virtual base", signature, std::move(native)), {b_.offset(pointer, offset)}).front();
+      pointer =
+          b_.call(importer_.add("a virtual base", signature, std::move(native)), {b_.offset(pointer, offset)}).front();
       offset = 0;
     } else {
       offset += context_.getASTRecordLayout(record).getBaseClassOffset(base).getQuantity();

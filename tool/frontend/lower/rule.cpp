@@ -37,7 +37,8 @@ void Lowering::rule_body(const Rule& rule, const Signature& signature) {
     const QualType made_type = rule.function->getReturnType();
     const auto alignment = static_cast<unsigned>(context_.getTypeAlignInChars(made_type).getQuantity());
     Value* made = b_.append(ir::Kind::Local, {ir::kPointer}, {},
-                            {.size = size(made_type), .alignment = alignment, .persistent = true})->result();
+                            {.size = size(made_type), .alignment = alignment, .persistent = true})
+                      ->result();
     emit_call(importer_.function(*rule.function), passed, made);
     if (made_type.isDestructedType() != QualType::DK_none) {
       const auto owned = [&speller = importer_.speller(), made_type](auto) -> Speller::Text {
@@ -59,7 +60,8 @@ void Lowering::rule_body(const Rule& rule, const Signature& signature) {
     ir::Values derivatives;
     auto* output = outputs.begin() + 2;
     for (const auto [i, input] : llvm::enumerate(operands))
-      if (i > 0) derivatives.push_back((attributes.size >> i & 1) != 0 ? b_.zero(input->type) : b_.load(input->type, *output++));
+      if (i > 0)
+        derivatives.push_back((attributes.size >> i & 1) != 0 ? b_.zero(input->type) : b_.load(input->type, *output++));
     ir::Block* pullback = b_.close(derivatives);
     attributes.text = name_;
     result = b_.append(ir::Kind::Custom, {value_type}, operands, attributes, {pullback})->result();

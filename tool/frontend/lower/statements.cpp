@@ -65,7 +65,8 @@ void Lowering::entered_statement(const Stmt& s) {
     }
     case Stmt::CXXForRangeStmtClass: {
       const auto& f = cast<CXXForRangeStmt>(s);
-      for (const Stmt* part : {f.getInit(), cast<Stmt>(f.getRangeStmt()), cast<Stmt>(f.getBeginStmt()), cast<Stmt>(f.getEndStmt())})
+      for (const Stmt* part :
+           {f.getInit(), cast<Stmt>(f.getRangeStmt()), cast<Stmt>(f.getBeginStmt()), cast<Stmt>(f.getEndStmt())})
         statement(part);
       return loop({nullptr, f.getCond(), f.getLoopVarStmt(), f.getBody(), f.getInc()});
     }
@@ -76,10 +77,12 @@ void Lowering::entered_statement(const Stmt& s) {
 void Lowering::sequence(llvm::ArrayRef<Stmt*> statements, bool repeats_first) {
   // A variable is in scope after a label even where a jump has bypassed its declaration.
   for (const Stmt* s : statements) {
-    while (isa<SwitchCase, LabelStmt>(s)) s = isa<LabelStmt>(s) ? cast<LabelStmt>(s)->getSubStmt() : cast<SwitchCase>(s)->getSubStmt();
+    while (isa<SwitchCase, LabelStmt>(s))
+      s = isa<LabelStmt>(s) ? cast<LabelStmt>(s)->getSubStmt() : cast<SwitchCase>(s)->getSubStmt();
     if (const auto* declarations = dyn_cast<DeclStmt>(s); declarations != nullptr && repeats_first)
       for (const Decl* declaration : declarations->decls())
-        if (const auto* v = dyn_cast<VarDecl>(declaration); v != nullptr && v->hasLocalStorage() && !v->getType()->isVariablyModifiedType())
+        if (const auto* v = dyn_cast<VarDecl>(declaration);
+            v != nullptr && v->hasLocalStorage() && !v->getType()->isVariablyModifiedType())
           storage_of(*v);
   }
   for (const auto [i, s] : llvm::enumerate(statements)) {
@@ -152,10 +155,11 @@ void Lowering::switch_statement(const SwitchStmt& s) {
         const auto* option = dyn_cast<CaseStmt>(label);
         if (option == nullptr) continue;
         Value* low = b_.cast(scalar(option->getLHS()), chosen->type);
-        Value* matches = option->getRHS() == nullptr
-                             ? b_.compare(ir::Kind::Eq, chosen, low)
-                             : b_.binary(ir::Kind::And, b_.compare(ir::Kind::Le, low, chosen),
-                                         b_.compare(ir::Kind::Le, chosen, b_.cast(scalar(option->getRHS()), chosen->type)));
+        Value* matches =
+            option->getRHS() == nullptr
+                ? b_.compare(ir::Kind::Eq, chosen, low)
+                : b_.binary(ir::Kind::And, b_.compare(ir::Kind::Le, low, chosen),
+                            b_.compare(ir::Kind::Le, chosen, b_.cast(scalar(option->getRHS()), chosen->type)));
         target = b_.select(matches, b_.integer(ir::kInt, cases.emplace_back(labels_.target(label))), target);
       }
       flow_.jump_to(target, cases);
@@ -168,8 +172,10 @@ void Lowering::switch_statement(const SwitchStmt& s) {
 void Lowering::return_statement(const ReturnStmt& s) {
   if (const Expr* value = s.getRetValue()) {
     const Flow::Scope scope(flow_, Flow::Scope::Kind::FullExpression);
-    if (result_ != nullptr) initialise(result_, definition_.getReturnType(), value);
-    else discard(value);
+    if (result_ != nullptr)
+      initialise(result_, definition_.getReturnType(), value);
+    else
+      discard(value);
   }
   flow_.jump(exit_);
 }
@@ -208,7 +214,8 @@ ir::Value* Lowering::iteration(const LoopParts& parts, Flow::Target next) {
     if (parts.increment != nullptr) full_expression(parts.increment);
     return b_.boolean(true);
   };
-  Value* again = b_.branch(holds, [&] { return ir::Values{body(step)}; }, [&] { return ir::Values{b_.boolean(false)}; }).front();
+  Value* again =
+      b_.branch(holds, [&] { return ir::Values{body(step)}; }, [&] { return ir::Values{b_.boolean(false)}; }).front();
   flow_.state.reachable = b_.known(holds) != true;
   for (const Flow::Target target : at_test.in_flight)
     if (!llvm::is_contained(entries, target)) flow_.state.merge({false, {target}});

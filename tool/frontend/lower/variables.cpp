@@ -19,7 +19,8 @@ bool is_timeless(const ASTContext& context, const Stmt* expression) {
   }
   if (const auto* call = dyn_cast<CallExpr>(expression)) {
     const FunctionDecl* callee = call->getDirectCallee();
-    if (callee == nullptr || !call->getType()->isRealFloatingType() || (callee->getBuiltinID() == 0 && !callee->isConstexpr()))
+    if (callee == nullptr || !call->getType()->isRealFloatingType() ||
+        (callee->getBuiltinID() == 0 && !callee->isConstexpr()))
       return false;
   }
   return !isa<CXXThisExpr>(expression) &&
@@ -37,7 +38,8 @@ bool is_recomputable(const ASTContext& context, const VarDecl& variable) {
 ir::Value* Lowering::storage_of(const VarDecl& variable) {
   Value*& storage = variables_[&variable];
   if (storage == nullptr || !b_.in_scope(storage)) {
-    const auto alignment = variable.getType()->isReferenceType() ? ir::kPointer.size() : context_.getDeclAlign(&variable).getQuantity();
+    const auto alignment =
+        variable.getType()->isReferenceType() ? ir::kPointer.size() : context_.getDeclAlign(&variable).getQuantity();
     storage = flow_.block().allocate(size(variable.getType()), static_cast<unsigned>(alignment));
     if (variable.getIdentifier() != nullptr) storage->name = variable.getName();
   }
@@ -51,7 +53,8 @@ void Lowering::declare(const VarDecl& variable) {
     refuse("cannot differentiate a function that has a static variable which is not a constant; declare '" +
            variable.getName() + "' outside the function");
   if (!variable.hasLocalStorage()) return;
-  if (const VariableArrayType* array = context_.getAsVariableArrayType(type)) return declare_variable_length(variable, *array);
+  if (const VariableArrayType* array = context_.getAsVariableArrayType(type))
+    return declare_variable_length(variable, *array);
 
   Value* storage = storage_of(variable);
   if (variable.hasInit()) {
@@ -79,7 +82,8 @@ void Lowering::declare_variable_length(const VarDecl& variable, const VariableAr
 Lowering::Place Lowering::variable(const DeclRefExpr& reference) {
   const ValueDecl* declaration = reference.getDecl();
   const QualType type = reference.getType();
-  if (const FieldDecl* capture = captures_.lookup(declaration)) return {field(variables_[nullptr], *capture).address, type};
+  if (const FieldDecl* capture = captures_.lookup(declaration))
+    return {field(variables_[nullptr], *capture).address, type};
   if (const auto* binding = dyn_cast<BindingDecl>(declaration)) return place(binding->getBinding());
   if (const auto* function = dyn_cast<FunctionDecl>(declaration)) {
     const ir::Function& target = importer_.opaque(*function, Signature::of(*function));
@@ -124,10 +128,12 @@ Lowering::Place Lowering::field(Value* object, const FieldDecl& field) {
   Value* address = b_.offset(object, offset_of(context_, &field));
   if (address != object && address->name.empty() && !address->is_constant() && field.getIdentifier() != nullptr)
     address->name = field.getName();
-  if (field.getType()->isReferenceType()) return {b_.load(ir::kPointer, address), field.getType().getNonReferenceType()};
+  if (field.getType()->isReferenceType())
+    return {b_.load(ir::kPointer, address), field.getType().getNonReferenceType()};
   const RecordDecl& record = *field.getParent();
   const bool overlaps = record.isUnion() && !leaves_of(context_, context_.getCanonicalTagType(&record));
-  return {address, field.getType(), nullptr, overlaps || record.hasAttr<PackedAttr>() || record.hasAttr<MaxFieldAlignmentAttr>()};
+  return {address, field.getType(), nullptr,
+          overlaps || record.hasAttr<PackedAttr>() || record.hasAttr<MaxFieldAlignmentAttr>()};
 }
 
 ir::Attributes Lowering::access(const Place& place) const {
@@ -144,7 +150,8 @@ Lowering::Place Lowering::bit_field_unit(const Place& place, unsigned& shift) {
   const std::uint64_t width = context_.getTypeSize(unit);
   const std::uint64_t first = context_.getFieldOffset(&field);
   shift = first % width;
-  if (shift + field.getBitWidthValue() > width || width > 64) refuse("cannot differentiate a function that uses a packed bit-field");
+  if (shift + field.getBitWidthValue() > width || width > 64)
+    refuse("cannot differentiate a function that uses a packed bit-field");
   return {b_.offset(place.address, static_cast<std::int64_t>((first - shift) / 8)), unit};
 }
 
@@ -165,7 +172,8 @@ void Lowering::write(const Place& place, Value* value) {
   unsigned shift = 0;
   const Place unit = bit_field_unit(place, shift);
   const ir::Type wide = ir::Scalar::U64;
-  const auto mask = static_cast<std::int64_t>(llvm::maskTrailingOnes<std::uint64_t>(std::min(place.bit_field->getBitWidthValue(), 64U)) << shift);
+  const auto mask = static_cast<std::int64_t>(
+      llvm::maskTrailingOnes<std::uint64_t>(std::min(place.bit_field->getBitWidthValue(), 64U)) << shift);
   Value* old = b_.cast(b_.load(type_of(unit.type), unit.address, {.punned = true}), wide);
   Value* moved = b_.binary(ir::Kind::Shl, b_.cast(value, wide), b_.integer(ir::kInt, shift));
   Value* merged = b_.binary(ir::Kind::Or, b_.binary(ir::Kind::And, old, b_.integer(wide, ~mask)),

@@ -17,9 +17,11 @@ constexpr std::int64_t kEndOfStorage = 16;
 std::optional<QualType> element_of_vector(const ASTContext& context, const CXXRecordDecl& record) {
   const QualType type = context.getCanonicalTagType(&record);
   const ClassTemplateSpecializationDecl* vector = as_standard(type, "vector");
-  if (vector == nullptr || as_standard(vector->getTemplateArgs()[1].getAsType(), "allocator") == nullptr) return std::nullopt;
+  if (vector == nullptr || as_standard(vector->getTemplateArgs()[1].getAsType(), "allocator") == nullptr)
+    return std::nullopt;
   const QualType element = vector->getTemplateArgs()[0].getAsType();
-  if (element->isBooleanType() || element->isIncompleteType() || size_of(context, type) != kEndOfStorage + 8) return std::nullopt;
+  if (element->isBooleanType() || element->isIncompleteType() || size_of(context, type) != kEndOfStorage + 8)
+    return std::nullopt;
   return element;
 }
 
@@ -52,21 +54,26 @@ std::optional<ir::Value*> Lowering::vector_member(const FunctionDecl& callee, ll
     return nullptr;
   }
   const auto* constructor = dyn_cast<CXXConstructorDecl>(method);
-  if (constructor == nullptr || constructor->getPrimaryTemplate() != nullptr || constructor->getNumParams() == 0) return std::nullopt;
+  if (constructor == nullptr || constructor->getPrimaryTemplate() != nullptr || constructor->getNumParams() == 0)
+    return std::nullopt;
   if (constructor->isCopyConstructor()) {
     Value* source = first_of(arguments[1]);
-    Value* bytes = b_.make(ir::Kind::Distance, ir::kIndex, {b_.load(ir::kPointer, b_.offset(arguments[1], kEnd)), source});
+    Value* bytes =
+        b_.make(ir::Kind::Distance, ir::kIndex, {b_.load(ir::kPointer, b_.offset(arguments[1], kEnd)), source});
     Value* count = b_.make(ir::Kind::Div, ir::kIndex, {bytes, b_.index(size(element))}, {.exact = true});
-    b_.append(ir::Kind::Copy, {}, {allocate_vector(vector, element, count), source, bytes}, {.layout = layout(element)});
+    b_.append(ir::Kind::Copy, {}, {allocate_vector(vector, element, count), source, bytes},
+              {.layout = layout(element)});
     return nullptr;
   }
   if (!constructor->getParamDecl(0)->getType()->isIntegerType()) return std::nullopt;
 
   Value* most = b_.integer(arguments[1]->type, INT64_MAX / size(element));
-  b_.when(b_.compare(ir::Kind::Lt, most, arguments[1]), [&] { raise("::std::length_error(\"cannot create std::vector larger than max_size()\")"); });
+  b_.when(b_.compare(ir::Kind::Lt, most, arguments[1]),
+          [&] { raise("::std::length_error(\"cannot create std::vector larger than max_size()\")"); });
   Value* count = b_.widen(arguments[1]);
-  const bool has_value = constructor->getNumParams() > 1 &&
-                         context_.hasSameUnqualifiedType(constructor->getParamDecl(1)->getType().getNonReferenceType(), element);
+  const bool has_value =
+      constructor->getNumParams() > 1 &&
+      context_.hasSameUnqualifiedType(constructor->getParamDecl(1)->getType().getNonReferenceType(), element);
   Value* value = has_value ? read({arguments[2], element}) : nullptr;
   Value* first = allocate_vector(vector, element, count);
   if (!has_value) {
