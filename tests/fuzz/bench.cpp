@@ -1,0 +1,156 @@
+#include "bench.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <numeric>
+#include <regex>
+#include <sstream>
+#include <stdexcept>
+
+namespace fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+
+const std::string kSanitizers = " -fsanitize=address,undefined -fno-sanitize-recover=all";
+
+std::string quote(const fs::path& path) {
+  return "'" + std::regex_replace(path.string(), std::regex("'"), "'\\''") + "'";
+}
+
+const std::string kCommonFlags = " -std=c++17 -w -I" + quote(EBB_FUZZ_SOURCES "/harness") + " ";
+
+std::string read(const fs::path& path) { return (std::ostringstream() << std::ifstream(path).rdbuf()).str(); }
+
+// It fills exactly one line, so the line of an error tells the program.
+std::string wrap(const Program& program, std::size_t number, bool is_oracle) {
+  const std::string real = program.is_float ? "float" : "double";
+  const std::string call = program.by_pullback ? "by_pullback<f, R>" : "in_place<f, R>";
+  std::ostringstream text;
+  text << "namespace " << (is_oracle ? "oracle" : "program") << number << " { using namespace fuzz::math; "
+       << "using R = " << (is_oracle ? "fuzz::Dual" : real) << "; using Wide = " << (is_oracle ? "R" : "double") << "; "
+       << program.source() << " const bool enrolled = fuzz::enrol<R>(" << number
+       << ", {fuzz::" << (is_oracle ? "plainly<f>" : call) << ", {table, &total, &ticks}, " << program.by_pullback
+       << "}); }\n";
+  return text.str();
+}
+
+const std::string kSubjectsHeading = "#include \"operators.h\"\n";
+constexpr std::size_t kFirstProgramLine = 2;
+
+std::string first_error(const std::string& log) {
+  std::smatch match;
+  return std::regex_search(log, match, std::regex("(error|ERROR): .*(\n.*){0,6}")) ? match.str() : log.substr(0, 400);
+}
+
+}  // namespace
+
+const std::vector<Configuration>& configurations() {
+  static const std::vector<Configuration> all = {
+      {"plugin", "-O0"},
+      {"unoptimised", "-O0 -fplugin-arg-ebb-no-optimise"},
+      {"sanitised", "-O0" + kSanitizers, false, 8},
+      {"native", "-O2 -march=native", false, 16},
+      {"cli", "-O1", true, 16},
+  };
+  return all;
+}
+
+struct Bench::Job {
+  std::span<const Program> programs;
+  const Configuration& configuration;
+  std::vector<Verdict> verdicts;
+};
+
+Bench::Bench(fs::path bin, fs::path work) : bin_(std::move(bin)), work_(std::move(work)) {
+  fs::create_directories(work_);
+}
+
+bool Bench::shell(const std::string& command) const {
+  const std::string line = "cd " + quote(work_) + " && (" + command + ") >log 2>&1";
+  return std::system(line.c_str()) == 0;  // NOLINT(bugprone-command-processor): every path in it is quoted
+}
+
+void Bench::require(const std::string& command) const {
+  if (!shell(command)) throw std::runtime_error("in " + work_.string() + ", " + command + "\n" + read(work_ / "log"));
+}
+
+// Parsing the headers would take longer than all the rest of a small batch, and shrinking compiles many of those.
+std::string Bench::header_flags(const std::string& name, const std::string& header, const std::string& flags) {
+  if (precompiled_.insert(name).second)
+    require(quote(bin_ / "ebb++") + kCommonFlags + flags + " -fpch-instantiate-templates -xc++-header " +
+            quote(EBB_FUZZ_SOURCES "/harness/" + header) + " -o " + name + ".pch");
+  return kCommonFlags + flags + " -include-pch " + name + ".pch ";
+}
+
+void Bench::compile_oracle(std::span<const Program> programs) {
+  std::string source;
+  for (std::size_t i = 0; i < programs.size(); ++i) source += wrap(programs[i], i, true);
+  if (source == oracle_source_) return;
+  oracle_source_ = source;
+  std::ofstream(work_ / "oracles.cpp") << source;
+  require(quote(bin_ / "ebb++") + header_flags("oracle", "program.h", "-O0") + "-c oracles.cpp");
+}
+
+bool Bench::compile_subjects(const Configuration& configuration) {
+  const std::string limit = "timeout 600 ";
+  if (!configuration.through_cli)
+    return shell(limit + quote(bin_ / "ebb++") + header_flags(configuration.name, "operators.h", configuration.flags) +
+                 "-fno-crash-diagnostics -fno-caret-diagnostics -c subjects.cpp");
+  const std::string ebb = quote(bin_ / "ebb");
+  const std::string flags = kCommonFlags + configuration.flags;
+  return shell(limit + ebb + " generate subjects.cpp -o . --" + flags + " -fno-caret-diagnostics && g++" + flags +
+               " -I\"$(" + ebb + " --include-path)\" -c subjects.ebb.cpp -o subjects.o");
+}
+
+void Bench::run(Job& job) const {
+  const std::string linker = job.configuration.through_cli ? "g++ " : quote(bin_ / "ebb++") + " -w -fuse-ld=lld ";
+  require(linker + job.configuration.flags + " subjects.o oracles.o " + quote(EBB_FUZZ_HARNESS) + " -o batch");
+  require("ASAN_OPTIONS=symbolize=0 ./batch >verdicts");
+  std::ifstream lines(work_ / "verdicts");
+  std::size_t program = 0;
+  int outcome = 0;
+  for (std::string detail; lines >> program >> outcome && lines.ignore() && std::getline(lines, detail);)
+    job.verdicts.at(program) = {static_cast<Outcome>(outcome), detail};
+}
+
+// A program that does not compile is found by the line of its error, or failing that by bisection.
+void Bench::judge_some(Job& job, std::vector<std::size_t> some) {
+  if (some.empty()) return;
+  std::string source = kSubjectsHeading;
+  for (const std::size_t i : some) source += wrap(job.programs[i], i, false);
+  std::ofstream(work_ / "subjects.cpp") << source;
+  if (compile_subjects(job.configuration)) return run(job);
+
+  const std::string log = read(work_ / "log");
+  const std::regex located(R"(subjects\.cpp:(\d+):\d+: error: .*\n.*)");
+  for (std::sregex_iterator error(log.begin(), log.end(), located), end; error != end; ++error)
+    job.verdicts[some.at(std::stoul(error->str(1)) - kFirstProgramLine)] = {Outcome::CompileError, error->str()};
+  if (std::erase_if(some, [&](std::size_t i) { return job.verdicts[i].is_fault(); }) > 0) return judge_some(job, some);
+
+  if (some.size() == 1) {
+    const bool is_crash = log.find("Stack dump") != std::string::npos || log.find("error") == std::string::npos;
+    job.verdicts[some.front()] = {is_crash ? Outcome::CompilerCrash : Outcome::CompileError, first_error(log)};
+    return;
+  }
+  const auto middle = some.begin() + std::ssize(some) / 2;
+  judge_some(job, {some.begin(), middle});
+  judge_some(job, {middle, some.end()});
+}
+
+std::vector<Verdict> Bench::judge(std::span<const Program> programs, const Configuration& configuration) {
+  compile_oracle(programs);
+  Job job{programs, configuration, std::vector<Verdict>(programs.size())};
+  std::vector<std::size_t> all(programs.size());
+  std::iota(all.begin(), all.end(), 0);
+  judge_some(job, all);
+  return job.verdicts;
+}
+
+void Bench::save(const Program& program, const std::string& comment, const fs::path& path) {
+  std::ofstream(path) << "// " << std::regex_replace(comment, std::regex("\n"), "\n// ") << "\n"
+                      << kSubjectsHeading << wrap(program, 0, false);
+}
+
+}  // namespace fuzz

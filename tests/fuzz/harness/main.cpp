@@ -1,0 +1,71 @@
+// The main program of a batch. Prints a line for each program: its number, its outcome, and what went wrong.
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <map>
+
+#include "trial.h"
+
+namespace fuzz {
+namespace {
+
+constexpr rlimit kProcessorSeconds{5, 6};
+
+template <class R>
+std::map<int, Build<R>>& builds() {
+  static std::map<int, Build<R>> all;
+  return all;
+}
+
+void print(int program, const Verdict& verdict) {
+  std::printf("%d %d %s\n", program, static_cast<int>(verdict.outcome), verdict.detail.c_str());
+  std::fflush(stdout);
+}
+
+// The trials share one process, so each meets whatever the one before left in Ebb's workspace.
+template <class R>
+Verdict check(int program, const Build<R>& subject) {
+  Outcome best = Outcome::Inconclusive;
+  for (int trial = 0; trial < kTrials; ++trial) {
+    Verdict verdict = run_trial(trial, subject, builds<Dual>().at(program));
+    if (verdict.is_fault()) return verdict;
+    if (verdict.outcome == Outcome::Right) best = Outcome::Right;
+  }
+  return {best, ""};
+}
+
+// Each program has a process of its own, so that a crash is laid at the right door.
+template <class R>
+void check_all() {
+  for (const auto& [program, subject] : builds<R>()) {
+    const pid_t child = fork();
+    if (child == 0) {
+      setrlimit(RLIMIT_CPU, &kProcessorSeconds);
+      print(program, check(program, subject));
+      _exit(0);
+    }
+    int status = 1;
+    if (child > 0) waitpid(child, &status, 0);
+    if (status != 0) print(program, {Outcome::Crash, WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exits"});
+  }
+}
+
+}  // namespace
+
+template <class R>
+bool enrol(int program, const Build<R>& build) {
+  return builds<R>().emplace(program, build).second;
+}
+
+template bool enrol(int, const Build<float>&);
+template bool enrol(int, const Build<double>&);
+template bool enrol(int, const Build<Dual>&);
+
+}  // namespace fuzz
+
+int main() {
+  fuzz::check_all<float>();
+  fuzz::check_all<double>();
+}
