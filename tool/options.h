@@ -6,6 +6,8 @@ struct Options {
   /// Off, only the passes that differentiation needs are run: every adjoint in memory is keyed by its address, and
   /// every value that a reverse sweep needs is saved.
   bool optimise = true;
+  /// Keeps the function's order of operations and its scalar mathematics: no sum of its own is regrouped.
+  bool exact_order = false;
   /// The order in which the compiler of the generated code evaluates a call's arguments: g++ starts from the last.
   bool arguments_right_to_left = false;
   /// Whether that compiler is this very run of Clang, so that types without names can be given one in its AST.

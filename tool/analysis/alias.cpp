@@ -106,6 +106,10 @@ bool Aliasing::may_share(ir::Value* a, ir::Value* b) const {
   return !is_private(a) && !is_private(b) && !is_older(a, b) && !is_older(b, a);
 }
 
+bool Aliasing::may_overlap(const ir::Op& a, const ir::Op& b) const {
+  return space_of(a) == space_of(b) && may_share(a.operands[0], b.operands[0]) && types_may_overlap(a, b);
+}
+
 bool Aliasing::clobbers_alone(const ir::Op& writer, const ir::Op& access) const {
   ir::Value* address = access.operands.front();
   const ir::Value* root = ir::root_of(address);

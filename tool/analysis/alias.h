@@ -25,6 +25,8 @@ class Aliasing {
 
   /// Whether `writer`, or anything nested in it, may change what the Load, Store or Accumulate `access` touches.
   bool may_clobber(const ir::Op& writer, const ir::Op& access);
+  /// Whether two scalar accesses may touch the same bytes, at any of their subscripts.
+  bool may_overlap(const ir::Op& a, const ir::Op& b) const;
   /// Whether the two pointers may point into one object.
   bool may_share(ir::Value* a, ir::Value* b) const;
   /// Whether the object's address is used for anything but reading, writing, comparing and freeing.

@@ -18,6 +18,11 @@ const std::optional<std::string>& Emitter::native_text(const Op& op) {
   return entry->second;
 }
 
+bool Emitter::is_address_of_copy(const Op& op) {
+  return op.is(Kind::Address) && op.attributes.callee != nullptr &&
+         native_text(op).value_or("").find("$0") != std::string::npos;
+}
+
 const Block& Emitter::body_of(const Function& function) const {
   return (function.native ? host_.prepared(function) : function).body();
 }
@@ -30,6 +35,7 @@ void Emitter::reach(const Function& function, std::vector<const Function*>& orde
   if (function.has_body()) {
     walk(body_of(function), [&](const Op& op) {
       const Function* callee = op.attributes.callee;
+      if (is_address_of_copy(op)) reach(*callee, order, problems);
       if ((callee == nullptr && op.attributes.global == nullptr) || native_text(op)) return;
       if (op.is(Kind::Call) && (callee->has_body() || callee->exported)) return reach(*callee, order, problems);
       analysis::Problem& problem = problems.emplace_back();

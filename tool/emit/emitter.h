@@ -36,6 +36,8 @@ class Emitter {
              std::vector<analysis::Problem>& problems);
   /// The C++ for a call to something that the host compiler knows, if it can be named.
   const std::optional<std::string>& native_text(const ir::Op& op);
+  /// Of a function that has no name. In its text, $0 stands for the name of a copy.
+  bool is_address_of_copy(const ir::Op& op);
   std::string signature(const ir::Function& function, llvm::ArrayRef<std::string> names = {}) const;
   const ir::Block& body_of(const ir::Function& function) const;
 

@@ -103,8 +103,9 @@ Expressions::Text Expressions::text(const Value* value) const {
 }
 
 std::string Expressions::operand(const Value* value, Precedence least, bool plain_literal) const {
-  if (const auto number = value->as_integer(); plain_literal && number && *number >= 0 && llvm::isInt<32>(*number) &&
-                                               !value->type.is_pointer() && !value->type.is_bool())
+  if (const auto number = value->as_integer(); plain_literal && value->type.lanes == 0 && number && *number >= 0 &&
+                                               llvm::isInt<32>(*number) && !value->type.is_pointer() &&
+                                               !value->type.is_bool())
     return std::to_string(*number);
   const Text written = text(value);
   return written.precedence < least ? "(" + written.code + ")" : written.code;
@@ -172,7 +173,8 @@ Expressions::Text Expressions::infix(const Op& op, const char* symbol, Precedenc
 Expressions::Text Expressions::conversion(const Op& op) const {
   const Value* from = op.operands[0];
   const Type to = op.result()->type;
-  if (from->type.scalar == to.scalar) return text(from);
+  if (from->type.primal() == to.primal()) return text(from);
+  if (to.lanes != 0) return {llvm::formatv("{0}({1})", to.spelling(), use(from)), kPrimary};
   if (op.is(Kind::Bitcast)) return {llvm::formatv("from_bits<{0}>({1})", to.spelling(), use(from)), kPrimary};
   if (to.is_pointer()) return {"reinterpret_cast<char*>(" + cast_to(Scalar::U64, use(from)) + ")", kPrimary};
   return {cast_to(to, from->type.is_pointer() ? "reinterpret_cast<unsigned long>(" + use(from) + ")" : use(from)),
@@ -259,6 +261,7 @@ Expressions::Text Expressions::compute(const Op& op) const {
     case Kind::Neg: return {"-" + operand(op.operands[0], kPrimary), kUnary};
     case Kind::Not: return {(is_logical ? "!" : "~") + operand(op.operands[0], kUnary), kUnary};
     case Kind::Select: {
+      if (op.operands[0]->type.lanes != 0) return {substitute("blend($0, $1, $2)", op.operands), kPrimary};
       const auto arm = [&](unsigned i) {
         return op.result()->type.is_pointer() ? pointer_to(op.operands[i], kByte) : operand(op.operands[i], kLogical);
       };

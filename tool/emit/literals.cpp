@@ -34,6 +34,11 @@ std::string floating_literal(const ir::Value& constant) {
 
 std::string literal(const ir::Value& constant) {
   const ir::Type type = constant.type;
+  if (type.lanes != 0) {
+    ir::Value scalar = constant;
+    scalar.type = type.in_one_lane();
+    return (type.spelling() + "(" + literal(scalar) + ")").str();
+  }
   if (type.is_floating()) return floating_literal(constant);
   if (type.is_bool()) return constant.is_zero() ? "false" : "true";
   const auto bits = [&](unsigned from) { return constant.bits.extractBitsAsZExtValue(64, from); };

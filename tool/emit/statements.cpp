@@ -85,11 +85,31 @@ class FunctionWriter {
         return op.attributes.alignment > 8 ? "sweep.allocate($0, " + std::to_string(op.attributes.alignment) + ")"
                                            : "sweep.allocate($0)";
       case Kind::Allocate: return "as<char>(" + *emitter_.native_text(op) + ")";
-      case Kind::Free:
-      case Kind::Address: return *emitter_.native_text(op);
-      case Kind::Call: return emitter_.native_text(op) ? *emitter_.native_text(op) : generated_call(op);
+      case Kind::Free: return *emitter_.native_text(op);
+      case Kind::Address: {
+        std::string text = *emitter_.native_text(op);
+        return emitter_.is_address_of_copy(op)
+                   ? text.replace(text.find("$0"), 2, emitter_.name_of(*op.attributes.callee))
+                   : text;
+      }
+      case Kind::Call:
+        if (types_of(op.results) != op.attributes.callee->results) return call_in_each_lane(op);
+        return emitter_.native_text(op) ? *emitter_.native_text(op) : generated_call(op);
       default: llvm::reportFatalInternalError("ebb: cannot write a " + name_of(op.kind) + " as C++");
     }
+  }
+
+  std::string call_in_each_lane(const Op& op) {
+    std::string call = *emitter_.native_text(op);
+    llvm::replace(call, '$', '_');
+    std::string parameters;
+    std::string arguments;
+    for (const auto [i, type] : llvm::enumerate(op.attributes.callee->parameters)) {
+      parameters += llvm::formatv("{0}{1} _{2}", i == 0 ? "" : ", ", type.spelling(), i);
+      arguments += ", $" + std::to_string(i);
+    }
+    return llvm::formatv("each_lane<{0}>([]({1}) {{ return {2}; }{3})", op.result()->type.spelling(), parameters, call,
+                         arguments);
   }
 
   std::string generated_call(const Op& op) {
@@ -169,7 +189,7 @@ class FunctionWriter {
     const std::string name = e_.variable(variable);
     const std::string code = e_.use_as(value, variable);
     const bool is_update = change != nullptr && (change->is(Kind::Add) || change->is(Kind::Sub)) &&
-                           change->operands[0] == variable && variable->type.size() >= 4;
+                           change->operands[0] == variable && variable->type.size() >= 4 && variable->type.lanes == 0;
     if (is_update)
       line(name + (change->is(Kind::Add) ? " += " : " -= ") + e_.use(change->operands[1]) + ";");
     else if (code != name)
@@ -232,7 +252,7 @@ class FunctionWriter {
     const std::string index = declare(op.loop_index(), op.loop_index()->name.empty() ? "i" : "");
     const std::string lower = e_.bound(op.operands[0]);
     const std::string upper = e_.bound(op.operands[1]);
-    if (op.attributes.independent) line(op.carried().empty() ? "EBB_INDEPENDENT" : "EBB_INDEPENDENT_SUM");
+    if (op.attributes.remainder) line("EBB_REMAINDER");
     open(op.attributes.descending
              ? llvm::formatv("for (long {0} = {2} - 1; {0} >= {1}; --{0})", index, lower, upper).str()
              : llvm::formatv("for (long {0} = {1}; {0} < {2}; ++{0})", index, lower, upper).str());

@@ -83,7 +83,9 @@ Values Cloner::clone(const Op& op) {
     case Kind::Loop:
     case Kind::For:
       return rebuild_loop(op, (*this)[op.initial()], [&](auto arguments) { return clone_block(op.body(), arguments); });
-    case Kind::Call: return b_.call(*op.attributes.callee, operands, op.attributes);
+    case Kind::Call:
+      if (types_of(op.results) != op.attributes.callee->results) break;  // A scalar function, called in each lane.
+      return b_.call(*op.attributes.callee, operands, op.attributes);
     case Kind::Load:
       return {b_.load(op.result()->type, operands[0], op.attributes, operands.size() > 1 ? operands[1] : nullptr)};
     case Kind::Store: b_.store(operands[0], operands[1], op.attributes); return {};

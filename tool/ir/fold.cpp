@@ -225,6 +225,9 @@ class Folder {
 
 Value* fold(Builder& builder, Op& op) {
   if (op.operands.empty() || op.is(Kind::Call) || op.is(Kind::Load)) return nullptr;
+  // What runs in lanes was folded while it was scalar.
+  if (op.result()->type.lanes != 0)
+    return op.is(Kind::Cast) && op.operands[0]->type == op.result()->type ? op.operands[0] : nullptr;
   if (op.operands.size() <= 2 && llvm::all_of(op.operands, [](const Value* operand) { return operand->is_constant(); }))
     if (Value* constant = evaluate(builder, op)) return constant;
   if (is_commutative(op.kind) && op.operands[0]->is_constant()) std::swap(op.operands[0], op.operands[1]);

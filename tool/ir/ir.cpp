@@ -19,6 +19,8 @@ constexpr std::array kKinds{
 #include "ir/kinds.def"
 };
 
+unsigned key_of(Type type) { return static_cast<unsigned>(type.scalar) << 9U | (type.linear ? 256U : 0U) | type.lanes; }
+
 const Description& describe(Kind kind) { return kKinds[static_cast<std::size_t>(kind)]; }
 
 }  // namespace
@@ -72,7 +74,7 @@ bool Block::encloses(const Value* value) const {
 }
 
 Value* Program::constant(Type type, const llvm::APInt& bits) {
-  auto& value = constants_[{2 * static_cast<unsigned>(type.scalar) + (type.linear ? 1 : 0), bits}];
+  auto& value = constants_[{key_of(type), bits}];
   if (!value) {
     value = std::make_unique<Value>();
     value->type = type;
@@ -82,7 +84,9 @@ Value* Program::constant(Type type, const llvm::APInt& bits) {
 }
 
 const Function* Program::runtime_function(const std::string& text, Types parameters, Types results, bool may_throw) {
-  const Function*& function = runtime_functions_[text];
+  std::string key = text;
+  for (const Type type : llvm::concat<Type>(parameters, results)) key += " " + std::to_string(key_of(type));
+  const Function*& function = runtime_functions_[key];
   if (function == nullptr) {
     auto native = std::make_shared<Native>();
     native->call = [text] { return text; };
@@ -112,6 +116,10 @@ Values free_values(const Block& block) {
   });
   note(block.yields);
   return found.takeVector();
+}
+
+const Value* attached(const Value* value) {
+  return value->defined_by(Kind::Detach) != nullptr ? value->op->operands[0] : value;
 }
 
 Value* root_of(Value* pointer) {

@@ -66,13 +66,17 @@ struct Attributes {
   llvm::StringRef text = {};
 
   bool exact : 1 = false;        ///< Cast, Div: nothing is lost. Scale, Quotient: zero needs no care.
+                                 ///< If: only saves time, as its first arm is right for zero adjoints too.
   bool punned : 1 = false;       ///< Load, Store: the memory may be of another type.
   bool raw_bits : 1 = false;     ///< Load, Store: the integer may be the bits of a floating value.
   bool is_volatile : 1 = false;  ///< Load, Store.
   bool tape : 1 = false;         ///< Load, Store, Copy: of the tape, which is written once and then only read.
+                                 ///< Allocate, Free: the object is placed on the tape.
   bool start : 1 = false;        ///< Load: gives the start of an array, which is never indexed backwards.
   bool descending : 1 = false;   ///< For: runs from upper - 1 down to lower.
-  bool independent : 1 = false;  ///< For: no iteration touches memory that another one writes.
+  bool regroupable : 1 = false;  ///< For: its sums may be taken in any order.
+  bool remainder : 1 = false;    ///< For: has only the few iterations that are left over from lanes.
+  bool replayed : 1 = false;     ///< Fused For: has no effects, and runs only in the reverse sweep.
   bool fused : 1 = false;        ///< For, If: each run of a block is reversed as soon as it ends.
   bool persistent : 1 = false;   ///< Local: a pullback reads it, so it must outlive the forward sweep.
   bool shadow : 1 = false;       ///< Local, Copy, Fill: the memory holds linear values.
@@ -157,7 +161,7 @@ class Program {
   llvm::StringRef intern(const llvm::Twine& text) { return strings_.save(text); }
   unsigned next_order() { return ++order_; }
 
-  /// A bodiless function that is written as the given C++ expression. One text gives one function.
+  /// A bodiless function that is written as the given C++ expression.
   const Function* runtime_function(const std::string& text, Types parameters, Types results, bool may_throw = false);
 
  private:
@@ -200,6 +204,9 @@ std::size_t size_of(const Block& block);
 
 /// The values that a block uses but that are defined outside it, in order of first use. Constants are left out.
 Values free_values(const Block& block);
+
+/// The operand, if the value is a Detach; otherwise the value.
+const Value* attached(const Value* value);
 
 /// The pointer that this one is an offset from.
 Value* root_of(Value* pointer);

@@ -67,6 +67,11 @@ void walk_forward(const Block& block, Visit&& visit) {
   }
 }
 
+/// Whether the operation gives a ShadowAllocate's buffer back to the pool.
+inline bool releases_shadow(const Op& op) {
+  return op.is(Kind::Call) && op.attributes.callee->name == "sweep.release_shadow($0)";
+}
+
 /// Whether the operation calls a function whose body is known.
 inline bool calls_body(const Op& op) { return op.is(Kind::Call) && op.attributes.callee->has_body(); }
 

@@ -23,6 +23,7 @@ class Polynomial {
   /// The bytes from the pointer's root.
   static Polynomial offset_of(const Value* pointer);
 
+  void add(Term term);
   Polynomial operator+(const Polynomial& other) const;
   Polynomial operator-(const Polynomial& other) const { return *this + other * Polynomial(-1); }
   Polynomial operator*(const Polynomial& other) const;
@@ -46,7 +47,6 @@ class Polynomial {
  private:
   static Polynomial of(Value* integer, int budget);
   static Polynomial atom(Value* value);
-  void add(Term term);
 
   llvm::SmallVector<Term, 4> terms_;
 };

@@ -63,7 +63,9 @@ class Printer {
                                                                        {a.start, "start"},
                                                                        {a.descending, "descending"},
                                                                        {a.persistent, "persistent"},
-                                                                       {a.independent, "independent"},
+                                                                       {a.regroupable, "regroupable"},
+                                                                       {a.remainder, "remainder"},
+                                                                       {a.replayed, "replayed"},
                                                                        {a.shadow, "shadow"},
                                                                        {a.linearised, "linearised"},
                                                                        {a.raw_bits, "raw_bits"}};

@@ -2,6 +2,9 @@
 
 #include <array>
 
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FormatVariadic.h"
+
 namespace ebb::ir {
 namespace {
 
@@ -39,7 +42,13 @@ const Description& describe(Type type) { return kDescriptions[static_cast<std::s
 
 bool Type::is_signed() const { return describe(*this).is_signed; }
 unsigned Type::size() const { return describe(*this).size; }
-llvm::StringRef Type::spelling() const { return describe(*this).spelling; }
+
+llvm::StringRef Type::spelling() const {
+  if (lanes == 0) return describe(*this).spelling;
+  static thread_local llvm::StringSet<> packs;
+  return packs.insert(llvm::formatv("Pack<{0}, {1}, {2}>", describe(*this).spelling, lanes % 16, lanes / 16).str())
+      .first->first();
+}
 
 const llvm::fltSemantics& Type::semantics() const {
   if (scalar == Scalar::F32) return llvm::APFloat::IEEEsingle();

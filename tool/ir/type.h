@@ -34,6 +34,8 @@ struct Type {
   Scalar scalar = Scalar::Bool;
   /// A tangent or an adjoint. The verifier checks that such values are only ever combined linearly.
   bool linear = false;
+  /// Zero for a scalar. Otherwise it is a scalar for each SIMD lane, and this encodes how many there are.
+  std::uint8_t lanes = 0;
 
   constexpr Type() = default;
   constexpr Type(Scalar scalar, bool linear = false) : scalar(scalar), linear(linear) {}  // NOLINT(*-explicit-*)
@@ -52,8 +54,20 @@ struct Type {
   /// As C++ writes it.
   llvm::StringRef spelling() const;
 
-  Type tangent() const { return {scalar, true}; }
-  Type primal() const { return {scalar, false}; }
+  Type tangent() const { return with(true, lanes); }
+  Type primal() const { return with(false, lanes); }
+  /// In as many lanes as fill `parts` vector registers with values of `unit` bytes.
+  Type in_lanes(unsigned unit, unsigned parts) const {
+    return with(linear, static_cast<std::uint8_t>(16 * parts + unit));
+  }
+  Type in_one_lane() const { return with(linear, 0); }
+
+ private:
+  Type with(bool is_linear, std::uint8_t lane_code) const {
+    Type type(scalar, is_linear);
+    type.lanes = lane_code;
+    return type;
+  }
 };
 
 inline constexpr Type kBool = Scalar::Bool;

@@ -16,6 +16,7 @@ bool loop_is_typed(const Op& op) {
 }
 
 bool is_typed(const Op& op) {
+  if (op.blocks.empty() && !op.results.empty() && op.result()->type.lanes != 0) return true;
   const auto operand = [&](unsigned i) { return op.operands[i]->type; };
   const Type result = op.results.empty() ? Type() : op.result()->type;
   switch (op.kind) {

@@ -1,5 +1,4 @@
 #include "analysis/timeline.h"
-#include "transform/linear_memory.h"
 #include "transform/sweeps.h"
 
 namespace ebb::transform {
@@ -40,6 +39,7 @@ Values ForwardSweep::forward(const Block& block, llvm::ArrayRef<Value*> argument
 Values ForwardSweep::joint(const Block& block, llvm::ArrayRef<Value*> arguments) {
   const auto outer = std::exchange(deferred_, {});
   Residuals residuals;
+  if (block.parent == nullptr) reverse_.read_seeds(block, arguments);
   const Values yields = forward(block, arguments, residuals);
   if (!b_.block().diverges()) {
     reverse_.restore(residuals);
@@ -55,7 +55,7 @@ Values ForwardSweep::joint(const Block& block, llvm::ArrayRef<Value*> arguments)
 }
 
 bool ForwardSweep::defer(const Op& op) {
-  const bool releases = op.is(Kind::Call) && op.attributes.callee->name == kReleaseShadow;
+  const bool releases = releases_shadow(op);
   if (!(op.is(Kind::Free) || releases) || !analysis::is_joint(*op.parent, context_.mode)) return false;
   Value* token = nullptr;
   if (!releases) {
@@ -70,6 +70,14 @@ bool ForwardSweep::defer(const Op& op) {
 
 void ForwardSweep::visit(const Op& op) {
   for (const Value* result : linear_part(op.results)) bind(result, b_.zero(result->type));
+  if (op.is(Kind::Free) && op.attributes.tape) return;
+  if (op.is(Kind::Allocate) && op.attributes.tape)
+    return bind(op.results,
+                b_.append(Kind::TapeAllocate, {kPointer}, (*this)[op.operands], {.alignment = op.attributes.alignment})
+                    ->results);
+  if (op.attributes.replayed)
+    return bind(op.results,
+                llvm::map_to_vector<4>(op.results, [&](const Value* result) { return b_.zero(result->type); }));
   if (defer(op)) return;
   if (op.is(Kind::Reloadable)) return bind(op.result(), (*this)[op.operands[0]]);
   if (op.is(Kind::ShadowLocal)) return bind(op.result(), b_.zero(kPointer));
@@ -195,14 +203,16 @@ void ForwardSweep::fused(const Op& op) {
     results = b_.branch((*this)[op.operands[0]], [&] { return run(*op.blocks[0], {}, zeros); },
                         [&] { return run(*op.blocks[1], {}, zeros); });
   } else {
+    Attributes attributes = op.attributes;
+    attributes.fused = attributes.replayed = false;
     Values initial = (*this)[op.initial()];
     initial.append(zeros);
     const auto body = [&](llvm::ArrayRef<Value*> given) {
       return run(op.body(), given.drop_back(outer.size()), given.take_back(outer.size()));
     };
-    results = op.is(Kind::Loop) ? b_.loop(initial, body)
-                                : b_.counted((*this)[op.operands[0]], (*this)[op.operands[1]], initial, body,
-                                             {.descending = op.attributes.descending});
+    results = op.is(Kind::Loop)
+                  ? b_.loop(initial, body)
+                  : b_.counted((*this)[op.operands[0]], (*this)[op.operands[1]], initial, body, attributes);
   }
   reverse_.set_adjoints(outer, before);
   bind_results(op, llvm::ArrayRef(results).drop_back(outer.size()));

@@ -2,12 +2,17 @@
 
 #include "ir/printer.h"
 #include "ir/verifier.h"
+#include "transform/choices.h"
 #include "transform/count_loops.h"
+#include "transform/fuse_sweeps.h"
 #include "transform/inline_calls.h"
 #include "transform/linearise.h"
 #include "transform/promote_locals.h"
+#include "transform/regroup.h"
 #include "transform/remove_dead_code.h"
+#include "transform/run_in_lanes.h"
 #include "transform/simplify.h"
+#include "transform/skip_zero_work.h"
 
 namespace ebb::transform {
 namespace {
@@ -87,6 +92,7 @@ const Function& Pipeline::prepared_rule(const Function& wrapper) {
     });
   }
   clean_up(copy);
+  dissolve_choices(program_, copy);
   after("preparation of a rule", copy);
   return *(prepared_[&wrapper] = &copy);
 }
@@ -131,6 +137,37 @@ bool Pipeline::inline_active_calls(Module& module) {
   return !choices.empty();
 }
 
+// Reshapes the function, with its values unchanged, into one whose derivative is cheaper.
+void Pipeline::reshape(Module& module) {
+  const auto with_activity = [&](llvm::function_ref<void(const analysis::PointsTo&, const analysis::Activity&)> pass) {
+    // The analyses point into the bodies that the pass replaces.
+    const auto bodies =
+        llvm::map_to_vector(module.functions(), [](const Function* function) { return function->definition; });
+    const analysis::PointsTo points_to(module);
+    pass(points_to, analysis::Activity(module, points_to));
+  };
+  // Before searches are rewritten, while each is still plainly a choice of the best.
+  if (!options_.exact_order)
+    with_activity([&](const auto& points_to, const auto&) { mark_regroupable_sums(module, points_to); });
+  with_activity([&](const auto&, const auto& activity) {
+    for (Function* function : module.functions())
+      if (save_winners(program_, *function, activity)) clean_up(*function);
+  });
+  if (module.mode != Mode::Joint) return;
+  with_activity([&](const auto& points_to, const auto& activity) {
+    const analysis::FusionPlan plan(module, points_to, activity);
+    if (!plan.empty()) fuse_sweeps(module, plan, activity);
+  });
+  after("fusion", module.entry());
+}
+
+void Pipeline::tune(Function& sweep) {
+  skip_zero_work(program_, sweep);
+  clean_up(sweep);
+  run_in_lanes(program_, sweep, /*vector_math=*/!options_.exact_order);
+  remove_dead_code(program_, sweep);
+}
+
 Sweeps Pipeline::reverse_mode(Module& module, const std::string& name) {
   const analysis::PointsTo points_to(module);
   const analysis::Activity activity(module, points_to);
@@ -152,7 +189,8 @@ Sweeps Pipeline::reverse_mode(Module& module, const std::string& name) {
       if (function == nullptr) continue;
       after("transposition", *function);
       clean_up(*function);
-      after("the last clean-up", *function);
+      if (options_.optimise) tune(*function);
+      after("tuning", *function);
     }
   }
   return all.front();
@@ -170,7 +208,9 @@ Derivative Pipeline::differentiate(const Request& request) {
   const analysis::PointsTo points_to(module);
   const analysis::Activity activity(module, points_to);
   Derivative derivative{activity.problems(), activity.has_dependent_output(), {}};
-  if (derivative.problems.empty() && !request.check_only) derivative.sweeps = reverse_mode(module, request.name);
+  if (!derivative.problems.empty() || request.check_only) return derivative;
+  if (options_.optimise) reshape(module);
+  derivative.sweeps = reverse_mode(module, request.name);
   return derivative;
 }
 

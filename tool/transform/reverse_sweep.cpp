@@ -51,6 +51,21 @@ Value* ReverseSweep::primal(const Value* value) {
   return restored_[value] = again;
 }
 
+// The result's shadow is read before anything else, as fused loops need it going forward.
+void ReverseSweep::read_seeds(const Block& body, llvm::ArrayRef<Value*> parameters) {
+  walk(body, [&](const Op& op) {
+    const Value* shadow = op.is(Kind::Accumulate) ? op.operands[0] : nullptr;
+    if (shadow == nullptr || shadow->op != nullptr || seeds_.contains(shadow)) return;
+    seeds_[shadow] = b_.load(op.operands[1]->type, parameters[shadow->index]);
+    seeds_[shadow]->name = "seed";
+  });
+}
+
+Value* ReverseSweep::seed(const Op& accumulate) {
+  Value* known = seeds_.lookup(accumulate.operands[0]);
+  return known != nullptr ? known : b_.load(accumulate.operands[1]->type, primal(accumulate.operands[0]));
+}
+
 Value* ReverseSweep::adjoint(const Value* value) {
   Value* known = adjoints_.lookup(value);
   return known != nullptr && b_.in_scope(known) ? known : b_.zero(value->type);
@@ -97,6 +112,7 @@ void ReverseSweep::reverse(const Block& block, llvm::ArrayRef<Value*> seeds) {
 
 void ReverseSweep::transpose(const Op& op) {
   if (op.attributes.fused) {
+    if (op.attributes.replayed) joint_->fused(op);
     for (auto [value, found] : llvm::zip_equal(outer_linear_values(op), context_.fused_adjoints.lookup(&op)))
       add(value, found);
     return;
@@ -106,7 +122,7 @@ void ReverseSweep::transpose(const Op& op) {
     case Kind::Store: return store(op);
     // tangent:  *dp += dv
     // reverse:  dv += *dp
-    case Kind::Accumulate: return add(op.operands[1], b_.load(op.operands[1]->type, primal(op.operands[0])));
+    case Kind::Accumulate: return add(op.operands[1], seed(op));
     case Kind::Copy: return copy(op);
     case Kind::Fill: return clear(primal(op.operands[0]), primal(op.operands[2]));
     // What is left belongs to no value, and the pool's buffers are kept zeroed.
@@ -225,7 +241,7 @@ Values ReverseSweep::iterations(const Op& op, llvm::ArrayRef<Value*> outer, llvm
       restore(record.read(b_, {restored_.lookup(&op), b_.sub(given.front(), lower), count}));
       return step(given.drop_front());
     };
-    return b_.counted(lower, upper, state, iteration, {.descending = !op.attributes.descending});
+    return b_.counted(lower, upper, state, iteration, {.descending = !op.attributes.descending, .regroupable = true});
   }
   Values initial(state);
   initial.push_back(restored_.lookup(&op));
@@ -250,7 +266,8 @@ void ReverseSweep::loop(const Op& op) {
   // A search for a minimum, say, hands a zero to all of its candidates but one.
   Value* is_needed = b_.boolean(!context_.optimise || !is_driven_by_results(op));
   for (Value* seed : seeds) is_needed = b_.binary(Kind::Or, is_needed, b_.compare(Kind::Ne, seed, b_.zero(seed->type)));
-  const Values results = b_.branch(is_needed, [&] { return iterations(op, outer, state); }, [&] { return state; });
+  const Values results =
+      b_.branch(is_needed, [&] { return iterations(op, outer, state); }, [&] { return state; }, {.exact = true});
   set_adjoints(outer, llvm::ArrayRef(results).drop_front(seeds.size()));
   for (auto [initial, contribution] : llvm::zip(linear_part(op.initial()), results)) add(initial, contribution);
 }

@@ -41,7 +41,7 @@ class Simplifier : public Cloner {
   void visit(const Op& op) override {
     if (op.is(Kind::Load) && !op.is_pure() && !op.attributes.is_volatile)
       return bind(op.result(), load(op, (*this)[op.operands[0]]));
-    if (op.is(Kind::Accumulate) && (*this)[op.operands[1]]->is_zero()) return;
+    if (op.is(Kind::Accumulate) && ((*this)[op.operands[1]]->is_zero() || add_to_known(op))) return;
     if (op.is(Kind::If)) {
       branch(op);
     } else if (op.is_loop()) {
@@ -92,6 +92,18 @@ class Simplifier : public Cloner {
     b_.store(address, value, op.attributes);
     if (!op.attributes.is_volatile && address->defined_by(Kind::Detach) == nullptr)
       remember({&op, address, nullptr, value});
+  }
+
+  // Adding to an adjoint that has just been cleared is a store.
+  bool add_to_known(const Op& op) {
+    Value* address = (*this)[op.operands[0]];
+    Value* added = (*this)[op.operands[1]];
+    const auto is_cleared = [&](const Known& known) {
+      return known.address == address && known.value == b_.zero(added->type);
+    };
+    if (llvm::none_of(known_, is_cleared)) return false;
+    store(op, address);
+    return true;
   }
 
   Value* load(const Op& op, Value* address) {

@@ -22,13 +22,16 @@ struct Transposition {
 /// The values whose types are linear, or are not.
 ir::Values linear_part(llvm::ArrayRef<ir::Value*> values, bool linear = true);
 
+class ForwardSweep;
+
 /// Runs the transposes of the linear operations, last first.
 class ReverseSweep {
  public:
   /// `joint` gives the values of the blocks that are still in scope.
-  ReverseSweep(ir::Builder& builder, const Transposition& context, const ir::Cloner* joint)
+  ReverseSweep(ir::Builder& builder, const Transposition& context, ForwardSweep* joint)
       : b_(builder), context_(context), joint_(joint) {}
 
+  void read_seeds(const ir::Block& body, llvm::ArrayRef<ir::Value*> parameters);
   void restore(llvm::ArrayRef<Residual> residuals);
   /// Given the adjoints of the block's linear yields.
   void reverse(const ir::Block& block, llvm::ArrayRef<ir::Value*> seeds = {});
@@ -39,6 +42,8 @@ class ReverseSweep {
   ir::Value* adjoint(const ir::Value* value);
   void add(const ir::Value* value, ir::Value* contribution);
   ir::Value* primal(const ir::Value* value);
+
+  ir::Value* seed(const ir::Op& accumulate);
 
   void transpose(const ir::Op& op);
   void arithmetic(const ir::Op& op);
@@ -54,9 +59,10 @@ class ReverseSweep {
 
   ir::Builder& b_;
   const Transposition& context_;
-  const ir::Cloner* joint_;
+  ForwardSweep* joint_;
   llvm::DenseMap<const void*, ir::Value*> restored_;
   llvm::DenseMap<const ir::Value*, ir::Value*> adjoints_;
+  llvm::DenseMap<const ir::Value*, ir::Value*> seeds_;
 };
 
 /// Runs all but the linear operations, and saves what their transposes need.
@@ -69,13 +75,14 @@ class ForwardSweep : public ir::Cloner {
   ir::Values forward(const ir::Block& block, llvm::ArrayRef<ir::Value*> arguments, Residuals& residuals);
   /// Runs a block, and then its reverse.
   ir::Values joint(const ir::Block& block, llvm::ArrayRef<ir::Value*> arguments);
+  /// Runs a loop or a branch whose blocks are joint.
+  void fused(const ir::Op& op);
 
  private:
   void visit(const ir::Op& op) override;
   void branch(const ir::Op& op);
   void counted(const ir::Op& op);
   void uncounted(const ir::Op& op);
-  void fused(const ir::Op& op);
   void call(const ir::Op& op);
   bool defer(const ir::Op& op);
   void bind_results(const ir::Op& op, llvm::ArrayRef<ir::Value*> copies) {

@@ -1,7 +1,9 @@
 // The vocabulary of generated code.
 #pragma once
 
+#include <ebb/detail/lane_math.h>
 #include <ebb/detail/request.h>
+#include <ebb/rule.h>
 
 #include <cstdlib>
 #include <limits>
@@ -121,26 +123,15 @@ class OnUnwind {
 
 // ---- Adjoints: one that is zero contributes zero, even where the partial derivative is infinite or NaN ----
 
-template <class T>
-[[gnu::always_inline]] inline T unless_zero(T adjoint, T contribution) {
-#if defined(__GNUC__) && !defined(__clang__)
-  // g++ would move the product into a branch, and then not vectorise its loop.
-  if constexpr (sizeof(T) <= sizeof(std::uint64_t)) {
-    using Bits = std::conditional_t<sizeof(T) == sizeof(std::uint32_t), std::uint32_t, std::uint64_t>;
-    return from_bits<T>(from_bits<Bits>(contribution) & (adjoint != 0 ? ~Bits{0} : Bits{0}));
-  }
-#endif
-  return adjoint != 0 ? contribution : 0;
+// The partial is what is replaced, so that the product can still be fused with an addition.
+template <class T, IfFloating<T> = true>
+EBB_INLINE T times(T adjoint, T partial) {
+  return adjoint * (adjoint != 0 ? partial : 0);
 }
 
-template <class T>
-[[gnu::always_inline]] inline T times(T adjoint, T partial) {
-  return unless_zero(adjoint, adjoint * partial);
-}
-
-template <class T>
-[[gnu::always_inline]] inline T over(T adjoint, T divisor) {
-  return unless_zero(adjoint, adjoint / divisor);
+template <class T, IfFloating<T> = true>
+EBB_INLINE T over(T adjoint, T divisor) {
+  return adjoint / (adjoint != 0 ? divisor : 1);
 }
 
 }  // namespace ebb::detail

@@ -1,0 +1,132 @@
+// Costs are in operations issued for each iteration, on a machine whose vectors hold four values.
+#include "analysis/lane_costs.h"
+
+namespace ebb::analysis {
+namespace {
+
+using namespace ir;
+
+constexpr double kLanesInVector = 4;
+constexpr double kTrips = 16;
+constexpr double kCall = 20;
+constexpr double kDivision = 4;
+// Each lane is moved on its own.
+constexpr double kScattered = 1.5;
+// Entering a loop in lanes and summing across them afterwards, in operations; and what is left over, in iterations.
+constexpr double kLaneSetup = 8;
+constexpr double kRemainder = 1.5;
+// Larger bodies gain little, and their copies cost the host compiler much.
+constexpr std::size_t kLargestBody = 1500;
+constexpr std::size_t kLargestInnerBodyForFourParts = 14;
+
+double weight(const Op& op) {
+  if (op.is(Kind::Offset) || !op.blocks.empty()) return 0;
+  if (op.is(Kind::Call)) return kCall;
+  if (op.is(Kind::Div) || op.is(Kind::Quotient)) return kDivision;
+  if (op.is(Kind::Accumulate)) return 3;
+  // Subscripts mostly vanish into addressing modes.
+  return op.is_pure() && op.result()->type == kIndex ? 0.25 : 1;
+}
+
+// An inner loop is a chain of dependent steps, so it needs several vectors in flight; but they must fit in registers.
+unsigned parts_for(const LanePlan& plan) {
+  std::size_t largest = 0;
+  walk(plan.loop().body(), [&](const Op& op) {
+    if (!op.is_loop() || contains(op.body(), [](const Op& nested) { return nested.is_loop(); })) return;
+    const auto is_work = [](const Op* nested) { return weight(*nested) >= 1; };
+    largest = std::max<std::size_t>(largest, llvm::count_if(op.body().ops, is_work) + 1);
+  });
+  return largest == 0 ? 1 : largest <= kLargestInnerBodyForFourParts ? 4 : 2;
+}
+
+}  // namespace
+
+std::optional<llvm::StringRef> vector_function(const Op& call, bool vector_math) {
+  static constexpr std::array<llvm::StringLiteral, 25> kFunctions{
+      "sqrt", "exp",  "exp2", "expm1", "log",   "log2",  "log10", "log1p", "sin", "cos",  "tan",   "asin", "acos",
+      "atan", "sinh", "cosh", "tanh",  "asinh", "acosh", "atanh", "cbrt",  "erf", "erfc", "atan2", "pow"};
+  const Function& callee = *call.attributes.callee;
+  const Type type = call.result()->type;
+  // The host compiler does better with a constant exponent.
+  const auto is_variable = [&](const Value* operand) {
+    return operand->type == type && !operand->equals(2) && !operand->equals(1);
+  };
+  if (callee.native->origin != Origin::Library || !type.is_floating() || !llvm::all_of(call.operands, is_variable))
+    return std::nullopt;
+  for (const llvm::StringRef name : llvm::ArrayRef(kFunctions).take_front(vector_math ? kFunctions.size() : 1))
+    if (callee.name == name || callee.name == (name + "f").str()) return name;
+  return std::nullopt;
+}
+
+LaneChoices::LaneChoices(const Function& function, bool vector_math)
+    : uses_(function.body()), aliasing_(function.body()), vector_math_(vector_math) {
+  scalar_cost(function.body());
+}
+
+const LaneChoice* LaneChoices::find(const Op& op) const {
+  const auto found = choices_.find(&op);
+  return found != choices_.end() && found->second.parts != 0 ? &found->second : nullptr;
+}
+
+bool LaneChoices::any() const {
+  return llvm::any_of(choices_, [](const auto& entry) { return entry.second.parts != 0; });
+}
+
+double LaneChoices::scalar_cost(const Block& block) {
+  double cost = 0;
+  for (const Op* op : block.ops) {
+    cost += weight(*op);
+    if (op->is(Kind::For))
+      cost += loop_cost(*op);
+    else if (op->is(Kind::Loop))
+      cost += kTrips * scalar_cost(op->body());
+    else if (is_shortcut(*op))
+      cost += scalar_cost(*op->blocks[0]) + scalar_cost(*op->blocks[1]);
+    else if (op->is(Kind::If))
+      cost += 2 + (scalar_cost(*op->blocks[0]) + scalar_cost(*op->blocks[1])) / 2;
+  }
+  return cost;
+}
+
+double LaneChoices::loop_cost(const Op& loop) {
+  // A scalar sum waits for each addition.
+  const double iteration = scalar_cost(loop.body()) + (loop.carried().empty() ? 1 : 4);
+  LaneChoice& choice = choices_[&loop];
+  if (size_of(loop.body()) > kLargestBody) return kTrips * iteration;
+  choice.plan = std::make_unique<LanePlan>(loop, uses_, aliasing_);
+  if (!choice.plan->obstacle().empty()) return kTrips * iteration;
+
+  const unsigned parts = parts_for(*choice.plan);
+  const double in_lanes = kTrips * lane_cost(loop.body(), *choice.plan, parts) + kLaneSetup + kRemainder * iteration;
+  const auto trips = (Polynomial::of(loop.operands[1]) - Polynomial::of(loop.operands[0])).as_constant();
+  if (in_lanes >= kTrips * iteration || (trips && static_cast<double>(*trips) < kLanesInVector * parts))
+    return kTrips * iteration;
+  choice.parts = parts;
+  return in_lanes;
+}
+
+double LaneChoices::lane_cost(const Block& block, const LanePlan& plan, unsigned parts) const {
+  double cost = 0;
+  for (const Op* op : block.ops) {
+    cost += lane_cost(*op, plan, parts);
+    // Where lanes disagree, both arms run.
+    const double times = op->is_loop() ? kTrips : op->is(Kind::OnUnwind) ? 0 : is_shortcut(*op) ? 1 : 0.75;
+    for (const Block* nested : op->blocks) cost += times * lane_cost(*nested, plan, parts);
+  }
+  return cost;
+}
+
+double LaneChoices::lane_cost(const Op& op, const LanePlan& plan, unsigned parts) const {
+  const double lanes = kLanesInVector * parts;
+  if (op.is(Kind::Load) || op.is(Kind::Store) || op.is(Kind::Accumulate)) {
+    const LaneAddress address = plan.address(op.operands[0]);
+    if (address.is_uniform()) return op.is(Kind::Load) ? 1 / lanes : (parts + 2 * weight(op)) / lanes;
+    const bool is_whole = address.is_contiguous(accessed_type(op)) && (address.is_private || !plan.is_masked(op));
+    return is_whole || (op.is(Kind::Load) && plan.packed(op)) ? weight(op) / kLanesInVector
+                                                              : weight(op) + kScattered - 1;
+  }
+  if (op.results.empty() || !plan.is_varying(op.result())) return weight(op) / lanes;
+  return op.is(Kind::Call) && !vector_function(op, vector_math_) ? kCall : weight(op) / kLanesInVector;
+}
+
+}  // namespace ebb::analysis

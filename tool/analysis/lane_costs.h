@@ -1,0 +1,37 @@
+// Which loops are worth running in lanes, and in how many.
+#pragma once
+
+#include "analysis/lanes.h"
+
+namespace ebb::analysis {
+
+struct LaneChoice {
+  std::unique_ptr<LanePlan> plan;
+  /// The vector registers that each value takes. Zero where the loop stays scalar.
+  unsigned parts = 0;
+};
+
+class LaneChoices {
+ public:
+  LaneChoices(const ir::Function& function, bool vector_math);
+
+  /// The choice for a loop that is to run in lanes, unless one round it does. Null for any other operation.
+  const LaneChoice* find(const ir::Op& op) const;
+  bool any() const;
+
+ private:
+  double scalar_cost(const ir::Block& block);
+  double loop_cost(const ir::Op& loop);
+  double lane_cost(const ir::Block& block, const LanePlan& plan, unsigned parts) const;
+  double lane_cost(const ir::Op& op, const LanePlan& plan, unsigned parts) const;
+
+  Uses uses_;
+  Aliasing aliasing_;
+  bool vector_math_;
+  llvm::DenseMap<const ir::Op*, LaneChoice> choices_;
+};
+
+/// The name of the runtime's vector version of a library function, if it has one.
+std::optional<llvm::StringRef> vector_function(const ir::Op& call, bool vector_math);
+
+}  // namespace ebb::analysis

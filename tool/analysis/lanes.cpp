@@ -1,0 +1,229 @@
+#include "analysis/lanes.h"
+
+#include "ir/module.h"
+
+namespace ebb::analysis {
+namespace {
+
+using namespace ir;
+
+constexpr std::size_t kMostChecks = 32;
+constexpr std::size_t kMostSharedAccesses = 400;
+
+bool makes_object(const Op& op) {
+  return llvm::is_contained({Kind::Local, Kind::Allocate, Kind::TapeAllocate, Kind::ShadowAllocate}, op.kind);
+}
+
+bool fits_lanes(Type type) { return type.is_bool() || (!type.is_pointer() && (type.size() == 4 || type.size() == 8)); }
+
+}  // namespace
+
+LanePlan::LanePlan(const Op& loop, const Uses& uses, const Aliasing& aliasing) : loop_(loop) {
+  for (const auto [i, carried] : llvm::enumerate(loop.carried())) {
+    if (!fits_lanes(carried->type) || carried->type.is_bool() || !is_running_sum(loop, i, carried, uses))
+      fail("an iteration depends on the one before");
+    else if (carried->type.is_floating() && !carried->type.linear && !loop.attributes.regroupable)
+      fail("its sum decides a comparison, so it keeps its order");
+  }
+  if (!obstacle_.empty()) return;
+  varying_.insert_range(loop.body().arguments);
+  while (propagate(loop.body())) {
+  }
+  walk_forward(loop.body(), [&](const Op& op) { check(op); });
+  if (obstacle_.empty()) check_dependences(aliasing);
+}
+
+void LanePlan::fail(llvm::StringRef obstacle) {
+  if (obstacle_.empty()) obstacle_ = obstacle;
+}
+
+bool LanePlan::inherit(const Value* to, Value* from) {
+  const bool grew = to->type.is_pointer() && is_private(from) && private_.insert(to).second;
+  return (is_varying(from) && varying_.insert(to).second) || grew;
+}
+
+bool LanePlan::propagate(const Block& block) {
+  bool changed = false;
+  for (const Op* op : block.ops) {
+    if (op->is(Kind::If)) {
+      for (const Block* arm : op->blocks) {
+        changed |= propagate(*arm);
+        for (auto [result, yield] : llvm::zip_equal(op->results, arm->yields)) changed |= inherit(result, yield);
+      }
+      for (const Value* result : op->results)
+        if (is_varying(op->operands[0]) && !is_shortcut(*op) && !private_.contains(result))
+          changed |= varying_.insert(result).second;
+    } else if (op->is_loop()) {
+      changed |= propagate(op->body());
+      for (auto [carried, initial, next, result] :
+           llvm::zip_equal(op->carried(), op->initial(), op->next(), op->results))
+        for (const auto [to, from] :
+             {std::pair(carried, initial), std::pair(carried, next), std::pair(result, carried)})
+          changed |= inherit(to, from);
+    } else if (makes_object(*op) ||
+               (op->is(Kind::Load) && op->result()->type.is_pointer() && is_private(op->operands[0]))) {
+      changed |= private_.insert(op->result()).second;
+    } else if (llvm::any_of(op->operands, [&](const Value* operand) { return is_varying(operand); }) ||
+               (op->is(Kind::Load) && is_private(op->operands[0]))) {
+      for (const Value* result : op->results) changed |= varying_.insert(result).second;
+    }
+  }
+  return changed;
+}
+
+LaneAddress LanePlan::address(Value* root, const Polynomial& bytes) const {
+  LaneAddress address{root, {}, {}, {}, is_private(root)};
+  for (Polynomial::Term term : bytes.terms()) {
+    const auto count = llvm::count_if(term.factors, [&](const Value* factor) { return is_varying(factor); });
+    const bool is_step = count == 1 && !address.is_private && llvm::is_contained(term.factors, loop_.loop_index());
+    if (is_step) llvm::erase(term.factors, loop_.loop_index());
+    (count == 0 ? address.uniform : is_step ? address.slope : address.varying).add(std::move(term));
+  }
+  return address;
+}
+
+bool LanePlan::is_masked(const Op& op) const {
+  for (const Op* enclosing = op.parent->parent; enclosing != &loop_; enclosing = enclosing->parent->parent)
+    if (enclosing->is(Kind::If) && !is_shortcut(*enclosing) && is_varying(enclosing->operands[0])) return true;
+  return false;
+}
+
+std::optional<Reuse> LanePlan::packed(const Op& load) const {
+  const LaneAddress where = address(load.operands[0]);
+  if (where.is_private || where.is_uniform() || where.is_contiguous(load.result()->type) ||
+      load.parent == &loop_.body())
+    return std::nullopt;
+  return find_reuse(load, [&](const Op& repeating) { return is_within(repeating, loop_); });
+}
+
+void LanePlan::check(const Op& op) {
+  const auto varies = [&](const Value* value) { return is_varying(value); };
+  for (const Value* result : op.results) {
+    if (!varies(result) || op.is(Kind::Offset)) continue;
+    if (!fits_lanes(result->type)) fail("it has values of a type that lanes cannot hold");
+    if (result->type.is_floating()) unit_ = std::max(unit_, result->type.size());
+  }
+  for (const Block* block : op.blocks) {
+    if (op.is(Kind::OnUnwind) && llvm::any_of(free_values(*block), varies)) fail("it has a cleanup");
+    if (block->diverges() &&
+        (is_masked(op) || llvm::any_of(op.operands, varies) || llvm::any_of(free_values(*block), varies)))
+      fail("it may throw");
+    // Private memory is laid out differently, so a pointer must always be to it or never.
+    for (auto [result, yield] : llvm::zip(llvm::reverse(op.results), llvm::reverse(block->yields)))
+      if (private_.contains(result) && !yield->is_zero() && (!is_private(yield) || yield != root_of(yield)))
+        fail("it chooses between pointers");
+  }
+  switch (op.kind) {
+    case Kind::For:
+    case Kind::Loop:
+      if (op.is(Kind::For) ? varies(op.operands[0]) || varies(op.operands[1]) : varies(op.body().yields[0]))
+        fail("an inner loop's length differs between iterations");
+      for (auto [carried, initial] : llvm::zip_equal(op.carried(), op.initial()))
+        if (private_.contains(carried) && !initial->is_zero()) fail("it chooses between pointers");
+      return;
+    case Kind::If:
+      for (const auto [i, result] : llvm::enumerate(op.results))
+        if (private_.contains(result) && varies(op.operands[0]) && !op.blocks[0]->yields[i]->is_zero() &&
+            !op.blocks[1]->yields[i]->is_zero())
+          fail("it chooses between pointers");
+      return;
+    case Kind::Load:
+    case Kind::Store:
+    case Kind::Accumulate:
+    case Kind::Copy:
+    case Kind::Fill:
+    case Kind::Free: return check_memory(op);
+    case Kind::Offset: return;
+    case Kind::Allocate:
+      if (op.operands.size() > 1 || varies(op.operands[0]))
+        fail("it makes objects whose sizes differ between iterations");
+      return;
+    case Kind::Call:
+      if (op.parent->diverges() || (releases_shadow(op) && is_private(op.operands[0]))) return;
+      if (!op.is_pure() || (varies(op.result()) && op.may_throw())) fail("it calls a function that has effects");
+      break;
+    case Kind::Div:
+    case Kind::Rem:
+    case Kind::Shl:
+    case Kind::Shr:
+      if (varies(op.result()) && op.result()->type.is_integer() && op.operands[1]->as_integer().value_or(0) <= 0)
+        fail("it divides or shifts by a variable");
+      break;
+    case Kind::Bitcast:
+      if (varies(op.result())) fail("it reads the bits of a value");
+      break;
+    default:
+      if (!op.is_pure() && llvm::any_of(op.operands, varies))
+        fail("it makes objects whose sizes differ between iterations");
+  }
+  if (llvm::any_of(op.results, varies) &&
+      !llvm::all_of(op.operands, [&](const Value* operand) { return fits_lanes(operand->type); }))
+    fail("it has values of a type that lanes cannot hold");
+  if (llvm::any_of(op.operands, [&](Value* operand) { return operand->type.is_pointer() && is_private(operand); }))
+    fail("it takes the address of a local object");
+}
+
+void LanePlan::check_memory(const Op& op) {
+  Value* pointer = op.operands[0];
+  if (op.attributes.is_volatile || (op.attributes.punned && is_private(pointer)) || is_varying(root_of(pointer)))
+    return fail("it follows pointers");
+  if (op.is(Kind::Copy) || op.is(Kind::Fill) || op.is(Kind::Free)) {
+    const bool is_whole = is_private(pointer) && (!op.is(Kind::Copy) || is_private(op.operands[1])) &&
+                          llvm::none_of(op.operands, [&](const Value* operand) { return is_varying(operand); });
+    if (!is_whole || (is_masked(op) && root_of(pointer)->block != op.parent)) fail("it copies or frees shared memory");
+    return;
+  }
+  const Type type = accessed_type(op);
+  if (type.is_floating() && !op.is(Kind::Load)) unit_ = std::max(unit_, type.size());
+  if (type.is_pointer() && is_private(pointer)) {
+    // Tapes within tapes. Each pointer is to private memory, and is the same in every lane.
+    Value* stored = op.is(Kind::Store) ? op.operands[1] : nullptr;
+    if (!op.attributes.tape || is_varying(pointer) ||
+        (stored != nullptr && !stored->is_zero() && (!is_private(stored) || stored != root_of(stored))))
+      fail("it stores pointers");
+  } else if (!op.is(Kind::Load) && !fits_lanes(type)) {
+    fail("it stores values of a type that lanes cannot hold");
+  }
+  if (!is_private(pointer)) shared_accesses_.push_back(&op);
+}
+
+void LanePlan::check_dependences(const Aliasing& aliasing) {
+  if (shared_accesses_.size() > kMostSharedAccesses) return fail("it is too large");
+  for (const Op* write : shared_accesses_) {
+    if (write->is(Kind::Load)) continue;
+    for (const Op* other : shared_accesses_) {
+      // Additions commute.
+      const bool commutes = write->is(Kind::Accumulate) && other->is(Kind::Accumulate);
+      if (!commutes && aliasing.may_overlap(*write, *other)) check_pair(*write, *other);
+    }
+  }
+  if (checks_.size() > kMostChecks) fail("too many of its arrays may overlap");
+}
+
+void LanePlan::check_pair(const Op& write, const Op& other) {
+  const auto affine = [&](const Op& access) {
+    return loop_.body().encloses(root_of(access.operands[0]))
+               ? std::nullopt
+               : Polynomial::offset_of(access.operands[0]).affine_in(loop_);
+  };
+  const auto first = affine(write);
+  const auto second = affine(other);
+  if (!first || !second) return fail("iterations may write what others use");
+  const auto slope = first->slope.as_constant();
+  const auto gap = (first->rest - second->rest).as_constant();
+  if (root_of(write.operands[0]) == root_of(other.operands[0]) && first->slope == second->slope && gap) {
+    // Each iteration keeps to its own element.
+    const std::int64_t size = std::max(accessed_type(write).size(), accessed_type(other).size());
+    if (!slope || std::abs(*gap) + size > std::abs(*slope)) fail("iterations write what others use");
+    ordered_.insert_range(std::array{&write, &other});
+    return;
+  }
+  const auto is_same = [&](const Op* a, const Op& b) { return a->operands[0] == b.operands[0]; };
+  const auto is_known = [&](const auto& pair) {
+    return (is_same(pair.first, write) && is_same(pair.second, other)) ||
+           (is_same(pair.first, other) && is_same(pair.second, write));
+  };
+  if (llvm::none_of(checks_, is_known)) checks_.emplace_back(&write, &other);
+}
+
+}  // namespace ebb::analysis

@@ -1,0 +1,389 @@
+#include "transform/widener.h"
+
+#include "analysis/lane_costs.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace ebb::transform {
+namespace {
+
+using namespace ir;
+using analysis::LaneAddress;
+
+constexpr unsigned kVectorAlignment = 64;
+constexpr std::int64_t kWidestStencil = 6;
+
+/// Additions to neighbouring elements, as in the adjoint of a stencil. Done one by one they would each wait for the
+/// last one's store, so their terms are shifted into line and added to memory once.
+struct Stencil {
+  Value* root;
+  Polynomial start;  ///< The bytes to its lowest element, at index zero.
+  Type type;
+  std::vector<std::pair<const Op*, std::int64_t>> terms;  ///< Each Accumulate, and how far along it is.
+  std::int64_t reach = 0;
+};
+
+std::vector<Stencil> find_stencils(const analysis::LanePlan& plan) {
+  std::vector<Stencil> stencils;
+  for (const Op* op : plan.loop().body().ops) {
+    if (!op->is(Kind::Accumulate) || !plan.may_delay(*op)) continue;
+    const LaneAddress address = plan.address(op->operands[0]);
+    const Type type = op->operands[1]->type;
+    const Block& body = plan.loop().body();
+    if (address.is_private || !address.is_contiguous(type) || address.uniform.varies_in(body) ||
+        body.encloses(address.root))
+      continue;
+    const auto distance = [&](const Stencil& stencil) {
+      return (address.uniform - stencil.start).as_constant().value_or(INT32_MAX);
+    };
+    auto near = llvm::find_if(stencils, [&](const Stencil& stencil) {
+      return stencil.root == address.root && stencil.type == type && distance(stencil) % type.size() == 0 &&
+             std::abs(distance(stencil)) <= kWidestStencil * type.size();
+    });
+    if (near == stencils.end()) near = stencils.insert(near, {address.root, address.uniform, type, {}});
+    const std::int64_t along = distance(*near) / std::int64_t{type.size()};
+    near->terms.emplace_back(op, along);
+    if (along < 0) near->start = address.uniform;
+    for (auto& term : near->terms) near->reach = std::max(near->reach, term.second -= std::min<std::int64_t>(along, 0));
+  }
+  llvm::erase_if(stencils, [](const Stencil& stencil) { return stencil.terms.size() == 1; });
+  return stencils;
+}
+
+class Widener : public Cloner {
+ public:
+  Widener(Builder& builder, const analysis::LanePlan& plan, unsigned parts, const Cloner& outer, bool vector_math)
+      : Cloner(builder),
+        plan_(plan),
+        loop_(plan.loop()),
+        parts_(parts),
+        vector_math_(vector_math),
+        stencils_(find_stencils(plan)) {
+    for (const Value* value : loop_.operands) bind_outer(value, outer);
+    for (const Value* value : free_values(loop_.body())) bind_outer(value, outer);
+  }
+
+  Progress run() {
+    lanes_ = b_.call_runtime(wide(kIndex).spelling().str() + "::kLanes", kIndex, {});
+    lanes_->name = "width";
+    Value* lower = (*this)[loop_.operands[0]];
+    Value* groups = b_.binary(Kind::Div, b_.trip_count(lower, (*this)[loop_.operands[1]]), lanes_);
+    groups = b_.select(are_apart(), groups, b_.index(0));
+    Value* next_index = b_.widen(b_.add(lower, b_.mul(groups, lanes_)));
+    const auto widened = [&] { return iterate(lower, groups, next_index); };
+    return {next_index,
+            b_.branch(b_.compare(Kind::Lt, b_.index(0), groups), widened, [&] { return (*this)[loop_.initial()]; })};
+  }
+
+ private:
+  void bind_outer(const Value* value, const Cloner& outer) {
+    if (value->is_constant() || is_bound(value)) return;
+    bind(value, outer[value]);
+    // Polynomials look through these.
+    if (value->op != nullptr && value->op->is_pure() && !value->type.is_floating())
+      for (const Value* operand : value->op->operands) bind_outer(operand, outer);
+  }
+
+  Type wide(Type type) const { return type.in_lanes(plan_.unit(), parts_); }
+  Value* spread(Value* value) { return value->type.lanes != 0 ? value : b_.cast(value, wide(value->type)); }
+  Value* in_lanes(const Value* value) { return spread((*this)[value]); }
+  Value* like(const Value* model, Value* value) { return plan_.is_varying(model) ? spread(value) : value; }
+  Value* build(const Polynomial& uniform) {
+    return uniform.build(b_, [&](Value* factor) { return (*this)[factor]; });
+  }
+  Value* runtime(llvm::StringRef function, std::optional<Type> result, llvm::ArrayRef<Value*> arguments) {
+    const auto placeholders =
+        llvm::map_to_vector(llvm::seq(arguments.size()), [](std::size_t i) { return "$" + std::to_string(i); });
+    return b_.call_runtime(llvm::formatv("{0}({1})", function, llvm::join(placeholders, ", ")), result, arguments);
+  }
+
+  Value* are_apart() {
+    Value* all = b_.boolean(true);
+    for (const auto& [write, other] : plan_.checks()) {
+      Values ends;
+      for (const Op* access : {write, other}) {
+        const LaneAddress address = plan_.address(access->operands[0]);
+        ends.append({b_.cast((*this)[address.root], kIndex),
+                     build(address.uniform + address.slope * Polynomial::of(loop_.operands[0])),
+                     build(address.uniform + address.slope * (Polynomial::of(loop_.operands[1]) - Polynomial(1))),
+                     b_.index(analysis::accessed_type(*access).size())});
+      }
+      all = b_.binary(Kind::And, all, b_.call_runtime("are_apart({$0, $1, $2, $3}, {$4, $5, $6, $7})", kBool, ends));
+    }
+    return all;
+  }
+
+  Values iterate(Value* lower, Value* groups, Value* next_index) {
+    Values zeros;
+    for (const Value* sum : loop_.carried()) zeros.push_back(b_.zero(wide(sum->type)));
+    for (const Stencil& stencil : stencils_) zeros.append(stencil.reach, b_.zero(wide(stencil.type)));
+    const Values last = b_.counted(b_.index(0), groups, zeros, [&](llvm::ArrayRef<Value*> given) {
+      given.front()->name = "group";
+      first_index_ = b_.widen(b_.add(lower, b_.mul(given.consume_front(), lanes_)));
+      Value* mark = b_.append(Kind::TapeMark, {kPointer}, {})->result();
+      Values arguments{b_.add(spread(first_index_),
+                              runtime("lane_numbers<" + wide(kIndex).spelling().str() + ">", wide(kIndex), {}))};
+      llvm::append_range(arguments, given.take_front(loop_.carried().size()));
+      Values next = clone_block(loop_.body(), arguments);
+      b_.site = loop_.site;
+      given = given.drop_front(loop_.carried().size());
+      for (const Stencil& stencil : stencils_) add_stencil(stencil, given, next);
+      b_.append(Kind::TapeRewind, {}, {mark});
+      return next;
+    });
+
+    llvm::ArrayRef<Value*> rest = last;
+    Values sums = (*this)[loop_.initial()];
+    for (Value*& sum : sums) sum = b_.add(sum, runtime("sum_of", sum->type, {rest.consume_front()}));
+    // What the last lane owes to the elements beyond it.
+    for (const Stencil& stencil : stencils_)
+      for (std::int64_t along = stencil.reach; along > 0; --along)
+        b_.append(Kind::Accumulate, {},
+                  {element(stencil, b_.add(next_index, b_.index(along - 1))),
+                   runtime("last_lane", stencil.type, {rest.consume_front()})});
+    return sums;
+  }
+
+  Value* element(const Stencil& stencil, Value* index) {
+    return b_.offset(b_.offset((*this)[stencil.root], build(stencil.start), 1), index, stencil.type.size());
+  }
+
+  void add_stencil(const Stencil& stencil, llvm::ArrayRef<Value*>& previous, Values& next) {
+    Value* total = nullptr;
+    for (std::int64_t along = stencil.reach; along >= 0; --along) {
+      for (const auto& [op, own] : stencil.terms)
+        if (own == along)
+          total = total != nullptr ? b_.add(total, in_lanes(op->operands[1])) : in_lanes(op->operands[1]);
+      if (along == 0) break;
+      next.push_back(total);
+      total = runtime("shift_in", total->type, {previous.consume_front(), total});
+    }
+    runtime("add_lanes", std::nullopt, {element(stencil, first_index_), total});
+  }
+
+  void visit(const Op& op) override {
+    switch (op.kind) {
+      case Kind::If: return branch(op);
+      case Kind::For:
+      case Kind::Loop: return loop(op);
+      case Kind::Load: return bind(op.result(), load(op));
+      case Kind::Store:
+      case Kind::Accumulate: return write(op);
+      case Kind::Local:
+      case Kind::Allocate:
+      case Kind::TapeAllocate:
+      case Kind::ShadowAllocate: return bind(op.result(), allocate(op));
+      case Kind::Copy:
+      case Kind::Fill: {
+        Values operands = (*this)[op.operands];
+        operands.back() = b_.mul(operands.back(), lanes_);
+        return (void)b_.append(op.kind, {}, operands, op.attributes);
+      }
+      case Kind::Offset: return bind(op.result(), base(plan_.address(op.result())));
+      default:
+        if (op.results.empty() || !plan_.is_varying(op.result())) return Cloner::visit(op);
+        bind(op.result(), arithmetic(op));
+    }
+  }
+
+  Value* arithmetic(const Op& op) {
+    const Type type = wide(op.result()->type);
+    Values operands = llvm::map_to_vector<4>(op.operands, [&](const Value* operand) { return in_lanes(operand); });
+    if (op.is(Kind::Call)) {
+      if (const auto name = analysis::vector_function(op, vector_math_))
+        return runtime(("lanewise::" + *name).str(), type, operands);
+      return b_.append(Kind::Call, {type}, operands, op.attributes)->result();
+    }
+    if (op.is(Kind::Select)) operands[0] = (*this)[op.operands[0]];
+    // The test that showed an adjoint not to be zero may have been for other lanes.
+    return b_.make(op.kind, type, operands, {.exact = op.attributes.exact && op.operands.back()->is_constant()});
+  }
+
+  Value* allocate(const Op& op) {
+    Values operands = op.is(Kind::Local) ? Values{b_.index(op.attributes.size)} : (*this)[op.operands];
+    operands[0] = b_.mul(operands[0], lanes_);
+    if (op.is(Kind::Allocate) || op.is(Kind::ShadowAllocate))
+      return b_.append(op.kind, {kPointer}, operands, op.attributes)->result();
+    return b_.append(Kind::TapeAllocate, {kPointer}, operands, {.alignment = kVectorAlignment})->result();
+  }
+
+  /// The address in the first lane, less the varying part.
+  Value* base(const LaneAddress& address) {
+    Value* bytes = address.is_private ? b_.mul(build(address.uniform), lanes_)
+                                      : b_.add(build(address.uniform), b_.mul(build(address.slope), first_index_));
+    return b_.offset((*this)[address.root], bytes, 1);
+  }
+
+  /// The operands that tell the runtime where each lane's element is, and which lanes have one.
+  Values where(const LaneAddress& address, Type type, Value* mask) {
+    Values operands{base(address)};
+    if (address.is_contiguous(type) && mask == nullptr) return operands;
+    Value* stride = address.is_private ? b_.index(type.size()) : build(address.slope);
+    operands.push_back(stride);
+    for (const Polynomial::Term& term : address.varying.terms()) {
+      if (operands.back() == stride)
+        operands.back() =
+            b_.mul(spread(stride), runtime("lane_numbers<" + wide(kIndex).spelling().str() + ">", wide(kIndex), {}));
+      Value* product = spread(b_.mul(b_.index(term.coefficient), address.is_private ? lanes_ : b_.index(1)));
+      for (const Value* factor : term.factors) product = b_.mul(product, b_.cast(in_lanes(factor), wide(kIndex)));
+      operands.back() =
+          stride->is_zero() && &term == address.varying.terms().begin() ? product : b_.add(operands.back(), product);
+    }
+    if (mask != nullptr) operands.push_back(mask);
+    return operands;
+  }
+
+  Value* read(const LaneAddress& address, Type type, Value* mask) {
+    // All of a private vector can be read, whichever lanes are running.
+    if (address.is_private && address.is_contiguous(type)) mask = nullptr;
+    return runtime("load_lanes<" + wide(type).spelling().str() + ">", wide(type), where(address, type, mask));
+  }
+
+  Value* load(const Op& op) {
+    const Type type = op.result()->type;
+    if (!plan_.is_varying(op.result())) return clone(op).front();
+    if (const auto reuse = plan_.packed(op))
+      return runtime("load_lanes<" + wide(type).spelling().str() + ">", wide(type), {packed_element(op, *reuse)});
+    const auto unconditional = [&] {
+      const LaneAddress address = plan_.address(op.operands[0]);
+      return Values{address.is_uniform() ? spread(b_.load(type, base(address), op.attributes))
+                                         : read(address, type, mask_)};
+    };
+    return op.operands.size() == 1 ? unconditional().front()
+                                   : under((*this)[op.operands[1]], {wide(type)}, unconditional).front();
+  }
+
+  Value* packed_element(const Op& op, const analysis::Reuse& reuse) {
+    const Type type = op.result()->type;
+    Value* root = root_of(op.operands[0]);
+    const auto element = [&](Value* array, Value* index) {
+      return b_.offset(array, b_.mul(b_.sub(index, build(reuse.lower)), lanes_), type.size());
+    };
+    const auto is_same = [&](const Packed& known) {
+      return known.root == root && known.mask == mask_ && known.type == type && known.reuse.rest == reuse.rest &&
+             known.reuse.stride == reuse.stride && known.reuse.lower == reuse.lower &&
+             known.reuse.upper == reuse.upper && b_.in_scope(known.array);
+    };
+    std::optional<Builder::At> before_nest(std::in_place, b_, depths_.lookup(reuse.outer.back()));
+    Value* is_read = reuse.is_read(b_, [&](Value* value) { return (*this)[value]; });
+    auto known =
+        llvm::find_if(packed_, [&](const Packed& other) { return is_same(other) && other.is_read == is_read; });
+    if (known == packed_.end()) {
+      Value* upper = b_.select(is_read, build(reuse.upper), build(reuse.lower));
+      Value* bytes = b_.mul(b_.mul(b_.sub(upper, build(reuse.lower)), lanes_), b_.index(type.size()));
+      Value* array = b_.append(Kind::TapeAllocate, {kPointer}, {bytes}, {.alignment = kVectorAlignment})->result();
+      array->name = "packed";
+      Value* own_index = (*this)[reuse.inner->loop_index()];
+      b_.counted(build(reuse.lower), upper, {}, [&](llvm::ArrayRef<Value*> index) {
+        bind(reuse.inner->loop_index(), index.front());
+        const LaneAddress address =
+            plan_.address(root, reuse.rest + Polynomial::of(reuse.inner->loop_index()) * Polynomial(reuse.stride));
+        runtime("store_lanes", std::nullopt, {element(array, index.front()), read(address, type, mask_)});
+        return Values{};
+      });
+      bind(reuse.inner->loop_index(), own_index);
+      known = packed_.insert(known, {root, mask_, type, reuse, is_read, array});
+    }
+    before_nest.reset();
+    return element(known->array, (*this)[reuse.inner->loop_index()]);
+  }
+
+  void write(const Op& op) {
+    const bool adds = op.is(Kind::Accumulate);
+    const Type type = op.operands[1]->type;
+    const auto is_member = [&](const Stencil& stencil) {
+      return llvm::is_contained(llvm::make_first_range(stencil.terms), &op);
+    };
+    if (type.is_pointer()) return Cloner::visit(op);
+    if (llvm::any_of(stencils_, is_member)) return;
+    const LaneAddress address = plan_.address(op.operands[0]);
+    Value* value = in_lanes(op.operands[1]);
+    Value* mask = mask_;
+    if (mask != nullptr && (address.is_uniform() || (address.is_private && address.is_contiguous(type)))) {
+      value = b_.select(mask, value, adds ? b_.zero(value->type) : read(address, type, nullptr));
+      mask = nullptr;
+    }
+    if (address.is_uniform())
+      return (void)b_.append(Kind::Accumulate, {}, {base(address), runtime("sum_of", type, {value})}, op.attributes);
+    Values operands = where(address, type, mask);
+    operands.insert(operands.begin() + 1, value);
+    runtime(adds ? "add_lanes" : "store_lanes", std::nullopt, operands);
+  }
+
+  /// Runs the arm if any lane needs it. Its results are zero otherwise, and anything in the lanes that do not.
+  Values under(Value* condition, llvm::ArrayRef<Type> types, llvm::function_ref<Values()> arm) {
+    const auto zeros = [&] { return llvm::map_to_vector<4>(types, [&](Type type) { return b_.zero(type); }); };
+    if (condition->type.lanes == 0) return b_.branch(condition, arm, zeros);
+    const llvm::SaveAndRestore narrowed(mask_, mask_ != nullptr ? b_.binary(Kind::And, mask_, condition) : condition);
+    return b_.branch(runtime("any_lane", kBool, {mask_}), arm, zeros);
+  }
+
+  Values arm(const Op& op, const Block& block) {
+    Values yields = clone_block(block);
+    for (auto [yield, result] : llvm::zip_equal(yields, op.results)) yield = like(result, yield);
+    return yields;
+  }
+
+  void branch(const Op& op) {
+    if (analysis::is_shortcut(op)) return bind(op.results, arm(op, *op.blocks[0]));
+    if (!plan_.is_varying(op.operands[0]))
+      return bind(op.results, rebuild_branch(op, [&](const Block& block) { return arm(op, block); }));
+    Value* condition = (*this)[op.operands[0]];
+    const Types types = llvm::map_to_vector<4>(
+        op.results, [&](const Value* result) { return plan_.is_varying(result) ? wide(result->type) : result->type; });
+    const auto run = [&](unsigned i) {
+      if (op.blocks[i]->ops.empty()) return arm(op, *op.blocks[i]);
+      return under(i == 0 ? condition : b_.make(Kind::Not, condition->type, {condition}), types,
+                   [&] { return arm(op, *op.blocks[i]); });
+    };
+    const Values yes = run(0);
+    const Values no = run(1);
+    for (const auto [i, result] : llvm::enumerate(op.results))
+      bind(result, plan_.is_varying(result)             ? b_.select(condition, yes[i], no[i])
+                   : op.blocks[0]->yields[i]->is_zero() ? no[i]
+                                                        : yes[i]);
+  }
+
+  void loop(const Op& op) {
+    depths_[&op] = b_.depth();
+    Values initial = (*this)[op.initial()];
+    for (auto [value, carried] : llvm::zip_equal(initial, op.carried())) value = like(carried, value);
+    bind(op.results, rebuild_loop(op, initial, [&](llvm::ArrayRef<Value*> arguments) {
+           Values yields = clone_block(op.body(), arguments);
+           for (auto [yield, carried] : llvm::zip(llvm::reverse(yields), llvm::reverse(op.carried())))
+             yield = like(carried, yield);
+           return yields;
+         }));
+  }
+
+  struct Packed {
+    Value* root;
+    Value* mask;
+    Type type;
+    analysis::Reuse reuse;
+    Value* is_read;
+    Value* array;
+  };
+
+  const analysis::LanePlan& plan_;
+  const Op& loop_;
+  unsigned parts_;
+  bool vector_math_;
+  std::vector<Stencil> stencils_;
+  Value* lanes_ = nullptr;        ///< How many there are.
+  Value* first_index_ = nullptr;  ///< The loop's index in the first lane.
+  Value* mask_ = nullptr;         ///< The lanes that are running, unless all are.
+  std::vector<Packed> packed_;
+  llvm::DenseMap<const Op*, unsigned> depths_;  ///< Of the block in which each inner loop is being built.
+};
+
+}  // namespace
+
+Progress widen_loop(Builder& builder, const analysis::LanePlan& plan, unsigned parts, const Cloner& outer,
+                    bool vector_math) {
+  return Widener(builder, plan, parts, outer, vector_math).run();
+}
+
+}  // namespace ebb::transform
