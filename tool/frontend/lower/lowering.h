@@ -67,6 +67,9 @@ class Lowering {
   Value* condition(const Expr* test);
   void full_expression(const Expr* expression);
 
+  // ---- exceptions.cpp ----
+  void try_statement(const clang::CXXTryStmt& statement);
+
   // ---- variables.cpp ----
   void declare(const clang::VarDecl& variable);
   void declare_variable_length(const clang::VarDecl& variable, const clang::VariableArrayType& array);

@@ -45,6 +45,7 @@ void Lowering::entered_statement(const Stmt& s) {
     case Stmt::IfStmtClass: return if_statement(cast<IfStmt>(s));
     case Stmt::SwitchStmtClass: return switch_statement(cast<SwitchStmt>(s));
     case Stmt::ReturnStmtClass: return return_statement(cast<ReturnStmt>(s));
+    case Stmt::CXXTryStmtClass: return try_statement(cast<CXXTryStmt>(s));
     case Stmt::BreakStmtClass: return flow_.jump(break_);
     case Stmt::ContinueStmtClass: return flow_.jump(continue_);
     case Stmt::GotoStmtClass: return flow_.jump(labels_.target(cast<GotoStmt>(s).getLabel()->getStmt()));
