@@ -30,7 +30,7 @@ target_precompile_headers(ebb_plugin REUSE_FROM ebb_frontend)
 set_target_properties(ebb_plugin PROPERTIES PREFIX "" OUTPUT_NAME ebb-plugin)
 
 set(clang_program "${LLVM_TOOLS_BINARY_DIR}/clang++")
-add_executable(ebb cli/main.cpp cli/generate.cpp cli/installation.cpp)
+add_executable(ebb cli/main.cpp cli/assumptions.cpp cli/commands.cpp cli/generate.cpp cli/installation.cpp)
 target_link_libraries(ebb PRIVATE ebb_core ebb_frontend ebb_headers)
 target_compile_definitions(ebb PRIVATE EBB_VERSION_TEXT="${PROJECT_VERSION}"
   EBB_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "clang/Tooling/JSONCompilationDatabase.h"
+#include "cli/commands.h"
 #include "cli/generate.h"
 #include "cli/installation.h"
 #include "llvm/Support/CommandLine.h"
@@ -60,12 +61,10 @@ std::unique_ptr<tooling::CompilationDatabase> load_commands() {
 
 // Nothing is written unless every source succeeds, and each file is replaced whole.
 int run_generate(const ebb::cli::Installation& installation, std::vector<std::string> flags) {
-  const auto commands = load_commands();
+  auto commands = load_commands();
   if (!commands) return 1;
-  // A build's own flags may be g++'s, and its warnings are for its own compiler to give.
   flags.insert(flags.begin(), {"-I" + installation.include_path, "-resource-dir=" EBB_CLANG_RESOURCE_DIR});
-  flags.insert(flags.end(), {"-Wno-unknown-warning-option", "-Wno-error", "-Qunused-arguments",
-                             "-Wno-ignored-optimization-argument"});
+  commands = ebb::cli::for_clang(std::move(commands), std::move(flags));
   const ebb::Options options{.optimise = !no_optimise,
                              .arguments_right_to_left = argument_order == Compiler::Gcc,
                              .compiled_in_place = false,
@@ -79,8 +78,8 @@ int run_generate(const ebb::cli::Installation& installation, std::vector<std::st
       return fail("'" + source + "' is not in the compile_commands.json of '" + build + "'");
     const std::string path = (folder / fs::path(source).filename().replace_extension(".ebb.cpp")).string();
     if (files.contains(path)) return fail("two sources would both be written to '" + path + "'; use a folder for each");
-    auto text = ebb::cli::generate(*commands, fs::absolute(source).lexically_normal().string(), folder.string(), flags,
-                                   options);
+    auto text =
+        ebb::cli::generate(*commands, fs::absolute(source).lexically_normal().string(), folder.string(), {}, options);
     if (!text) return 1;
     files[path] = std::move(*text);
   }

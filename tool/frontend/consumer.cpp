@@ -1,11 +1,16 @@
 #include "frontend/consumer.h"
 
 #include "frontend/generator.h"
+#include "llvm/Support/ProgramStack.h"
 
 namespace ebb::frontend {
 namespace {
 
 using namespace clang;
+
+// The passes recurse over expressions and nested blocks, more deeply than Clang's parser does. Only the pages that
+// are touched cost memory.
+constexpr unsigned kStackBytes = 1U << 29U;
 
 class EndOfFile : public ExternalSemaSource {
  public:
@@ -23,10 +28,19 @@ class EndOfFile : public ExternalSemaSource {
     instantiate_all();
     if (has_errors() || !check_target()) return;
 
+    llvm::runOnNewStack(kStackBytes, [&] { generate(pending); });
+  }
+
+ private:
+  void generate(llvm::SmallVectorImpl<std::pair<ValueDecl*, SourceLocation>>& pending) {
     Generator generator(sema_, options_);
-    compile(generator.check_marked());
-    // Generated text may instantiate templates that make more requests.
-    while (compile(generator.answer_requests())) {
+    generator.check_rules();
+    // Each use of a faulty rule would be an error of its own.
+    if (has_errors()) return;
+    // Generated text may instantiate templates that are marked, or that make more requests.
+    for (bool is_new = true; is_new;) {
+      is_new = compile(generator.check_marked());
+      is_new = compile(generator.answer_requests()) || is_new;
     }
     if (!compile(generator.bind_requests())) return;
     // Sema dropped these while they had no definition.
@@ -34,7 +48,6 @@ class EndOfFile : public ExternalSemaSource {
       pending.emplace_back(request, request->getPointOfInstantiation());
   }
 
- private:
   bool has_errors() const { return sema_.Diags.hasUncompilableErrorOccurred(); }
   SourceLocation end() const { return sema_.SourceMgr.getLocForEndOfFile(sema_.SourceMgr.getMainFileID()); }
 
@@ -72,12 +85,17 @@ class EndOfFile : public ExternalSemaSource {
     const SourceLocation stop = sema_.SourceMgr.getComposedLoc(file, text.size());
     preprocessor.EnterSourceFile(file, nullptr, end());
     parser.ConsumeAnyToken();
+    const DiagnosticErrorTrap trap(sema_.Diags);
     auto state = Sema::ModuleImportState::NotACXX20Module;
     while (parser.getCurToken().getLocation() != stop && parser.getCurToken().isNot(tok::eof)) {
       Parser::DeclGroupPtrTy group;
       parser.ParseTopLevelDecl(group, state);
       if (group) compiler_.getASTConsumer().HandleTopLevelDecl(group.get());
     }
+    if (trap.hasErrorOccurred())
+      Diagnostics(sema_).note(
+          {},
+          "'<ebb>' is generated code. Unless a macro of this file clashes with a name in it, this is a fault in Ebb");
     instantiate_all();
     return !has_errors();
   }

@@ -1,5 +1,6 @@
 #include "frontend/diagnostics.h"
 
+#include "clang/Basic/DiagnosticCategories.h"
 #include "frontend/speller.h"
 #include "llvm/Support/Path.h"
 
@@ -7,22 +8,25 @@ namespace ebb::frontend {
 
 using namespace clang;
 
-DiagnosticBuilder Diagnostics::emit(DiagnosticsEngine::Level level, SourceLocation at, const llvm::Twine& text) {
-  DiagnosticBuilder builder = sema_.Diags.Report(at, sema_.Diags.getCustomDiagID(level, "%0"));
+DiagnosticBuilder Diagnostics::emit(unsigned id, SourceLocation at, const llvm::Twine& text) {
+  DiagnosticBuilder builder = sema_.Diags.Report(at, id);
   builder << text.str();
   return builder;
 }
 
 DiagnosticBuilder Diagnostics::error(SourceLocation at, const llvm::Twine& text) {
-  return emit(DiagnosticsEngine::Error, at, text);
+  return emit(sema_.Diags.getCustomDiagID(DiagnosticsEngine::Error, "%0"), at, text);
 }
 
 DiagnosticBuilder Diagnostics::warning(SourceLocation at, const llvm::Twine& text) {
-  return emit(DiagnosticsEngine::Warning, at, text);
+  // A plugin cannot add a group. Borrowing one makes -w, -Werror and -Wno-... work as they do for Clang's warnings.
+  const unsigned id = sema_.Diags.getDiagnosticIDs()->getCustomDiagID(DiagnosticIDs::CustomDiagDesc(
+      diag::Severity::Warning, "%0", DiagnosticIDs::CLASS_WARNING, false, false, diag::Group::UserDefinedWarnings));
+  return emit(id, at, text);
 }
 
 DiagnosticBuilder Diagnostics::note(SourceLocation at, const llvm::Twine& text) {
-  return emit(DiagnosticsEngine::Note, at, text);
+  return emit(sema_.Diags.getCustomDiagID(DiagnosticsEngine::Note, "%0"), at, text);
 }
 
 bool Diagnostics::is_foreign(SourceLocation at) const {
@@ -44,7 +48,8 @@ void Diagnostics::report(const analysis::Problem& problem, SourceLocation reques
 
   error(at, "expression is not differentiable");
   const bool is_inside_library = blamed != problem.sites.begin() && blamed != problem.sites.end();
-  note(is_inside_library ? location_of(problem.sites.front()->location) : at, problem.reason);
+  note(is_inside_library ? sema_.SourceMgr.getExpansionLoc(location_of(problem.sites.front()->location)) : at,
+       problem.reason);
   if (problem.declaration != 0) {
     const SourceLocation declaration = location_of(problem.declaration);
     note(declaration, "mark the declaration '[[differentiable]]', or '[[no_derivative]]' if its result is a constant")

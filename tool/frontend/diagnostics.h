@@ -22,8 +22,7 @@ class Diagnostics {
   bool is_foreign(clang::SourceLocation at) const;
 
  private:
-  clang::DiagnosticBuilder emit(clang::DiagnosticsEngine::Level level, clang::SourceLocation at,
-                                const llvm::Twine& text);
+  clang::DiagnosticBuilder emit(unsigned id, clang::SourceLocation at, const llvm::Twine& text);
 
   clang::Sema& sema_;
   llvm::DenseSet<clang::SourceLocation> reported_;

@@ -34,24 +34,30 @@ const ClassTemplateSpecializationDecl& as_instance(QualType type) {
   return *cast<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
 }
 
-// The instances of a marked template, or of a marked member of a class template, that have been defined.
-void add_instances(FunctionDecl& marked, std::vector<const FunctionDecl*>& found) {
-  const auto add_function = [&](Decl* member) {
-    if (const auto* pattern = dyn_cast<FunctionTemplateDecl>(member))
-      llvm::append_range(found, pattern->specializations());
-    else if (const auto* function = dyn_cast<FunctionDecl>(member))
-      found.push_back(function);
-  };
-  const auto* owner = dyn_cast<CXXRecordDecl>(marked.getDeclContext());
-  const ClassTemplateDecl* family = owner != nullptr ? owner->getDescribedClassTemplate() : nullptr;
-  if (family == nullptr)
-    return add_function(
-        marked.getDescribedFunctionTemplate() != nullptr ? cast<Decl>(marked.getDescribedFunctionTemplate()) : &marked);
-  for (const ClassTemplateSpecializationDecl* instance : family->specializations())
-    if (instance->hasDefinition())
-      for (NamedDecl* member : instance->lookup(marked.getDeclName()))
-        if (member->getAsFunction() != nullptr && has_mark(member->getAsFunction(), Mark::Differentiable))
-          add_function(member);
+// What a declaration has become in the instances of itself and of the class templates around it.
+std::vector<NamedDecl*> instances_of(NamedDecl& declaration) {
+  NamedDecl* pattern = declaration.getDescribedTemplate();
+  if (auto* partial = dyn_cast<ClassTemplatePartialSpecializationDecl>(&declaration))
+    pattern = partial->getSpecializedTemplate();
+  std::vector<NamedDecl*> members;
+  auto* owner = dyn_cast<CXXRecordDecl>(declaration.getDeclContext());
+  if (owner == nullptr || !owner->isDependentContext())
+    members.push_back(pattern != nullptr ? pattern : &declaration);
+  else
+    for (NamedDecl* instance : instances_of(*owner))
+      if (const auto* record = dyn_cast<CXXRecordDecl>(instance); record != nullptr && record->hasDefinition())
+        llvm::append_range(members, record->lookup(declaration.getDeclName()));
+
+  std::vector<NamedDecl*> found;
+  for (NamedDecl* member : members) {
+    if (const auto* functions = dyn_cast<FunctionTemplateDecl>(member))
+      llvm::append_range(found, functions->specializations());
+    else if (const auto* classes = dyn_cast<ClassTemplateDecl>(member))
+      llvm::append_range(found, classes->specializations());
+    else
+      found.push_back(member);
+  }
+  return found;
 }
 
 bool has_anything_to_differentiate(const FunctionDecl& function) {
@@ -71,7 +77,9 @@ bool has_anything_to_differentiate(const FunctionDecl& function) {
 std::string title_of(const FunctionDecl& function) {
   std::string title;
   llvm::raw_string_ostream out(title);
-  function.getNameForDiagnostic(out, function.getASTContext().getPrintingPolicy(), true);
+  PrintingPolicy policy = function.getASTContext().getPrintingPolicy();
+  policy.SuppressUnwrittenScope = true;
+  function.getNameForDiagnostic(out, policy, true);
   return title;
 }
 
@@ -114,8 +122,14 @@ std::optional<std::string> Generator::write(transform::Derivative& derivative, c
   return derivative.problems.empty() ? std::optional(text) : std::nullopt;
 }
 
-std::string Generator::check_marked() {
+void Generator::check_rules() {
   rules_.check();
+  // A rule is used by being there.
+  for (const MarkedFunction& entry : marked_)
+    if (entry.mark == Mark::DerivativeOf) entry.function->addAttr(UnusedAttr::CreateImplicit(sema_.Context));
+}
+
+std::string Generator::check_marked() {
   std::string text;
   for (const MarkedFunction& entry : marked_) {
     if (entry.mark != Mark::Differentiable) continue;
@@ -126,11 +140,12 @@ std::string Generator::check_marked() {
                                                "floating-point value or gives none");
       continue;
     }
-    std::vector<const FunctionDecl*> instances;
-    add_instances(*entry.function, instances);
-    for (const FunctionDecl* instance : instances)
-      if (instance->isDefined() && !instance->isTemplated() && done_.insert(instance->getCanonicalDecl()).second)
+    for (const NamedDecl* found : instances_of(*entry.function)) {
+      const auto* instance = dyn_cast<FunctionDecl>(found);
+      if (instance != nullptr && instance->isDefined() && has_mark(instance, Mark::Differentiable) &&
+          done_.insert(instance->getCanonicalDecl()).second)
         text += check(*instance->getDefinition());
+    }
   }
   return finish(text);
 }

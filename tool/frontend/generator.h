@@ -13,7 +13,9 @@ class Generator {
  public:
   Generator(clang::Sema& sema, const Options& options);
 
-  /// Checks the rules and the marked functions. Gives the sweeps that other files may call.
+  void check_rules();
+  /// Checks the marked functions that have been defined since the last call. Gives the sweeps that other files may
+  /// call.
   std::string check_marked();
   /// The answers to the requests made since the last call. Compiling them may make more.
   std::string answer_requests();

@@ -1,10 +1,47 @@
 #include "frontend/request_site.h"
 
-#include "frontend/speller.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
 
 namespace ebb::frontend {
+namespace {
 
 using namespace clang;
+
+bool is_in_ebb(const DeclContext* scope) {
+  while (!scope->getParent()->getRedeclContext()->isTranslationUnit()) scope = scope->getParent();
+  const auto* space = dyn_cast<NamespaceDecl>(scope);
+  return space != nullptr && space->getName() == "ebb";
+}
+
+/// Finds the calls to Ebb in the user's code.
+class OperatorCalls : public ConstDynamicRecursiveASTVisitor {
+ public:
+  using Found = std::function<void(const FunctionDecl&, SourceLocation)>;
+
+  OperatorCalls(const Diagnostics& diagnostics, Found found) : diagnostics_(diagnostics), found_(std::move(found)) {
+    ShouldVisitTemplateInstantiations = true;
+    ShouldWalkTypesOfTypeLocs = false;
+  }
+
+  bool TraverseDecl(const Decl* declaration) override {
+    if (declaration == nullptr ||
+        (!isa<TranslationUnitDecl>(declaration) && diagnostics_.is_foreign(declaration->getLocation())))
+      return true;
+    return ConstDynamicRecursiveASTVisitor::TraverseDecl(declaration);
+  }
+
+  bool VisitCallExpr(const CallExpr* call) override {
+    const FunctionDecl* callee = call->getDirectCallee();
+    if (callee != nullptr && is_in_ebb(callee)) found_(*callee, call->getBeginLoc());
+    return true;
+  }
+
+ private:
+  const Diagnostics& diagnostics_;
+  Found found_;
+};
+
+}  // namespace
 
 void RequestSites::follow(const FunctionDecl& function, SourceLocation site) {
   if (!sites_.try_emplace(function.getCanonicalDecl(), site).second || !function.isTemplateInstantiation()) return;
@@ -22,14 +59,9 @@ void RequestSites::follow(const FunctionDecl& function, SourceLocation site) {
 }
 
 SourceLocation RequestSites::find(const FunctionDecl& instance) {
-  if (!sites_.contains(instance.getCanonicalDecl())) {
-    auto* space = cast<NamespaceDecl>(find_in_runtime(context_, "late")->getDeclContext()->getParent());
-    for (const NamespaceDecl* part : space->redecls())
-      for (const Decl* member : part->decls())
-        if (const auto* pattern = dyn_cast<FunctionTemplateDecl>(member))
-          for (const FunctionDecl* used : pattern->specializations())
-            if (!diagnostics_.is_foreign(used->getPointOfInstantiation()))
-              follow(*used, used->getPointOfInstantiation());
+  if (!std::exchange(has_searched_, true)) {
+    OperatorCalls calls(diagnostics_, [&](const FunctionDecl& callee, SourceLocation site) { follow(callee, site); });
+    calls.TraverseAST(context_);
   }
   return sites_.lookup_or(instance.getCanonicalDecl(), instance.getPointOfInstantiation());
 }

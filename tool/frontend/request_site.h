@@ -19,6 +19,7 @@ class RequestSites {
   clang::ASTContext& context_;
   const Diagnostics& diagnostics_;
   llvm::DenseMap<const clang::FunctionDecl*, clang::SourceLocation> sites_;
+  bool has_searched_ = false;
 };
 
 }  // namespace ebb::frontend

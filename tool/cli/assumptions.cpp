@@ -1,0 +1,95 @@
+#include "cli/assumptions.h"
+
+#include "clang/Basic/TargetInfo.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace ebb::cli {
+namespace {
+
+using namespace clang;
+
+std::string complaint(llvm::StringRef what) {
+  return ("\"ebb: " + what + " is not as it was; regenerate this file with the flags that compile it\"").str();
+}
+
+std::string require_defined(llvm::StringRef name, bool is_defined) {
+  return llvm::formatv("#{0} {1}\n#error {2}\n#endif\n", is_defined ? "ifndef" : "ifdef", name, complaint(name));
+}
+
+// Only a lone number or word is sure to be turned into the same text by every compiler.
+std::string require_macro(const Preprocessor& preprocessor, llvm::StringRef name, const MacroInfo* macro) {
+  std::string text = require_defined(name, macro != nullptr);
+  if (macro == nullptr || macro->isFunctionLike() || macro->getNumTokens() != 1) return text;
+  const Token& value = macro->getReplacementToken(0);
+  const IdentifierInfo* word = value.getIdentifierInfo();
+  if (value.is(tok::numeric_constant) || (word != nullptr && !word->hadMacroDefinition()))
+    text += llvm::formatv("static_assert(__builtin_strcmp(EBB_TEXT_OF({0}), \"{1}\") == 0, {2});\n", name,
+                          preprocessor.getSpelling(value), complaint(name));
+  return text;
+}
+
+}  // namespace
+
+void Assumptions::note(Location at, const IdentifierInfo& name) {
+  const SourceManager& sources = preprocessor_.getSourceManager();
+  // Reserved names tell compilers apart, and Ebb's own tell its drivers apart.
+  if (name.getName().starts_with("_") || name.getName().starts_with("EBB_") || sources.isInSystemHeader(at)) return;
+  const MacroInfo* macro = preprocessor_.getMacroInfo(&name);
+  if (macro != nullptr ? sources.isWrittenInCommandLineFile(macro->getDefinitionLoc()) : !name.hadMacroDefinition())
+    consulted_.try_emplace(name.getName(), macro);
+}
+
+void Assumptions::Ifdef(Location at, const Token& name, const MacroDefinition& /*macro*/) {
+  note(at, *name.getIdentifierInfo());
+}
+
+void Assumptions::Ifndef(Location at, const Token& name, const MacroDefinition& macro) { Ifdef(at, name, macro); }
+
+void Assumptions::MacroExpands(const Token& name, const MacroDefinition& macro, SourceRange /*range*/,
+                               const MacroArgs* /*arguments*/) {
+  Ifdef(name.getLocation(), name, macro);
+}
+
+// A name that is not defined reaches no callback of its own, so the directive is read again.
+void Assumptions::If(Location at, SourceRange /*condition*/, ConditionValueKind value) {
+  const SourceManager& sources = preprocessor_.getSourceManager();
+  if (value == CVK_NotEvaluated || sources.isInSystemHeader(at)) return;
+  const auto [file, offset] = sources.getDecomposedLoc(at);
+  const llvm::StringRef buffer = sources.getBufferData(file);
+  Lexer lexer(sources.getLocForStartOfFile(file), preprocessor_.getLangOpts(), buffer.begin(), buffer.begin() + offset,
+              buffer.end());
+  Token token;
+  lexer.LexFromRawLexer(token);
+  for (lexer.LexFromRawLexer(token); !token.isAtStartOfLine() && token.isNot(tok::eof); lexer.LexFromRawLexer(token)) {
+    if (token.isNot(tok::raw_identifier)) continue;
+    const IdentifierInfo& word = *preprocessor_.LookUpIdentifierInfo(token);
+    if (token.is(tok::identifier) && !word.isStr("defined")) note(at, word);
+  }
+}
+
+void Assumptions::Elif(Location at, SourceRange condition, ConditionValueKind value, Location /*first*/) {
+  If(at, condition, value);
+}
+
+std::string Assumptions::check_macros() const {
+  std::string text;
+  for (const auto& [name, macro] : consulted_) {
+    const MacroInfo* last = preprocessor_.getMacroInfo(preprocessor_.getIdentifierInfo(name));
+    if (last == nullptr || !last->isUsedForHeaderGuard()) text += require_macro(preprocessor_, name, macro);
+  }
+  return text;
+}
+
+std::string Assumptions::check_layouts() const {
+  const LangOptions& language = preprocessor_.getLangOpts();
+  const TargetInfo& target = preprocessor_.getTargetInfo();
+  std::string text =
+      llvm::formatv("static_assert(ebb::detail::lays_out({0}, {1}, {2}, {3}), {4});\n", target.getLongDoubleWidth() / 8,
+                    static_cast<bool>(language.CharIsSigned), static_cast<bool>(language.ShortEnums),
+                    language.PackStruct != 0 && language.PackStruct < 8, complaint("the layout of types"));
+  for (const llvm::StringRef name : {"_GLIBCXX_DEBUG", "_GLIBCXX_RELEASE", "_GLIBCXX_USE_CXX11_ABI", "_LIBCPP_VERSION"})
+    text += require_macro(preprocessor_, name, preprocessor_.getMacroInfo(preprocessor_.getIdentifierInfo(name)));
+  return text;
+}
+
+}  // namespace ebb::cli

@@ -1,0 +1,38 @@
+// The derivatives in a generated file are of the program as Clang saw it. Compiled with other flags, the source beside
+// them could be another program, so the file checks that it is not.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "clang/Lex/Preprocessor.h"
+
+namespace ebb::cli {
+
+class Assumptions : public clang::PPCallbacks {
+ public:
+  explicit Assumptions(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {}
+
+  /// Goes before the source: each macro that the user's code consults is as the command line left it.
+  std::string check_macros() const;
+  /// Goes after the source: types are laid out as they were.
+  std::string check_layouts() const;
+
+ private:
+  using Location = clang::SourceLocation;
+
+  void Ifdef(Location at, const clang::Token& name, const clang::MacroDefinition& macro) override;
+  void Ifndef(Location at, const clang::Token& name, const clang::MacroDefinition& macro) override;
+  void If(Location at, clang::SourceRange condition, ConditionValueKind value) override;
+  void Elif(Location at, clang::SourceRange condition, ConditionValueKind value, Location first) override;
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& macro, clang::SourceRange range,
+                    const clang::MacroArgs* arguments) override;
+
+  void note(Location at, const clang::IdentifierInfo& name);
+
+  clang::Preprocessor& preprocessor_;
+  /// Null for a macro that the command line does not define.
+  std::map<llvm::StringRef, const clang::MacroInfo*> consulted_;
+};
+
+}  // namespace ebb::cli
