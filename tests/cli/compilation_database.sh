@@ -8,7 +8,7 @@ mkdir build include
 echo 'constexpr double unit = 1;' >include/unit.h
 cat >build/compile_commands.json <<END
 [{"directory": "$PWD/build", "file": "../src/a.cpp",
-  "command": "g++ -std=c++17 -DFACTOR=3 -I../include -o a.o -c ../src/a.cpp"},
+  "command": "ccache g++ -std=c++17 -DFACTOR=3 -I../include -fipa-pta -fconcepts-diagnostics-depth=2 -fprofile-partial-training -mno-avx256-split-unaligned-load -Werror=missing-prototypes -Wlogical-op -MD -MF a.d -o a.o -c ../src/a.cpp"},
  {"directory": "$PWD/build", "file": "$PWD/src/b.cpp",
   "arguments": ["g++", "-std=c++17", "-DFACTOR=7", "-o", "b.o", "-c", "$PWD/src/b.cpp"]}]
 END

@@ -32,13 +32,24 @@ int main() {
 END
 }
 
-# expect_model FACTOR COMPILER ARGUMENT...: builds a model, and checks what it prints.
-expect_model() {
-  local expected="$((20 * $1)) $((20 * $1)) $((4 * $1))" actual
+# compile_both_ways NAME [FLAG...]: compiles NAME.cpp to NAME.plugin.o, and with g++ to NAME.cli.o.
+compile_both_ways() {
+  local flags=(-std=c++17 -Wall -Wextra -Werror "${@:2}")
+  ebb++ "${flags[@]}" -c "$1.cpp" -o "$1.plugin.o"
+  ebb generate "$1.cpp" -o gen -- "${flags[@]}"
+  g++ -I"$(ebb --include-path)" "${flags[@]}" -c "gen/$1.ebb.cpp" -o "$1.cli.o"
+}
+
+# expect_output TEXT COMPILER ARGUMENT...: builds a program, and checks what it prints.
+expect_output() {
+  local actual
   "${@:2}" -std=c++17 -Wall -Wextra -Werror -o program
   actual=$(./program)
-  [[ $actual == "$expected" ]] || fail "${*:2}: the program printed '$actual', not '$expected'"
+  [[ $actual == "$1" ]] || fail "${*:2}: the program printed '$actual', not '$1'"
 }
+
+# expect_model FACTOR COMPILER ARGUMENT...
+expect_model() { expect_output "$((20 * $1)) $((20 * $1)) $((4 * $1))" "${@:2}"; }
 
 # expect_generated_model FACTOR FILE [FLAG...]
 expect_generated_model() { expect_model "$1" g++ -I"$(ebb --include-path)" "${@:2}"; }
