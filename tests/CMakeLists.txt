@@ -5,7 +5,7 @@ file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.cpp)
 add_executable(ebb_unit_tests ${unit_sources})
 target_compile_features(ebb_unit_tests PRIVATE cxx_std_20)
 target_compile_options(ebb_unit_tests PRIVATE -O0) # They run in milliseconds, so only their build time counts.
-target_link_libraries(ebb_unit_tests PRIVATE ebb_headers $<TARGET_NAME_IF_EXISTS:ebb_core> GTest::gtest_main)
+target_link_libraries(ebb_unit_tests PRIVATE ebb_headers ebb_core GTest::gtest_main)
 gtest_discover_tests(ebb_unit_tests TEST_PREFIX unit/ DISCOVERY_MODE PRE_TEST)
 
 # Whatever goes through Ebb is compiled when its test runs, so that one program that fails to compile stops no other.
@@ -55,6 +55,5 @@ execute_process(
   OUTPUT_FILE "${CMAKE_CURRENT_BINARY_DIR}/adolc_workload.h"
   WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" COMMAND_ERROR_IS_FATAL ANY)
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/tensor/CMakeLists.txt")
-  add_subdirectory(tensor)
-endif()
+add_subdirectory(fuzz)
+add_subdirectory(tensor)
