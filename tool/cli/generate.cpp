@@ -5,6 +5,7 @@
 #include "clang/Format/Format.h"
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Tooling/Tooling.h"
+#include "cli/assumptions.h"
 #include "ebb/version.h"
 #include "frontend/consumer.h"
 #include "frontend/source_lines.h"
@@ -78,6 +79,9 @@ class Action : public ASTFrontendAction {
  private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, llvm::StringRef /*file*/) override {
     compiler.getPreprocessor().addPPCallbacks(std::make_unique<IncludeRewriter>(compiler, folder_, edits_));
+    auto assumptions = std::make_unique<Assumptions>(compiler.getPreprocessor());
+    assumptions_ = assumptions.get();
+    compiler.getPreprocessor().addPPCallbacks(std::move(assumptions));
     return frontend::make_consumer(compiler, options_, &derivatives_);
   }
 
@@ -98,14 +102,16 @@ class Action : public ASTFrontendAction {
 #if EBB_VERSION != {1}
 #error "this file was written by another version of Ebb; regenerate it"
 #endif
-#line 1 {2}
+#include <ebb/detail/assumptions.h>
+{3}#line 1 {2}
 )",
-                      frontend::as_comment(name), EBB_VERSION, string_literal(getCurrentFile()));
+                      frontend::as_comment(name), EBB_VERSION, string_literal(getCurrentFile()),
+                      derivatives_.empty() ? "" : assumptions_->check_macros());
     // The source may end in a backslash, and without a newline.
     text += source.str() + "\n\n";
     text += llvm::formatv("#line {0} {1}\n", llvm::StringRef(text).count('\n') + 2,
                           string_literal((fs::path(folder_) / fs::path(name).replace_extension(".ebb.cpp")).string()));
-    result_ = text + formatted(derivatives_);
+    result_ = derivatives_.empty() ? text : text + assumptions_->check_layouts() + formatted(derivatives_);
   }
 
   Options options_;
@@ -113,13 +119,13 @@ class Action : public ASTFrontendAction {
   std::optional<std::string>& result_;
   tooling::Replacements edits_;
   std::string derivatives_;
+  const Assumptions* assumptions_ = nullptr;
 };
 
 }  // namespace
 
 std::optional<std::string> generate(const tooling::CompilationDatabase& commands, const std::string& source,
-                                    const std::string& output_folder, llvm::ArrayRef<std::string> extra_flags,
-                                    const Options& options) {
+                                    const std::string& output_folder, const Options& options) {
   std::optional<std::string> result;
   struct Factory : tooling::FrontendActionFactory {
     std::unique_ptr<FrontendAction> create() override { return make(); }
@@ -129,8 +135,6 @@ std::optional<std::string> generate(const tooling::CompilationDatabase& commands
 
   tooling::ClangTool tool(commands, {source});
   tool.setPrintErrorMessage(false);
-  tool.appendArgumentsAdjuster(
-      tooling::getInsertArgumentAdjuster(extra_flags.vec(), tooling::ArgumentInsertPosition::END));
   return tool.run(&factory) == 0 ? result : std::nullopt;
 }
 

@@ -79,7 +79,7 @@ int run_generate(const ebb::cli::Installation& installation, std::vector<std::st
     const std::string path = (folder / fs::path(source).filename().replace_extension(".ebb.cpp")).string();
     if (files.contains(path)) return fail("two sources would both be written to '" + path + "'; use a folder for each");
     auto text =
-        ebb::cli::generate(*commands, fs::absolute(source).lexically_normal().string(), folder.string(), {}, options);
+        ebb::cli::generate(*commands, fs::absolute(source).lexically_normal().string(), folder.string(), options);
     if (!text) return 1;
     files[path] = std::move(*text);
   }
