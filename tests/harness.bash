@@ -27,7 +27,14 @@ compile_through() {
 
 # link_through plugin|cli ARGUMENT...
 link_through() {
-  if [[ $1 == plugin ]]; then "$bin/ebb++" -fuse-ld=lld "${@:2}"; else g++ "${@:2}"; fi
+  local libraries
+  if [[ $1 == plugin ]]; then
+    "$bin/ebb++" -fuse-ld=lld "${@:2}"
+  elif libraries=$("$bin/ebb" --library-path) && [[ -e $libraries/libebb_tensor.so ]]; then
+    g++ "${@:2}" -L"$libraries" -Wl,-rpath,"$libraries" -Wl,--as-needed -lebb_tensor
+  else
+    g++ "${@:2}"
+  fi
 }
 
 # Compiles a source that does not use Ebb, and so need not be compiled again when Ebb changes.

@@ -7,6 +7,7 @@
 
 #include <tuple>
 #include <utility>
+#include <vector>
 
 namespace ebb::derivatives {
 
@@ -15,6 +16,15 @@ template <class T, IfFloating<T> = true>
   return with_pullback(full(shape, value), [shape](const Tensor<T>& v) {
     ebb::detail::check_cotangent("full", v.shape(), shape);
     return sum(v).item();
+  });
+}
+
+template <class T, IfFloating<T> = true>
+[[derivative_of(ebb::detail::from_values)]] auto from_values_derivative(const Shape& shape,
+                                                                        const std::vector<T>& values) {
+  return with_pullback(ebb::detail::from_values(shape, values), [shape](const Tensor<T>& v) {
+    ebb::detail::check_cotangent("Tensor", v.shape(), shape);
+    return std::vector<T>(v.data(), v.data() + v.size());
   });
 }
 

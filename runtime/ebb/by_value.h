@@ -1,6 +1,7 @@
 // Operators that return derivatives.
 #pragma once
 
+#include <ebb/detail/adjoints.h>
 #include <ebb/detail/differentiated.h>
 
 #include <mutex>
@@ -42,13 +43,13 @@ class Recording {
         [&](auto&... arguments) {
           separate(arguments...);
           std::tuple<> regions;
-          record_ = run<Mode::Split, F>(sweep_, result_.slot(), regions, arguments...);
+          records_ = run<Mode::Split, F>(sweep_, result_.slot(), regions, arguments...);
         },
         arguments_);
-    const Slot slot = result_.slot();
     if constexpr (std::is_class_v<Result>) {
-      sweep_.adopt(slot.value, sizeof(Result), slot.shadow);
-      for_each_run([&](std::size_t count, auto* run) { seeds_.add(sweep_, count, run); }, result_.value());
+      if constexpr (!kIsWhole<Result>) sweep_.adopt(result_.slot().value, sizeof(Result), result_.slot().shadow);
+      seeds_ = Adjoints::to_read(sweep_, std::addressof(result_.value()), 1, /*checks_constants=*/true);
+      seeding_ = sweep_.take_record();
     }
     return result_.take();
   }
@@ -61,13 +62,15 @@ class Recording {
       interrupted_ = false;
       seeds_.check(cotangent);
       interrupted_ = true;
-      seeds_.plant(cotangent);
+      seeds_.add(std::addressof(cotangent));
     } else {
       result_.seed(cotangent);
     }
     sweep_.begin_reversing();
+    replay(seeding_);
     late<void>(static_cast<Reverse<Request<Mode::Split, F, false, typename Arguments::Pass...>>*>(nullptr), sweep_,
-               record_);
+               records_.function);
+    replay(records_.arguments);
     sweep_.end_reversing();
     auto derivatives = std::apply([](auto&... arguments) { return gather<false>(arguments...); }, arguments_);
     interrupted_ = false;
@@ -78,8 +81,9 @@ class Recording {
   Sweep sweep_;
   std::tuple<Arguments...> arguments_;
   ResultSlot<Result> result_;
-  Seeds seeds_;
-  void* record_ = nullptr;
+  Adjoints seeds_;
+  void* seeding_ = nullptr;
+  Records records_;
   std::mutex mutex_;
   bool interrupted_ = false;
 };

@@ -4,12 +4,14 @@
 #include <ebb/attributes.h>
 #include <ebb/by_value.h>
 #include <ebb/derivatives/scalar.h>
+#include <ebb/detail/general_rule.h>
 #include <ebb/detail/generated.h>
 #include <ebb/detail/scalar_rule.h>
 #include <ebb/in_place.h>
 #include <ebb/minimum.h>
 #include <ebb/parameters.h>
 #include <ebb/rule.h>
+#include <ebb/shadow.h>
 #include <ebb/version.h>
 
 namespace ebb {

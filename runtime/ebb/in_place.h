@@ -13,7 +13,10 @@ struct Seed {
 
 template <class T>
 struct Region {
-  void add_ranges(Ranges& ranges) const { memory.add_ranges(ranges, false, Range::Owner::Region); }
+  void add_ranges(Ranges& ranges, bool /*writes*/) const { memory.add_ranges(ranges, false, Range::Owner::Region); }
+  void open(Sweep& sweep) const { memory.open(sweep); }
+  void close(Sweep& sweep) const { memory.close(sweep); }
+
   ActiveArgument<T*> memory;
 };
 

@@ -17,11 +17,22 @@ struct WithPullback {
   Pullback pullback;
 };
 
+template <class Pullback>
+struct WithPullback<void, Pullback> {
+  Pullback pullback;
+};
+
 /// The result of a rule. `pullback` returns one derivative for each differentiable parameter: bare for one parameter,
 /// in a std::tuple for several.
 template <class Value, class Pullback>
 constexpr WithPullback<Value, Pullback> with_pullback(Value value, Pullback pullback) {
   return {std::move(value), std::move(pullback)};
+}
+
+/// For a function that returns nothing. The pullback takes no cotangent.
+template <class Pullback>
+constexpr WithPullback<void, Pullback> with_pullback(Pullback pullback) {
+  return {std::move(pullback)};
 }
 
 /// The optional second parameter of a pullback over tensors or containers: which of its derivatives will be used.

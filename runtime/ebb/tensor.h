@@ -1,6 +1,7 @@
 // ebb::Tensor, its operations and their derivatives. Link with -lebb_tensor.
 #pragma once
 
+#include <ebb/ebb.h>
 #include <ebb/tensor/cast.h>
 #include <ebb/tensor/elementwise.h>
 #include <ebb/tensor/layout.h>
@@ -11,6 +12,7 @@
 #include <ebb/tensor/reductions.h>
 #include <ebb/tensor/selection.h>
 #include <ebb/tensor/tensor.h>
+#include <ebb/tensor/whole_traits.h>
 
 #include <ebb/derivatives/tensor/arithmetic.h>
 #include <ebb/derivatives/tensor/cast.h>

@@ -34,3 +34,4 @@ ebb_add_tensor_library(ebb_tensor)
 set_target_properties(ebb_tensor PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 # Unoptimised Highway is unusably slow, so the kernels are optimised in every build type.
 target_compile_options(ebb_tensor PRIVATE -O2)
+configure_file(ebb-tensor.cfg "${PROJECT_BINARY_DIR}/lib/ebb-tensor.cfg" COPYONLY)

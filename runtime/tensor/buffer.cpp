@@ -137,7 +137,7 @@ Buffer::Buffer(std::size_t bytes) {
   Header* header = static_cast<Header*>(std::align(cache_line, bytes, start, space)) - 1;
   ASAN_POISON_MEMORY_REGION(block, size);
   ASAN_UNPOISON_MEMORY_REGION(header, sizeof(Header) + bytes);
-  header_ = new (header) Header{{1}, block, size};
+  header_ = new (header) Header{{1}, static_cast<std::byte*>(block), size};
 }
 
 void Buffer::release() noexcept {

@@ -14,6 +14,14 @@ using ir::Origin;
 constexpr const char* kFromBits =
     "a value that is rebuilt from its bits has no derivative; use arithmetic, or give the function a "
     "'[[derivative_of]]' rule";
+constexpr const char* kRefusedByRule =
+    "the rule for '{0}' has no derivative with respect to a parameter that is active here; pass "
+    "'ebb::without_derivative' of it";
+constexpr const char* kOverwrittenByRule =
+    "the rule for '{0}' ignores a parameter through which active memory could be overwritten; make the parameter "
+    "const, or pass it a copy";
+constexpr const char* kDetachedRange =
+    "the rule for '{0}' finds derivatives by address, so it cannot take active memory for a constant; pass it a copy";
 constexpr const char* kUnmarked =
     "cannot differentiate functions that have not been marked '[[differentiable]]' and that are defined in other files";
 
@@ -146,6 +154,8 @@ void Activity::visit(const ir::Op& op) {
       if (op.attributes.callee->rule != nullptr) {
         for (const ir::Value* operand : op.operands)
           if (operand->type.is_floating()) link(operand, node(op.result()));
+      } else if (is_tracked_call(op)) {
+        visit_tracked(op);
       } else if (is_opaque_call(op)) {
         visit_opaque(op);
       }
@@ -211,14 +221,39 @@ void Activity::visit_custom(const ir::Op& op) {
     if (i == 0) continue;
     Node to = node(op.result());
     if ((op.attributes.size >> i & 1) != 0) {
-      const Node result = std::exchange(
-          to, suspect(op, llvm::formatv("the rule for '{0}' has no derivative with respect to a parameter "
-                                        "that is active here; pass 'ebb::without_derivative' of it",
-                                        op.attributes.text)));
+      const Node result = std::exchange(to, suspect(op, llvm::formatv(kRefusedByRule, op.attributes.text)));
       link(to, result);
     }
     link(input, to);
   }
+}
+
+void Activity::visit_tracked(const ir::Op& call) {
+  const ir::Function& callee = *call.attributes.callee;
+  if (callee.native->lends_elements) return;
+  const Node self = node(&call);
+  const auto error = [&](const char* reason) {
+    const Node made = suspect(call, llvm::formatv(reason, callee.name));
+    link(made, self);
+    return made;
+  };
+  const auto link_floats = [&](const Objects& objects, Node to) {
+    for (const ObjectId object : objects) link(node(object, Facet::Floats), to);
+  };
+  for (const auto [i, reach] : llvm::enumerate(callee.native->parameters)) {
+    const Node to = reach.refused ? error(kRefusedByRule) : self;
+    if (call.operands[i]->type.is_floating() && !reach.ignored) link(call.operands[i], to);
+    const Targets reached = points_to_.reached(call, i);
+    if (reach.reads_floats && !reach.constructs && !reach.ignored) read(call, reached, to);
+    if (reach.declared && !reached.detached.empty()) link_floats(reached.detached, error(kDetachedRange));
+    if (!reach.writes_floats) continue;
+    // Even a constant that is written over an active value changes the derivative. A new whole value has no past.
+    if (!reach.constructs || !reach.only_wholes)
+      link_floats(reached.all(), reach.ignored ? error(kOverwrittenByRule) : to);
+    for (const ObjectId object : reached.all()) link(self, node(object, Facet::Stored));
+  }
+  for (const ir::Value* result : call.results)
+    if (result->type.is_floating()) link(self, node(result));
 }
 
 Activity::Node Activity::node_of_call(const ir::Op& call) {

@@ -15,7 +15,7 @@ class Activity {
   bool is_active(const ir::Value* value) const { return value->type.is_floating() && is_active_node(value); }
   bool is_active(ObjectId object) const;
   bool is_any_active(const Objects& objects) const;
-  /// Of a call to a function that another file differentiates.
+  /// Of a call to a function that another file, or the runtime, differentiates.
   bool is_active(const ir::Op& call) const { return is_active_node(&call); }
 
   /// Whether anything that the entry gives back depends on an input.
@@ -50,6 +50,7 @@ class Activity {
   void visit_copy(const ir::Op& op);
   void visit_custom(const ir::Op& op);
   void visit_opaque(const ir::Op& call);
+  void visit_tracked(const ir::Op& call);
   Node node_of_call(const ir::Op& call);
   void read(const ir::Op& op, const Targets& from, Node to);
   llvm::BitVector reachable(llvm::ArrayRef<Node> start, const std::vector<llvm::SmallVector<Node, 2>>& edges) const;

@@ -30,11 +30,11 @@ Homes::Homes(ir::Module& module, const PointsTo& points_to, const Activity& acti
         for (const ObjectId id : objects)
           if (points_to[id].kind == Object::Kind::Own) keyed_.set(id);
     }
-    // Another file looks up every address, and may store active values in all that it is handed.
+    // Another file, or a rule, looks up every address, and may store active values in all that it is handed.
     if (is_opaque_call(op) && activity.is_active(op)) {
-      registered_.set(kGlobals);
+      if (!is_tracked_call(op)) registered_.set(kGlobals);
       for (const auto [i, reach] : llvm::enumerate(op.attributes.callee->native->parameters))
-        if (reach.reads_floats) registered_ |= points_to.reached(op, i).all();
+        if (reach.reads_floats && !reach.only_wholes) registered_ |= points_to.reached(op, i).all();
     }
   });
   // So does the caller, for what is handed back to it.
@@ -119,12 +119,20 @@ Route Homes::route(const ir::Op& op, unsigned operand) const {
   return keyed_.intersects(points_to_.objects(op.operands[operand])) ? Route::Keyed : Route::Found;
 }
 
+// Elements may be looked up by address wherever their object may, even if these are constants.
+bool Homes::is_active(const ir::Op& call) const {
+  if (!call.attributes.callee->native->lends_elements) return activity_.is_active(call);
+  const Targets& object = points_to_.targets(call.operands.front());
+  const Objects seen = call.attributes.callee->native->parameters.front().writes ? object.all() : object.attached;
+  return shadowed_.intersects(seen) || activity_.is_any_active(seen);
+}
+
 bool Homes::needs_derivative(const ir::Op& op) const {
   if (op.is(Kind::Local) || op.is(Kind::Allocate))
     return shadowed_.test(points_to_.made_by(op)) || op.attributes.persistent;
   if (op.is(Kind::Free)) return shadowed_.intersects(points_to_.objects(op.operands[0]));
   if (ir::calls_body(op)) return is_active(module_.version(*op.attributes.callee));
-  return (addresses_in(op) > 0 && touches_shadow(op, 0)) || (is_opaque_call(op) && activity_.is_active(op)) ||
+  return (addresses_in(op) > 0 && touches_shadow(op, 0)) || (is_opaque_call(op) && is_active(op)) ||
          llvm::any_of(op.results, [&](const ir::Value* result) { return activity_.is_active(result); });
 }
 

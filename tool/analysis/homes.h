@@ -34,6 +34,8 @@ class Homes {
     return registered_.intersects(points_to_.objects(free.operands[0]));
   }
 
+  /// Whether a call to a bodiless function must be made in the form that has derivatives.
+  bool is_active(const ir::Op& call) const;
   /// Whether calls to the function must go to a version that has derivatives.
   bool is_active(const ir::Function& version) const { return active_.contains(&version); }
 

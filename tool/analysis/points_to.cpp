@@ -25,6 +25,8 @@ bool is_opaque_call(const ir::Op& op) {
          origin_of(*op.attributes.callee) != ir::Origin::Runtime;
 }
 
+bool is_tracked_call(const ir::Op& op) { return is_opaque_call(op) && op.attributes.callee->native->tracked; }
+
 PointsTo::PointsTo(ir::Module& module) : module_(module) {
   using enum Object::Kind;
   for (const Object::Kind kind : {Plain, Globals, Statics, Foreign}) {
@@ -146,10 +148,37 @@ void PointsTo::visit(const ir::Op& op) {
         flow_into(loaded_from({objects(op.operands[1]), {}}), objects(op.operands[0]));
       break;
     case Kind::Call:
-      if (is_opaque_call(op)) visit_opaque(op);
+      if (is_tracked_call(op))
+        visit_tracked(op);
+      else if (is_opaque_call(op))
+        visit_opaque(op);
       break;
     default: break;
   }
+}
+
+// The elements of a whole value count as part of its object. What a rule gives owns its floating values.
+void PointsTo::visit_tracked(const ir::Op& call) {
+  for (const ir::Value* result : call.results)
+    if (result->type.is_pointer()) flow(targets(call.operands.front()), result);
+  const std::vector<ir::Reach>& parameters = call.attributes.callee->native->parameters;
+  if (llvm::none_of(parameters, [](const ir::Reach& reach) { return reach.writes && reach.pointers; })) return;
+
+  if (!returned_.contains(&call)) {
+    const ObjectId id = returned_[&call] = add_object({Object::Kind::Returned});
+    contents_[id] = only(id);
+  }
+  Targets given = only(returned_[&call]);
+  Objects changed;
+  for (const auto [i, reach] : llvm::enumerate(parameters)) {
+    if (reach.declared || !reach.reads_floats) given.add(reached(call, i));
+    if (!reach.writes || !reach.pointers) continue;
+    if (reach.constructs)
+      flow_into(only(returned_[&call]), objects(call.operands[i]));
+    else
+      changed |= reached(call, i).all();
+  }
+  flow_into(given, changed);
 }
 
 // It may move pointers about among all that it is handed, and add pointers to memory of its own.

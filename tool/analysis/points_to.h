@@ -20,6 +20,7 @@ struct Object {
 
     Constants,  ///< Globals that never change.
     Own,        ///< A Local, or an Allocate.
+    Returned,   ///< The storage of the containers that one tracked call gives.
     Parameter,  ///< What a parameter of the entry points to.
     Behind,     ///< The storage of the containers in an active parameter.
   };
@@ -70,6 +71,7 @@ class PointsTo {
   void seed_parameters();
   void visit(const ir::Op& op);
   void visit_opaque(const ir::Op& call);
+  void visit_tracked(const ir::Op& call);
   void flow(const Targets& from, const ir::Value* to);
   void flow_into(const Targets& from, const Objects& holders);
   Targets loaded_from(const Targets& holders) const;
@@ -78,12 +80,16 @@ class PointsTo {
   std::vector<Object> objects_;
   std::vector<Targets> contents_;
   llvm::DenseMap<const ir::Value*, Targets> targets_;
+  llvm::DenseMap<const ir::Op*, ObjectId> returned_;
   Targets exposed_;  ///< Objects whose addresses have been integers.
   bool changed_ = false;
 };
 
 /// Whether the operation calls a function that has no body here and may touch the program's memory.
 bool is_opaque_call(const ir::Op& op);
+
+/// Whether it is such a call, whose derivative the runtime takes.
+bool is_tracked_call(const ir::Op& op);
 
 /// How to treat a bodiless callee. One whose body was refused may do anything that a user's function may.
 ir::Origin origin_of(const ir::Function& callee);

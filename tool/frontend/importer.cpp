@@ -1,6 +1,7 @@
 #include "frontend/importer.h"
 
 #include "frontend/lower/lowering.h"
+#include "frontend/tracking.h"
 #include "frontend/types.h"
 
 namespace ebb::frontend {
@@ -74,15 +75,22 @@ const ir::Function& Importer::function(const FunctionDecl& declaration) {
   const Signature signature = Signature::of(declaration);
   ir::Native native = describe_function(sema_.Context, speller_, declaration, signature);
   if (!visible && !native.linker_name.empty()) native.origin = ir::Origin::Exported;
+  const Rule* rule = rules_.find(declaration);
+  const bool is_member = is_tracked_member(declaration);
+  const bool has_general_rule = rule != nullptr && !rule->is_scalar();
+  if (is_member)
+    track_member(speller_, declaration, native);
+  else if (has_general_rule)
+    track_rule(speller_, declaration, *rule, native);
   ir::Function& function = declare(declaration.getNameAsString(), signature, std::move(native));
   functions_[declaration.getCanonicalDecl()] = &function;
+  if (is_member || has_general_rule) return function;
 
   // The library's min and max come here when the reference that they return is kept; their bodies agree with their
   // rules.
-  const Rule* rule = rules_.find(declaration);
-  if (rule != nullptr && !(rule->is_scalar() && is_in_library(&declaration) && visible)) {
-    function.refusal = {nullptr,
-                        "the rule for '" + function.name + "' does not map floating scalars to one floating scalar"};
+  if (rule != nullptr && !(is_in_library(&declaration) && visible)) {
+    function.refusal = {nullptr, "the rule for '" + function.name +
+                                     "' gives a value, but a reference to its result is kept here; copy the result"};
   } else if (visible) {
     unlowered_.emplace_back(
         [this, &function, &declaration] { lower_function(*this, *declaration.getDefinition(), function); });

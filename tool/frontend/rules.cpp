@@ -1,12 +1,17 @@
 #include "frontend/rules.h"
 
 #include "frontend/native.h"
+#include "frontend/structure.h"
 #include "frontend/types.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace ebb::frontend {
 namespace {
 
 using namespace clang;
+
+// Each has a bit in a mask, as has the address of the result.
+constexpr std::size_t kMostParameters = 63;
 
 // The functions and function templates that a rule's argument names.
 llvm::SmallVector<NamedDecl*> named_by(Sema& sema, Expr* target) {
@@ -35,8 +40,24 @@ bool takes(const FunctionDecl& function, llvm::ArrayRef<QualType> parameters) {
 Rule::Parameter classify(QualType type, const ParmVarDecl* own, const ParmVarDecl& in_rule) {
   const bool is_scalar = passed(type)->isRealFloatingType();
   if (!reaches_floats(type) || (own != nullptr && has_mark(own, Mark::NoDerivative))) return Rule::Parameter::Passive;
-  if (has_mark(&in_rule, Mark::NoDerivative)) return is_scalar ? Rule::Parameter::Refused : Rule::Parameter::Passive;
-  return is_scalar ? Rule::Parameter::Differentiable : Rule::Parameter::Structured;
+  if (has_mark(&in_rule, Mark::NoDerivative)) return Rule::Parameter::Refused;
+  if (is_scalar) return Rule::Parameter::Differentiable;
+  const bool is_owned = !passed(type)->isLValueReferenceType() && !find_borrowed(type.getNonReferenceType(), true);
+  return is_owned ? Rule::Parameter::Structured : Rule::Parameter::InMemory;
+}
+
+const NamedDecl* member_named(const CXXRecordDecl& record, llvm::StringRef name) {
+  return record.lookup(&record.getASTContext().Idents.get(name)).front();
+}
+
+std::string expected_pullback(const PrintingPolicy& policy, QualType cotangent, llvm::ArrayRef<QualType> inputs) {
+  const std::string takes = cotangent->isVoidType() ? "nothing" : "one '" + cotangent.getAsString(policy) + "'";
+  if (inputs.empty()) return "take " + takes + " and return nothing";
+  const bool are_scalars = llvm::all_of(inputs, [](QualType type) { return type->isRealFloatingType(); });
+  const auto names = llvm::map_to_vector(inputs, [&](QualType type) { return "'" + type.getAsString(policy) + "'"; });
+  return "take " + takes + " and return " +
+         (inputs.size() == 1 ? "one derivative" : "a std::tuple of " + std::to_string(inputs.size()) + " derivatives") +
+         (are_scalars ? "" : ": " + llvm::join(names, ", "));
 }
 
 const ClassTemplateSpecializationDecl* as_with_pullback(QualType type) {
@@ -52,7 +73,9 @@ const FieldDecl* borrowed_capture(QualType closure) {
   if (record == nullptr) return nullptr;
   const auto found = llvm::find_if(record->fields(), [](const FieldDecl* field) {
     const QualType type = field->getType();
-    return type->isReferenceType() || (type->isPointerType() && !type->isFunctionPointerType() && reaches_floats(type));
+    const bool is_view = as_standard(type, "span") != nullptr || as_standard(type, "reference_wrapper") != nullptr;
+    return type->isReferenceType() || is_view ||
+           (type->isPointerType() && !type->isFunctionPointerType() && reaches_floats(type));
   });
   return found != record->field_end() ? *found : nullptr;
 }
@@ -202,34 +225,48 @@ std::unique_ptr<Rule> Rules::describe(const FunctionDecl& function, FunctionDecl
   for (const auto [i, type] : llvm::enumerate(signature.parameters)) {
     rule->parameters.push_back(
         classify(type, i < objects ? nullptr : function.getParamDecl(i - objects), *declaration.getParamDecl(i)));
-    if (rule->parameters.back() == Rule::Parameter::Differentiable) inputs.push_back(passed(type));
+    if (llvm::is_contained({Rule::Parameter::Differentiable, Rule::Parameter::Structured}, rule->parameters.back()))
+      inputs.push_back(passed(type).getNonReferenceType().getUnqualifiedType());
+    if (rule->parameters.back() == Rule::Parameter::InMemory && holds_only_wholes(type.getNonReferenceType()))
+      return fault("is for a function that may change a '" + type.getNonReferenceType().getAsString() +
+                   "'; take it by const reference, and return the new value");
   }
-  const bool is_scalar =
-      value->isRealFloatingType() && !llvm::is_contained(rule->parameters, Rule::Parameter::Structured);
-  if (is_scalar && !open_scalar_rule(*rule, value, inputs))
-    return fault(
-        "has a pullback that does not take one '" + value.getAsString() + "' and return " +
-        (inputs.size() == 1 ? "one derivative" : "a std::tuple of " + std::to_string(inputs.size()) + " derivatives"));
+  const auto is_passed_as_scalar = [](const auto& pair) {
+    return std::get<0>(pair) == Rule::Parameter::Passive || passed(std::get<1>(pair))->isRealFloatingType();
+  };
+  const bool is_scalar = value->isRealFloatingType() &&
+                         llvm::all_of(llvm::zip_equal(rule->parameters, signature.parameters), is_passed_as_scalar);
+  if (!is_scalar && (signature.result->isPointerOrReferenceType() || find_borrowed(value, true)))
+    return fault("is for a function whose result does not own its values; return them by value");
+  if (!is_scalar && signature.parameters.size() > kMostParameters)
+    return fault("has more than " + llvm::Twine(kMostParameters) + " parameters; gather some in a struct");
+
+  const QualType cotangent = reaches_floats(value) ? value : sema_.Context.VoidTy;
+  const CXXRecordDecl* checked =
+      check_pullback(is_scalar ? "ScalarRule" : "GeneralRule", declaration, cotangent, inputs);
+  if (checked == nullptr)
+    return fault("has a pullback that does not " + expected_pullback(sema_.getPrintingPolicy(), cotangent, inputs));
+  if (is_scalar) {
+    rule->value = cast<FunctionDecl>(member_named(*checked, "value"));
+    rule->pull = cast<FunctionDecl>(member_named(*checked, "pull"));
+  }
   return rule;
 }
 
-bool Rules::open_scalar_rule(Rule& rule, QualType value, llvm::ArrayRef<QualType> inputs) {
-  const SourceLocation at = rule.function->getLocation();
+const CXXRecordDecl* Rules::check_pullback(llvm::StringRef checker, const FunctionDecl& rule, QualType cotangent,
+                                           llvm::ArrayRef<QualType> inputs) {
+  const SourceLocation at = rule.getLocation();
+  llvm::SmallVector<QualType> types{rule.getReturnType(), cotangent};
+  llvm::append_range(types, inputs);
   TemplateArgumentListInfo arguments(at, at);
-  for (const QualType type :
-       llvm::concat<const QualType>(llvm::ArrayRef({rule.function->getReturnType(), value}), inputs))
+  for (const QualType type : types)
     arguments.addArgument(sema_.getTrivialTemplateArgumentLoc(TemplateArgument(type), {}, at));
-  const TemplateName opener(cast<TemplateDecl>(find_in_runtime(sema_.Context, "ScalarRule")));
-  const QualType type = sema_.CheckTemplateIdType(ElaboratedTypeKeyword::None, opener, at, arguments, nullptr, false);
-  if (type.isNull() || !sema_.isCompleteType(at, type)) return false;
-  const auto member = [&](llvm::StringRef name) {
-    return type->getAsCXXRecordDecl()->lookup(&sema_.Context.Idents.get(name)).front();
-  };
-  auto* fits = cast<EnumConstantDecl>(member("kFits"));
-  if (fits->getInitVal().isZero()) return false;
-  rule.value = cast<FunctionDecl>(member("value"));
-  rule.pull = cast<FunctionDecl>(member("pull"));
-  return true;
+  const TemplateName name(cast<TemplateDecl>(find_in_runtime(sema_.Context, checker)));
+  const QualType type = sema_.CheckTemplateIdType(ElaboratedTypeKeyword::None, name, at, arguments, nullptr, false);
+  if (type.isNull() || !sema_.isCompleteType(at, type)) return nullptr;
+  const CXXRecordDecl* instance = type->getAsCXXRecordDecl();
+  if (instance->isInvalidDecl()) return nullptr;
+  return cast<EnumConstantDecl>(member_named(*instance, "kFits"))->getInitVal().isZero() ? nullptr : instance;
 }
 
 }  // namespace ebb::frontend

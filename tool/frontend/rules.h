@@ -11,7 +11,8 @@ struct Rule {
     Differentiable,  ///< A floating scalar, by value or by const reference.
     Passive,         ///< Holds no floating value, or is marked [[no_derivative]].
     Refused,         ///< Marked [[no_derivative]] in the rule alone: it has a derivative that the rule does not give.
-    Structured,      ///< Holds floating values in memory.
+    Structured,      ///< An object that owns floating values, which the function only reads.
+    InMemory,        ///< Leads to floating values that it does not own, or that may be written.
   };
 
   const clang::FunctionDecl* function = nullptr;
@@ -43,7 +44,9 @@ class Rules {
                                   const clang::TemplateArgumentList* fallback = nullptr);
   std::unique_ptr<Rule> match(const clang::FunctionDecl& function);
   std::unique_ptr<Rule> describe(const clang::FunctionDecl& function, clang::FunctionDecl& rule);
-  bool open_scalar_rule(Rule& rule, clang::QualType value, llvm::ArrayRef<clang::QualType> inputs);
+  /// The instance of a class template of the runtime that checks a pullback, or null if it does not fit.
+  const clang::CXXRecordDecl* check_pullback(llvm::StringRef checker, const clang::FunctionDecl& rule,
+                                             clang::QualType cotangent, llvm::ArrayRef<clang::QualType> inputs);
 
   clang::Sema& sema_;
   Diagnostics& diagnostics_;

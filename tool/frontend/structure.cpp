@@ -51,7 +51,7 @@ std::optional<Borrowed> find_borrowed(QualType type, bool skip_frozen, llvm::Sma
   const Type* object = type->getBaseElementTypeUnsafe();
   type = object->getCanonicalTypeUnqualified();
   if (!seen.insert(type.getTypePtr()).second || !reaches_floats(type) || type->isArithmeticType() ||
-      type->isFunctionPointerType())
+      type->isFunctionPointerType() || is_whole(type))
     return std::nullopt;
   if (const auto match = as_container(type); match && match->container->owns)
     return find_borrowed(match->element, skip_frozen, seen);
@@ -72,6 +72,21 @@ std::optional<Borrowed> find_borrowed(QualType type, bool skip_frozen, llvm::Sma
 
 }  // namespace
 
+bool is_whole(QualType type) {
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return record != nullptr && record->hasDefinition() && llvm::any_of(record->bases(), [](const CXXBaseSpecifier& base) {
+           const auto* instance =
+               dyn_cast_if_present<ClassTemplateSpecializationDecl>(base.getType()->getAsCXXRecordDecl());
+           return instance != nullptr &&
+                  instance->getSpecializedTemplate()->getQualifiedNameAsString() == "ebb::detail::Whole";
+         });
+}
+
+bool holds_only_wholes(QualType type) {
+  const auto match = as_container(type);
+  return match ? holds_only_wholes(match->element) : is_whole(type);
+}
+
 std::optional<Borrowed> find_borrowed(QualType type, bool skip_frozen) {
   llvm::SmallPtrSet<const Type*, 8> seen;
   return find_borrowed(type, skip_frozen, seen);
@@ -79,7 +94,7 @@ std::optional<Borrowed> find_borrowed(QualType type, bool skip_frozen) {
 
 void Structures::require(QualType type) {
   type = context_.getBaseElementType(type).getCanonicalType().getUnqualifiedType();
-  if (type->getAsCXXRecordDecl() == nullptr || type->isUnionType() || !described_.insert(type.getTypePtr()).second)
+  if (type->getAsCXXRecordDecl() == nullptr || type->isUnionType() || is_whole(type) || !described_.insert(type.getTypePtr()).second)
     return;
   const auto match = as_container(type);
   if (match) require(match->element);
@@ -97,7 +112,7 @@ bool Structures::walk_fields(const CXXRecordDecl& record, std::int64_t offset, b
     if (!reaches_floats(type) || type->isUnionType() ||
         (!type->isRealFloatingType() && !type->isRecordType() && !type->isArrayType()))
       return true;
-    if (const CXXRecordDecl* nested = type->getAsCXXRecordDecl(); nested != nullptr && !as_container(type))
+    if (const CXXRecordDecl* nested = type->getAsCXXRecordDecl(); nested != nullptr && !as_container(type) && !is_whole(type))
       return walk_fields(*nested, at, is_frozen, body);
     require(type);
     const Speller::Text spelt = speller_.type(type.getUnqualifiedType());

@@ -13,6 +13,12 @@ struct Borrowed {
 };
 std::optional<Borrowed> find_borrowed(clang::QualType type, bool skip_frozen);
 
+/// Whether the class derives directly from ebb::detail::Whole, and so is differentiated as one value.
+bool is_whole(clang::QualType type);
+
+/// Whether the type is such a class, or a standard container of them.
+bool holds_only_wholes(clang::QualType type);
+
 class Structures {
  public:
   Structures(clang::ASTContext& context, Speller& speller, Diagnostics& diagnostics)

@@ -58,6 +58,11 @@ struct Reach {
   bool pointers = false;    ///< Can follow, keep or replace pointers in the memory that it is given.
   bool constructs = false;  ///< The memory is raw, so nothing in it is read or lost.
   bool ignored = false;     ///< Marked [[no_derivative]].
+
+  // Of a tracked function.
+  bool only_wholes = false;  ///< All its floating values are in whole values, so none has a shadow.
+  bool refused = false;      ///< The rule gives no derivative for it.
+  bool declared = false;     ///< The rule says at run time which ranges it reads and writes.
 };
 
 enum class Origin : std::uint8_t {
@@ -72,6 +77,10 @@ enum class Origin : std::uint8_t {
 struct Native {
   /// An expression in which $0, $1, ... stand for the IR arguments.
   Spelling call;
+  /// Set where the runtime takes the derivative: an expression that also notes the steps of the reverse sweep. It has
+  /// two more arguments: slots for the adjoints of scalars, and a bit for each argument that may be active.
+  Spelling tracked;
+  bool lends_elements = false;  ///< Tracked, and gives a pointer to the elements of a whole value.
   Spelling address;
   std::string linker_name;
   Origin origin = Origin::Runtime;

@@ -10,6 +10,8 @@ using namespace ir;
 using analysis::Route;
 
 constexpr std::int64_t kLargestStackShadow = 4096;
+// As in the runtime's general_rule.h.
+constexpr std::int64_t kSlotBytes = 16;
 
 const Block& outermost(const Block* block) {
   while (block->parent != nullptr) block = block->parent->parent;
@@ -28,6 +30,39 @@ void LinearMemory::open_sweep() {
   } else if (facts_.timeline.writes_shared_floats()) {
     b_.call_runtime("sweep.open_for_writing()", std::nullopt, {}, true);
   }
+}
+
+// Only bodiless functions can change whole values.
+void LinearMemory::close_sweep() {
+  if (module_.mode != Mode::Joint || !has_role(module_, Role::Active)) return;
+  const auto calls_active = [&](const Function* function) {
+    return contains(function->body(),
+                    [&](const Op& op) { return analysis::is_opaque_call(op) && facts_.homes.is_active(op); });
+  };
+  if (llvm::any_of(module_.functions(), calls_active)) replay("sweep.turn()", {});
+}
+
+// tangent:  slots[1 + i] = d(operand i);  what the runtime notes;  d(result) = slots[0]
+Values LinearMemory::tracked_call(const Op& op, const Function& version) {
+  const auto is_floating = [](const Value* value) { return value->type.is_floating(); };
+  Value* slots = b_.zero(kPointer);
+  if (llvm::any_of(op.operands, is_floating) || llvm::any_of(op.results, is_floating))
+    slots = b_.call_runtime("new_slots(sweep, $0)", kPointer, {b_.integer(Scalar::U64, std::ssize(op.operands) + 1)});
+  std::uint64_t active = 0;
+  for (const auto [i, operand] : llvm::enumerate(op.operands)) {
+    const bool has_tangent = facts_.activity.is_active(operand);
+    if (has_tangent)
+      b_.store(b_.offset(slots, kSlotBytes * static_cast<std::int64_t>(i + 1)), twins_.twin(operand), {.punned = true});
+    if (has_tangent || facts_.activity.is_any_active(facts_.points_to.reached(op, i).attached))
+      active |= std::uint64_t{1} << i;
+  }
+  Values operands = primal_[op.operands];
+  operands.append({slots, b_.integer(Scalar::U64, static_cast<std::int64_t>(active))});
+  Values results = b_.call(version, operands);
+  replay("sweep.take_record()", {});
+  if (!op.results.empty() && facts_.activity.is_active(op.result()))
+    twins_.set_twin(op.result(), b_.load(op.result()->type.tangent(), slots, {.punned = true}));
+  return results;
 }
 
 bool LinearMemory::stays_on_stack(const Op& local) {

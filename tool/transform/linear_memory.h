@@ -25,6 +25,9 @@ class LinearMemory {
 
   /// Tells the runtime what the entry needs of its arguments.
   void open_sweep();
+  void close_sweep();
+  /// Makes a call whose derivative the runtime takes, through the version that notes it.
+  ir::Values tracked_call(const ir::Op& op, const ir::Function& version);
   /// Copies a Local or an Allocate, and gives it a home for its tangents.
   ir::Value* allocate(const ir::Op& op);
   void end_lifetimes(const ir::Block& block);

@@ -53,6 +53,19 @@ class Versions {
     return *known;
   }
 
+  /// The version that notes its own reverse.
+  const Function& tracked(const Function& callee) {
+    Function*& known = linearised_[&callee];
+    if (known != nullptr) return *known;
+    auto native = std::make_shared<Native>(*callee.native);
+    native->call = native->tracked;
+    native->parameters.resize(native->parameters.size() + 2);
+    native->may_throw = true;
+    known = &module_.program().add(Function{callee.name, callee.parameters, callee.results, nullptr, native});
+    known->parameters.insert(known->parameters.end(), {kPointer, Scalar::U64});
+    return *known;
+  }
+
   static Type twin_type(Type type) { return type.is_pointer() ? type : type.tangent(); }
 
   std::vector<std::pair<const Function*, Function*>> order;
@@ -82,6 +95,7 @@ class Lineariser : public Cloner, private Twins {
     }
     if (&version == &module_.entry()) memory_.open_sweep();
     Values results = block(body, b_.parameters().take_front(body.arguments.size()));
+    if (&version == &module_.entry() && !b_.block().diverges()) memory_.close_sweep();
     for (const Value* result : body.yields)
       if (versions_.result_has_twin(version, result)) results.push_back(twin(result));
     return b_.finish(results);
@@ -204,7 +218,8 @@ class Lineariser : public Cloner, private Twins {
           versions_.of(*version), with_twins((*this)[op.operands], op.operands, body.arguments), {.linearised = true});
       return bind(op.results, take_twins(results, op.results, body.yields));
     }
-    if (version != nullptr || !facts_.activity.is_active(op)) return Cloner::visit(op);
+    if (!analysis::is_opaque_call(op) || !facts_.homes.is_active(op)) return Cloner::visit(op);
+    if (callee.native->tracked) return bind(op.results, memory_.tracked_call(op, versions_.tracked(callee)));
     if (callee.refusal) {
       b_.call_runtime("raise(::std::logic_error(\"ebb: " + callee.refusal->reason + "\"))", std::nullopt, {}, true);
       return Cloner::visit(op);

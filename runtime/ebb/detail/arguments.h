@@ -3,6 +3,7 @@
 
 #include <ebb/detail/request.h>
 #include <ebb/detail/structure.h>
+#include <ebb/detail/whole_nodes.h>
 
 namespace ebb::detail {
 
@@ -22,6 +23,9 @@ class RangeCollector : public Visitor {
 
   template <class T>
   void floats(std::size_t /*count*/, T* /*values*/, T* /*shadows*/) {}
+
+  template <class W>
+  void whole(W& /*value*/, W& /*shadow*/) {}
 
   template <class T>
   void storage(std::size_t count, T* values, T* shadows) {
@@ -45,6 +49,25 @@ class RangeCollector : public Visitor {
   bool writes_;
   Range::Owner owner_;
   std::size_t spare_ = 0;
+};
+
+/// Opens or closes each whole value in an argument.
+template <bool Opens>
+struct WholeVisitor : Visitor {
+  explicit WholeVisitor(Sweep& owner) : sweep(&owner) {}
+
+  template <class T>
+  void floats(std::size_t /*count*/, T* /*values*/, T* /*shadows*/) {}
+
+  template <class W>
+  void whole(W& value, W& shadow) {
+    if constexpr (Opens)
+      open_argument(*sweep, value, shadow, frozen);
+    else if (!frozen)
+      close_argument(*sweep, value, shadow);
+  }
+
+  Sweep* sweep;
 };
 
 /// An argument whose initial contents are constants. `Argument` is as a forwarding reference deduces it.
@@ -72,6 +95,8 @@ class PlainArgument {
   }
 
   static void add_ranges(Ranges& /*ranges*/, bool /*writes*/) {}
+  static void open(Sweep& /*sweep*/) {}
+  static void close(Sweep& /*sweep*/) {}
 
  private:
   Held held_;
@@ -88,6 +113,18 @@ struct ActiveArgument {
   void add_ranges(Ranges& ranges, bool writes, Range::Owner owner = Range::Owner::Argument) const {
     RangeCollector collector(ranges, writes, owner);
     zip_block(collector, count, values, shadows);
+  }
+
+  void open(Sweep& sweep) const {
+    WholeVisitor<true> visit(sweep);
+    zip_array(visit, count, values, shadows);
+  }
+
+  void close([[maybe_unused]] Sweep& sweep) const {
+    if constexpr (!std::is_const_v<Element>) {
+      WholeVisitor<false> visit(sweep);
+      zip_array(visit, count, values, shadows);
+    }
   }
 
   Element* values;

@@ -23,6 +23,8 @@ template <class T, class = void>
 inline constexpr bool kIsDifferentiated = std::is_floating_point_v<T>;
 template <class T, std::size_t N>
 inline constexpr bool kIsDifferentiated<std::array<T, N>> = kIsDifferentiated<T>;
+template <class T>
+inline constexpr bool kIsDifferentiated<T, std::enable_if_t<kIsWhole<T>>> = kIsDifferentiated<typename T::value_type>;
 // std::valarray, known by a member of its own so that its large header is not needed.
 template <class T>
 inline constexpr bool kIsDifferentiated<T, std::enable_if_t<std::is_same_v<decltype(std::declval<T>().cshift(0)), T>>> =
@@ -47,6 +49,8 @@ struct ScalarArgument {
   void add_ranges(Ranges& ranges, bool writes) {
     ActiveArgument<T&>{&value, &derivative, 1}.add_ranges(ranges, writes);
   }
+  static void open(Sweep& /*sweep*/) {}
+  static void close(Sweep& /*sweep*/) {}
 
   T value;
   T derivative = 0;
@@ -61,7 +65,7 @@ struct ObjectArgument {
                 "ebb: a pointer or an array has no derivative by value; use ebb::reverse with ebb::active");
 
   template <class Given>
-  explicit ObjectArgument(Given&& given) : derivative(zero_like(*hold(std::forward<Given>(given)))) {}
+  explicit ObjectArgument(Given&& given) : derivative(blank_like(*hold(std::forward<Given>(given)))) {}
   ObjectArgument(const ObjectArgument&) = delete;
   ObjectArgument& operator=(const ObjectArgument&) = delete;
   ~ObjectArgument() = default;
@@ -77,9 +81,10 @@ struct ObjectArgument {
   }
 
   Slot slot() { return {erase(value), std::addressof(derivative)}; }
-  void add_ranges(Ranges& ranges, bool writes) {
-    ActiveArgument<T&>{value, std::addressof(derivative), 1}.add_ranges(ranges, writes);
-  }
+  ActiveArgument<T&> paired() { return {value, std::addressof(derivative), 1}; }
+  void add_ranges(Ranges& ranges, bool writes) { paired().add_ranges(ranges, writes); }
+  void open(Sweep& sweep) { paired().open(sweep); }
+  static void close(Sweep& /*sweep*/) {}
 
   std::optional<Value> copy;
   T* value;
@@ -138,7 +143,7 @@ auto gather(Arguments&... arguments) {
       return std::tuple<decltype(argument.derivative)>(std::move(argument.derivative));
     } else {
       std::tuple<decltype(argument.derivative)> copy(argument.derivative);
-      set_to_zero(argument.derivative);
+      set_to_zero(argument.derivative, /*symbolic=*/true);
       return copy;
     }
   };
@@ -148,38 +153,5 @@ auto gather(Arguments&... arguments) {
   else
     return all;
 }
-
-/// Where the adjoints of a result's values are, for a result that is not a scalar.
-class Seeds {
- public:
-  template <class T>
-  void add(Sweep& sweep, std::size_t count, const T* run) {
-    counts_.push_back(count);
-    for (std::size_t i = 0; i < count; ++i) adjoints_.push_back(sweep.cell_to_read<T>(run + i));
-  }
-
-  template <class T>
-  void check(const T& cotangent) const {
-    std::size_t runs = 0;
-    for_each_run([&](std::size_t count,
-                     const auto* /*run*/) { require_same_shape(runs < counts_.size() && counts_[runs++] == count); },
-                 cotangent);
-    require_same_shape(runs == counts_.size());
-  }
-
-  template <class T>
-  void plant(const T& cotangent) const {
-    const auto* adjoint = adjoints_.data();
-    const auto add = [&](std::size_t count, auto* run) {
-      for (std::size_t i = 0; i < count; ++i, ++adjoint)
-        write_as(*adjoint, read_as<Bare<decltype(*run)>>(*adjoint) + run[i]);
-    };
-    for_each_run(add, cotangent);
-  }
-
- private:
-  std::vector<std::size_t> counts_;
-  std::vector<char*> adjoints_;
-};
 
 }  // namespace ebb::detail

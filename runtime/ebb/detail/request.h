@@ -3,6 +3,7 @@
 
 #include <ebb/detail/late.h>
 #include <ebb/detail/sweep.h>
+#include <ebb/detail/whole.h>
 
 #include <cstdint>
 #include <tuple>
@@ -133,28 +134,44 @@ class ResultSlot<void> {
   static void take() {}
 };
 
-/// Runs the forward sweep, and in Joint mode the reverse one too. Gives the record of a Split request.
-/// Each argument has `Pass`, `slot()` and `add_ranges(ranges, writes)`.
+/// What the reverse sweep of a Split request needs.
+struct Records {
+  void* function = nullptr;
+  void* arguments = nullptr;  ///< Replayed after the function's.
+};
+
+/// Runs the forward sweep, and in Joint mode the reverse one too.
+/// Each argument has `Pass`, `slot()`, `add_ranges(ranges, writes)`, and for whole values `open` and `close`.
 template <Mode M, auto F, class Regions, class... Arguments>
-void* run(Sweep& sweep, Slot result, Regions& regions, Arguments&... arguments) {
+Records run(Sweep& sweep, Slot result, Regions& regions, Arguments&... arguments) {
   static_assert(sizeof...(Arguments) == kArity<F>,
                 "ebb: pass an argument for each parameter, the object of a method first");
-  auto add_ranges = [&](Ranges& ranges, [[maybe_unused]] bool writes) {
-    (arguments.add_ranges(ranges, writes), ...);
-    std::apply([&](const auto&... region) { (region.add_ranges(ranges), ...); }, regions);
+  auto for_each = [&](auto action) {
+    (action(arguments), ...);
+    std::apply([&](const auto&... region) { (action(region), ...); }, regions);
   };
+  using ForEach = decltype(for_each);
   sweep.set_arguments(
-      [](void* erased, Ranges& ranges, bool writes) { (*static_cast<decltype(add_ranges)*>(erased))(ranges, writes); },
-      &add_ranges);
+      [](void* erased, Ranges& ranges, bool writes) {
+        (*static_cast<ForEach*>(erased))([&](auto& argument) { argument.add_ranges(ranges, writes); });
+      },
+      [](void* erased, Sweep& owner) {
+        (*static_cast<ForEach*>(erased))([&](auto& argument) { argument.close(owner); });
+      },
+      &for_each);
+  for_each([&](auto& argument) { argument.open(sweep); });
+  Records records{nullptr, sweep.take_record()};
+
   const Slot slots[] = {result, arguments.slot()...};
   const Slot* first = slots;
   using Key = Request<M, F, (std::tuple_size_v<Regions> > 0), typename Arguments::Pass...>;
   if constexpr (M == Mode::Joint) sweep.begin_reversing();
   // A result that is not a scalar may take over storage of the arguments, where its adjoints must then be found.
-  if constexpr (M == Mode::Split && std::is_class_v<ResultOf<F>>) sweep.open_for_writing();
-  void* record = late<void*>(static_cast<Key*>(nullptr), sweep, first);
+  if constexpr (M == Mode::Split && std::is_class_v<ResultOf<F>> && !kIsWhole<ResultOf<F>>) sweep.open_for_writing();
+  records.function = late<void*>(static_cast<Key*>(nullptr), sweep, first);
+  if constexpr (M == Mode::Joint) replay(records.arguments);
   sweep.end_reversing();
-  return record;
+  return records;
 }
 
 }  // namespace ebb::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ebb/detail/late.h>
+#include <ebb/detail/whole.h>
 
 #include <array>
 #include <cstddef>
@@ -13,7 +14,8 @@
 
 namespace ebb::detail {
 
-/// The base of visitors, which add `floats(count, pointers...)`, called for each run of floating values.
+/// The base of visitors, which add `floats(count, pointers...)`, called for each run of floating values, and
+/// `whole(values...)`, called for each value that is differentiated as a whole.
 struct Visitor {
   /// Within a field that is marked [[no_derivative]].
   bool frozen = false;
@@ -77,6 +79,8 @@ template <class Visit, class T, class... Others>
 void zip(Visit& visit, const T& object, const Others&... others) {
   if constexpr (std::is_floating_point_v<T>) {
     visit.floats(1, writable(&object), writable(&others)...);
+  } else if constexpr (kIsWhole<T>) {
+    if constexpr (std::is_floating_point_v<typename T::value_type>) visit.whole(*writable(&object), *writable(&others)...);
   } else if constexpr (kIsArray<T>) {
     zip_array(visit, std::size(object), std::data(object), std::data(others)...);
   } else if constexpr (kIsVector<T>) {

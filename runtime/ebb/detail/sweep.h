@@ -5,6 +5,7 @@
 #include <ebb/detail/transfer.h>
 #include <ebb/detail/workspace.h>
 
+#include <atomic>
 #include <limits>
 #include <tuple>
 #include <utility>
@@ -15,6 +16,8 @@ class Sweep {
  public:
   /// Adds the ranges of the arguments. Called at most once, and only if an address is looked up.
   using Opener = void (*)(void* arguments, Ranges& ranges, bool writes);
+  /// Seeds the final values of the whole arguments that the function has changed.
+  using Closer = void (*)(void* arguments, Sweep& sweep);
 
   Sweep() = default;
   Sweep(const Sweep&) = delete;
@@ -23,14 +26,17 @@ class Sweep {
     if (workspace_ != nullptr) close();
   }
 
-  void set_arguments(Opener opener, void* arguments) {
+  void set_arguments(Opener opener, Closer closer, void* arguments) {
     opener_ = opener;
+    closer_ = closer;
     arguments_ = arguments;
   }
 
   /// Between these, an exception may leave adjoints in the pool.
   void begin_reversing() { reversing_ = true; }
   void end_reversing() { reversing_ = false; }
+  /// During the forward sweep: whether the reverse one follows at once, and never again.
+  bool is_reversed_once() const { return reversing_; }
 
   // ---- The tape ----
 
@@ -58,6 +64,56 @@ class Sweep {
     owned_ = ::new (allocate(sizeof(Owned))) Owned{owned_, object, [](void* erased) { static_cast<T*>(erased)->~T(); }};
   }
 
+  template <class T, class... Arguments>
+  T* make(Arguments&&... arguments) {
+    T* object = ::new (allocate(sizeof(T), alignof(T))) T(std::forward<Arguments>(arguments)...);
+    if constexpr (!std::is_trivially_destructible_v<T>) own(object);
+    return object;
+  }
+
+  template <class T>
+  T* allocate_zeros(std::size_t count) {
+    T* first = reinterpret_cast<T*>(allocate(static_cast<long>(count * sizeof(T)), alignof(T)));
+    std::uninitialized_value_construct_n(first, count);
+    return first;
+  }
+
+  // ---- Steps of the reverse sweep that the runtime takes by itself ----
+
+  template <class Action>
+  void note(Action action) {
+    noted_ = make<Step<Action>>(noted_, action);
+  }
+
+  /// A record for replay() of the steps that have been noted since the last call.
+  char* take_record() { return reinterpret_cast<char*>(std::exchange(noted_, nullptr)); }
+
+  /// Ends the forward sweep of a function that uses whole values. Gives a record for replay().
+  char* turn() {
+    if (workspace_ != nullptr && !workspace_->bindings.empty()) closer_(arguments_, *this);
+    return take_record();
+  }
+
+  // ---- Whole values: see whole_nodes.h ----
+
+  /// Zero until a value has been stamped.
+  std::uint64_t serial() const { return serial_; }
+
+  std::uint64_t start_stamping() {
+    // A library that hides its symbols has a counter of its own, so each starts far from any other.
+    static std::atomic<std::uint64_t> count{0};
+    while (serial_ == 0) serial_ = address_of(&count) * 0x9E3779B97F4A7C15U + ++count;
+    return serial_;
+  }
+
+  void bind(const void* object, void* binding) { workspace().bindings[object] = binding; }
+
+  void* binding_at(const void* object) const {
+    if (workspace_ == nullptr) return nullptr;
+    const auto found = workspace_->bindings.find(object);
+    return found != workspace_->bindings.end() ? found->second : nullptr;
+  }
+
   // ---- Buffers beside objects ----
 
   char* allocate_shadow(long bytes) { return workspace().shadows.allocate(static_cast<std::size_t>(bytes)); }
@@ -67,9 +123,9 @@ class Sweep {
   }
 
   /// Lets an object be found by address. With a null shadow, its adjoints are in cells.
-  void adopt(void* object, long bytes, void* shadow) {
+  void adopt(void* object, long bytes, void* shadow, std::size_t element = 0) {
     const Range range{address_of(object), address_of(object) + static_cast<std::size_t>(bytes),
-                      static_cast<char*>(shadow)};
+                      static_cast<char*>(shadow), element};
     ranges().add(range);
     workspace_->cells.erase(range.begin, range.end);
   }
@@ -90,13 +146,19 @@ class Sweep {
 
   char* find(void* address) { return ranges().find(address_of(address)).shadow_at(address_of(address)); }
 
+  /// The shadow of all these bytes, if they have one in common.
+  char* find_run(const void* first, std::size_t bytes) {
+    const Range& range = ranges().find(address_of(first));
+    return bytes <= range.end - address_of(first) ? range.shadow_at(address_of(first)) : nullptr;
+  }
+
   // ---- Checks that only the run can make ----
 
   void open_for_writing() {
     if (!is_open_) open(true);
   }
 
-  void check_plain(void* one_end, void* other_end) {
+  void check_plain(const void* one_end, const void* other_end) {
     const auto [first, last] = std::minmax({address_of(one_end), address_of(other_end)});
     if (ranges().overlaps_argument(first, last))
       throw std::invalid_argument(
@@ -113,7 +175,10 @@ class Sweep {
 
   // ---- Any address ----
 
-  /// The adjoint of the value at the address. That of a constant is one which nothing reads.
+  /// The adjoint of the value at the address. Null for a constant.
+  char* adjoint_of(const void* address, std::size_t size) { return active_adjoint(address_of(address), size); }
+
+  /// As adjoint_of(), but that of a constant is one which nothing reads.
   template <class T>
   char* cell_to_read(const void* address) {
     char* shadow = active_adjoint(address_of(address), sizeof(T));
@@ -270,7 +335,10 @@ class Sweep {
   Room room_;
   Workspace* workspace_ = nullptr;
   Owned* owned_ = nullptr;
+  Replayable* noted_ = nullptr;
+  std::uint64_t serial_ = 0;
   Opener opener_ = nullptr;
+  Closer closer_ = nullptr;
   void* arguments_ = nullptr;
   bool is_open_ = false;
   bool reversing_ = false;

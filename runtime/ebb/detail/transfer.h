@@ -8,12 +8,21 @@ namespace ebb::detail {
 
 /// A linear effect that the runtime noted going forward, and the function that transposes it.
 struct Replayable {
-  void (*transpose)(Replayable&);
+  void (*transpose)(Replayable&) = nullptr;
+  Replayable* earlier = nullptr;  ///< Of the same record.
 };
 
 inline void replay(void* record) {
-  if (record != nullptr) static_cast<Replayable*>(record)->transpose(*static_cast<Replayable*>(record));
+  for (auto* step = static_cast<Replayable*>(record); step != nullptr; step = step->earlier) step->transpose(*step);
 }
+
+template <class Action>
+struct Step : Replayable {
+  Step(Replayable* before, Action given)
+      : Replayable{[](Replayable& self) { static_cast<Step&>(self).action(); }, before}, action(given) {}
+
+  Action action;
+};
 
 /// Where values of one floating type are in an array of objects: `count` of them at `offset` in each `stride` bytes.
 struct Run {

@@ -14,6 +14,7 @@ struct Workspace {
   ShadowPool shadows;
   Ranges ranges;
   Cells cells;
+  std::unordered_map<const void*, void*> bindings;  ///< Of whole values, by address.
 };
 
 class SpareWorkspaces {
@@ -33,6 +34,7 @@ class SpareWorkspaces {
     workspace->shadows.release_all();
     workspace->ranges.clear();
     workspace->cells.clear();
+    if (!workspace->bindings.empty()) workspace->bindings.clear();
     spare_[count_++] = workspace;
   }
 

@@ -43,7 +43,7 @@ class Buffer {
   /// Lies directly before the bytes.
   struct Header {
     std::atomic<std::size_t> owners;
-    void* block;
+    std::byte* block;
     std::size_t block_size;
   };
 

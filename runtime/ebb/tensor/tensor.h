@@ -1,6 +1,7 @@
 // The Tensor class. Everything that computes with one is a free function, in the headers beside this one.
 #pragma once
 
+#include <ebb/detail/whole.h>
 #include <ebb/tensor/buffer.h>
 #include <ebb/tensor/shape.h>
 
@@ -13,12 +14,19 @@
 #include <vector>
 
 namespace ebb {
+
+template <class T>
+class Tensor;
+
+template <class T>
+Tensor<T> full(const Shape& shape, T value);
+
 namespace detail {
 
 struct TensorAccess;
 
-[[noreturn]] void refuse_index(const Shape& index, const Shape& shape);
-[[noreturn]] void refuse_item(const Shape& shape);
+[[noreturn]] [[no_derivative]] void refuse_index(const Shape& index, const Shape& shape);
+[[noreturn]] [[no_derivative]] void refuse_item(const Shape& shape);
 
 /// A buffer that holds a copy of `values`, which must number as many as the shape's elements.
 template <class T>
@@ -27,28 +35,30 @@ Buffer copied_buffer(const Shape& shape, const T* values, std::size_t count);
 template <class T>
 Buffer filled_buffer(std::size_t count, T value);
 
+template <class T>
+Tensor<T> from_values(const Shape& shape, const std::vector<T>& values);
+
 }  // namespace detail
 
 /// A dense row-major array with value semantics. Copies share their elements until one of them is written.
 ///
-/// A pointer or reference from the non-const `data()` or `operator()` is good until the tensor is assigned to or
-/// destroyed. As it could be written through at any time, copies of such a tensor copy its elements at once.
+/// A pointer or reference from the non-const `data()` or `operator()` is good until the tensor is assigned to, moved
+/// from or destroyed. As it could be written through at any time, copies of such a tensor copy its elements at once.
+/// One from the const overloads also ends with the first call of a non-const one.
 template <class T>
-class Tensor {
+class Tensor : public detail::Whole<T> {
   static_assert(std::is_same_v<T, float> || std::is_same_v<T, double> || std::is_same_v<T, std::int32_t>,
                 "an ebb::Tensor holds float, double or std::int32_t");
 
  public:
   using value_type = T;
+  using whole_type = Tensor;
 
   /// The null tensor, of shape `(0)`. As a cotangent it stands for zeros of any shape.
   Tensor() = default;
-  Tensor(const Shape& shape, const std::vector<T>& values)
-      : Tensor(shape, values.size(), detail::copied_buffer(shape, values.data(), values.size())) {}
-  Tensor(const Shape& shape, std::initializer_list<T> values)
-      : Tensor(shape, values.size(), detail::copied_buffer(shape, values.begin(), values.size())) {}
-  explicit Tensor(const Shape& shape, T fill = T{})
-      : shape_(shape), size_(detail::element_count("Tensor", shape)), buffer_(detail::filled_buffer(size_, fill)) {}
+  Tensor(const Shape& shape, const std::vector<T>& values) : Tensor(detail::from_values(shape, values)) {}
+  Tensor(const Shape& shape, std::initializer_list<T> values) : Tensor(shape, std::vector<T>(values)) {}
+  explicit Tensor(const Shape& shape, T fill = T{}) : Tensor(full(shape, fill)) {}
 
   Tensor(const Tensor& other)
       : Tensor(other.shape_, other.size_, other.exposed_ ? other.private_buffer() : other.buffer_) {}
@@ -66,6 +76,7 @@ class Tensor {
     size_ = std::exchange(other.size_, 0);
     buffer_ = std::move(other.buffer_);
     exposed_ = std::exchange(other.exposed_, false);
+    this->clear_stamp();
     return *this;
   }
   ~Tensor() = default;
@@ -157,6 +168,27 @@ struct TensorAccess {
   }
 
   template <class T>
+  static Tensor<T> of_buffer(const Shape& shape, std::size_t size, Buffer buffer) {
+    return Tensor<T>(shape, size, std::move(buffer));
+  }
+
+  template <class T>
+  static Tensor<T> copy_of(const Shape& shape, const T* values, std::size_t count) {
+    return of_buffer<T>(shape, count, copied_buffer(shape, values, count));
+  }
+
+  /// Shares the elements even where they are exposed.
+  template <class T>
+  static Tensor<T> alias(const Tensor<T>& x) {
+    return of_buffer<T>(x.shape_, x.size_, x.buffer_);
+  }
+
+  template <class T>
+  static bool is_exposed(const Tensor<T>& x) {
+    return x.exposed_;
+  }
+
+  template <class T>
   static bool owns_elements(const Tensor<T>& x) {
     return x.buffer_.is_unique();
   }
@@ -176,11 +208,17 @@ struct TensorAccess {
   }
 };
 
+template <class T>
+Tensor<T> from_values(const Shape& shape, const std::vector<T>& values) {
+  return TensorAccess::copy_of(shape, values.data(), values.size());
+}
+
 }  // namespace detail
 
 template <class T>
 Tensor<T> full(const Shape& shape, T value) {
-  return Tensor<T>(shape, value);
+  const std::size_t size = detail::element_count("Tensor", shape);
+  return detail::TensorAccess::of_buffer<T>(shape, size, detail::filled_buffer(size, value));
 }
 
 template <class T>

@@ -1,0 +1,129 @@
+#include "frontend/tracking.h"
+
+#include "frontend/structure.h"
+#include "frontend/types.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace ebb::frontend {
+namespace {
+
+using namespace clang;
+using Arguments = llvm::ArrayRef<std::string>;
+
+bool lends_elements(const CXXMethodDecl& method) {
+  return method.isInstance() && method.getNumParams() == 0 && method.getReturnType()->isPointerType();
+}
+
+// The pointers inside a whole value are its own business.
+void narrow_to_wholes(const Signature& signature, const ASTContext& context, ir::Native& native) {
+  llvm::SmallVector<QualType, 4> types(signature.parameters);
+  if (signature.returns_in_memory(context)) types.insert(types.begin(), signature.result);
+  for (auto [reach, type] : llvm::zip_equal(native.parameters, types)) {
+    reach.only_wholes = holds_only_wholes(type.getNonReferenceType());
+    reach.pointers = reach.pointers && !is_whole(type.getNonReferenceType());
+  }
+}
+
+// The writer is given the address of a result that is in memory, the arguments, the slots and the mask.
+ir::Spelling spell_tracked(const ASTContext& context, Speller& speller, Signature signature, CallWriter writer) {
+  if (signature.returns_in_memory(context)) {
+    signature.result = context.VoidTy;
+    signature.parameters.insert(signature.parameters.begin(), context.VoidPtrTy);
+  }
+  signature.parameters.append({context.getPointerType(context.CharTy), context.UnsignedLongTy});
+  return describe_call(context, speller, signature, std::move(writer)).call;
+}
+
+bool is_ebbs_own(const Decl& declaration) {
+  const NamespaceDecl* outermost = nullptr;
+  for (const DeclContext* scope = declaration.getDeclContext(); scope != nullptr; scope = scope->getParent())
+    if (const auto* space = dyn_cast<NamespaceDecl>(scope)) outermost = space;
+  return outermost != nullptr && outermost->getName() == "ebb";
+}
+
+const char* role_name(Rule::Parameter role) {
+  switch (role) {
+    case Rule::Parameter::Passive:
+    case Rule::Parameter::Refused: return "Passive";
+    case Rule::Parameter::Differentiable:
+    case Rule::Parameter::Structured: return "Differentiable";
+    case Rule::Parameter::InMemory: return "InMemory";
+  }
+  llvm_unreachable("ebb: a parameter has no role");
+}
+
+Speller::Text write_application(Speller& speller, const FunctionDecl& function, const Rule& rule, Arguments given) {
+  const Signature signature = Signature::of(function);
+  const Speller::Text value = speller.type(signature.result.getUnqualifiedType());
+  if (!value) return std::nullopt;
+  std::vector<std::string> types{*value, reaches_floats(signature.result) ? *value : "void"};
+  std::vector<std::string> parameters;
+  std::vector<std::string> passed;
+  for (const auto [role, declared] : llvm::zip_equal(rule.parameters, signature.parameters)) {
+    Speller::Text type = speller.type(declared.getUnqualifiedType());
+    if (!type) return std::nullopt;
+    const bool is_moved = declared->isRecordType() || declared->isRValueReferenceType();
+    if (declared->isRecordType()) *type += "&&";
+    const std::string name = "ebb_" + std::to_string(passed.size());
+    types.push_back(llvm::formatv("{0}<{1}>", role_name(role), *type));
+    parameters.push_back(*type + " " + name);
+    passed.push_back(is_moved ? "::std::move(" + name + ")" : name);
+  }
+  const Speller::Text plain = speller.call(&function, passed);
+  const Speller::Text ruled = speller.call(rule.function, passed);
+  if (!plain || !ruled) return std::nullopt;
+  const std::string mask = given.consume_back();
+  const std::string slots = given.consume_back();
+  const std::string result = given.size() > passed.size() ? given.consume_front() : "nullptr";
+  return llvm::formatv(
+      "RuleApplication<{0}>(sweep, {1}, {2}, {3}, \"{4}\")([]({5}) {{ return {6}; }, []({5}) {{ return {7}; }{8}{9})",
+      llvm::join(types, ", "), result, slots, mask, function.getNameAsString(), llvm::join(parameters, ", "), *plain,
+      *ruled, given.empty() ? "" : ", ", llvm::join(given, ", "));
+}
+
+}  // namespace
+
+bool is_tracked_member(const FunctionDecl& function) {
+  const auto* method = dyn_cast<CXXMethodDecl>(&function);
+  if (method == nullptr || !is_whole(function.getASTContext().getCanonicalTagType(method->getParent()))) return false;
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(method)) return constructor->isCopyOrMoveConstructor();
+  return isa<CXXDestructorDecl>(method) || method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator() ||
+         lends_elements(*method);
+}
+
+void track_member(Speller& speller, const FunctionDecl& function, ir::Native& native) {
+  const ASTContext& context = function.getASTContext();
+  const Signature signature = Signature::of(function);
+  narrow_to_wholes(signature, context, native);
+  native.origin = ir::Origin::Library;
+  if (isa<CXXDestructorDecl>(function)) {
+    // Its adjoint is on the tape, so nothing is lost with the object.
+    native.parameters.front().constructs = true;
+    return;
+  }
+  native.lends_elements = lends_elements(cast<CXXMethodDecl>(function));
+  const char* pattern = native.lends_elements                ? "elements_of(sweep, {1})"
+                        : isa<CXXConstructorDecl>(function) ? "construct_whole(sweep, {0}, {1})"
+                                                            : "assign_whole(sweep, {0}, {1})";
+  native.tracked = spell_tracked(context, speller, signature, [pattern](Arguments given) {
+    return Speller::Text(llvm::formatv(false, pattern, given.back(), llvm::join(given.drop_back(2), ", ")));
+  });
+}
+
+void track_rule(Speller& speller, const FunctionDecl& function, const Rule& rule, ir::Native& native) {
+  const ASTContext& context = function.getASTContext();
+  const Signature signature = Signature::of(function);
+  narrow_to_wholes(signature, context, native);
+  native.origin = is_ebbs_own(*rule.function) ? ir::Origin::Library : ir::Origin::User;
+  native.pure = false;
+  for (auto [reach, role] :
+       llvm::zip_equal(llvm::MutableArrayRef(native.parameters).take_back(rule.parameters.size()), rule.parameters)) {
+    reach.refused = role == Rule::Parameter::Refused;
+    reach.declared = role == Rule::Parameter::InMemory;
+  }
+  native.tracked = spell_tracked(context, speller, signature, [&speller, &function, &rule](Arguments given) {
+    return write_application(speller, function, rule, given);
+  });
+}
+
+}  // namespace ebb::frontend

@@ -1,0 +1,17 @@
+// Functions whose derivatives the runtime takes: those with a rule that is not scalar, and the members of a class that
+// is differentiated as a whole. Each is bodiless in the IR, and has a second spelling for where it is active.
+#pragma once
+
+#include "frontend/native.h"
+#include "frontend/rules.h"
+
+namespace ebb::frontend {
+
+/// Whether the function is one of those members.
+bool is_tracked_member(const clang::FunctionDecl& function);
+
+/// These complete what describe_function() has given.
+void track_member(Speller& speller, const clang::FunctionDecl& function, ir::Native& native);
+void track_rule(Speller& speller, const clang::FunctionDecl& function, const Rule& rule, ir::Native& native);
+
+}  // namespace ebb::frontend
