@@ -17,7 +17,7 @@ detail::Selected<std::remove_reference_t<T>> wrt(T&& argument) {
 namespace detail {
 
 template <auto F, class... Arguments>
-auto value_and_gradient_of(Arguments... arguments) {
+static auto value_and_gradient_of(Arguments... arguments) {
   static_assert(std::is_floating_point_v<ResultOf<F>>,
                 "ebb: a gradient is of a floating-point result; use ebb::value_with_pullback");
   separate(arguments...);
@@ -28,6 +28,8 @@ auto value_and_gradient_of(Arguments... arguments) {
   run<Mode::Joint, F>(sweep, result.slot(), regions, arguments...);
   return std::pair(result.take(), gather<true>(arguments...));
 }
+
+namespace {  // NOLINT(*-anonymous-namespace-in-header, google-build-namespaces)
 
 /// What a pullback owns: the tape, and the shadows that the tape points to.
 template <auto F, class... Arguments>
@@ -88,6 +90,8 @@ class Recording {
   bool interrupted_ = false;
 };
 
+}  // namespace
+
 }  // namespace detail
 
 /// Takes a cotangent of a function's result to those of its arguments. It owns all that it needs, so it may outlive
@@ -105,14 +109,14 @@ class Pullback {
 namespace detail {
 
 template <auto F, std::size_t... I, class... Arguments>
-auto value_and_gradient(std::index_sequence<I...> /*indices*/, Arguments&&... arguments) {
+static auto value_and_gradient(std::index_sequence<I...> /*indices*/, Arguments&&... arguments) {
   constexpr bool kSelects = (kIsSelected<Bare<Arguments>> || ...);
   return value_and_gradient_of<F>(
       ByValueArgument<ParameterOf<F, I>, Arguments, kSelects>(std::forward<Arguments>(arguments))...);
 }
 
 template <auto F, std::size_t... I, class... Arguments>
-auto value_with_pullback(std::index_sequence<I...> /*indices*/, Arguments&&... arguments) {
+static auto value_with_pullback(std::index_sequence<I...> /*indices*/, Arguments&&... arguments) {
   static_assert(kMayHoldFloats<ResultOf<F>>,
                 "ebb: the function's result has no derivative; for one that writes to its arguments, use ebb::reverse");
   constexpr bool kSelects = (kIsSelected<Bare<Arguments>> || ...);
@@ -126,7 +130,7 @@ auto value_with_pullback(std::index_sequence<I...> /*indices*/, Arguments&&... a
 
 /// The result of `F`, and its gradient().
 template <auto F, class... Arguments>
-auto value_and_gradient(Arguments&&... arguments) {
+static auto value_and_gradient(Arguments&&... arguments) {
   static_assert(sizeof...(Arguments) == detail::kArity<F>,
                 "ebb: pass an argument for each parameter, the object of a method first");
   return detail::value_and_gradient<F>(std::index_sequence_for<Arguments...>(), std::forward<Arguments>(arguments)...);
@@ -134,13 +138,13 @@ auto value_and_gradient(Arguments&&... arguments) {
 
 /// The derivative of `F` with respect to each differentiated argument: bare for one, in a std::tuple for several.
 template <auto F, class... Arguments>
-auto gradient(Arguments&&... arguments) {
+static auto gradient(Arguments&&... arguments) {
   return std::move(ebb::value_and_gradient<F>(std::forward<Arguments>(arguments)...).second);
 }
 
 /// The result of `F`, and its Pullback.
 template <auto F, class... Arguments>
-auto value_with_pullback(Arguments&&... arguments) {
+static auto value_with_pullback(Arguments&&... arguments) {
   static_assert(sizeof...(Arguments) == detail::kArity<F>,
                 "ebb: pass an argument for each parameter, the object of a method first");
   return detail::value_with_pullback<F>(std::index_sequence_for<Arguments...>(), std::forward<Arguments>(arguments)...);

@@ -45,8 +45,8 @@ auto in_place_argument(Argument&& argument) {
 }
 
 template <auto F, class Adjoint, class Given, std::size_t... I, std::size_t... R>
-ResultOf<F> reverse_in_place(Adjoint adjoint, [[maybe_unused]] Given given, std::index_sequence<I...> /*arguments*/,
-                             std::index_sequence<R...> /*regions*/) {
+static ResultOf<F> reverse_in_place(Adjoint adjoint, [[maybe_unused]] Given given,
+                                    std::index_sequence<I...> /*arguments*/, std::index_sequence<R...> /*regions*/) {
   static_assert((kIsRegion<Bare<std::tuple_element_t<kArity<F> + R, Given>>> && ...),
                 "ebb: there are more arguments than parameters");
   std::tuple<Bare<std::tuple_element_t<kArity<F> + R, Given>>...> regions{std::get<kArity<F> + R>(given)...};
@@ -61,7 +61,7 @@ ResultOf<F> reverse_in_place(Adjoint adjoint, [[maybe_unused]] Given given, std:
 }
 
 template <auto F, class Adjoint, class... Arguments>
-ResultOf<F> reverse_seeded(const Seed<Adjoint>& seed, Arguments&&... arguments) {
+static ResultOf<F> reverse_seeded(const Seed<Adjoint>& seed, Arguments&&... arguments) {
   static_assert(sizeof...(Arguments) >= kArity<F>,
                 "ebb: pass an argument for each parameter, the object of a method first");
   return reverse_in_place<F>(seed.value, std::forward_as_tuple(std::forward<Arguments>(arguments)...),
@@ -108,7 +108,7 @@ detail::Seed<T> seed(T adjoint) {
 /// Calls `F` and gives its result. On entry each shadow holds the derivative with respect to the final contents of its
 /// argument, and on return that with respect to the initial contents; so the shadow of an input is added to.
 template <auto F, class... Arguments>
-detail::ResultOf<F> reverse(Arguments&&... arguments) {
+static detail::ResultOf<F> reverse(Arguments&&... arguments) {
   if constexpr (detail::kStartsWithSeed<Arguments...>) {
     static_assert(std::is_floating_point_v<detail::ResultOf<F>>, "ebb: only a floating-point result can be seeded");
     return detail::reverse_seeded<F>(std::forward<Arguments>(arguments)...);

@@ -24,12 +24,13 @@ const auto closures = std::make_shared<int>();
 
 [[derivative_of(scaled)]] auto scaled_derivative(const Vector& x, double factor) {
   ++rule_calls;
-  return ebb::with_pullback(scaled(x, factor), [x = x, factor, counted = closures](const Vector& v, ebb::Wanted wanted) {
-    last_wanted = {wanted[0], wanted[1]};
-    double d_factor = 0;
-    for (std::size_t i = 0; i < x.size(); ++i) d_factor += v[i] * x[i];
-    return std::tuple{wanted[0] ? scaled(v, 10 * factor) : Vector(), d_factor};
-  });
+  return ebb::with_pullback(scaled(x, factor),
+                            [x = x, factor, counted = closures](const Vector& v, ebb::Wanted wanted) {
+                              last_wanted = {wanted[0], wanted[1]};
+                              double d_factor = 0;
+                              for (std::size_t i = 0; i < x.size(); ++i) d_factor += v[i] * x[i];
+                              return std::tuple{wanted[0] ? scaled(v, 10 * factor) : Vector(), d_factor};
+                            });
 }
 
 double through_scaled(const Vector& x, double factor) {

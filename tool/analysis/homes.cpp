@@ -75,7 +75,8 @@ void Homes::for_each_op(llvm::function_ref<void(const ir::Op&)> visit) const {
 
 bool Homes::touches_shadow(const ir::Op& op, unsigned operand) const {
   if (op.is(Kind::Load)) return activity_.is_active(op.result());
-  if (op.is(Kind::Store) && !op.operands[1]->type.is_floating()) return false;
+  // An integer that is stored through a cast pointer or a union may take the place of a floating value.
+  if (op.is(Kind::Store) && !op.operands[1]->type.is_floating() && !op.attributes.raw_bits) return false;
   if (op.attributes.layout != nullptr && op.attributes.layout->runs.empty()) return false;
   return activity_.is_any_active(points_to_.objects(op.operands[0])) &&
          (operand == 0 || activity_.is_any_active(points_to_.targets(op.operands[1]).attached));

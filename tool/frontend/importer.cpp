@@ -14,6 +14,15 @@ QualType without_const_reference(QualType type) {
   return object.isConstQualified() && object->isArithmeticType() ? object.getUnqualifiedType() : type;
 }
 
+// The operators' insides are Ebb's own bookkeeping, which has no derivative.
+bool is_operator(const FunctionDecl& function) {
+  constexpr std::array kNames{"ebb::gradient", "ebb::value_and_gradient", "ebb::value_with_pullback", "ebb::reverse"};
+  const auto* owner = dyn_cast<CXXRecordDecl>(function.getDeclContext());
+  if (owner != nullptr)
+    return function.getOverloadedOperator() == OO_Call && owner->getQualifiedNameAsString() == "ebb::Pullback";
+  return function.getPrimaryTemplate() != nullptr && llvm::is_contained(kNames, function.getQualifiedNameAsString());
+}
+
 }  // namespace
 
 Signature by_value_signature(const FunctionDecl& declaration) {
@@ -91,6 +100,10 @@ const ir::Function& Importer::function(const FunctionDecl& declaration) {
   if (rule != nullptr && !(is_in_library(&declaration) && visible)) {
     function.refusal = {nullptr, "the rule for '" + function.name +
                                      "' gives a value, but a reference to its result is kept here; copy the result"};
+  } else if (is_operator(declaration)) {
+    function.refusal = {nullptr,
+                        "the result of one of Ebb's operators has no derivative; if it is meant as a constant, "
+                        "apply 'ebb::without_derivative' to its arguments"};
   } else if (visible) {
     unlowered_.emplace_back(
         [this, &function, &declaration] { lower_function(*this, *declaration.getDefinition(), function); });

@@ -74,7 +74,8 @@ std::optional<Borrowed> find_borrowed(QualType type, bool skip_frozen, llvm::Sma
 
 bool is_whole(QualType type) {
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  return record != nullptr && record->hasDefinition() && llvm::any_of(record->bases(), [](const CXXBaseSpecifier& base) {
+  return record != nullptr && record->hasDefinition() &&
+         llvm::any_of(record->bases(), [](const CXXBaseSpecifier& base) {
            const auto* instance =
                dyn_cast_if_present<ClassTemplateSpecializationDecl>(base.getType()->getAsCXXRecordDecl());
            return instance != nullptr &&
@@ -94,7 +95,8 @@ std::optional<Borrowed> find_borrowed(QualType type, bool skip_frozen) {
 
 void Structures::require(QualType type) {
   type = context_.getBaseElementType(type).getCanonicalType().getUnqualifiedType();
-  if (type->getAsCXXRecordDecl() == nullptr || type->isUnionType() || is_whole(type) || !described_.insert(type.getTypePtr()).second)
+  if (type->getAsCXXRecordDecl() == nullptr || type->isUnionType() || is_whole(type) ||
+      !described_.insert(type.getTypePtr()).second)
     return;
   const auto match = as_container(type);
   if (match) require(match->element);
@@ -112,7 +114,8 @@ bool Structures::walk_fields(const CXXRecordDecl& record, std::int64_t offset, b
     if (!reaches_floats(type) || type->isUnionType() ||
         (!type->isRealFloatingType() && !type->isRecordType() && !type->isArrayType()))
       return true;
-    if (const CXXRecordDecl* nested = type->getAsCXXRecordDecl(); nested != nullptr && !as_container(type) && !is_whole(type))
+    if (const CXXRecordDecl* nested = type->getAsCXXRecordDecl();
+        nested != nullptr && !as_container(type) && !is_whole(type))
       return walk_fields(*nested, at, is_frozen, body);
     require(type);
     const Speller::Text spelt = speller_.type(type.getUnqualifiedType());

@@ -102,7 +102,7 @@ void track_member(Speller& speller, const FunctionDecl& function, ir::Native& na
     return;
   }
   native.lends_elements = lends_elements(cast<CXXMethodDecl>(function));
-  const char* pattern = native.lends_elements                ? "elements_of(sweep, {1})"
+  const char* pattern = native.lends_elements               ? "elements_of(sweep, {1})"
                         : isa<CXXConstructorDecl>(function) ? "construct_whole(sweep, {0}, {1})"
                                                             : "assign_whole(sweep, {0}, {1})";
   native.tracked = spell_tracked(context, speller, signature, [pattern](Arguments given) {

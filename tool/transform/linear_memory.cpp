@@ -201,6 +201,7 @@ void LinearMemory::store(const Op& op) {
   const Route route = facts_.homes.route(op);
   check_if_plain(op, 0);
   if (route == Route::None) return;
+  if (!op.operands[1]->type.is_floating()) return clear(op, b_.index(op.operands[1]->type.size()));
   b_.store(shadow_of_scalar(op, route), twins_.twin(op.operands[1]), {.punned = op.attributes.punned});
 }
 
@@ -223,7 +224,7 @@ void LinearMemory::before_write(const Op& op) {
   if (copies)
     copy(op);
   else if (facts_.homes.route(op) != Route::None)
-    clear(op);
+    clear(op, primal_[op.operands[2]]);
 }
 
 Value* LinearMemory::shadow_of_range(const Op& op, unsigned operand) {
@@ -236,8 +237,7 @@ void LinearMemory::replay(const std::string& call, llvm::ArrayRef<Value*> argume
   b_.append(Kind::Replay, {}, {b_.call_runtime(call, kPointer, arguments, true)});
 }
 
-void LinearMemory::clear(const Op& op) {
-  Value* bytes = primal_[op.operands[2]];
+void LinearMemory::clear(const Op& op, Value* bytes) {
   if (facts_.homes.route(op) == Route::Keyed) return replay("sweep.clear($0, $1)", {primal_[op.operands[0]], bytes});
   b_.append(Kind::Fill, {}, {shadow_of_range(op, 0), b_.zero(kInt), bytes}, {.shadow = true});
 }

@@ -47,7 +47,7 @@ class LinearMemory {
   std::optional<std::pair<ir::Value*, ir::Value*>> extremes(const ir::Op& access);
   void check_if_plain(const ir::Op& op, unsigned operand);
   void copy(const ir::Op& op);
-  void clear(const ir::Op& op);
+  void clear(const ir::Op& op, ir::Value* bytes);
   void replay(const std::string& call, llvm::ArrayRef<ir::Value*> arguments);
   bool stays_on_stack(const ir::Op& local);
 

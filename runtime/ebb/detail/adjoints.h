@@ -58,7 +58,7 @@ class Adjoints {
   struct Place {
     Place* next;
     std::size_t count;
-    void* at;                 ///< The run's adjoints or the node. Null for constants.
+    void* at;                ///< The run's adjoints or the node. Null for constants.
     char** cells = nullptr;  ///< In place of that, for adjoints that are scattered.
 
     template <class T>

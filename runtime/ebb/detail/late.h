@@ -14,10 +14,10 @@ Result late(Key* key, Arguments&... arguments);
 
 #else
 
-// Reported when code is generated, so that tools which only parse stay quiet.
+// Reported when code is generated, so that tools which only parse stay quiet. Clang misses a call that may throw.
 [[noreturn, gnu::error("this file asks for a derivative: compile it with 'ebb++' or -fplugin=$(ebb --plugin-path), "
                        "or compile the output of 'ebb generate' in its place")]] void
-built_without_ebb();
+built_without_ebb() noexcept;
 
 template <class Result, class Key, class... Arguments>
 Result late(Key* /*key*/, Arguments&... /*arguments*/) {

@@ -66,6 +66,10 @@ decltype(auto) call_method(Object&& object, Arguments&&... arguments) {
     return (std::forward<Object>(object).*F)(std::forward<Arguments>(arguments)...);
 }
 
+// Each file answers its own requests, by the rules that it sees. So all that leads from an operator to a request has
+// internal linkage, or the linker would keep one file's derivative for all.
+namespace {  // NOLINT(*-anonymous-namespace-in-header, google-build-namespaces)
+
 /// The tool differentiates `call`, so arguments convert just as they do in a plain call.
 template <Mode M, auto F, bool HasRegions, class... Passes>
 struct Request {
@@ -86,6 +90,8 @@ struct Request {
       return F(std::forward<Arguments>(arguments)...);
   }
 };
+
+}  // namespace
 
 /// The key of a Split request's reverse sweep.
 template <class Request>
@@ -143,9 +149,7 @@ struct Records {
 /// Runs the forward sweep, and in Joint mode the reverse one too.
 /// Each argument has `Pass`, `slot()`, `add_ranges(ranges, writes)`, and for whole values `open` and `close`.
 template <Mode M, auto F, class Regions, class... Arguments>
-Records run(Sweep& sweep, Slot result, Regions& regions, Arguments&... arguments) {
-  static_assert(sizeof...(Arguments) == kArity<F>,
-                "ebb: pass an argument for each parameter, the object of a method first");
+static Records run(Sweep& sweep, Slot result, Regions& regions, Arguments&... arguments) {
   auto for_each = [&](auto action) {
     (action(arguments), ...);
     std::apply([&](const auto&... region) { (action(region), ...); }, regions);

@@ -80,7 +80,8 @@ void zip(Visit& visit, const T& object, const Others&... others) {
   if constexpr (std::is_floating_point_v<T>) {
     visit.floats(1, writable(&object), writable(&others)...);
   } else if constexpr (kIsWhole<T>) {
-    if constexpr (std::is_floating_point_v<typename T::value_type>) visit.whole(*writable(&object), *writable(&others)...);
+    if constexpr (std::is_floating_point_v<typename T::value_type>)
+      visit.whole(*writable(&object), *writable(&others)...);
   } else if constexpr (kIsArray<T>) {
     zip_array(visit, std::size(object), std::data(object), std::data(others)...);
   } else if constexpr (kIsVector<T>) {
