@@ -1,4 +1,5 @@
 // ebb::reverse, with active, seed and region.
+// flags: -Wno-user-defined-warnings
 #include <ebb/ebb.h>
 #include <gtest/gtest.h>
 
