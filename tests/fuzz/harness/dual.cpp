@@ -1,6 +1,7 @@
 #include "dual.h"
 
 #include <cmath>
+#include <cstdlib>
 #include <memory_resource>
 #include <numbers>
 #include <utility>
@@ -8,12 +9,13 @@
 namespace fuzz {
 namespace {
 
-constexpr std::size_t kMostTangents = 20'000'000;
+// Work is counted in tangents.
+constexpr std::size_t kMostWork = 20'000'000, kWorkOfOperation = 20;
 constexpr double kTieMargin = 16;
 
 struct Evaluation {
   std::pmr::monotonic_buffer_resource memory;
-  std::size_t tangents = 0;
+  std::size_t work = 0;
   double epsilon = 0;
   bool in_doubt = false;
 } evaluation;
@@ -29,8 +31,9 @@ Dual chain(double f, Dual a, double by_a, Dual b, double by_b, double curvature)
   result.size = std::fabs(by_a) * a.size + std::fabs(by_b) * b.size;
   result.slope_error = std::fabs(by_a) * a.slope_error + std::fabs(by_b) * b.slope_error + result.size +
                        curvature * (a.error + b.error + 1) * (a.size + b.size);
-  evaluation.tangents += a.count + b.count;
-  evaluation.in_doubt |= evaluation.tangents > kMostTangents || !std::isfinite(f);
+  evaluation.work += kWorkOfOperation + a.count + b.count;
+  if (evaluation.work > kMostWork) std::_Exit(kTooLong);
+  evaluation.in_doubt |= !std::isfinite(f);
   if (evaluation.in_doubt || a.count + b.count == 0) return result;
 
   Dual::Tangent* merged = allocate(a.count + b.count);
@@ -62,7 +65,7 @@ double difference(Dual a, Dual b) {
 
 void begin_evaluation(double epsilon) {
   evaluation.memory.release();
-  evaluation.tangents = 0;
+  evaluation.work = 0;
   evaluation.epsilon = epsilon;
   evaluation.in_doubt = false;
 }

@@ -25,10 +25,13 @@ struct Dual {
   double slope_error;  ///< Of any slope, in units of the machine epsilon.
 };
 
+/// The status with which the process exits when a run is too long to follow. An exception could meet a destructor.
+inline constexpr int kTooLong = 77;
+
 /// Starts to model a run whose arithmetic has this precision.
 void begin_evaluation(double epsilon);
 
-/// Whether rounding could have changed a decision, or the run was too long to follow.
+/// Whether rounding could have changed a decision.
 bool evaluation_is_in_doubt();
 
 Dual input(double value, std::size_t index);

@@ -11,7 +11,7 @@
 namespace fuzz {
 namespace {
 
-constexpr rlimit kProcessorSeconds{5, 6};
+constexpr rlimit kProcessorSeconds{3, 4};
 
 template <class R>
 std::map<int, Build<R>>& builds() {
@@ -48,7 +48,10 @@ void check_all() {
     }
     int status = 1;
     if (child > 0) waitpid(child, &status, 0);
-    if (status != 0) print(program, {Outcome::Crash, WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exits"});
+    if (WIFEXITED(status) && WEXITSTATUS(status) == kTooLong)
+      print(program, {Outcome::Inconclusive, ""});
+    else if (status != 0)
+      print(program, {Outcome::Crash, WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exits"});
   }
 }
 
