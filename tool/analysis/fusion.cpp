@@ -68,18 +68,32 @@ void FusionPlan::plan(const Block& block) {
         !is_or_contains(*op, [](const Op& nested) { return nested.is_loop(); }))
       continue;
     if (++candidates > kMostCandidatesInBlock) return;
-    auto fusion = as_sums(*op);
-    if (!fusion || !has_private_memory(*op, *fusion) || is_overwritten_later(*op, false)) continue;
-    llvm::SetVector<const Value*> slice;
-    const auto is_linear = [&](const Value* result) {
-      return !is_active(result) || reaches_result_linearly(result, *op, slice);
-    };
-    // An exception must find the caller's shadows as they were.
-    fusion->replayed = !llvm::all_of(op->results, is_linear) || may_throw_from(*op);
-    if (fusion->replayed && !can_replay(*op)) continue;
-    fused_[op] = std::move(*fusion);
+    Fusion fusion;
+    const llvm::StringRef obstacle = examine(*op, fusion);
+    if (op->is_loop())
+      module_.program().remark(
+          *op, !obstacle.empty() ? "its sweeps are not fused: " + obstacle
+               : fusion.replayed
+                   ? llvm::Twine("it needs no tape: it runs again in the reverse sweep, and is reversed as it goes")
+                   : llvm::Twine("it needs no tape: each iteration is reversed as soon as it ends"));
+    if (!obstacle.empty()) continue;
+    fused_[op] = std::move(fusion);
     for (const Block* nested : op->blocks) plan(*nested);
   }
+}
+
+llvm::StringRef FusionPlan::examine(const Op& op, Fusion& fusion) {
+  if (!find_sums(op, fusion)) return "it carries an active value that is not a plain sum";
+  if (!has_private_memory(op, fusion)) return "it changes active memory that outlives an iteration";
+  if (is_overwritten_later(op, false)) return "what it reads is overwritten later";
+  llvm::SetVector<const Value*> slice;
+  const bool is_linear = llvm::all_of(op.results, [&](const Value* result) {
+    return !activity_.is_active(result) || reaches_result_linearly(result, op, slice);
+  });
+  // An exception must find the caller's shadows as they were.
+  fusion.replayed = !is_linear || may_throw_from(op);
+  if (!fusion.replayed || can_replay(op)) return {};
+  return is_linear ? "the function may still throw" : "its sum does not reach the result linearly";
 }
 
 // The innermost fused loop round the operation: all is settled by the end of its iteration.
@@ -97,24 +111,23 @@ bool FusionPlan::is_active(const Uses::Use& use) const {
   if (op->is(Kind::Custom)) return use.block == nullptr && use.index > 0 && activity_.is_active(op->result());
   if (op->is(Kind::Detach) || op->results.empty()) return false;
   const std::size_t passed = use.block != nullptr ? use.block->yields.size() : op->operands.size();
-  const bool is_positional = op->is_loop() || op->is(Kind::If);
-  return activity_.is_active(op->results[is_positional ? use.index + op->results.size() - passed : 0]);
+  const std::size_t position = use.index + op->results.size() - passed;
+  return activity_.is_active(op->is_loop() ? op->carried()[position] : op->results[op->is(Kind::If) ? position : 0]);
 }
 
-std::optional<Fusion> FusionPlan::as_sums(const Op& op) const {
-  Fusion fusion;
+bool FusionPlan::find_sums(const Op& op, Fusion& fusion) const {
   const auto counts = [&](const Uses::Use& use) { return is_active(use); };
   for (const auto [i, result] : llvm::enumerate(op.results)) {
     Value* start = op.is_loop() ? op.carried()[i] : likely_start(op, i);
     const bool is_sum = activity_.is_active(result) && is_running_sum(op, i, start, uses_, counts);
-    if (op.is_loop() && activity_.is_active(result) && !is_sum) return std::nullopt;
+    if (op.is_loop() && activity_.is_active(start) && !is_sum) return false;
     // A pointer that leaves may take an object, and so a tangent, with it.
-    if (result->type.is_pointer() && activity_.is_any_active(points_to_.objects(result))) return std::nullopt;
+    if (result->type.is_pointer() && activity_.is_any_active(points_to_.objects(result))) return false;
     // Two sums of a branch that start from one value could not each take it for their own.
-    if (is_sum && op.is(Kind::If) && llvm::is_contained(fusion.starts, start)) return std::nullopt;
+    if (is_sum && op.is(Kind::If) && llvm::is_contained(fusion.starts, start)) return false;
     fusion.starts.push_back(!is_sum ? nullptr : op.is_loop() ? op.initial()[i] : start);
   }
-  return fusion;
+  return true;
 }
 
 bool FusionPlan::has_private_memory(const Op& op, Fusion& fusion) const {

@@ -39,7 +39,9 @@ class FusionPlan {
 
  private:
   void plan(const ir::Block& block);
-  std::optional<Fusion> as_sums(const ir::Op& op) const;
+  /// Gives why the operation cannot be fused, or nothing.
+  llvm::StringRef examine(const ir::Op& op, Fusion& fusion);
+  bool find_sums(const ir::Op& op, Fusion& fusion) const;
   bool has_private_memory(const ir::Op& op, Fusion& fusion) const;
   bool is_scratch_throughout(ir::Value* root, const ir::Op& loop) const;
   bool is_overwritten_later(const ir::Op& op, bool any_load) const;

@@ -10,8 +10,9 @@ constexpr double kLanesInVector = 4;
 constexpr double kTrips = 16;
 constexpr double kCall = 20;
 constexpr double kDivision = 4;
-// Each lane is moved on its own.
-constexpr double kScattered = 1.5;
+// Each lane is moved on its own, which costs this much more than a scalar access.
+constexpr double kStrided = 0.5;
+constexpr double kGathered = 1.5;
 // Entering a loop in lanes and summing across them afterwards, in operations; and what is left over, in iterations.
 constexpr double kLaneSetup = 8;
 constexpr double kRemainder = 1.5;
@@ -68,8 +69,10 @@ const LaneChoice* LaneChoices::find(const Op& op) const {
   return found != choices_.end() && found->second.parts != 0 ? &found->second : nullptr;
 }
 
-bool LaneChoices::any() const {
-  return llvm::any_of(choices_, [](const auto& entry) { return entry.second.parts != 0; });
+llvm::StringRef LaneChoices::obstacle(const Op& loop) const {
+  const auto found = choices_.find(&loop);
+  if (found == choices_.end() || !found->second.plan) return "it is too large";
+  return found->second.plan->obstacle().empty() ? "that would not pay" : found->second.plan->obstacle();
 }
 
 double LaneChoices::scalar_cost(const Block& block) {
@@ -122,8 +125,8 @@ double LaneChoices::lane_cost(const Op& op, const LanePlan& plan, unsigned parts
     const LaneAddress address = plan.address(op.operands[0]);
     if (address.is_uniform()) return op.is(Kind::Load) ? 1 / lanes : (parts + 2 * weight(op)) / lanes;
     const bool is_whole = address.is_contiguous(accessed_type(op)) && (address.is_private || !plan.is_masked(op));
-    return is_whole || (op.is(Kind::Load) && plan.packed(op)) ? weight(op) / kLanesInVector
-                                                              : weight(op) + kScattered - 1;
+    if (is_whole || (op.is(Kind::Load) && plan.packed(op))) return weight(op) / kLanesInVector;
+    return weight(op) + (address.varying == Polynomial() ? kStrided : kGathered);
   }
   if (op.results.empty() || !plan.is_varying(op.result())) return weight(op) / lanes;
   return op.is(Kind::Call) && !vector_function(op, vector_math_) ? kCall : weight(op) / kLanesInVector;

@@ -17,7 +17,8 @@ class LaneChoices {
 
   /// The choice for a loop that is to run in lanes, unless one round it does. Null for any other operation.
   const LaneChoice* find(const ir::Op& op) const;
-  bool any() const;
+  /// Why a For stays scalar.
+  llvm::StringRef obstacle(const ir::Op& loop) const;
 
  private:
   double scalar_cost(const ir::Block& block);

@@ -168,7 +168,8 @@ void LanePlan::check_memory(const Op& op) {
   if (op.attributes.is_volatile || (op.attributes.punned && is_private(pointer)) || is_varying(root_of(pointer)))
     return fail("it follows pointers");
   if (op.is(Kind::Copy) || op.is(Kind::Fill) || op.is(Kind::Free)) {
-    const bool is_whole = is_private(pointer) && (!op.is(Kind::Copy) || is_private(op.operands[1])) &&
+    const bool is_whole = is_private(pointer) && !op.attributes.pooled &&
+                          (!op.is(Kind::Copy) || is_private(op.operands[1])) &&
                           llvm::none_of(op.operands, [&](const Value* operand) { return is_varying(operand); });
     if (!is_whole || (is_masked(op) && root_of(pointer)->block != op.parent)) fail("it copies or frees shared memory");
     return;

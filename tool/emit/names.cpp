@@ -10,13 +10,12 @@ namespace {
 
 // The runtime's names that generated functions use, and words that some compiler or later standard reserves.
 constexpr std::array kVocabulary{
-    "sweep",        "as",         "raw",         "raw_address",   "times",     "over",
-    "read_as",      "write_as",   "move_bytes",  "fill_bytes",    "from_bits", "destroy",
-    "raise",        "replay",     "pull_copy",   "bytes_between", "exposed",   "Key",
-    "Same",         "Member",     "OnUnwind",    "Sweep",         "std",       "answer",
-    "linux",        "unix",       "concept",     "requires",      "typeof",    "lanewise",
-    "Pack",         "blend",      "sum_of",      "any_lane",      "last_lane", "shift_in",
-    "lane_numbers", "load_lanes", "store_lanes", "add_lanes",     "each_lane", "are_apart"};
+    "sweep",       "as",         "raw",       "raw_address", "times",     "over",     "read_as",      "write_as",
+    "move_bytes",  "fill_bytes", "from_bits", "destroy",     "raise",     "replay",   "pull_copy",    "bytes_between",
+    "exposed",     "Key",        "Same",      "Member",      "OnUnwind",  "Sweep",    "std",          "answer",
+    "linux",       "unix",       "concept",   "requires",    "typeof",    "lanewise", "end_of_block", "release_zeroed",
+    "Pack",        "blend",      "sum_of",    "any_lane",    "last_lane", "shift_in", "lane_numbers", "load_lanes",
+    "store_lanes", "add_lanes",  "each_lane", "are_apart"};
 
 // Library names begin with underscores, and operators have no identifier at all.
 std::string stem_of(llvm::StringRef wanted) {

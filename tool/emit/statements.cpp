@@ -276,7 +276,7 @@ class FunctionWriter {
     llvm::SetVector<const Value*> arrays;
     for (Value* value : free_values(op.body()))
       if (root_of(value)->defined_by(Kind::Local) != nullptr) arrays.insert(root_of(value));
-    std::string captures = "=";
+    std::string captures = function_.native ? "=" : "=, &sweep";
     for (const Value* array : arrays) captures += ", &" + e_.variable(array);
     open("OnUnwind " + declare(op.result(), "cleanup") + "([" + captures + "]");
     {

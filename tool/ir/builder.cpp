@@ -23,6 +23,7 @@ bool may_trap(const Op& op) {
     case Kind::Shr: return !op.operands[1]->is_constant();
     case Kind::Cast: return op.operands[0]->type.is_floating() && type.is_integer();
     case Kind::Call: return op.attributes.callee->native->may_throw;
+    case Kind::Load: return true;  // The tape of a loop that runs no iteration is empty.
     default: return false;
   }
 }
@@ -32,6 +33,9 @@ bool may_trap(const Op& op) {
 bool is_speculatable(const Op& op) {
   if (!op.is_pure() || may_trap(op) || op.is(Kind::Load) || op.is(Kind::Call)) return false;
   const Type type = op.result()->type;
+  // A loop's index is below its bound.
+  const Op* narrowed = op.is(Kind::Add) && op.operands[1]->equals(1) ? op.operands[0]->defined_by(Kind::Cast) : nullptr;
+  if (narrowed != nullptr && narrowed->attributes.exact && narrowed->operands[0]->op == nullptr) return true;
   const bool can_overflow =
       op.is(Kind::Add) || op.is(Kind::Sub) || op.is(Kind::Mul) || op.is(Kind::Neg) || op.is(Kind::Shl);
   return !(can_overflow && type.is_integer() && type.is_signed() && type != kIndex) && !op.is(Kind::Offset);
@@ -75,6 +79,7 @@ Value* Builder::integer(Type type, std::int64_t number) {
 Value* Builder::floating(Type type, llvm::APFloat number) {
   bool inexact = false;
   number.convert(type.semantics(), llvm::APFloat::rmNearestTiesToEven, &inexact);
+  if (type.linear && number.isZero()) number.clearSign();
   return program_.constant(type, number.bitcastToAPInt());
 }
 
@@ -188,6 +193,12 @@ Value* Builder::call_runtime(const std::string& text, std::optional<Type> result
   const Types results = result ? Types{*result} : Types{};
   const Values given = call(*program_.runtime_function(text, types_of(arguments), results, may_throw), arguments);
   return result ? given.front() : nullptr;
+}
+
+Value* Builder::compute_in_runtime(const std::string& text, Type result, llvm::ArrayRef<Value*> arguments) {
+  return call(*program_.runtime_function(text, types_of(arguments), {result}, /*may_throw=*/false, /*pure=*/true),
+              arguments)
+      .front();
 }
 
 Block* Builder::open(llvm::ArrayRef<Type> arguments) {

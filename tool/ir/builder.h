@@ -86,6 +86,9 @@ class Builder {
   Value* call_runtime(const std::string& text, std::optional<Type> result, llvm::ArrayRef<Value*> arguments,
                       bool may_throw = false);
 
+  /// As call_runtime(), for a pure function.
+  Value* compute_in_runtime(const std::string& text, Type result, llvm::ArrayRef<Value*> arguments);
+
   // ---- Control flow ----
   using Arm = llvm::function_ref<Values()>;
   /// Takes the index (of a For only), then the carried values. Gives the yields.

@@ -83,7 +83,8 @@ Value* Program::constant(Type type, const llvm::APInt& bits) {
   return value.get();
 }
 
-const Function* Program::runtime_function(const std::string& text, Types parameters, Types results, bool may_throw) {
+const Function* Program::runtime_function(const std::string& text, Types parameters, Types results, bool may_throw,
+                                          bool pure) {
   std::string key = text;
   for (const Type type : llvm::concat<Type>(parameters, results)) key += " " + std::to_string(key_of(type));
   const Function*& function = runtime_functions_[key];
@@ -92,6 +93,7 @@ const Function* Program::runtime_function(const std::string& text, Types paramet
     native->call = [text] { return text; };
     native->parameters.resize(parameters.size());
     native->may_throw = may_throw;
+    native->pure = pure;
     function = &add(Function{text, std::move(parameters), std::move(results), nullptr, std::move(native)});
   }
   return function;

@@ -72,9 +72,11 @@ struct Attributes {
   bool is_volatile : 1 = false;  ///< Load, Store.
   bool tape : 1 = false;         ///< Load, Store, Copy: of the tape, which is written once and then only read.
                                  ///< Allocate, Free: the object is placed on the tape.
+  bool pooled : 1 = false;       ///< Allocate, Free: the object is a buffer of the shadow pool, and so starts as zeros.
   bool start : 1 = false;        ///< Load: gives the start of an array, which is never indexed backwards.
   bool descending : 1 = false;   ///< For: runs from upper - 1 down to lower.
   bool regroupable : 1 = false;  ///< For: its sums may be taken in any order.
+  bool reversing : 1 = false;    ///< For: is the reverse of a loop of the program.
   bool remainder : 1 = false;    ///< For: has only the few iterations that are left over from lanes.
   bool replayed : 1 = false;     ///< Fused For: has no effects, and runs only in the reverse sweep.
   bool fused : 1 = false;        ///< For, If: each run of a block is reversed as soon as it ends.
@@ -161,8 +163,17 @@ class Program {
   llvm::StringRef intern(const llvm::Twine& text) { return strings_.save(text); }
   unsigned next_order() { return ++order_; }
 
+  /// What a pass did with a loop, or why it could not, for users who ask.
+  struct Remark {
+    const Site* site;
+    std::string text;
+  };
+  void remark(const Op& op, const llvm::Twine& text) { remarks_.push_back({op.site, text.str()}); }
+  std::vector<Remark> take_remarks() { return std::exchange(remarks_, {}); }
+
   /// A bodiless function that is written as the given C++ expression.
-  const Function* runtime_function(const std::string& text, Types parameters, Types results, bool may_throw = false);
+  const Function* runtime_function(const std::string& text, Types parameters, Types results, bool may_throw = false,
+                                   bool pure = false);
 
  private:
   llvm::BumpPtrAllocator allocator_;
@@ -173,6 +184,7 @@ class Program {
   std::deque<Global> globals_;
   std::deque<Layout> layouts_;
   std::deque<Site> sites_;
+  std::vector<Remark> remarks_;
   unsigned order_ = 0;
 };
 

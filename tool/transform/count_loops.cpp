@@ -187,7 +187,15 @@ class Counter : public Cloner {
         value = others.consume_front();
         continue;
       }
-      Value* moved = b_.mul(step->build(b_, [&](Value* factor) { return (*this)[factor]; }), iterations);
+      Value* each = step->build(b_, [&](Value* factor) { return (*this)[factor]; });
+      // The state of a random generator, say, wraps round, which signed arithmetic must not.
+      const Type type = value->type;
+      if (type.is_integer() && !type.is_signed() && type.size() == 8 &&
+          !llvm::isInt<24>(step->as_constant().value_or(INT64_MAX))) {
+        value = b_.add(value, b_.mul(b_.cast(each, type), b_.cast(iterations, type)));
+        continue;
+      }
+      Value* moved = b_.mul(each, iterations);
       value = value->type.is_pointer() ? b_.offset(value, moved, 1)
                                        : b_.cast(b_.widen(b_.add(b_.cast(value, kIndex), moved)), value->type, true);
     }

@@ -1,4 +1,7 @@
 #include "analysis/timeline.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "transform/sweeps.h"
 
 namespace ebb::transform {
@@ -9,6 +12,8 @@ namespace {
 
 // A branch that saves more than this gets a record of its own, so that it costs a pointer when it is not taken.
 constexpr std::int64_t kMostBytesPassedOut = 16;
+// So that no vector load straddles two cache lines without need.
+constexpr unsigned kObjectAlignment = 64;
 
 bool is_on_tape(const Block* block, Mode mode) {
   for (; !analysis::is_joint(*block, mode); block = block->parent->parent)
@@ -68,13 +73,24 @@ bool ForwardSweep::defer(const Op& op) {
   return true;
 }
 
+// Where the tape is rewound, the code may run during the reverse sweep, when the pool's free buffers are not zero.
+bool ForwardSweep::place_on_tape(const Op& op) {
+  if (op.is(Kind::Free) || releases_shadow(op)) return context_.on_tape.contains(op.operands[0]);
+  const auto releases = [&](const Op* other) { return releases_shadow(*other) && other->operands[0] == op.result(); };
+  const bool is_pooled = (op.is(Kind::Allocate) && op.attributes.pooled) ||
+                         (op.is(Kind::ShadowAllocate) && llvm::any_of(op.parent->ops, releases));
+  if (!(is_pooled && is_rewound_) && !(op.is(Kind::Allocate) && op.attributes.tape)) return false;
+  context_.on_tape.insert(op.result());
+  Value* bytes = (*this)[op.operands[0]];
+  bind(op.result(), b_.append(Kind::TapeAllocate, {kPointer}, {bytes}, {.alignment = kObjectAlignment})->result());
+  if (is_pooled)
+    b_.append(Kind::Fill, {}, {(*this)[op.result()], b_.zero(kInt), bytes}, {.shadow = op.is(Kind::ShadowAllocate)});
+  return true;
+}
+
 void ForwardSweep::visit(const Op& op) {
   for (const Value* result : linear_part(op.results)) bind(result, b_.zero(result->type));
-  if (op.is(Kind::Free) && op.attributes.tape) return;
-  if (op.is(Kind::Allocate) && op.attributes.tape)
-    return bind(op.results,
-                b_.append(Kind::TapeAllocate, {kPointer}, (*this)[op.operands], {.alignment = op.attributes.alignment})
-                    ->results);
+  if (place_on_tape(op)) return;
   if (op.attributes.replayed)
     return bind(op.results,
                 llvm::map_to_vector<4>(op.results, [&](const Value* result) { return b_.zero(result->type); }));
@@ -133,31 +149,54 @@ void ForwardSweep::branch(const Op& op) {
   bind_results(op, results);
 }
 
+void ForwardSweep::explain(const Op& loop, llvm::ArrayRef<Residual> saved, const Record& record) {
+  if (!context_.plan.needs_reversing(loop)) return;
+  std::vector<llvm::StringRef> names;
+  for (const Residual& residual : saved) {
+    const Value& value = *residual.value;
+    names.push_back(value.type.is_bool()      ? "a decision"
+                    : value.type.is_pointer() ? "a pointer"
+                    : value.name.empty()      ? "a temporary"
+                                              : value.name);
+  }
+  b_.program().remark(
+      loop, saved.empty()
+                ? "it saves nothing"
+                : llvm::formatv("it saves {0} bytes an iteration: {1}", record.size(), llvm::join(names, ", ")).str());
+}
+
 void ForwardSweep::counted(const Op& op) {
-  Value* lower = (*this)[op.operands[0]];
-  Value* upper = (*this)[op.operands[1]];
+  if (const auto checkpoints = context_.optimise ? plan_checkpoints(op, context_.plan, context_.mode) : std::nullopt)
+    return checkpointed(op, *checkpoints);
+  const Steps steps =
+      counted(op, (*this)[op.operands[0]], (*this)[op.operands[1]], (*this)[linear_part(op.initial(), false)]);
+  bind_results(op, steps.results);
+  if (steps.tape != nullptr) residuals_->push_back({&op, steps.tape});
+}
+
+ForwardSweep::Steps ForwardSweep::counted(const Op& op, Value* lower, Value* upper, llvm::ArrayRef<Value*> initial) {
   Value* tape = nullptr;
-  const Values results =
-      rebuild_loop(op, (*this)[linear_part(op.initial(), false)], [&](llvm::ArrayRef<Value*> arguments) {
-        Residuals saved;
-        const Values yields = forward(op.body(), arguments, saved);
-        const Record record(saved, /*columns=*/!contains(op.body(), [](const Op& nested) {
-                              return nested.is_loop() || nested.attributes.linearised;
-                            }));
-        context_.records[&op.body()] = record;
-        if (record.empty()) return yields;
-        b_.site = op.site;
-        Value* count = nullptr;
-        {
-          const Builder::At before_loop(b_, b_.depth() - 1);
-          count = b_.trip_count(lower, upper);
-          tape = record.allocate(b_, count);
-        }
-        if (!b_.block().diverges()) record.write(b_, {tape, b_.sub(arguments.front(), lower), count}, saved);
-        return yields;
-      });
-  bind_results(op, results);
-  if (tape != nullptr) residuals_->push_back({&op, tape});
+  const bool is_innermost =
+      !contains(op.body(), [](const Op& nested) { return nested.is_loop() || nested.attributes.linearised; });
+  const auto iteration = [&](llvm::ArrayRef<Value*> arguments) {
+    Residuals saved;
+    const Values yields = forward(op.body(), arguments, saved);
+    const Record record(saved, /*columns=*/is_innermost);
+    context_.records[&op.body()] = record;
+    explain(op, saved, record);
+    if (record.empty()) return yields;
+    b_.site = op.site;
+    Value* count = nullptr;
+    {
+      const Builder::At before_loop(b_, b_.depth() - 1);
+      count = b_.trip_count(lower, upper);
+      tape = record.allocate(b_, count);
+    }
+    if (!b_.block().diverges()) record.write(b_, {tape, b_.sub(arguments.front(), lower), count}, saved);
+    return yields;
+  };
+  const Values results = b_.counted(lower, upper, initial, iteration, op.attributes);
+  return {results, tape};
 }
 
 // Each iteration's record points to the one before.
@@ -173,6 +212,7 @@ void ForwardSweep::uncounted(const Op& op) {
     if (!is_reversed) return yields;
     b_.site = op.site;
     const Record& record = context_.records[&op.body()] = Record(saved);
+    explain(op, saved, record);
     yields.push_back(b_.block().diverges() ? b_.zero(kPointer) : record.save(b_, saved));
     return yields;
   });
@@ -182,6 +222,7 @@ void ForwardSweep::uncounted(const Op& op) {
 
 // No tangent leaves a fused operation, so its reverse need not wait for that of what follows.
 void ForwardSweep::fused(const Op& op) {
+  const llvm::SaveAndRestore rewound(is_rewound_, is_rewound_ || op.is_loop());
   const Values outer = outer_linear_values(op);
   const Values before = reverse_.adjoints(outer);
   const Values zeros = llvm::map_to_vector<4>(outer, [&](const Value* value) { return b_.zero(value->type); });

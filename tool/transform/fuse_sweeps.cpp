@@ -98,12 +98,11 @@ class Fuser : public Cloner {
   Values with_scratch(const Fusion& fusion, llvm::function_ref<Values()> body) {
     const Values addresses = addresses_in(fusion.scratch);
     const Values outside = (*this)[addresses];
-    const Function* nothing = b_.program().runtime_function("tape", {}, {});
+    const Function* nothing = b_.program().runtime_function("tape", {}, {}, /*may_throw=*/true);
     Values own;
     for (const Value* root : fusion.scratch) {
       Value* bytes = analysis::size_of_object(*root->op).build(b_, [&](Value* factor) { return (*this)[factor]; });
-      own.push_back(
-          b_.append(Kind::Allocate, {kPointer}, {bytes}, {.alignment = 16, .callee = nothing, .tape = true})->result());
+      own.push_back(b_.append(Kind::Allocate, {kPointer}, {bytes}, {.callee = nothing, .tape = true})->result());
     }
     bind(fusion.scratch, own);
     for (const Value* address : llvm::drop_begin(addresses, own.size())) Cloner::visit(*address->op);

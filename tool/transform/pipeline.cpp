@@ -7,6 +7,7 @@
 #include "transform/fuse_sweeps.h"
 #include "transform/inline_calls.h"
 #include "transform/linearise.h"
+#include "transform/place_objects.h"
 #include "transform/promote_locals.h"
 #include "transform/regroup.h"
 #include "transform/remove_dead_code.h"
@@ -178,6 +179,8 @@ Sweeps Pipeline::reverse_mode(Module& module, const std::string& name) {
   linearised.front()->name = name;
   linearised.front()->exported = module.mode == Mode::Exported;
   for (Function* function : linearised) {
+    if (options_.optimise)
+      place_objects(program_, *function, function == linearised.front() ? module.mode : Mode::Split);
     // The tape is planned from what is left.
     remove_dead_code(program_, *function);
     after("linearisation", *function);
@@ -207,10 +210,13 @@ Derivative Pipeline::differentiate(const Request& request) {
 
   const analysis::PointsTo points_to(module);
   const analysis::Activity activity(module, points_to);
-  Derivative derivative{activity.problems(), activity.has_dependent_output(), {}};
+  Derivative derivative{activity.problems(), activity.has_dependent_output(), {}, {}};
   if (!derivative.problems.empty() || request.check_only) return derivative;
   if (options_.optimise) reshape(module);
   derivative.sweeps = reverse_mode(module, request.name);
+  derivative.remarks = program_.take_remarks();
+  if (options_.print_ir)
+    for (const Program::Remark& remark : derivative.remarks) llvm::errs() << "// " << remark.text << "\n";
   return derivative;
 }
 

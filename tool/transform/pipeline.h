@@ -21,6 +21,7 @@ struct Request {
 struct Derivative {
   std::vector<analysis::Problem> problems;
   bool depends_on_input = false;
+  std::vector<ir::Program::Remark> remarks;
   Sweeps sweeps;  ///< Empty if there are problems, or if only a check was asked for.
 };
 

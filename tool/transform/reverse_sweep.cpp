@@ -126,7 +126,8 @@ void ReverseSweep::transpose(const Op& op) {
     case Kind::Copy: return copy(op);
     case Kind::Fill: return clear(primal(op.operands[0]), primal(op.operands[2]));
     // What is left belongs to no value, and the pool's buffers are kept zeroed.
-    case Kind::ShadowAllocate: return clear(primal(op.result()), primal(op.operands[0]));
+    case Kind::ShadowAllocate:
+      return context_.on_tape.contains(op.result()) ? void() : clear(primal(op.result()), primal(op.operands[0]));
     case Kind::ShadowLocal: return;
     case Kind::Replay: return (void)b_.call_runtime("replay($0)", std::nullopt, {primal(op.operands[0])}, true);
     case Kind::Call: return call(op);
@@ -219,43 +220,51 @@ void ReverseSweep::branch(const Op& op) {
 }
 
 // The state is the adjoints of the carried values, then those of the outer ones.
-Values ReverseSweep::iterations(const Op& op, llvm::ArrayRef<Value*> outer, llvm::ArrayRef<Value*> state) {
-  const Block& body = op.body();
-  const Record& record = context_.records.find(&body)->second;
+Values ReverseSweep::iteration(const Op& op, llvm::ArrayRef<Value*> outer, llvm::ArrayRef<Value*> state) {
   const Values carried = linear_part(op.carried());
-  const auto step = [&](llvm::ArrayRef<Value*> given) {
-    for (auto [argument, value] : llvm::zip(given, carried)) argument->name = value->name;
-    set_adjoints(outer, given.drop_front(carried.size()));
-    reverse(body, given.take_front(carried.size()));
-    Values next = adjoints(carried);
-    next.append(adjoints(outer));
-    return next;
+  for (auto [argument, value] : llvm::zip(state, carried)) argument->name = value->name;
+  set_adjoints(outer, state.drop_front(carried.size()));
+  reverse(op.body(), state.take_front(carried.size()));
+  Values next = adjoints(carried);
+  next.append(adjoints(outer));
+  return next;
+}
+
+Values ReverseSweep::counted(const Op& op, const Range& range, llvm::ArrayRef<Value*> outer,
+                             llvm::ArrayRef<Value*> state) {
+  const Record record = context_.records.lookup(&op.body());
+  Value* count = b_.trip_count(range.lower, range.upper);
+  const auto body = [&](llvm::ArrayRef<Value*> given) {
+    restored_[op.loop_index()] = given.front();
+    given.front()->name = op.loop_index()->name;
+    restore(record.read(b_, {range.tape, b_.sub(given.front(), range.lower), count}));
+    return iteration(op, outer, given.drop_front());
   };
-  if (op.is(Kind::For)) {
-    Value* lower = primal(op.operands[0]);
-    Value* upper = primal(op.operands[1]);
-    Value* count = b_.trip_count(lower, upper);
-    const auto iteration = [&](llvm::ArrayRef<Value*> given) {
-      restored_[op.loop_index()] = given.front();
-      given.front()->name = op.loop_index()->name;
-      restore(record.read(b_, {restored_.lookup(&op), b_.sub(given.front(), lower), count}));
-      return step(given.drop_front());
-    };
-    return b_.counted(lower, upper, state, iteration, {.descending = !op.attributes.descending, .regroupable = true});
-  }
+  return b_.counted(range.lower, range.upper, state, body,
+                    {.descending = !op.attributes.descending, .regroupable = true, .reversing = true});
+}
+
+Values ReverseSweep::uncounted(const Op& op, llvm::ArrayRef<Value*> outer, llvm::ArrayRef<Value*> state) {
+  const Record record = context_.records.lookup(&op.body());
   Values initial(state);
   initial.push_back(restored_.lookup(&op));
   Values results = b_.loop(initial, [&](llvm::ArrayRef<Value*> given) {
     given.back()->name = "record";
     restore(record.restore(b_, given.back()));
-    Value* previous = restored_.lookup(&body);
+    Value* previous = restored_.lookup(&op.body());
     Values yields{b_.cast(previous, kBool)};
-    yields.append(step(given.drop_back()));
+    yields.append(iteration(op, outer, given.drop_back()));
     yields.push_back(previous);
     return yields;
   });
   results.pop_back();
   return results;
+}
+
+Values ReverseSweep::iterations(const Op& op, llvm::ArrayRef<Value*> outer, llvm::ArrayRef<Value*> state) {
+  if (op.is(Kind::Loop)) return uncounted(op, outer, state);
+  if (context_.checkpoints.contains(&op)) return checkpointed(op, outer, state);
+  return counted(op, {primal(op.operands[0]), primal(op.operands[1]), restored_.lookup(&op)}, outer, state);
 }
 
 void ReverseSweep::loop(const Op& op) {

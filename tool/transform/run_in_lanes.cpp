@@ -30,12 +30,32 @@ class LoopSplitter : public Cloner {
   bool vector_math_;
 };
 
+// Gives whether any loop is to run in lanes.
+bool explain(Program& program, const Block& block, const analysis::LaneChoices& choices) {
+  bool any = false;
+  for (const Op* op : block.ops) {
+    const char* sweep = op->attributes.reversing ? "its reverse" : "it";
+    if (choices.find(*op) != nullptr) {
+      program.remark(*op, llvm::Twine(sweep) + " runs in SIMD lanes");
+      any = true;
+      continue;
+    }
+    if (op->is_loop())
+      program.remark(*op, llvm::Twine(sweep) + " does not run in SIMD lanes: " +
+                              (op->is(Kind::For) ? choices.obstacle(*op) : "its trip count is not known on entry"));
+    if (op->is(Kind::If) || op->is_loop())
+      for (const Block* nested : op->blocks) any |= explain(program, *nested, choices);
+  }
+  return any;
+}
+
 }  // namespace
 
 void run_in_lanes(Program& program, Function& function, bool vector_math) {
   const Function original = function;
   const analysis::LaneChoices choices(original, vector_math);
-  if (choices.any()) rewrite<LoopSplitter>(program, function, /*hoist=*/true, choices, vector_math);
+  if (explain(program, original.body(), choices))
+    rewrite<LoopSplitter>(program, function, /*hoist=*/true, choices, vector_math);
 }
 
 }  // namespace ebb::transform

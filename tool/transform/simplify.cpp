@@ -42,6 +42,7 @@ class Simplifier : public Cloner {
     if (op.is(Kind::Load) && !op.is_pure() && !op.attributes.is_volatile)
       return bind(op.result(), load(op, (*this)[op.operands[0]]));
     if (op.is(Kind::Accumulate) && ((*this)[op.operands[1]]->is_zero() || add_to_known(op))) return;
+    if (op.is(Kind::Fill) && repeats_last(op)) return;
     if (op.is(Kind::If)) {
       branch(op);
     } else if (op.is_loop()) {
@@ -58,6 +59,11 @@ class Simplifier : public Cloner {
       Cloner::visit(op);
     }
     if (!op.is_pure()) forget_clobbered(op);
+  }
+
+  bool repeats_last(const Op& op) const {
+    const Op* last = b_.block().ops.empty() ? nullptr : b_.block().ops.back();
+    return last != nullptr && last->kind == op.kind && last->operands == (*this)[op.operands];
   }
 
   void forget_clobbered(const Op& writer) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/cloner.h"
+#include "transform/checkpoints.h"
 #include "transform/tape.h"
 #include "transform/tape_plan.h"
 #include "transform/transpose.h"
@@ -17,6 +18,18 @@ struct Transposition {
   llvm::DenseMap<const ir::Block*, Record> records{0};
   /// What each fused operation has found for the adjoints of its outer linear values.
   llvm::DenseMap<const ir::Op*, ir::Values> fused_adjoints{0};
+  /// Objects and shadows that the forward sweep has placed on the tape.
+  llvm::DenseSet<const ir::Value*> on_tape{};
+
+  /// Where the forward sweep leaves a loop that takes checkpoints.
+  struct LastBlock {
+    Checkpoints plan;
+    Record record;
+    ir::Value* checkpoint = nullptr;
+    ir::Value* mark = nullptr;
+    ir::Value* tape = nullptr;
+  };
+  llvm::DenseMap<const ir::Op*, LastBlock> checkpoints{0};
 };
 
 /// The values whose types are linear, or are not.
@@ -55,6 +68,17 @@ class ReverseSweep {
   void branch(const ir::Op& op);
   void loop(const ir::Op& op);
   ir::Values iterations(const ir::Op& op, llvm::ArrayRef<ir::Value*> outer, llvm::ArrayRef<ir::Value*> state);
+  /// Some iterations of a For, and their records.
+  struct Range {
+    ir::Value* lower;
+    ir::Value* upper;
+    ir::Value* tape;
+  };
+  ir::Values iteration(const ir::Op& op, llvm::ArrayRef<ir::Value*> outer, llvm::ArrayRef<ir::Value*> state);
+  ir::Values counted(const ir::Op& op, const Range& range, llvm::ArrayRef<ir::Value*> outer,
+                     llvm::ArrayRef<ir::Value*> state);
+  ir::Values uncounted(const ir::Op& op, llvm::ArrayRef<ir::Value*> outer, llvm::ArrayRef<ir::Value*> state);
+  ir::Values checkpointed(const ir::Op& op, llvm::ArrayRef<ir::Value*> outer, llvm::ArrayRef<ir::Value*> state);
   void clear(ir::Value* shadow, ir::Value* bytes);
 
   ir::Builder& b_;
@@ -78,12 +102,25 @@ class ForwardSweep : public ir::Cloner {
   /// Runs a loop or a branch whose blocks are joint.
   void fused(const ir::Op& op);
 
+  /// What some iterations of a For give, and their records.
+  struct Steps {
+    ir::Values results;
+    ir::Value* tape;
+  };
+  /// Runs one block of a loop that takes checkpoints.
+  Steps run_steps(const ir::Op& op, ir::Value* begin, ir::Value* end, llvm::ArrayRef<ir::Value*> initial);
+  ir::Value* size_of_state(const ir::Value* object);
+
  private:
   void visit(const ir::Op& op) override;
   void branch(const ir::Op& op);
   void counted(const ir::Op& op);
+  Steps counted(const ir::Op& op, ir::Value* lower, ir::Value* upper, llvm::ArrayRef<ir::Value*> initial);
+  void checkpointed(const ir::Op& op, const Checkpoints& checkpoints);
   void uncounted(const ir::Op& op);
+  bool place_on_tape(const ir::Op& op);
   void call(const ir::Op& op);
+  void explain(const ir::Op& loop, llvm::ArrayRef<Residual> saved, const Record& record);
   bool defer(const ir::Op& op);
   void bind_results(const ir::Op& op, llvm::ArrayRef<ir::Value*> copies) {
     bind(linear_part(op.results, false), copies);
@@ -92,6 +129,7 @@ class ForwardSweep : public ir::Cloner {
   Transposition& context_;
   ReverseSweep reverse_;
   Residuals* residuals_ = nullptr;  ///< Of the block being copied.
+  bool is_rewound_ = false;         ///< Whether the tape that is taken here is given back before the sweep ends.
   /// What a joint block frees is kept until its reverse has run, so that it can be read again.
   std::vector<std::pair<const ir::Op*, ir::Value*>> deferred_;
 };

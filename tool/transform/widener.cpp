@@ -14,6 +14,7 @@ using analysis::LaneAddress;
 
 constexpr unsigned kVectorAlignment = 64;
 constexpr std::int64_t kWidestStencil = 6;
+constexpr std::size_t kLightArm = 4;
 
 /// Additions to neighbouring elements, as in the adjoint of a stencil. Done one by one they would each wait for the
 /// last one's store, so their terms are shifted into line and added to memory once.
@@ -66,7 +67,7 @@ class Widener : public Cloner {
   }
 
   Progress run() {
-    lanes_ = b_.call_runtime(wide(kIndex).spelling().str() + "::kLanes", kIndex, {});
+    lanes_ = b_.compute_in_runtime(wide(kIndex).spelling().str() + "::kLanes", kIndex, {});
     lanes_->name = "width";
     Value* lower = (*this)[loop_.operands[0]];
     Value* groups = b_.binary(Kind::Div, b_.trip_count(lower, (*this)[loop_.operands[1]]), lanes_);
@@ -96,7 +97,9 @@ class Widener : public Cloner {
   Value* runtime(llvm::StringRef function, std::optional<Type> result, llvm::ArrayRef<Value*> arguments) {
     const auto placeholders =
         llvm::map_to_vector(llvm::seq(arguments.size()), [](std::size_t i) { return "$" + std::to_string(i); });
-    return b_.call_runtime(llvm::formatv("{0}({1})", function, llvm::join(placeholders, ", ")), result, arguments);
+    const std::string text = llvm::formatv("{0}({1})", function, llvm::join(placeholders, ", "));
+    const bool is_pure = result && (arguments.empty() || !arguments.front()->type.is_pointer());
+    return is_pure ? b_.compute_in_runtime(text, *result, arguments) : b_.call_runtime(text, result, arguments);
   }
 
   Value* are_apart() {
@@ -252,7 +255,7 @@ class Widener : public Cloner {
                                          : read(address, type, mask_)};
     };
     return op.operands.size() == 1 ? unconditional().front()
-                                   : under((*this)[op.operands[1]], {wide(type)}, unconditional).front();
+                                   : under((*this)[op.operands[1]], {b_.zero(wide(type))}, unconditional).front();
   }
 
   Value* packed_element(const Op& op, const analysis::Reuse& reuse) {
@@ -312,12 +315,18 @@ class Widener : public Cloner {
     runtime(adds ? "add_lanes" : "store_lanes", std::nullopt, operands);
   }
 
-  /// Runs the arm if any lane needs it. Its results are zero otherwise, and anything in the lanes that do not.
-  Values under(Value* condition, llvm::ArrayRef<Type> types, llvm::function_ref<Values()> arm) {
-    const auto zeros = [&] { return llvm::map_to_vector<4>(types, [&](Type type) { return b_.zero(type); }); };
-    if (condition->type.lanes == 0) return b_.branch(condition, arm, zeros);
+  /// Runs the arm if any lane needs it. Gives its results in those lanes, and `otherwise` in the rest.
+  Values under(Value* condition, const Values& otherwise, llvm::function_ref<Values()> arm) {
+    if (condition->type.lanes == 0) return b_.branch(condition, arm, [&] { return otherwise; });
     const llvm::SaveAndRestore narrowed(mask_, mask_ != nullptr ? b_.binary(Kind::And, mask_, condition) : condition);
-    return b_.branch(runtime("any_lane", kBool, {mask_}), arm, zeros);
+    const auto blended = [&] {
+      Values results = arm();
+      // A private pointer is the same in all lanes that use it.
+      for (auto [result, other] : llvm::zip_equal(results, otherwise))
+        result = result->type.lanes != 0 ? b_.select(condition, result, other) : result->is_zero() ? other : result;
+      return results;
+    };
+    return b_.branch(runtime("any_lane", kBool, {mask_}), blended, [&] { return otherwise; });
   }
 
   Values arm(const Op& op, const Block& block) {
@@ -331,19 +340,22 @@ class Widener : public Cloner {
     if (!plan_.is_varying(op.operands[0]))
       return bind(op.results, rebuild_branch(op, [&](const Block& block) { return arm(op, block); }));
     Value* condition = (*this)[op.operands[0]];
-    const Types types = llvm::map_to_vector<4>(
-        op.results, [&](const Value* result) { return plan_.is_varying(result) ? wide(result->type) : result->type; });
-    const auto run = [&](unsigned i) {
-      if (op.blocks[i]->ops.empty()) return arm(op, *op.blocks[i]);
-      return under(i == 0 ? condition : b_.make(Kind::Not, condition->type, {condition}), types,
+    const auto run = [&](unsigned i, const Values& otherwise) {
+      return under(i == 0 ? condition : b_.make(Kind::Not, condition->type, {condition}), otherwise,
                    [&] { return arm(op, *op.blocks[i]); });
     };
-    const Values yes = run(0);
-    const Values no = run(1);
-    for (const auto [i, result] : llvm::enumerate(op.results))
-      bind(result, plan_.is_varying(result)             ? b_.select(condition, yes[i], no[i])
-                   : op.blocks[0]->yields[i]->is_zero() ? no[i]
-                                                        : yes[i]);
+    // An arm of a few harmless operations runs in all lanes, with no test.
+    const auto is_light = [](const Block* block) {
+      return block->ops.size() <= kLightArm && llvm::all_of(block->ops, [](const Op* nested) {
+               return nested->is_pure() && !nested->is(Kind::Load) && !nested->is(Kind::Call) &&
+                      !nested->is(Kind::Div) && !nested->is(Kind::Rem);
+             });
+    };
+    const unsigned first = is_light(op.blocks[0]) ? 0 : 1;
+    const Values zeros = llvm::map_to_vector<4>(op.results, [&](const Value* result) {
+      return b_.zero(plan_.is_varying(result) ? wide(result->type) : result->type);
+    });
+    bind(op.results, run(1 - first, is_light(op.blocks[first]) ? arm(op, *op.blocks[first]) : run(first, zeros)));
   }
 
   void loop(const Op& op) {

@@ -96,6 +96,27 @@ void destroy(void* object) {
   static_cast<T*>(object)->T::~T();
 }
 
+/// Gives an object's memory back to the pool, whose buffers are zero.
+inline void release_zeroed(Sweep& sweep, void* object, long bytes) {
+  fill_bytes(object, 0, bytes);
+  sweep.release_shadow(object);
+}
+
+/// Where a block of a loop's steps ends, given the bytes of a checkpoint and of one step's tape. The checkpoints so far
+/// and the block's tape share one budget, so blocks get shorter; the least budget is sqrt(2 steps checkpoint tape).
+inline long end_of_block(long block, long begin, long lower, long upper, long checkpoint_bytes, long step_bytes) {
+  constexpr double kCachedBytes = 10e6;
+  constexpr double kLeastBudget = 250e3;
+  const auto steps = static_cast<double>(upper - lower);
+  const auto checkpoint = static_cast<double>(checkpoint_bytes);
+  const auto step = static_cast<double>(std::max(step_bytes, 1L));
+  const double budget = std::max(std::sqrt(2 * steps * checkpoint * step) + step, kLeastBudget);
+  // Running the loop twice is worth it only to save much.
+  if (steps * step <= std::max(kCachedBytes, 3 * budget)) return upper;
+  return std::min(upper,
+                  begin + static_cast<long>(std::max((budget - static_cast<double>(block) * checkpoint) / step, 1.0)));
+}
+
 // ---- Exceptions ----
 
 template <class Exception>
