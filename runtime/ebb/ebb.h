@@ -6,6 +6,7 @@
 #include <ebb/derivatives/scalar.h>
 #include <ebb/detail/general_rule.h>
 #include <ebb/detail/generated.h>
+#include <ebb/detail/language.h>
 #include <ebb/detail/scalar_rule.h>
 #include <ebb/in_place.h>
 #include <ebb/minimum.h>

@@ -8,6 +8,7 @@
 #include "cli/assumptions.h"
 #include "ebb/version.h"
 #include "frontend/consumer.h"
+#include "frontend/local_names.h"
 #include "frontend/source_lines.h"
 
 namespace ebb::cli {
@@ -89,6 +90,9 @@ class Action : public ASTFrontendAction {
     const CompilerInstance& compiler = getCompilerInstance();
     if (compiler.getDiagnostics().hasErrorOccurred()) return;
     const SourceManager& sources = compiler.getSourceManager();
+    const frontend::LocalNames locals = frontend::export_local_names(compiler.getASTContext(), derivatives_);
+    for (const auto& [offset, inserted] : locals.insertions)
+      llvm::cantFail(edits_.add({sources, sources.getComposedLoc(sources.getMainFileID(), offset), 0, inserted}));
     const std::string edited =
         llvm::cantFail(tooling::applyAllReplacements(sources.getBufferData(sources.getMainFileID()), edits_));
     llvm::StringRef source = edited;
@@ -103,15 +107,18 @@ class Action : public ASTFrontendAction {
 #error "this file was written by another version of Ebb; regenerate it"
 #endif
 #include <ebb/detail/assumptions.h>
-{3}#line 1 {2}
+{4}{3}#line 1 {2}
 )",
                       frontend::as_comment(name), EBB_VERSION, string_literal(getCurrentFile()),
-                      derivatives_.empty() ? "" : assumptions_->check_macros());
+                      derivatives_.empty() ? "" : assumptions_->check_macros(),
+                      locals.insertions.empty() ? "" : "#include <ebb/detail/local_names.h>\n");
     // The source may end in a backslash, and without a newline.
     text += source.str() + "\n\n";
     text += llvm::formatv("#line {0} {1}\n", llvm::StringRef(text).count('\n') + 2,
                           string_literal((fs::path(folder_) / fs::path(name).replace_extension(".ebb.cpp")).string()));
-    result_ = derivatives_.empty() ? text : text + assumptions_->check_layouts() + formatted(derivatives_);
+    result_ = derivatives_.empty()
+                  ? text
+                  : text + assumptions_->check_layouts() + formatted(locals.definitions + derivatives_);
   }
 
   Options options_;

@@ -1,6 +1,7 @@
 // Brings C++ functions and variables into the IR, each once, with all that they call.
 #pragma once
 
+#include "frontend/lower/variants.h"
 #include "frontend/native.h"
 #include "frontend/rules.h"
 #include "options.h"
@@ -36,6 +37,7 @@ class Importer {
   Speller& speller() const { return speller_; }
   Rules& rules() const { return rules_; }
   const Options& options() const { return options_; }
+  Variants& variants() { return variants_; }
 
  private:
   ir::Function& declare(const std::string& name, const Signature& signature, ir::Native native);
@@ -49,6 +51,7 @@ class Importer {
   llvm::DenseMap<const clang::FunctionDecl*, const ir::Function*> by_value_;
   llvm::DenseMap<const clang::VarDecl*, const ir::Global*> globals_;
   std::vector<std::function<void()>> unlowered_;
+  Variants variants_{program_};
 };
 
 /// The signature of Importer::by_value().

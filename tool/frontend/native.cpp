@@ -17,6 +17,8 @@ Speller::Text typed_argument(const ASTContext& context, Speller& speller, QualTy
   const Speller::Text spelt = speller.type(type.getNonReferenceType());
   if (!spelt) return std::nullopt;
   if (type->isPointerType()) return "reinterpret_cast<" + *speller.type(type.getUnqualifiedType()) + ">(" + name + ")";
+  if (type->isMemberDataPointerType())
+    return "from_bits<" + *speller.type(type.getUnqualifiedType()) + ">(" + name + ")";
   if (scalar && !type->isReferenceType()) return "static_cast<" + *spelt + ">(" + name + ")";
   const std::string object = "(*reinterpret_cast<" + *spelt + "*>(" + name + "))";
   return type->isLValueReferenceType() ? object : "::std::move" + object;
@@ -27,27 +29,84 @@ Speller::Text stored_result(const ASTContext& context, Speller& speller, QualTyp
   if (type->isReferenceType()) return "raw_address(" + call + ")";
   if (const auto scalar = scalar_type(context, type)) {
     if (scalar->is_pointer()) return "raw(" + call + ")";
+    if (type->isMemberDataPointerType()) return "from_bits<long>(" + call + ")";
     return is_punned(type) ? "static_cast<" + scalar->spelling().str() + ">(" + call + ")" : call;
   }
   const Speller::Text spelt = speller.type(type.getUnqualifiedType());
   return spelt ? Speller::Text("::new (static_cast<void*>($0)) " + *spelt + "(" + call + ")") : std::nullopt;
 }
 
-Speller::Text write_structor(Speller& speller, const CXXMethodDecl& method, llvm::ArrayRef<std::string> arguments) {
+Speller::Text write_structor(Speller& speller, const CXXMethodDecl& method, llvm::ArrayRef<std::string> arguments,
+                             bool dispatch) {
   const CXXRecordDecl& record = *method.getParent();
   const Speller::Text type = speller.type(method.getASTContext().getCanonicalTagType(&record));
   if (!type || method.getAccess() != AS_public) return std::nullopt;
-  if (isa<CXXDestructorDecl>(method)) return "destroy<" + *type + ">($0)";
+  if (isa<CXXDestructorDecl>(method))
+    return dispatch ? "::std::destroy_at(as<" + *type + ">($0))" : "destroy<" + *type + ">($0)";
   if (record.isAbstract()) return std::nullopt;
   // Empty parentheses would zero the object first, which the constructor alone does not.
   return "::new (static_cast<void*>($0)) " + *type +
          (arguments.size() > 1 ? "(" + llvm::join(arguments.drop_front(), ", ") + ")" : "");
 }
 
+// Calls a method of another file by its symbol, where C++ has no way to: a private override without dispatch, say, or
+// the constructor of an abstract class. The ABI passes the object as a first argument.
+Speller::Text write_by_symbol(ASTContext& context, Speller& speller, const FunctionDecl& function,
+                              llvm::ArrayRef<std::string> arguments) {
+  const auto* method = dyn_cast<CXXMethodDecl>(&function);
+  if (method == nullptr || method->isDefined() || method->isVariadic() || !method->isUserProvided() ||
+      !method->isExternallyVisible())
+    return std::nullopt;
+  GlobalDecl variant;
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(method))
+    variant = {constructor, Ctor_Base};
+  else if (const auto* destructor = dyn_cast<CXXDestructorDecl>(method))
+    variant = {destructor, Dtor_Base};
+  else
+    variant = GlobalDecl(method);
+  const Signature signature = Signature::of(function);
+  const Speller::Text type = speller.type(context.getFunctionType(signature.result, signature.parameters, {}));
+  if (!type || (isa<CXXConstructorDecl, CXXDestructorDecl>(method) && method->getParent()->getNumVBases() > 0))
+    return std::nullopt;
+  std::string symbol;
+  llvm::raw_string_ostream out(symbol);
+  std::unique_ptr<MangleContext>(context.createMangleContext())->mangleName(variant, out);
+  const std::string name = speller.fresh_name("method");
+  speller.declare(*type + " " + name + " __asm__(\"" + symbol + "\");");
+  return name + "(" + llvm::join(arguments, ", ") + ")";
+}
+
+Speller::Text write_call(ASTContext& context, Speller& speller, const FunctionDecl& function,
+                         llvm::ArrayRef<std::string> arguments, bool dispatch) {
+  // g++ knows builtins only by their bare names.
+  if (function.getBuiltinID() != 0 && function.isImplicit() && function.getName().starts_with("__"))
+    return function.getName().str() + "(" + llvm::join(arguments, ", ") + ")";
+  const Speller::Text named = isa<CXXConstructorDecl, CXXDestructorDecl>(function)
+                                  ? write_structor(speller, cast<CXXMethodDecl>(function), arguments, dispatch)
+                                  : speller.call(&function, arguments, dispatch);
+  return named || dispatch ? named : write_by_symbol(context, speller, function, arguments);
+}
+
+// A function that has no name is stood for by its generated copy, $0.
+Speller::Text write_address(Speller& speller, const FunctionDecl& function) {
+  if (const Speller::Text address = speller.address(&function)) return "raw(" + *address + ")";
+  if (!function.isDefined() || function.isVariadic()) return std::nullopt;
+  const Signature signature = Signature::of(function);
+  std::string types;
+  for (const QualType type : llvm::concat<const QualType>(llvm::ArrayRef(signature.result), signature.parameters)) {
+    const Speller::Text spelt = speller.type(type);
+    // Then only generated code can call it, and that only compares the pointer.
+    if (!spelt) return "raw(&$0)";
+    types += ", " + *spelt;
+  }
+  return "raw(static_cast<" +
+         *speller.type(function.getASTContext().getFunctionTypeWithExceptionSpec(function.getType(), EST_None)) +
+         "*>(&adapted<&$0" + types + ">))";
+}
+
 bool is_pure(const ASTContext& context, const FunctionDecl& function, const Signature& signature) {
-  if (!signature.result->isArithmeticType() ||
-      !llvm::all_of(signature.parameters, [](QualType type) { return type->isArithmeticType(); }))
-    return false;
+  const auto is_number = [](QualType type) { return type->isArithmeticType() && !type->isAnyComplexType(); };
+  if (!is_number(signature.result) || !llvm::all_of(signature.parameters, is_number)) return false;
   const Builtin::Context& builtins = context.BuiltinInfo;
   const unsigned id = function.getBuiltinID();
   // Generated code does not keep errno, as the host compiler does not under -fno-math-errno.
@@ -180,20 +239,27 @@ ir::Native describe_call(const ASTContext& context, Speller& speller, const Sign
   return native;
 }
 
+ir::Native describe_template_call(const ASTContext& context, Speller& speller, const Signature& signature,
+                                  const std::string& name, QualType argument) {
+  ir::Native native =
+      describe_call(context, speller, signature, [&speller, name, argument](auto given) -> Speller::Text {
+        const Speller::Text spelt = argument.isNull() ? "" : speller.type(argument);
+        if (!spelt) return std::nullopt;
+        return name + (spelt->empty() ? "" : "<" + *spelt + ">") + "(" + llvm::join(given, ", ") + ")";
+      });
+  native.origin = ir::Origin::Library;
+  native.may_throw = false;
+  native.parameters.assign(native.parameters.size(), {});
+  return native;
+}
+
 ir::Native describe_function(ASTContext& context, Speller& speller, const FunctionDecl& function,
                              const Signature& signature, bool dispatch) {
-  ir::Native native = describe_call(context, speller, signature, [&speller, &function, dispatch](auto arguments) {
-    if (isa<CXXConstructorDecl, CXXDestructorDecl>(function))
-      return write_structor(speller, cast<CXXMethodDecl>(function), arguments);
-    // g++ knows builtins only by their bare names.
-    if (function.getIdentifier() != nullptr && function.getName().starts_with("__builtin_"))
-      return Speller::Text(function.getName().str() + "(" + llvm::join(arguments, ", ") + ")");
-    return speller.call(&function, arguments, dispatch);
-  });
-  native.address = [&speller, &function]() -> Speller::Text {
-    const Speller::Text address = speller.address(&function);
-    return address ? Speller::Text("raw(" + *address + ")") : std::nullopt;
-  };
+  ir::Native native =
+      describe_call(context, speller, signature, [&context, &speller, &function, dispatch](auto arguments) {
+        return write_call(context, speller, function, arguments, dispatch);
+      });
+  native.address = [&speller, &function] { return write_address(speller, function); };
   if (isa<CXXConstructorDecl>(function)) native.parameters.front().constructs = true;
   for (auto [reach, parameter] : llvm::zip(llvm::reverse(native.parameters), llvm::reverse(function.parameters())))
     reach.ignored = !function.isVariadic() && has_mark(parameter, Mark::NoDerivative);
@@ -225,7 +291,7 @@ ir::Global describe_variable(const ASTContext& context, Speller& speller, const 
     if (const Speller::Text named = speller.address(&variable)) return "raw(" + *named + ")";
     if (copy->empty()) {
       Speller::Text table = write_table(context, variable);
-      if (!table) return std::nullopt;
+      if (!table) return speller.static_address(variable);
       *copy = speller.fresh_name(variable.getName());
       speller.declare(table->replace(table->find("$0"), 2, *copy));
     }

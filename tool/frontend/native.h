@@ -26,6 +26,11 @@ using CallWriter = std::function<Speller::Text(llvm::ArrayRef<std::string>)>;
 ir::Native describe_call(const clang::ASTContext& context, Speller& speller, const Signature& signature,
                          CallWriter writer);
 
+/// As describe_call(), for a function of the runtime that changes nothing and reads no floating value. It may be a
+/// template of one type.
+ir::Native describe_template_call(const clang::ASTContext& context, Speller& speller, const Signature& signature,
+                                  const std::string& name, clang::QualType argument);
+
 /// As describe_call(), with all that the declaration tells.
 ir::Native describe_function(clang::ASTContext& context, Speller& speller, const clang::FunctionDecl& function,
                              const Signature& signature, bool dispatch = false);

@@ -1,5 +1,6 @@
 #include "frontend/speller.h"
 
+#include "frontend/local_names.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace ebb::frontend {
@@ -11,11 +12,6 @@ NamedDecl* find_in(Decl* scope, llvm::StringRef name) {
   if (scope == nullptr) return nullptr;
   const auto found = cast<DeclContext>(scope)->lookup(&scope->getASTContext().Idents.get(name));
   return found.empty() ? nullptr : found.front();
-}
-
-Decl* runtime_namespace(ASTContext& context) {
-  return dyn_cast_if_present<NamespaceDecl>(
-      find_in(dyn_cast_if_present<NamespaceDecl>(find_in(context.getTranslationUnitDecl(), "ebb")), "detail"));
 }
 
 bool is_restricted(const NamedDecl& declaration) {
@@ -34,6 +30,11 @@ bool is_hidden_friend(const FunctionDecl& function) {
 }
 
 }  // namespace
+
+NamespaceDecl* runtime_namespace(ASTContext& context) {
+  return dyn_cast_if_present<NamespaceDecl>(
+      find_in(dyn_cast_if_present<NamespaceDecl>(find_in(context.getTranslationUnitDecl(), "ebb")), "detail"));
+}
 
 NamedDecl* find_in_runtime(ASTContext& context, llvm::StringRef name) {
   return find_in(runtime_namespace(context), name);
@@ -71,12 +72,30 @@ Speller::Text Speller::address(const VarDecl* variable) {
   return finish([&] { return write_address(*variable); }, [&](const std::string& text) { return expose_value(text); });
 }
 
+bool Speller::can_reach(const VarDecl& variable) const {
+  return variable.isStaticLocal() && is_self_contained(variable) && (may_alias_ || can_name_by_edit(variable));
+}
+
+Speller::Text Speller::static_address(const VarDecl& variable) {
+  if (!can_reach(variable)) return std::nullopt;
+  std::string& name = aliases_[&variable];
+  if (name.empty()) name_static(sema_, variable, name = fresh_name("static_" + variable.getName().str()));
+  return "raw(" + name + "())";
+}
+
+std::string Speller::type_or_stand_in(QualType type) {
+  if (Text named = this->type(type)) return *named;
+  const auto entry = stand_ins_.try_emplace(type.getCanonicalType().getTypePtr(), stand_ins_.size()).first;
+  return "Nameless<" + std::to_string(entry->second) + ">";
+}
+
 Speller::Text Speller::call(const FunctionDecl* function, llvm::ArrayRef<std::string> arguments, bool dispatch) {
   const auto* method = dyn_cast<CXXMethodDecl>(function);
   const bool has_object = method != nullptr && method->isImplicitObjectMemberFunction();
   const std::string list = "(" + llvm::join(arguments.drop_front(has_object ? 1 : 0), ", ") + ")";
   const bool is_direct = has_object && method->isVirtual() && !dispatch;
   const auto writer = [&] {
+    if (method != nullptr && method->isLambdaStaticInvoker()) return write_address(*function) + list;
     if (is_hidden_friend(*function)) return function->getNameAsString() + list;
     if (!has_object) return write_scope(*function) + write_name(*function) + list;
     restricted_ |= is_restricted(*function);
@@ -107,7 +126,9 @@ std::string Speller::write_unqualified(const Type& type) {
     return "Same<" + write(array->getElementType()) + "[" + std::to_string(array->getZExtSize()) + "]>";
   if (const auto* array = dyn_cast<IncompleteArrayType>(&type)) return "Same<" + write(array->getElementType()) + "[]>";
   if (const auto* function = dyn_cast<FunctionProtoType>(&type)) return write_function_type(*function);
-  failed_ |= !isa<BuiltinType, ComplexType, VectorType>(type);
+  if (const auto* complex = dyn_cast<ComplexType>(&type))
+    return "Same<__complex__ " + write(complex->getElementType()) + ">";
+  failed_ |= !isa<BuiltinType, VectorType>(type);
   return QualType(&type, 0).getAsString(sema_.Context.getPrintingPolicy());
 }
 
@@ -130,15 +151,12 @@ std::string Speller::write_tag(const TagDecl& tag) {
 }
 
 std::string Speller::alias(const TagDecl& tag) {
-  failed_ |= !may_alias_;
   std::string& name = aliases_[tag.getCanonicalDecl()];
-  if (may_alias_ && name.empty()) {
-    name = fresh_name("Unnamed");
-    ASTContext& context = sema_.Context;
-    auto* scope = cast<DeclContext>(runtime_namespace(context));
-    scope->addDecl(TypedefDecl::Create(context, scope, {}, {}, &context.Idents.get(name),
-                                       context.getTrivialTypeSourceInfo(context.getCanonicalTagType(&tag))));
+  if (name.empty() && (may_alias_ || can_name_by_edit(tag))) {
+    name = fresh_name(tag.getIdentifier() != nullptr ? "Local" + tag.getName().str() : "Unnamed");
+    name_type(sema_, tag, name);
   }
+  failed_ |= name.empty();
   return "::ebb::detail::" + name;
 }
 
@@ -177,6 +195,8 @@ std::string Speller::write_address(const ValueDecl& declaration) {
     return "&" + write_scope(declaration) + declaration.getName().str() +
            (instance != nullptr ? "<" + write(instance->getTemplateArgs().asArray()) + ">" : "");
   }
+  if (const auto* invoker = dyn_cast<CXXMethodDecl>(function); invoker != nullptr && invoker->isLambdaStaticInvoker())
+    return "invoker_of<" + write(function->getType()) + "*, " + write_tag(*invoker->getParent()) + ">()";
   failed_ |= is_hidden_friend(*function) || isa<CXXConstructorDecl, CXXDestructorDecl>(function);
   const std::string address = "&" + write_scope(*function) + write_name(*function);
   // Other overloads may come from any namespace that a using-directive opens, so the type is always given.

@@ -9,14 +9,20 @@ class Speller {
  public:
   using Text = std::optional<std::string>;
 
-  /// With `may_alias`, a type that has no name, such as a closure's, is given one in the AST. Such text compiles only
-  /// in this compiler run.
+  /// With `may_alias`, anything that has no name, such as a closure's type, is given one in the AST. Such text compiles
+  /// only in this compiler run. Without it, only that is named which an edit of the source can name too.
   Speller(clang::Sema& sema, bool may_alias) : sema_(sema), may_alias_(may_alias) {}
 
   Text type(clang::QualType type);
+  /// For typeid: a type that has no name is stood for by another, which is its alone.
+  std::string type_or_stand_in(clang::QualType type);
   /// The address of a function, or a pointer to a method.
   Text address(const clang::FunctionDecl* function);
   Text address(const clang::VarDecl* variable);
+  /// Whether static_address() serves the variable.
+  bool can_reach(const clang::VarDecl& variable) const;
+  /// The address, as char*, of a static variable in a function. Taking it initialises the variable.
+  Text static_address(const clang::VarDecl& variable);
   /// A call with exactly typed arguments. A method's object is the first.
   Text call(const clang::FunctionDecl* function, llvm::ArrayRef<std::string> arguments, bool dispatch = false);
 
@@ -51,8 +57,12 @@ class Speller {
   unsigned names_ = 0;
   std::string declarations_;
   llvm::StringMap<std::string> exposed_;
-  llvm::DenseMap<const clang::TagDecl*, std::string> aliases_;
+  llvm::DenseMap<const clang::Decl*, std::string> aliases_;
+  llvm::DenseMap<const clang::Type*, unsigned> stand_ins_;
 };
+
+/// Namespace ebb::detail, or null where <ebb/ebb.h> is not included.
+clang::NamespaceDecl* runtime_namespace(clang::ASTContext& context);
 
 /// The entity of that name in namespace ebb::detail, or null where <ebb/ebb.h> is not included.
 clang::NamedDecl* find_in_runtime(clang::ASTContext& context, llvm::StringRef name);

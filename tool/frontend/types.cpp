@@ -1,5 +1,7 @@
 #include "frontend/types.h"
 
+#include "clang/AST/CXXInheritance.h"
+
 namespace ebb::frontend {
 namespace {
 
@@ -27,6 +29,7 @@ class LeafCollector {
     if (leaves.size() > kMostLeaves) return false;
     if (scalar_type(context_, type)) return add_run(type, offset, 1);
     if (const auto* complex = type->getAs<ComplexType>()) return add_run(complex->getElementType(), offset, 2);
+    if (type->isMemberFunctionPointerType()) return add_run(context_.UnsignedLongTy, offset, 2);
     if (const ConstantArrayType* array = context_.getAsConstantArrayType(type)) return add_array(*array, offset);
     const CXXRecordDecl* record = type->getAsCXXRecordDecl();
     if (record == nullptr || !record->hasDefinition() || record->getNumVBases() > 0) return false;
@@ -145,6 +148,7 @@ bool is_unknown(QualType type) {
 std::optional<ir::Type> scalar_type(const ASTContext& context, QualType type) {
   type = type.getCanonicalType();
   if (type->isPointerOrReferenceType() || type->isNullPtrType()) return ir::kPointer;
+  if (type->isMemberDataPointerType()) return ir::kIndex;
   if (const auto* enumeration = type->getAsEnumDecl()) return scalar_type(context, enumeration->getIntegerType());
   const auto* builtin = dyn_cast<BuiltinType>(type);
   if (builtin == nullptr) return std::nullopt;
@@ -164,9 +168,11 @@ std::optional<ir::Type> scalar_type(const ASTContext& context, QualType type) {
   }
 }
 
+bool is_pair(QualType type) { return type->isAnyComplexType() || type->isMemberFunctionPointerType(); }
+
 bool is_punned(QualType type) {
-  return type->isEnumeralType() || type->isWideCharType() || type->isChar8Type() || type->isChar16Type() ||
-         type->isChar32Type() || type->isNullPtrType();
+  return type->isMemberPointerType() || type->isEnumeralType() || type->isWideCharType() || type->isChar8Type() ||
+         type->isChar16Type() || type->isChar32Type() || type->isNullPtrType();
 }
 
 std::int64_t size_of(const ASTContext& context, QualType type) {
@@ -176,6 +182,25 @@ std::int64_t size_of(const ASTContext& context, QualType type) {
 
 std::int64_t offset_of(const ASTContext& context, const FieldDecl* field) {
   return static_cast<std::int64_t>(context.getFieldOffset(field) / 8);
+}
+
+std::optional<std::int64_t> offset_of_base(const CXXRecordDecl& complete, const CXXRecordDecl& base) {
+  if (complete.getCanonicalDecl() == base.getCanonicalDecl()) return 0;
+  const ASTContext& context = complete.getASTContext();
+  CXXBasePaths paths;
+  if (!complete.isDerivedFrom(&base, paths) || paths.isAmbiguous(context.getCanonicalTagType(&base)))
+    return std::nullopt;
+  CharUnits offset;
+  for (const CXXBasePathElement& step : paths.front()) {
+    const CXXRecordDecl* next = step.Base->getType()->getAsCXXRecordDecl();
+    offset = step.Base->isVirtual() ? context.getASTRecordLayout(&complete).getVBaseClassOffset(next)
+                                    : offset + context.getASTRecordLayout(step.Class).getBaseClassOffset(next);
+  }
+  return offset.getQuantity();
+}
+
+bool holds_field_pointer(QualType type) {
+  return TypeSearch([](QualType part) { return part->isMemberDataPointerType(); }, false).finds(type);
 }
 
 std::optional<std::vector<Leaf>> leaves_of(const ASTContext& context, QualType type) {
@@ -209,7 +234,7 @@ bool reaches_floats(QualType type) {
 
 ir::Reach reach_of(QualType parameter) {
   const bool indirect = parameter->isPointerOrReferenceType();
-  if (!indirect && parameter->isScalarType()) return {};
+  if (!indirect && parameter->isScalarType() && !parameter->isAnyComplexType()) return {};
   const QualType object = indirect ? parameter->getPointeeType() : parameter;
   const CXXRecordDecl* record = object->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
   const bool has_mutable = record != nullptr && record->hasDefinition() && record->hasMutableFields();

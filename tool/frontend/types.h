@@ -9,11 +9,20 @@ namespace ebb::frontend {
 /// The IR type of a value that is held in a register. References are pointers. Empty for aggregates and void.
 std::optional<ir::Type> scalar_type(const clang::ASTContext& context, clang::QualType type);
 
+/// A complex number, or a pointer to a method.
+bool is_pair(clang::QualType type);
+
 /// Whether C++ sees another type than the IR does, so that a typed access would break the aliasing rules.
 bool is_punned(clang::QualType type);
 
 std::int64_t size_of(const clang::ASTContext& context, clang::QualType type);
 std::int64_t offset_of(const clang::ASTContext& context, const clang::FieldDecl* field);
+
+/// Where a base, or the class itself, is in a complete object. Empty unless it is there exactly once.
+std::optional<std::int64_t> offset_of_base(const clang::CXXRecordDecl& complete, const clang::CXXRecordDecl& base);
+
+/// Whether the object holds a pointer to a field, whose null value is not all zeros.
+bool holds_field_pointer(clang::QualType type);
 
 /// A run of equal scalars in an object.
 struct Leaf {

@@ -26,6 +26,7 @@ bool is_whole_number_of(const ir::Value* bytes, std::int64_t stride) {
 }  // namespace
 
 const FunctionDecl& Lowering::library_twin(const FunctionDecl& function) {
+  if (const FunctionDecl* twin = complex_twin(function)) return *twin;
   llvm::StringRef name = function.getBuiltinID() != 0 && function.getIdentifier() != nullptr ? function.getName() : "";
   if (!name.consume_front("__builtin_")) return function;
   for (const NamedDecl* found : context_.getTranslationUnitDecl()->lookup(&context_.Idents.get(name))) {
@@ -65,6 +66,9 @@ std::optional<ir::Value*> Lowering::builtin(const CallExpr& expression, const Fu
     case Builtin::BI__builtin_memmove: return copy_bytes(expression);
     case Builtin::BImemset:
     case Builtin::BI__builtin_memset: return fill_bytes(expression);
+    case Builtin::BI__builtin_complex:
+      write_pair({result, expression.getType()}, {scalar(operand(0)), scalar(operand(1))});
+      return nullptr;
     case Builtin::BIalloca:
     case Builtin::BI__builtin_alloca:
       return refuse("cannot differentiate a function that calls 'alloca'; use a std::vector");
@@ -89,10 +93,7 @@ std::optional<ir::Value*> Lowering::builtin(const CallExpr& expression, const Fu
   if (!context_.BuiltinInfo.hasCustomTypechecking(id)) return std::nullopt;
 
   // The call, not the declaration, has the types.
-  Signature signature{expression.getType(), {}};
-  for (const Expr* given : expression.arguments())
-    signature.parameters.push_back(given->isGLValue() ? context_.getLValueReferenceType(given->getType())
-                                                      : given->getType());
+  const Signature signature = signature_of_call(expression.getType(), {expression.getArgs(), expression.getNumArgs()});
   const ir::Values passed = arguments({expression.getArgs(), expression.getNumArgs()}, signature.parameters, false);
   return emit_call(importer_.opaque(callee, signature), passed, result);
 }
@@ -102,11 +103,14 @@ ir::Value* Lowering::copy_bytes(const CallExpr& expression) {
   const QualType from_type = element_behind(context_, expression.getArg(1));
   Value* to = scalar(expression.getArg(0));
   Value* from = scalar(expression.getArg(1));
-  Value* bytes = b_.widen(scalar(expression.getArg(2)));
+  return copy_bytes(to, to_type, from, from_type, b_.widen(scalar(expression.getArg(2))));
+}
+
+ir::Value* Lowering::copy_bytes(Value* to, QualType to_type, Value* from, QualType from_type, Value* bytes) {
   const auto is_one = [&](QualType type) { return !type->isIncompleteType() && bytes->as_integer() == size(type); };
 
   if (to_type->isArithmeticType() && from_type->isArithmeticType() && is_one(to_type) && is_one(from_type) &&
-      !to_type->isBooleanType()) {
+      !is_pair(to_type) && !is_pair(from_type) && !to_type->isBooleanType()) {
     Value* value = b_.load(type_of(from_type), from, {.punned = true});
     b_.store(to, b_.make(ir::Kind::Bitcast, type_of(to_type), {value}), {.punned = true});
     return to;

@@ -37,6 +37,16 @@ QualType original_type(const Expr* argument) {
   return argument->getType();
 }
 
+// A new thread runs the program's own code, so it can reach more than a library function does.
+std::optional<ir::Refusal> refusal_of(const FunctionDecl& function) {
+  static constexpr std::array kThreadStarters{"_M_start_thread", "pthread_create", "thrd_create"};
+  if (function.getIdentifier() == nullptr || !llvm::is_contained(kThreadStarters, function.getName()))
+    return std::nullopt;
+  return ir::Refusal{nullptr,
+                     "cannot differentiate what another thread computes; run it in this thread, or have each thread "
+                     "take a derivative of its own"};
+}
+
 }  // namespace
 
 Lowering::Callee Lowering::resolve_callee(const CallExpr& expression) {
@@ -87,7 +97,7 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
   }
   const Callee callee = resolve_callee(expression);
   if (callee.function == nullptr)
-    return callee.object != nullptr ? refuse(expression) : given(call_pointer(expression, result));
+    return given(callee.object != nullptr ? call_method_pointer(expression, result) : call_pointer(expression, result));
   if (callee.unused != nullptr) discard(callee.unused);
   if (const auto lowered = builtin(expression, *callee.function, result)) return given(*lowered);
   const FunctionDecl& function = library_twin(*callee.function);
@@ -108,22 +118,12 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
   const bool is_ordered =
       as_operator != nullptr && llvm::is_contained({OO_LessLess, OO_GreaterGreater, OO_AmpAmp, OO_PipePipe, OO_Comma},
                                                    as_operator->getOperator());
-  const auto object = [&] {
-    return callee.object->getType()->isPointerType() ? scalar(callee.object) : address(callee.object);
-  };
-  Value* self = callee.object != nullptr && !is_assignment ? object() : nullptr;
+  Value* self = callee.object != nullptr && !is_assignment ? object_of(callee.object) : nullptr;
   ir::Values passed = arguments(callee.arguments, llvm::ArrayRef(signature.parameters).drop_front(objects),
                                 is_assignment || (importer_.options().arguments_right_to_left && !is_ordered));
-  if (callee.object != nullptr) passed.insert(passed.begin(), self != nullptr ? self : object());
+  if (callee.object != nullptr) passed.insert(passed.begin(), self != nullptr ? self : object_of(callee.object));
 
-  if (callee.dispatches) {
-    ir::Native native = describe_function(context_, importer_.speller(), function, signature, true);
-    std::optional<ir::Refusal> refusal;
-    if (native.origin == ir::Origin::User)
-      refusal = {nullptr, "cannot differentiate a virtual call; call the function of a known class"};
-    return given(
-        emit_call(importer_.add(function.getNameAsString(), signature, std::move(native), refusal), passed, result));
-  }
+  if (callee.dispatches) return given(call_virtual(cast<CXXMethodDecl>(function), passed, result));
   if (const Rule* rule = importer_.rules().find(function); rule != nullptr && rule->is_scalar()) {
     if (read_at_once || expression.isPRValue()) return call_with_rule(function, *rule, passed);
   }
@@ -139,7 +139,9 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
                reach.ignored};
     }
     if (importer_.rules().find(function) == nullptr)
-      return given(emit_call(importer_.add(function.getNameAsString(), signature, std::move(native)), passed, result));
+      return given(
+          emit_call(importer_.add(function.getNameAsString(), signature, std::move(native), refusal_of(function)),
+                    passed, result));
   }
   return given(call_function(function, passed, result));
 }
@@ -163,25 +165,6 @@ ir::Value* Lowering::call_with_rule(const FunctionDecl& callee, const Rule& rule
   return emit_call(importer_.by_value(callee, rule), arguments, nullptr);
 }
 
-ir::Value* Lowering::call_pointer(const CallExpr& expression, Value* result) {
-  const QualType pointer = expression.getCallee()->getType();
-  const auto* type = pointer->isPointerType() ? pointer->getPointeeType()->getAs<FunctionProtoType>() : nullptr;
-  if (type == nullptr || type->isVariadic()) return refuse(expression);
-  Signature signature{type->getReturnType(), {pointer}};
-  llvm::append_range(signature.parameters, type->param_types());
-  ir::Values passed{scalar(expression.getCallee())};
-  passed.append(arguments({expression.getArgs(), expression.getNumArgs()}, type->getParamTypes(),
-                          importer_.options().arguments_right_to_left));
-  const auto writer = [](llvm::ArrayRef<std::string> given) {
-    return Speller::Text(given.front() + "(" + llvm::join(given.drop_front(), ", ") + ")");
-  };
-  const ir::Refusal refusal{
-      nullptr, "cannot differentiate a call through a function pointer; pass a lambda or a template argument"};
-  return emit_call(importer_.add("a function pointer", signature,
-                                 describe_call(context_, importer_.speller(), signature, writer), refusal),
-                   passed, result);
-}
-
 ir::Value* Lowering::emit_call(const ir::Function& callee, llvm::ArrayRef<Value*> arguments, Value* result) {
   ir::Values operands(arguments);
   if (result != nullptr) operands.insert(operands.begin(), result);
@@ -191,28 +174,6 @@ ir::Value* Lowering::emit_call(const ir::Function& callee, llvm::ArrayRef<Value*
   }
   const ir::Values results = b_.call(callee, operands);
   return results.empty() ? nullptr : results.front();
-}
-
-void Lowering::raise(const std::string& exception) {
-  ir::Native native;
-  native.call = [exception] { return "raise(" + exception + ")"; };
-  native.may_throw = true;
-  native.returns = false;
-  b_.call(importer_.add("throw", {context_.VoidTy, {}}, std::move(native)), {});
-}
-
-void Lowering::throw_expression(const CXXThrowExpr& expression) {
-  const Expr* operand = expression.getSubExpr();
-  Signature signature{context_.VoidTy, {}};
-  ir::Values passed;
-  if (operand != nullptr) passed.push_back(argument(operand, signature.parameters.emplace_back(operand->getType())));
-  ir::Native native = describe_call(context_, importer_.speller(), signature, [](auto given) {
-    return Speller::Text(given.empty() ? "throw" : "throw " + given.front());
-  });
-  // Nothing comes back from here, so no derivative can be lost.
-  native.origin = ir::Origin::Runtime;
-  native.returns = false;
-  emit_call(importer_.add("throw", signature, std::move(native)), passed, nullptr);
 }
 
 }  // namespace ebb::frontend

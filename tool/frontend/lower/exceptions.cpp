@@ -1,5 +1,6 @@
-// try and catch.
+// throw, try and catch.
 #include "frontend/lower/lowering.h"
+#include "frontend/types.h"
 
 namespace ebb::frontend {
 
@@ -22,19 +23,115 @@ std::optional<llvm::ArrayRef<Stmt*>> mere_cleanup(const CXXTryStmt& s) {
   return llvm::any_of(before, may_leave) ? std::nullopt : std::optional(before);
 }
 
+// The real handler has ended before its statements run, so the library no longer knows the exception.
+bool asks_for_current_exception(const Stmt* s) {
+  if (s == nullptr) return false;
+  const auto* call = dyn_cast<CallExpr>(s);
+  const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  return (callee != nullptr && callee->isInStdNamespace() && callee->getIdentifier() != nullptr &&
+          (callee->getName() == "current_exception" || callee->getName() == "throw_with_nested")) ||
+         llvm::any_of(s->children(), asks_for_current_exception);
+}
+
+const OpaqueValueExpr* opaque_in(const Stmt* s) {
+  if (const auto* opaque = dyn_cast<OpaqueValueExpr>(s)) return opaque;
+  for (const Stmt* child : s->children())
+    if (const OpaqueValueExpr* found = opaque_in(child)) return found;
+  return nullptr;
+}
+
 }  // namespace
 
+void Lowering::raise(const std::string& exception) { throw_natively("raise(" + exception + ")", {}); }
+
+void Lowering::throw_natively(const std::string& call, llvm::ArrayRef<Value*> arguments) {
+  ir::Native native;
+  native.call = [call] { return call; };
+  native.may_throw = true;
+  native.returns = false;
+  native.parameters.resize(arguments.size());
+  b_.call(b_.program().add(
+              ir::Function{"throw", ir::types_of(arguments), {}, nullptr, std::make_shared<ir::Native>(native)}),
+          arguments);
+}
+
+void Lowering::throw_expression(const CXXThrowExpr& expression) {
+  const Expr* operand = expression.getSubExpr();
+  if (operand == nullptr)
+    return handled_ != nullptr ? throw_natively("throw_again($0)", {handled_}) : throw_natively("throw", {});
+  const Signature signature{context_.VoidTy, {operand->getType()}};
+  ir::Native native = describe_call(context_, importer_.speller(), signature,
+                                    [](auto given) { return Speller::Text("throw " + given.front()); });
+  // Nothing comes back from here, so no derivative can be lost.
+  native.origin = ir::Origin::Runtime;
+  native.returns = false;
+  emit_call(importer_.add("throw", signature, std::move(native)), {argument(operand, operand->getType())}, nullptr);
+}
+
 void Lowering::try_statement(const CXXTryStmt& s) {
-  const auto cleanup = mere_cleanup(s);
-  if (!cleanup) return (void)refuse(s);
-  flow_.block().add_cleanup(
-      [this, statements = *cleanup] {
-        const llvm::SaveAndRestore afresh(flow_.state, Flow::State{});
-        const Flow::Scope scope(flow_, Flow::Scope::Kind::Block);
-        sequence(statements);
-      },
-      /*only_on_unwind=*/true);
-  statement(s.getTryBlock());
+  if (isa<CXXConstructorDecl, CXXDestructorDecl>(definition_) && &s == definition_.getBody()) return (void)refuse(s);
+  if (const auto cleanup = mere_cleanup(s)) {
+    const auto run = [this, statements = *cleanup] {
+      const llvm::SaveAndRestore afresh(flow_.state, Flow::State{});
+      const Flow::Scope scope(flow_, Flow::Scope::Kind::Block);
+      sequence(statements);
+    };
+    flow_.block().add_cleanup(run, /*only_on_unwind=*/true);
+    return statement(s.getTryBlock());
+  }
+
+  b_.open();
+  flow_.with_cleanups([&] { scoped_statement(s.getTryBlock()); });
+  const ir::Block* body = b_.close();
+  // This lowers what the block calls, which tells what may throw.
+  importer_.import(definition_);
+  Value* threw = importer_.variants().catching.expand(b_, *body);
+  Flow::State after = flow_.state;
+  b_.when(threw, [&] {
+    flow_.state = {};
+    {
+      Flow::Scope scope(flow_, Flow::Scope::Kind::Block);
+      const llvm::SaveAndRestore handled(handled_, b_.call_runtime("begin_catch()", ir::kPointer, {}));
+      scope.add_cleanup([this, thrown = handled_] { b_.call_runtime("end_catch($0)", std::nullopt, {thrown}); });
+      handlers(s, 0);
+    }
+    after.merge(flow_.state);
+  });
+  flow_.state = after;
+}
+
+// The handlers from this one on.
+void Lowering::handlers(const CXXTryStmt& s, unsigned first) {
+  if (first == s.getNumHandlers()) {
+    flow_.state.reachable = false;
+    return throw_natively("throw_again($0)", {handled_});
+  }
+  const CXXCatchStmt& handler = *s.getHandler(first);
+  const Position position(*this, handler.getBeginLoc());
+  if (asks_for_current_exception(&handler))
+    refuse("cannot differentiate a handler that uses 'std::current_exception'; catch the exception by its type");
+  const VarDecl* variable = handler.getExceptionDecl();
+  if (variable == nullptr) return scoped_statement(handler.getHandlerBlock());
+
+  const QualType type = variable->getType().getNonReferenceType().getUnqualifiedType();
+  const Signature signature{context_.VoidPtrTy, {context_.VoidPtrTy}};
+  ir::Native match = describe_template_call(context_, importer_.speller(), signature, "caught_as", {type});
+  // Reading a floating value from the exception is an error if an active one may have been thrown.
+  const auto refusal = reaches_floats(type) ? std::optional(ir::Refusal{nullptr, kActiveException}) : std::nullopt;
+  Value* object = emit_call(importer_.add("catch", signature, std::move(match), refusal), {handled_}, nullptr);
+  const auto handle = [&] {
+    const Flow::Scope scope(flow_, Flow::Scope::Kind::Block);
+    if (variable->hasInit()) {
+      opaques_[opaque_in(variable->getInit())] = object;
+      declare(*variable);
+    } else if (variable->getType()->isReferenceType()) {
+      b_.store(storage_of(*variable), object);
+    } else {
+      copy(storage_of(*variable), object, type);
+    }
+    statement(handler.getHandlerBlock());
+  };
+  choose(b_.cast(object, ir::kBool), handle, [&] { handlers(s, first + 1); });
 }
 
 }  // namespace ebb::frontend

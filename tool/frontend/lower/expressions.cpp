@@ -51,6 +51,8 @@ ir::Value* Lowering::constant(const APValue& value, QualType type) {
   const auto scalar = scalar_type(context_, type);
   if (!scalar) return nullptr;
   if (value.isInt()) return b_.program().constant(*scalar, value.getInt().extOrTrunc(scalar->width()));
+  if (value.isMemberPointer() && value.getMemberPointerDecl() != nullptr && value.getMemberPointerPath().empty())
+    return b_.index(static_cast<std::int64_t>(context_.getFieldOffset(value.getMemberPointerDecl()) / 8));
   if (value.isFloat()) return b_.floating(*scalar, value.getFloat());
   return value.isLValue() && value.isNullPointer() ? b_.zero(ir::kPointer) : nullptr;
 }
@@ -88,6 +90,7 @@ ir::Value* Lowering::scalar_operation(const Expr& e) {
     case Stmt::CXXNewExprClass: return new_expression(cast<CXXNewExpr>(e));
     case Stmt::CXXDeleteExprClass: delete_expression(cast<CXXDeleteExpr>(e)); return nullptr;
     case Stmt::CXXThrowExprClass: throw_expression(cast<CXXThrowExpr>(e)); return nullptr;
+    case Stmt::AtomicExprClass: return atomic(cast<AtomicExpr>(e));
     case Stmt::StmtExprClass: return statement_expression(cast<StmtExpr>(e));
     case Stmt::OpaqueValueExprClass: return opaques_.lookup(cast<OpaqueValueExpr>(&e));
     case Stmt::ArrayInitIndexExprClass: return b_.cast(array_index_, type_of(e.getType()));
@@ -97,7 +100,7 @@ ir::Value* Lowering::scalar_operation(const Expr& e) {
       if (cast<InitListExpr>(e).getNumInits() == 1) return scalar(cast<InitListExpr>(e).getInit(0));
       [[fallthrough]];
     case Stmt::CXXScalarValueInitExprClass:
-    case Stmt::ImplicitValueInitExprClass: return e.getType()->isVoidType() ? nullptr : b_.zero(type_of(e.getType()));
+    case Stmt::ImplicitValueInitExprClass: return e.getType()->isVoidType() ? nullptr : null_value(e.getType());
     case Stmt::ConstantExprClass:
       if (cast<ConstantExpr>(e).hasAPValueResult())
         return constant(cast<ConstantExpr>(e).getAPValueResult(), e.getType());
@@ -124,6 +127,7 @@ Lowering::Place Lowering::place(const Expr* expression) {
   }
   if (const auto* operation = dyn_cast<BinaryOperator>(&e)) {
     if (operation->isAssignmentOp()) return assign(*operation);
+    if (operation->isPtrMemOp()) return pointed_member(*operation);
     if (!operation->isCommaOp()) return {refuse(e), type};
     discard(operation->getLHS());
     return place(operation->getRHS());
@@ -143,6 +147,8 @@ Lowering::Place Lowering::place(const Expr* expression) {
     case Stmt::UnaryOperatorClass: {
       const auto& operation = cast<UnaryOperator>(e);
       if (operation.isIncrementDecrementOp()) return increment(operation).first;
+      if (operation.getSubExpr()->getType()->isAnyComplexType())
+        return pair_part(place(operation.getSubExpr()), operation.getOpcode() == UO_Imag ? 1 : 0);
       if (operation.getOpcode() != UO_Deref) break;
       return {scalar(operation.getSubExpr()), type, nullptr, reinterprets(operation.getSubExpr())};
     }
@@ -154,6 +160,7 @@ Lowering::Place Lowering::place(const Expr* expression) {
     case Stmt::CXXDefaultInitExprClass:
       return {with_default_member(cast<CXXDefaultInitExpr>(e), [&](const Expr* inner) { return address(inner); }),
               type};
+    case Stmt::CXXTypeidExprClass: return {type_information(cast<CXXTypeidExpr>(e)), type};
     case Stmt::PredefinedExprClass: return place(cast<PredefinedExpr>(e).getFunctionName());
     case Stmt::StringLiteralClass: {
       const ir::Global* text = b_.program().add(describe_string(context_, cast<StringLiteral>(e)));

@@ -68,6 +68,11 @@ ir::Value* Flow::on_unwind(llvm::function_ref<void()> action) {
   return b_.append(ir::Kind::OnUnwind, {ir::kBool}, {}, {}, {block})->result();
 }
 
+void Flow::with_cleanups(llvm::function_ref<void()> build) {
+  const llvm::SaveAndRestore unwinding(unwinding_, false);
+  build();
+}
+
 void Flow::dismiss(ir::Value* token) {
   if (token != nullptr) b_.append(ir::Kind::Dismiss, {}, {token});
 }

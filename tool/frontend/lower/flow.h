@@ -60,6 +60,8 @@ class Flow {
   /// The action runs if an exception leaves before the token is dismissed, which must be in the same IR block.
   ir::Value* on_unwind(llvm::function_ref<void()> action);
   void dismiss(ir::Value* token);
+  /// Builds code whose exceptions are caught, so that it needs its cleanups even if it is itself a cleanup.
+  void with_cleanups(llvm::function_ref<void()> build);
 
   Target new_target() { return ++targets_; }
   void jump(Target target);

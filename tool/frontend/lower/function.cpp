@@ -42,7 +42,7 @@ ir::Value* Lowering::refuse(const llvm::Twine& reason, QualType type) {
 
 ir::Value* Lowering::refuse(const Stmt& construct) {
   const char* what = isa<AsmStmt>(construct)            ? "inline assembly"
-                     : isa<CXXTryStmt>(construct)       ? "a try block"
+                     : isa<CXXTryStmt>(construct)       ? "a try block round its initialisers"
                      : isa<AtomicExpr>(construct)       ? "an atomic operation"
                      : isa<IndirectGotoStmt>(construct) ? "a computed goto"
                                                         : "this construct";
@@ -61,21 +61,18 @@ void Lowering::finish(llvm::ArrayRef<Value*> results) {
 
 void Lowering::function_body() {
   const Position position(*this, definition_.getLocation());
+  importer_.variants().catching.begin(function_);
   {
     const Flow::Scope scope(flow_, Flow::Scope::Kind::Block);
     bind_parameters();
     const auto* method = dyn_cast<CXXMethodDecl>(&definition_);
-    if (isa<CXXConstructorDecl, CXXDestructorDecl>(definition_) && method->getParent()->isDynamicClass())
-      refuse("cannot differentiate the construction or destruction of an object that has virtual functions or bases");
-    else if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&definition_))
-      initialise_members(*constructor);
-    else if (isa<CXXDestructorDecl>(definition_))
-      destroy_members_at_exit(*method->getParent());
-    if (method != nullptr && method->isLambdaStaticInvoker())
-      refuse("cannot differentiate a lambda through a function pointer");
+    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&definition_)) initialise_members(*constructor);
+    if (const auto* destructor = dyn_cast<CXXDestructorDecl>(&definition_)) destroy_members_at_exit(*destructor);
+    if (method != nullptr && method->isLambdaStaticInvoker()) invoke_lambda(*method);
     if (!function_.refusal) statement(definition_.getBody());
   }
   finish(function_.results.empty() ? ir::Values{} : ir::Values{b_.load(function_.results.front(), result_)});
+  importer_.variants().catching.end(function_);
 }
 
 void Lowering::bind_parameters() {
@@ -119,47 +116,27 @@ void Lowering::bind_captures(const CXXMethodDecl& call_operator) {
   this_ = captured.type->isPointerType() ? read(captured) : captured.address;
 }
 
-void Lowering::initialise_members(const CXXConstructorDecl& constructor) {
-  const CXXRecordDecl& record = *constructor.getParent();
-  const llvm::SaveAndRestore object(object_being_built_, this_);
-  if (record.isUnion() && constructor.isDefaulted() && constructor.isCopyOrMoveConstructor())
-    return copy(this_, b_.parameters().back(), context_.getCanonicalTagType(&record));
-
-  for (const CXXCtorInitializer* initialiser : constructor.inits()) {
-    const Position position(*this, initialiser->getSourceLocation());
-    Place target{this_, context_.getCanonicalTagType(&record)};
-    {
-      const Flow::Scope expression(flow_, Flow::Scope::Kind::FullExpression);
-      if (const FieldDecl* member = initialiser->getAnyMember()) {
-        Value* holder = this_;
-        if (const IndirectFieldDecl* path = initialiser->getIndirectMember())
-          for (const NamedDecl* step : path->chain().drop_back())
-            holder = field(holder, *cast<FieldDecl>(step)).address;
-        initialise_field(holder, *member, initialiser->getInit());
-        target = {b_.offset(holder, offset_of(context_, member)), member->getType()};
-      } else {
-        if (initialiser->isBaseInitializer()) {
-          const CXXRecordDecl* base = initialiser->getBaseClass()->getAsCXXRecordDecl();
-          target = {b_.offset(this_, context_.getASTRecordLayout(&record).getBaseClassOffset(base).getQuantity()),
-                    QualType(initialiser->getBaseClass(), 0)};
-        }
-        initialise(target.address, target.type, initialiser->getInit());
-      }
-    }
-    destroy_at_exit(flow_.block(), target.address, target.type, /*only_on_unwind=*/true);
+// The function that a lambda with no captures converts to. The closure is empty, so any object will do.
+void Lowering::invoke_lambda(const CXXMethodDecl& invoker) {
+  const CXXRecordDecl& closure = *invoker.getParent();
+  const FunctionDecl* call_operator = closure.getLambdaCallOperator();
+  if (const TemplateArgumentList* arguments = invoker.getTemplateSpecializationArgs()) {
+    void* position = nullptr;
+    call_operator = call_operator->getDescribedFunctionTemplate()->findSpecialization(arguments->asArray(), position);
   }
+  ir::Values passed(b_.parameters().take_back(invoker.getNumParams()));
+  passed.insert(passed.begin(), allocate(flow_.block(), context_.getCanonicalTagType(&closure)));
+  const bool in_memory = Signature::of(invoker).returns_in_memory(context_);
+  if (Value* returned = call_function(*call_operator, passed, in_memory ? result_ : nullptr))
+    b_.store(result_, returned);
 }
 
-void Lowering::destroy_members_at_exit(const CXXRecordDecl& record) {
-  if (record.isUnion()) return;
-  const ASTRecordLayout& layout = context_.getASTRecordLayout(&record);
-  for (const CXXBaseSpecifier& base : record.bases()) {
-    const std::int64_t offset = layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity();
-    destroy_at_exit(flow_.block(), b_.offset(this_, offset), base.getType());
-  }
-  for (const FieldDecl* member : record.fields())
-    if (!member->isAnonymousStructOrUnion())
-      destroy_at_exit(flow_.block(), b_.offset(this_, offset_of(context_, member)), member->getType());
+const ir::Function& Lowering::pure_function(const std::string& name, const Signature& signature, ir::Spelling text) {
+  ir::Native native;
+  native.call = std::move(text);
+  native.parameters.resize(signature.parameters.size());
+  native.pure = true;
+  return importer_.add(name, signature, std::move(native));
 }
 
 }  // namespace ebb::frontend

@@ -36,6 +36,17 @@ void Lowering::free_on_heap(const std::string& call, llvm::ArrayRef<Value*> argu
             {.callee = b_.program().runtime_function(call, ir::types_of(arguments), {})});
 }
 
+// The block always moves, so that each allocation has one size.
+ir::Value* Lowering::reallocate(Value* block, Value* bytes) {
+  Value* moved = allocate_on_heap("::std::malloc($0)", {bytes}, false);
+  b_.when(b_.binary(ir::Kind::And, b_.cast(block, ir::kBool), b_.cast(moved, ir::kBool)), [&] {
+    b_.append(ir::Kind::Copy, {},
+              {moved, block, b_.call_runtime("bytes_to_carry($0, $1)", ir::kIndex, {block, bytes})});
+    free_on_heap("::std::free($0)", {block});
+  });
+  return moved;
+}
+
 std::optional<ir::Value*> Lowering::heap_call(const FunctionDecl& callee, llvm::ArrayRef<Value*> arguments) {
   if (is_named(callee, "malloc")) return allocate_on_heap("::std::malloc($0)", arguments, false);
   if (is_named(callee, "aligned_alloc"))
@@ -43,6 +54,7 @@ std::optional<ir::Value*> Lowering::heap_call(const FunctionDecl& callee, llvm::
   if (is_named(callee, "calloc"))
     return allocate_on_heap("::std::calloc($1, $2)", {b_.mul(arguments[0], arguments[1]), arguments[0], arguments[1]},
                             false);
+  if (is_named(callee, "realloc")) return reallocate(arguments[0], b_.widen(arguments[1]));
   if (is_named(callee, "free")) {
     free_on_heap("::std::free($0)", arguments);
     return nullptr;
@@ -55,7 +67,7 @@ std::optional<ir::Value*> Lowering::heap_call(const FunctionDecl& callee, llvm::
   if (!callee.isReplaceableGlobalAllocationFunction(&alignment, &is_nothrow)) return std::nullopt;
 
   ir::Values operands{arguments[0]};
-  if (alignment) operands.push_back(arguments[*alignment]);
+  if (alignment) operands.push_back(arguments[*alignment - 1]);
   const std::string call = "::" + callee.getNameAsString() + "($0" + (alignment ? ", ::std::align_val_t($1)" : "") +
                            (is_nothrow && allocates ? ", ::std::nothrow)" : ")");
   if (allocates) return allocate_on_heap(call, operands, !is_nothrow);
@@ -139,15 +151,10 @@ void Lowering::delete_expression(const CXXDeleteExpr& expression) {
   Value* object = scalar(expression.getArgument());
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (type->isIncompleteType()) return (void)refuse(expression);
-  if (record != nullptr && !expression.isArrayForm() &&
-      importer_.sema().LookupDestructor(record->getDefinition())->isVirtual()) {
-    const Signature signature{context_.VoidTy, {expression.getArgument()->getType()}};
-    const auto writer = [](auto arguments) { return Speller::Text("delete " + arguments.front()); };
-    b_.call(importer_.add(
-                "delete", signature, describe_call(context_, importer_.speller(), signature, writer),
-                ir::Refusal{b_.site, "cannot differentiate the deletion of an object through a virtual destructor"}),
-            {object});
-    return;
+  if (record != nullptr && !expression.isArrayForm() && !record->isEffectivelyFinal()) {
+    const CXXDestructorDecl& destructor = *importer_.sema().LookupDestructor(record->getDefinition());
+    if (destructor.isVirtual())
+      return expression.isGlobalDelete() ? (void)refuse(expression) : delete_virtually(destructor, object);
   }
   const auto release = [&] {
     const std::int64_t cookie =

@@ -34,6 +34,15 @@ class Lowering {
     bool punned = false;                          ///< The memory may have been written as another type.
   };
 
+  /// The parts of a complex number, or of a pointer to a method. A real number has no second part.
+  using Pair = std::array<Value*, 2>;
+
+  /// Where the object of a constructor or destructor is, if it is a base that has virtual bases.
+  struct Within {
+    const clang::CXXRecordDecl* complete = nullptr;
+    std::int64_t offset = 0;
+  };
+
   /// While it lives, what is built is attributed to a position in the source.
   class Position {
    public:
@@ -47,8 +56,9 @@ class Lowering {
   void finish(llvm::ArrayRef<Value*> results);
   void bind_parameters();
   void bind_captures(const clang::CXXMethodDecl& call_operator);
-  void initialise_members(const clang::CXXConstructorDecl& constructor);
-  void destroy_members_at_exit(const clang::CXXRecordDecl& record);
+  void invoke_lambda(const clang::CXXMethodDecl& invoker);
+  /// A bodiless function that has no effect, and touches none of the program's memory.
+  const ir::Function& pure_function(const std::string& name, const Signature& signature, ir::Spelling text);
   /// Makes the function a refusal. Gives a placeholder for the value of that type.
   Value* refuse(const llvm::Twine& reason, QualType type = {});
   Value* refuse(const clang::Stmt& construct);
@@ -59,6 +69,8 @@ class Lowering {
   void scoped_statement(const clang::Stmt* statement);
   void sequence(llvm::ArrayRef<clang::Stmt*> statements, bool repeats_first = true);
   void if_statement(const clang::IfStmt& statement);
+  /// An If whose arms may jump.
+  void choose(Value* condition, llvm::function_ref<void()> then_arm, llvm::function_ref<void()> else_arm);
   void switch_statement(const clang::SwitchStmt& statement);
   void return_statement(const clang::ReturnStmt& statement);
   struct LoopParts;
@@ -68,14 +80,23 @@ class Lowering {
   void full_expression(const Expr* expression);
 
   // ---- exceptions.cpp ----
+  void throw_expression(const clang::CXXThrowExpr& expression);
+  /// Throws the value of a C++ expression.
+  void raise(const std::string& exception);
+  void throw_natively(const std::string& call, llvm::ArrayRef<Value*> arguments);
   void try_statement(const clang::CXXTryStmt& statement);
+  void handlers(const clang::CXXTryStmt& statement, unsigned first);
+
+  // ---- statics.cpp ----
+  void declare_static(const clang::VarDecl& variable);
+  Place global(const clang::VarDecl& variable, QualType type);
 
   // ---- variables.cpp ----
   void declare(const clang::VarDecl& variable);
   void declare_variable_length(const clang::VarDecl& variable, const clang::VariableArrayType& array);
+  bool is_the_result(const clang::VarDecl& variable) const;
   Value* storage_of(const clang::VarDecl& variable);
   Place variable(const clang::DeclRefExpr& reference);
-  Place global(const clang::VarDecl& variable, QualType type);
   Place member(const clang::MemberExpr& expression);
   Place field(Value* object, const clang::FieldDecl& field);
   Value* read(const Place& place);
@@ -114,7 +135,9 @@ class Lowering {
   Value* advance(Value* pointer, Value* count, QualType element, bool backwards = false);
   Value* scalar_cast(const clang::CastExpr& cast);
   Place place_cast(const clang::CastExpr& cast);
-  Value* adjust_to_base(Value* pointer, const clang::CastExpr& cast, bool may_be_null);
+  Value* object_of(const Expr* pointer_or_object);
+  Place pointed_member(const clang::BinaryOperator& expression);
+  void compare_three_ways(Value* at, const clang::BinaryOperator& expression);
   Value* convert(Value* value, QualType to);
 
   // ---- objects.cpp ----
@@ -126,6 +149,8 @@ class Lowering {
   void initialise_field(Value* object, const clang::FieldDecl& member, const Expr* initialiser);
   void initialise_elements(Value* first, QualType element, Value* from, Value* to, const Expr* initialiser);
   void construct(Value* at, QualType type, const clang::CXXConstructExpr& expression);
+  void call_constructor(const clang::CXXConstructorDecl& constructor, llvm::ArrayRef<Value*> arguments,
+                        const Expr& expression);
   void destroy(Value* at, QualType type);
   void destroy_elements(Value* first, QualType element, Value* count);
   void destroy_at_exit(Flow::Scope& scope, Value* at, QualType type, bool only_on_unwind = false);
@@ -143,6 +168,7 @@ class Lowering {
   /// Calls an allocation or deallocation function of the library as an Allocate or a Free. Empty if it is another.
   std::optional<Value*> heap_call(const clang::FunctionDecl& callee, llvm::ArrayRef<Value*> arguments);
   Value* allocate_on_heap(const std::string& call, llvm::ArrayRef<Value*> arguments, bool may_throw);
+  Value* reallocate(Value* block, Value* bytes);
   void free_on_heap(const std::string& call, llvm::ArrayRef<Value*> arguments);
   void deallocate(const clang::FunctionDecl& deallocator, Value* pointer, Value* bytes, QualType type);
 
@@ -156,16 +182,80 @@ class Lowering {
   Value* argument(const Expr* expression, QualType parameter);
   Value* call_function(const clang::FunctionDecl& callee, llvm::ArrayRef<Value*> arguments, Value* result = nullptr);
   Value* call_with_rule(const clang::FunctionDecl& callee, const Rule& rule, ir::Values arguments);
-  Value* call_pointer(const clang::CallExpr& expression, Value* result);
   Value* emit_call(const ir::Function& callee, llvm::ArrayRef<Value*> arguments, Value* result);
-  void throw_expression(const clang::CXXThrowExpr& expression);
-  /// Throws the value of a C++ expression.
-  void raise(const std::string& exception);
+
+  // ---- dispatch.cpp ----
+  /// A dispatcher that is being built.
+  struct Dispatch {
+    struct Target {
+      std::function<Value*()> test;
+      std::function<Value*()> call;
+    };
+    Lowering& in;
+    ir::Values arguments;
+    Value* result;
+    std::vector<Target> targets;
+  };
+  struct Override;
+  const ir::Function& dispatcher(const Variants::Key& key, const std::string& name, const Signature& signature,
+                                 const ir::Native& real, ir::Refusal refusal,
+                                 llvm::function_ref<void(Dispatch&)> add_targets);
+  Value* call_target(const clang::FunctionDecl& target, llvm::ArrayRef<Value*> arguments, Value* result);
+  Value* function_address(const clang::FunctionDecl& function);
+  Value* call_pointer(const clang::CallExpr& expression, Value* result);
+  Value* call_method_pointer(const clang::CallExpr& expression, Value* result);
+  std::vector<Override> overrides_of(const clang::CXXMethodDecl& method);
+  Value* is_served_by(const Override& target, Value* object);
+  Value* call_virtual(const clang::CXXMethodDecl& method, llvm::ArrayRef<Value*> arguments, Value* result);
+  void delete_virtually(const clang::CXXDestructorDecl& destructor, Value* object);
+
+  // ---- classes.cpp ----
+  Value* vtable_of(Value* object);
+  void set_vtables(const clang::CXXMethodDecl& structor);
+  std::int64_t base_offset(const clang::CXXRecordDecl& base, bool is_virtual);
+  void call_on_part(const clang::CXXMethodDecl& structor, llvm::ArrayRef<Value*> arguments, std::int64_t offset);
+  void destroy_part_at_exit(const clang::CXXRecordDecl& part, std::int64_t offset, bool only_on_unwind);
+  void initialise_part(const clang::CXXRecordDecl& part, std::int64_t offset, const Expr* initialiser);
+  void initialise_members(const clang::CXXConstructorDecl& constructor);
+  void destroy_members_at_exit(const clang::CXXDestructorDecl& destructor);
+  Value* unless_null(Value* pointer, llvm::function_ref<Value*()> move);
+  Value* follow(Value* pointer, const clang::CXXRecordDecl* record, llvm::ArrayRef<const clang::CXXBaseSpecifier*> path,
+                bool downwards, bool may_be_null);
+  Value* adjust_to_base(Value* pointer, const clang::CastExpr& cast, bool may_be_null);
+  Value* to_base(Value* pointer, const clang::CXXRecordDecl& derived, const clang::CXXRecordDecl& base);
+  Value* dynamic_cast_to(Value* pointer, QualType from, QualType to, bool must_succeed);
+  Value* type_information(const clang::CXXTypeidExpr& expression);
+
+  // ---- pairs.cpp ----
+  Pair pair(const Expr* expression);
+  /// Whether pair() computes the prvalue itself. It finds any other in a temporary.
+  static bool is_pair_operation(const Expr& expression);
+  Place pair_part(const Place& whole, unsigned index);
+  Pair read_pair(const Place& place);
+  void write_pair(const Place& place, Pair value);
+  Pair convert(Pair value, QualType to);
+  Pair complex_arithmetic(clang::BinaryOperatorKind operation, Pair left, Pair right, QualType type);
+  Place assign_pair(const clang::BinaryOperator& expression);
+  Value* are_equal(const Expr* left, const Expr* right);
+  Value* pair_to_scalar(const clang::CastExpr& cast);
+  /// The body that stands for one of C's complex functions, or null.
+  const clang::FunctionDecl* complex_twin(const clang::FunctionDecl& function);
+  static std::int64_t member_pointer_shift(const clang::CastExpr& cast);
+  Value* method_word(const clang::FunctionDecl& method);
+  Value* null_value(QualType type);
+  Value* field_pointer_cast(const clang::CastExpr& cast);
+
+  // ---- machine.cpp ----
+  /// For what is typed by its operands, and not by a declaration.
+  Signature signature_of_call(QualType result, llvm::ArrayRef<const Expr*> operands) const;
+  void assembly(const clang::GCCAsmStmt& statement);
+  Value* atomic(const clang::AtomicExpr& expression);
 
   // ---- builtins.cpp ----
   /// Lowers a call to a function that the compiler knows. Empty if it is an ordinary one.
   std::optional<Value*> builtin(const clang::CallExpr& expression, const clang::FunctionDecl& callee, Value* result);
   Value* copy_bytes(const clang::CallExpr& expression);
+  Value* copy_bytes(Value* to, QualType to_type, Value* from, QualType from_type, Value* bytes);
   Value* fill_bytes(const clang::CallExpr& expression);
   /// The library function that a __builtin_ stands for, where it has a rule; otherwise the function itself.
   const clang::FunctionDecl& library_twin(const clang::FunctionDecl& function);
@@ -194,6 +284,12 @@ class Lowering {
   Value* result_ = nullptr;              ///< Where the returned object is constructed.
   Value* object_being_built_ = nullptr;  ///< What `this` means in a default member initialiser.
   Value* array_index_ = nullptr;         ///< Within an ArrayInitLoopExpr.
+  Value* handled_ = nullptr;             ///< The exception, within a handler.
+  Within within_;
+  /// The expression that constructs a base, or the object of a delegating constructor, and that part's offset.
+  std::pair<const Expr*, std::int64_t> part_being_built_;
+  /// For a variable that lives in the result, a flag that says it is not to be destroyed.
+  llvm::DenseMap<const clang::VarDecl*, Value*> is_returned_;
   /// The address of each variable. That of a reference holds the address of its object.
   llvm::DenseMap<const clang::ValueDecl*, Value*> variables_;
   llvm::DenseMap<const clang::ValueDecl*, const clang::FieldDecl*> captures_;

@@ -60,6 +60,7 @@ void Lowering::initialise_aggregate(Value* at, QualType type, const Expr& e) {
     initialise(at, type, inner);
     return nullptr;
   };
+  if (is_pair(type) && is_pair_operation(e)) return write_pair({at, type}, pair(&e));
   if (const auto* construction = dyn_cast<CXXConstructExpr>(&e)) return construct(at, type, *construction);
   if (const auto* invocation = dyn_cast<CallExpr>(&e); invocation != nullptr && e.isPRValue())
     return (void)call(*invocation, at);
@@ -104,7 +105,7 @@ void Lowering::initialise_aggregate(Value* at, QualType type, const Expr& e) {
     case Stmt::CXXInheritedCtorInitExprClass: {
       ir::Values passed(b_.parameters());
       passed.front() = at;
-      return (void)call_function(*cast<CXXInheritedCtorInitExpr>(e).getConstructor(), passed);
+      return call_constructor(*cast<CXXInheritedCtorInitExpr>(e).getConstructor(), passed, e);
     }
     case Stmt::StringLiteralClass: {
       const auto& text = cast<StringLiteral>(e);
@@ -114,9 +115,13 @@ void Lowering::initialise_aggregate(Value* at, QualType type, const Expr& e) {
                              {.layout = layout(context_.IntTy)});
     }
     case Stmt::BinaryOperatorClass:
+      if (cast<BinaryOperator>(e).getOpcode() == BO_Cmp) return compare_three_ways(at, cast<BinaryOperator>(e));
       if (!cast<BinaryOperator>(e).isCommaOp()) break;
       discard(cast<BinaryOperator>(e).getLHS());
       return (void)nested(cast<BinaryOperator>(e).getRHS());
+    case Stmt::BuiltinBitCastExprClass:
+      return (void)copy_bytes(at, type, address(cast<CastExpr>(e).getSubExpr()),
+                              cast<CastExpr>(e).getSubExpr()->getType(), b_.index(size(type)));
     case Stmt::ImplicitCastExprClass:
       if (cast<CastExpr>(e).getCastKind() != CK_LValueToRValue) break;
       return copy(at, address(cast<CastExpr>(e).getSubExpr()), type);
@@ -186,7 +191,15 @@ void Lowering::construct(Value* at, QualType type, const CXXConstructExpr& expre
     if (constructor.isTrivial() && !expression.requiresZeroInitialization()) return;
     return initialise_elements(at, array->getElementType(), b_.index(0), b_.index(array->getSExtSize()), &expression);
   }
-  if (expression.requiresZeroInitialization()) zero(at, type);
+  if (expression.requiresZeroInitialization()) {
+    // As a base, the class has its virtual bases elsewhere.
+    if (&expression == part_being_built_.first && constructor.getParent()->getNumVBases() > 0)
+      b_.append(ir::Kind::Fill, {},
+                {at, b_.zero(ir::kInt),
+                 b_.index(context_.getASTRecordLayout(constructor.getParent()).getNonVirtualSize().getQuantity())});
+    else
+      zero(at, type);
+  }
   if (constructor.isTrivial()) return is_copy ? copy(at, address(expression.getArg(0)), type) : void();
   if (constructor.isVariadic()) return (void)refuse(expression);
 
@@ -195,7 +208,13 @@ void Lowering::construct(Value* at, QualType type, const CXXConstructExpr& expre
   ir::Values passed = arguments({expression.getArgs(), expression.getNumArgs()},
                                 llvm::ArrayRef(signature.parameters).drop_front(), right_to_left);
   passed.insert(passed.begin(), at);
-  call_function(constructor, passed);
+  call_constructor(constructor, passed, expression);
+}
+
+void Lowering::call_constructor(const CXXConstructorDecl& constructor, llvm::ArrayRef<Value*> arguments,
+                                const Expr& e) {
+  if (&e == part_being_built_.first) return call_on_part(constructor, arguments, part_being_built_.second);
+  call_function(constructor, arguments);
 }
 
 void Lowering::destroy(Value* at, QualType type) {
@@ -241,6 +260,8 @@ void Lowering::zero(Value* at, QualType element, Value* count) {
   const std::int64_t elements = count != nullptr ? count->as_integer().value_or(kMostSeparateScalars + 1) : 1;
   const auto leaves = elements <= kMostSeparateScalars ? few_leaves(context_, element) : std::nullopt;
   if (!leaves || elements * size(element) > kMostSeparateScalars * 8) {
+    if (holds_field_pointer(element))
+      refuse("cannot differentiate a function that zeroes this many pointers to members");
     Value* bytes = count != nullptr ? b_.widen(b_.mul(count, b_.index(size(element))))
                                     : b_.index(context_.getTypeInfoDataSizeInChars(element).Width.getQuantity());
     b_.append(ir::Kind::Fill, {}, {at, b_.zero(ir::kInt), bytes}, {.layout = layout(element)});
@@ -249,7 +270,7 @@ void Lowering::zero(Value* at, QualType element, Value* count) {
   for (std::int64_t k = 0; k < elements; ++k)
     for (const Leaf& leaf : *leaves)
       for (std::int64_t i = 0; i < leaf.count; ++i)
-        b_.store(b_.offset(at, k * size(element) + leaf.offset + i * size(leaf.type)), b_.zero(type_of(leaf.type)),
+        b_.store(b_.offset(at, k * size(element) + leaf.offset + i * size(leaf.type)), null_value(leaf.type),
                  {.punned = is_punned(leaf.type) || is_misaligned(context_, element, leaf)});
 }
 

@@ -19,7 +19,13 @@ ir::Value* Lowering::advance(Value* pointer, Value* count, QualType element, boo
 ir::Value* Lowering::unary(const UnaryOperator& expression) {
   const Expr* operand = expression.getSubExpr();
   switch (expression.getOpcode()) {
-    case UO_AddrOf: return address(operand);
+    case UO_AddrOf:
+      if (!expression.getType()->isMemberDataPointerType()) return address(operand);
+      return b_.index(static_cast<std::int64_t>(context_.getFieldOffset(cast<DeclRefExpr>(operand)->getDecl()) / 8));
+    case UO_Real:
+    case UO_Imag:
+      return convert(pair(operand),
+                     context_.getComplexType(expression.getType()))[expression.getOpcode() == UO_Imag ? 1 : 0];
     case UO_Plus: return scalar(operand);
     case UO_Minus: return b_.neg(scalar(operand));
     case UO_LNot: return b_.logical_not(b_.cast(scalar(operand), ir::kBool));
@@ -58,6 +64,11 @@ ir::Value* Lowering::binary(const BinaryOperator& expression) {
             [&] { return ir::Values{b_.boolean(!is_and)}; })
         .front();
   }
+  if (expression.isEqualityOp() && (is_pair(left->getType()) || is_pair(right->getType()))) {
+    Value* equal = are_equal(left, right);
+    return expression.getOpcode() == BO_EQ ? equal : b_.logical_not(equal);
+  }
+  if (expression.isPtrMemOp()) return read(pointed_member(expression));
   Value* first = scalar(left);
   Value* second = scalar(right);
   return arithmetic(expression.getOpcode(), first, left->getType(), second, right->getType());
@@ -99,6 +110,7 @@ ir::Value* Lowering::arithmetic(BinaryOperatorKind operation, Value* left, QualT
 // The right operand is evaluated first.
 Lowering::Place Lowering::assign(const BinaryOperator& expression) {
   const Expr* right = expression.getRHS();
+  if (is_pair(expression.getType()) || is_pair(right->getType())) return assign_pair(expression);
   Value* value = scalar(right);
   const Place target = place(expression.getLHS());
   if (const auto* compound = dyn_cast<CompoundAssignOperator>(&expression)) {
@@ -111,37 +123,29 @@ Lowering::Place Lowering::assign(const BinaryOperator& expression) {
   return target;
 }
 
-ir::Value* Lowering::adjust_to_base(Value* pointer, const CastExpr& cast, bool may_be_null) {
-  const bool downwards = cast.getCastKind() == CK_BaseToDerived;
-  const QualType derived = downwards ? cast.getType() : cast.getSubExpr()->getType();
-  const CXXRecordDecl* record = (derived->isPointerType() ? derived->getPointeeType() : derived)->getAsCXXRecordDecl();
-  std::int64_t offset = 0;
-  for (const CXXBaseSpecifier* step : cast.path()) {
-    const CXXRecordDecl* base = step->getType()->getAsCXXRecordDecl();
-    if (step->isVirtual()) {
-      // Only the object knows where a virtual base is.
-      const QualType from = context_.getPointerType(context_.getCanonicalTagType(record));
-      const QualType to = context_.getPointerType(step->getType());
-      const auto upcast = [&speller = importer_.speller(), to](auto arguments) -> Speller::Text {
-        const Speller::Text type = speller.type(to);
-        return type ? Speller::Text("static_cast<" + *type + ">(" + arguments.front() + ")") : std::nullopt;
-      };
-      const Signature signature{to, {from}};
-      ir::Native native = describe_call(context_, importer_.speller(), signature, upcast);
-      native.origin = ir::Origin::Library;
-      native.parameters = {{}};
-      native.may_throw = false;
-      pointer =
-          b_.call(importer_.add("a virtual base", signature, std::move(native)), {b_.offset(pointer, offset)}).front();
-      offset = 0;
-    } else {
-      offset += context_.getASTRecordLayout(record).getBaseClassOffset(base).getQuantity();
-    }
-    record = base;
-  }
-  const auto moved = [&] { return ir::Values{b_.offset(pointer, downwards ? -offset : offset)}; };
-  if (!may_be_null || offset == 0) return moved().front();
-  return b_.branch(b_.cast(pointer, ir::kBool), moved, [&] { return ir::Values{pointer}; }).front();
+ir::Value* Lowering::object_of(const Expr* pointer_or_object) {
+  return pointer_or_object->getType()->isPointerType() ? scalar(pointer_or_object) : address(pointer_or_object);
+}
+
+Lowering::Place Lowering::pointed_member(const BinaryOperator& expression) {
+  Value* object = object_of(expression.getLHS());
+  return {b_.offset(object, scalar(expression.getRHS()), 1), expression.getType()};
+}
+
+// The value is that of one of the constants of its class, each of which holds a single integer.
+void Lowering::compare_three_ways(Value* at, const BinaryOperator& expression) {
+  const ComparisonCategoryInfo& category = context_.CompCategories.getInfoForType(expression.getType());
+  const FieldDecl& member = **category.Record->field_begin();
+  const auto code = [&](const ComparisonCategoryInfo::ValueInfo* outcome) {
+    return b_.integer(type_of(member.getType()), outcome->getIntValue().getExtValue());
+  };
+  Value* left = scalar(expression.getLHS());
+  Value* right = scalar(expression.getRHS());
+  Value* outcome = code(category.getEqualOrEquiv());
+  if (category.isPartial())
+    outcome = b_.select(b_.compare(Kind::Eq, left, right), outcome, code(category.getUnordered()));
+  outcome = b_.select(b_.compare(Kind::Lt, right, left), code(category.getGreater()), outcome);
+  write(field(at, member), b_.select(b_.compare(Kind::Lt, left, right), code(category.getLess()), outcome));
 }
 
 ir::Value* Lowering::scalar_cast(const CastExpr& cast) {
@@ -166,7 +170,20 @@ ir::Value* Lowering::scalar_cast(const CastExpr& cast) {
     case CK_FunctionToPointerDecay: return address(operand);
     case CK_BitCast:
     case CK_NoOp: return scalar(operand);
-    case CK_NullToPointer: discard(operand); return b_.zero(ir::kPointer);
+    case CK_NullToPointer:
+    case CK_NullToMemberPointer: discard(operand); return null_value(cast.getType());
+    case CK_FloatingComplexToReal:
+    case CK_FloatingComplexToBoolean:
+    case CK_IntegralComplexToReal:
+    case CK_IntegralComplexToBoolean: return pair_to_scalar(cast);
+    case CK_MemberPointerToBoolean:
+    case CK_BaseToDerivedMemberPointer:
+    case CK_DerivedToBaseMemberPointer:
+    case CK_ReinterpretMemberPointer:
+      return is_pair(operand->getType()) ? pair_to_scalar(cast) : field_pointer_cast(cast);
+    case CK_Dynamic:
+      return dynamic_cast_to(scalar(operand), operand->getType()->getPointeeType(), cast.getType()->getPointeeType(),
+                             /*must_succeed=*/false);
     case CK_ToVoid: discard(operand); return nullptr;
     case CK_DerivedToBase:
     case CK_BaseToDerived:
@@ -194,6 +211,9 @@ Lowering::Place Lowering::place_cast(const CastExpr& cast) {
   const Expr* operand = cast.getSubExpr();
   switch (cast.getCastKind()) {
     case CK_NoOp: return {address(operand), cast.getType()};
+    case CK_Dynamic:
+      return {dynamic_cast_to(address(operand), operand->getType(), cast.getType(), /*must_succeed=*/true),
+              cast.getType()};
     case CK_LValueBitCast: return {address(operand), cast.getType(), nullptr, true};
     case CK_DerivedToBase:
     case CK_BaseToDerived:

@@ -46,6 +46,7 @@ void Lowering::entered_statement(const Stmt& s) {
     case Stmt::SwitchStmtClass: return switch_statement(cast<SwitchStmt>(s));
     case Stmt::ReturnStmtClass: return return_statement(cast<ReturnStmt>(s));
     case Stmt::CXXTryStmtClass: return try_statement(cast<CXXTryStmt>(s));
+    case Stmt::GCCAsmStmtClass: return assembly(cast<GCCAsmStmt>(s));
     case Stmt::BreakStmtClass: return flow_.jump(break_);
     case Stmt::ContinueStmtClass: return flow_.jump(continue_);
     case Stmt::GotoStmtClass: return flow_.jump(labels_.target(cast<GotoStmt>(s).getLabel()->getStmt()));
@@ -128,15 +129,19 @@ void Lowering::if_statement(const IfStmt& s) {
   if (const auto kept = s.getNondiscardedCase(context_)) return statement(*kept);
 
   Value* holds = flow_.unless_jumping([&] { return condition(s.getCond()); }, labels_.within(s.getThen()));
+  choose(holds, [&] { scoped_statement(s.getThen()); }, [&] { scoped_statement(s.getElse()); });
+}
+
+void Lowering::choose(Value* condition, llvm::function_ref<void()> then_arm, llvm::function_ref<void()> else_arm) {
   const Flow::State before = flow_.state;
   Flow::State after{false, {}};
-  const auto arm = [&](const Stmt* body) {
+  const auto arm = [&](llvm::function_ref<void()> body) {
     flow_.state = before;
-    scoped_statement(body);
+    body();
     after.merge(flow_.state);
     return ir::Values{};
   };
-  b_.branch(holds, [&] { return arm(s.getThen()); }, [&] { return arm(s.getElse()); });
+  b_.branch(condition, [&] { return arm(then_arm); }, [&] { return arm(else_arm); });
   flow_.state = after;
 }
 
@@ -171,7 +176,9 @@ void Lowering::switch_statement(const SwitchStmt& s) {
 }
 
 void Lowering::return_statement(const ReturnStmt& s) {
-  if (const Expr* value = s.getRetValue()) {
+  if (Value* returned = is_returned_.lookup(s.getNRVOCandidate())) {
+    b_.store(returned, b_.boolean(true));
+  } else if (const Expr* value = s.getRetValue()) {
     const Flow::Scope scope(flow_, Flow::Scope::Kind::FullExpression);
     if (result_ != nullptr)
       initialise(result_, definition_.getReturnType(), value);

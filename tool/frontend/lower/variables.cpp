@@ -6,37 +6,16 @@ namespace ebb::frontend {
 
 using namespace clang;
 
-namespace {
-
-// Whether the expression has one value whenever it is evaluated, as `std::acos(-1.0)` has.
-bool is_timeless(const ASTContext& context, const Stmt* expression) {
-  if (const auto* reference = dyn_cast<DeclRefExpr>(expression)) {
-    const auto* variable = dyn_cast<VarDecl>(reference->getDecl());
-    if (variable == nullptr) return isa<EnumConstantDecl>(reference->getDecl()) || is_in_library(reference->getDecl());
-    return variable->getType().isConstQualified() && variable->getType()->isArithmeticType() && variable->hasInit() &&
-           !isa<ParmVarDecl>(variable) && (variable->hasGlobalStorage() || variable->isConstexpr()) &&
-           is_timeless(context, variable->getInit());
-  }
-  if (const auto* call = dyn_cast<CallExpr>(expression)) {
-    const FunctionDecl* callee = call->getDirectCallee();
-    if (callee == nullptr || !call->getType()->isRealFloatingType() ||
-        (callee->getBuiltinID() == 0 && !callee->isConstexpr()))
-      return false;
-  }
-  return !isa<CXXThisExpr>(expression) &&
-         llvm::all_of(expression->children(), [&](const Stmt* child) { return is_timeless(context, child); });
+// Compilers build a variable that is always returned in the caller's memory, and a class with a copy constructor can
+// tell.
+bool Lowering::is_the_result(const VarDecl& variable) const {
+  return variable.isNRVOVariable() && variable.getDeclContext() == &definition_ && variable.getType()->isRecordType() &&
+         !variable.getType().isTriviallyCopyableType(context_);
 }
-
-// A static local cannot be named from outside its function, but one of these can be worked out afresh.
-bool is_recomputable(const ASTContext& context, const VarDecl& variable) {
-  return variable.isStaticLocal() && variable.getType().isConstQualified() && variable.getType()->isArithmeticType() &&
-         variable.hasInit() && is_timeless(context, variable.getInit());
-}
-
-}  // namespace
 
 ir::Value* Lowering::storage_of(const VarDecl& variable) {
   Value*& storage = variables_[&variable];
+  if (is_the_result(variable)) return storage = result_;
   if (storage == nullptr || !b_.in_scope(storage)) {
     const auto alignment =
         variable.getType()->isReferenceType() ? ir::kPointer.size() : context_.getDeclAlign(&variable).getQuantity();
@@ -49,9 +28,7 @@ ir::Value* Lowering::storage_of(const VarDecl& variable) {
 void Lowering::declare(const VarDecl& variable) {
   const Position position(*this, variable.getLocation());
   const QualType type = variable.getType();
-  if (variable.isStaticLocal() && !is_recomputable(context_, variable) && !is_constant_table(context_, variable))
-    refuse("cannot differentiate a function that has a static variable which is not a constant; declare '" +
-           variable.getName() + "' outside the function");
+  if (variable.isStaticLocal()) return declare_static(variable);
   if (!variable.hasLocalStorage()) return;
   if (const VariableArrayType* array = context_.getAsVariableArrayType(type))
     return declare_variable_length(variable, *array);
@@ -60,6 +37,13 @@ void Lowering::declare(const VarDecl& variable) {
   if (variable.hasInit()) {
     const Flow::Scope scope(flow_, Flow::Scope::Kind::FullExpression);
     initialise(storage, type, variable.getInit());
+  }
+  if (is_the_result(variable)) {
+    Value* returned = is_returned_[&variable] = flow_.block().allocate(1, 1);
+    b_.store(returned, b_.boolean(false));
+    flow_.block().add_cleanup(
+        [=, this] { b_.when(b_.logical_not(b_.load(ir::kBool, returned)), [&] { destroy(storage, type); }); });
+    return;
   }
   destroy_at_exit(flow_.block(), storage, type);
   if (const auto* decomposition = dyn_cast<DecompositionDecl>(&variable))
@@ -85,25 +69,12 @@ Lowering::Place Lowering::variable(const DeclRefExpr& reference) {
   if (const FieldDecl* capture = captures_.lookup(declaration))
     return {field(variables_[nullptr], *capture).address, type};
   if (const auto* binding = dyn_cast<BindingDecl>(declaration)) return place(binding->getBinding());
-  if (const auto* function = dyn_cast<FunctionDecl>(declaration)) {
-    const ir::Function& target = importer_.opaque(*function, Signature::of(*function));
-    return {b_.make(ir::Kind::Address, ir::kPointer, {}, {.callee = &target}), type};
-  }
+  if (const auto* function = dyn_cast<FunctionDecl>(declaration)) return {function_address(*function), type};
   const auto* variable = dyn_cast<VarDecl>(declaration);
   if (variable == nullptr) return {refuse(reference), type};
   if (Value* storage = variables_.lookup(variable))
     return {variable->getType()->isReferenceType() ? b_.load(ir::kPointer, storage) : storage, type};
   return global(*variable, type);
-}
-
-// Also serves the constants of an enclosing function, which a lambda uses without capturing them.
-Lowering::Place Lowering::global(const VarDecl& variable, QualType type) {
-  if (is_recomputable(context_, variable)) return {temporary(variable.getInit(), flow_.block()), type};
-  if (variable.isLocalVarDecl() && !variable.hasExternalStorage() && !is_constant_table(context_, variable))
-    return {refuse("cannot reach '" + variable.getName() + "' from outside the function that declares it"), type};
-  Value* address = b_.make(ir::Kind::Address, ir::kPointer, {}, {.global = importer_.global(variable)});
-  address->name = variable.getName();
-  return {address, type};
 }
 
 Lowering::Place Lowering::member(const MemberExpr& expression) {
@@ -112,6 +83,8 @@ Lowering::Place Lowering::member(const MemberExpr& expression) {
   if (data == nullptr) {
     discard(expression.getBase());
     const auto* shared = dyn_cast<VarDecl>(declaration);
+    if (const auto* method = dyn_cast<CXXMethodDecl>(declaration); method != nullptr && method->isStatic())
+      return {function_address(*method), expression.getType()};
     return shared != nullptr ? global(*shared, expression.getType()) : Place{refuse(expression), expression.getType()};
   }
   const Place object = expression.isArrow() ? Place{scalar(expression.getBase()), {}} : place(expression.getBase());

@@ -1,0 +1,60 @@
+// Exceptions that a differentiated function catches. Its sweeps have no try blocks: a call that may throw is run by
+// catching(), and the exception waits here while ordinary branches lead to its handler.
+#pragma once
+
+#include <exception>
+#include <type_traits>
+#include <utility>
+
+namespace ebb::detail {
+
+struct Thrown {
+  std::exception_ptr exception;
+  Thrown* earlier;                ///< A destructor on the way to one handler may throw and catch another exception.
+  const void* pointer = nullptr;  ///< What a handler for a pointer type receives.
+};
+
+inline thread_local Thrown* unhandled = nullptr;
+inline thread_local bool last_call_threw = false;
+
+/// What the call gives, or a zero if it throws.
+template <class Call>
+auto catching(Call call) -> decltype(call()) {
+  using Result = decltype(call());
+  try {
+    if constexpr (std::is_void_v<Result>) {
+      call();
+      last_call_threw = false;
+    } else {
+      const Result result = call();
+      last_call_threw = false;
+      return result;
+    }
+  } catch (...) {
+    unhandled = new Thrown{std::current_exception(), unhandled};
+    last_call_threw = true;
+    return Result();
+  }
+}
+
+inline char* begin_catch() { return reinterpret_cast<char*>(std::exchange(unhandled, unhandled->earlier)); }
+inline void end_catch(void* thrown) { delete static_cast<Thrown*>(thrown); }
+[[noreturn]] inline void throw_again(void* thrown) { std::rethrow_exception(static_cast<Thrown*>(thrown)->exception); }
+
+/// The object that a handler for T receives, or null if the handler does not match.
+template <class T>
+const void* caught_as(void* handle) {
+  auto* thrown = static_cast<Thrown*>(handle);
+  try {
+    std::rethrow_exception(thrown->exception);
+  } catch (const T& object) {
+    if constexpr (std::is_pointer_v<T>)
+      return &(thrown->pointer = reinterpret_cast<const void*>(object));
+    else
+      return __builtin_addressof(object);
+  } catch (...) {
+    return nullptr;
+  }
+}
+
+}  // namespace ebb::detail

@@ -1,0 +1,106 @@
+// Virtual tables and pointers to functions, as the Itanium C++ ABI lays them out. Generated code holds the address of
+// a table, or of a method, as an integer.
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <limits>
+#include <memory>
+#include <new>
+#include <type_traits>
+#include <typeinfo>
+
+namespace ebb::detail {
+
+// ---- Virtual tables ----
+
+template <class T>
+T vtable_entry(unsigned long table, long offset) {
+  return *reinterpret_cast<const T*>(table + static_cast<unsigned long>(offset));  // NOLINT(*-int-to-ptr)
+}
+
+inline const std::type_info* dynamic_type(unsigned long table) {
+  return vtable_entry<const std::type_info*>(table, -long{sizeof(void*)});
+}
+
+inline constexpr long kCastFails = std::numeric_limits<long>::min();
+
+/// How far dynamic_cast moves the pointer.
+template <class To, class From>
+long cast_distance(From* from) {
+  const volatile void* to = dynamic_cast<To*>(from);
+  return to == nullptr ? kCastFails : reinterpret_cast<long>(to) - reinterpret_cast<long>(from);
+}
+
+// ---- Pointers to methods: a word that tells the method, and the bytes to add to the object's address ----
+
+template <class Pointer>
+unsigned long method_word(Pointer pointer) {
+  unsigned long word = 0;
+  std::memcpy(&word, &pointer, sizeof(word));
+  return word;
+}
+
+template <class Pointer>
+Pointer method_from(unsigned long word, long adjustment) {
+  const std::array<unsigned long, 2> words{word, static_cast<unsigned long>(adjustment)};
+  Pointer pointer = nullptr;
+  std::memcpy(&pointer, words.data(), sizeof(pointer));
+  return pointer;
+}
+
+// ---- Functions that have no name ----
+
+/// The function that a closure with no captures converts to.
+template <class Pointer, class Closure>
+Pointer invoker_of() {
+  alignas(Closure) static const char kEmpty = 0;
+  return *reinterpret_cast<const Closure*>(&kEmpty);
+}
+
+/// Stands in typeid for a type that has no name.
+template <int N>
+struct Nameless {};
+
+template <class T>
+inline constexpr bool kPassedInMemory =
+    std::is_class_v<T> || std::is_union_v<T> || std::is_member_function_pointer_v<T>;
+
+template <class T>
+char* untyped(T* pointer) {
+  return reinterpret_cast<char*>(reinterpret_cast<unsigned long>(pointer));  // NOLINT(*-int-to-ptr)
+}
+
+/// An argument as a generated function takes it.
+template <class T>
+auto as_generated(std::remove_reference_t<T>& argument) {
+  if constexpr (std::is_reference_v<T> || kPassedInMemory<T>)
+    return untyped(std::addressof(argument));
+  else if constexpr (std::is_pointer_v<T>)
+    return untyped(argument);
+  else if constexpr (std::is_enum_v<T>)
+    return static_cast<std::underlying_type_t<T>>(argument);
+  else
+    return argument;
+}
+
+/// Gives a generated copy of a function the type of the original, so that any code can call it through a pointer.
+template <auto Copy, class Result, class... Parameters>
+Result adapted(Parameters... arguments) {
+  if constexpr (kPassedInMemory<Result>) {
+    const auto destroy = [](Result* object) { std::destroy_at(object); };
+    alignas(Result) std::array<char, sizeof(Result)> storage;
+    Copy(storage.data(), as_generated<Parameters>(arguments)...);
+    const std::unique_ptr<Result, decltype(destroy)> made(reinterpret_cast<Result*>(storage.data()), destroy);
+    return std::move(*made);
+  } else if constexpr (std::is_reference_v<Result>) {
+    return static_cast<Result>(
+        *reinterpret_cast<std::remove_reference_t<Result>*>(Copy(as_generated<Parameters>(arguments)...)));
+  } else if constexpr (std::is_pointer_v<Result>) {
+    return reinterpret_cast<Result>(Copy(as_generated<Parameters>(arguments)...));
+  } else {
+    return static_cast<Result>(Copy(as_generated<Parameters>(arguments)...));
+  }
+}
+
+}  // namespace ebb::detail

@@ -1,0 +1,29 @@
+// What generated code needs for the parts of C++ that are more than arithmetic, memory and direct calls.
+#pragma once
+
+#include <ebb/detail/catching.h>
+#include <ebb/detail/complex.h>
+#include <ebb/detail/dispatch.h>
+#include <ebb/detail/local_names.h>
+
+#include <cstdlib>
+
+#ifdef __APPLE__
+#include <malloc/malloc.h>
+#else
+#include <malloc.h>
+#endif
+
+namespace ebb::detail {
+
+/// The bytes that realloc must carry over from a block of malloc's, if the new block has room for `most`.
+inline long bytes_to_carry(void* block, long most) {
+#ifdef __APPLE__
+  const auto bytes = static_cast<long>(::malloc_size(block));
+#else
+  const auto bytes = static_cast<long>(::malloc_usable_size(block));
+#endif
+  return bytes < most ? bytes : most;
+}
+
+}  // namespace ebb::detail

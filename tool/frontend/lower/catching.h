@@ -1,0 +1,44 @@
+// Turns exceptions into branches, so that a handler is code like any other and the path to it can be reversed.
+//
+// Within a try block, each call that may throw becomes a call to a variant that does not, and that tells whether it
+// would have. The rest of the block then runs if it would not, and otherwise the cleanups do. A variant's body is made
+// in the same way; a function with no body runs in a real try block. Allocations, functions with rules and the sweeps
+// of other files are left as they are, so what they throw is not caught.
+#pragma once
+
+#include "ir/builder.h"
+#include "llvm/ADT/DenseSet.h"
+
+namespace ebb::frontend {
+
+/// Why an exception may not hold an active value.
+inline constexpr const char* kActiveException =
+    "a value that an exception carries to its handler has no derivative; throw 'ebb::without_derivative' of it, or "
+    "keep it in a variable outside the try block";
+
+class Catching {
+ public:
+  explicit Catching(ir::Program& program) : program_(program) {}
+
+  /// Copies a block that is not part of any operation to the end of the builder's. Gives whether it threw.
+  /// Each function that it may call must have been lowered, or be between begin() and end().
+  ir::Value* expand(ir::Builder& builder, const ir::Block& block);
+
+  void begin(const ir::Function& function) { unfinished_.insert(&function); }
+  void end(const ir::Function& function);
+
+ private:
+  class Expander;
+
+  bool may_throw(const ir::Op& op);
+  bool may_throw(const ir::Function& function);
+  const ir::Function& variant(const ir::Function& function);
+  void define(ir::Function& variant, const ir::Function& function);
+
+  ir::Program& program_;
+  llvm::DenseSet<const ir::Function*> unfinished_;
+  llvm::DenseMap<const ir::Function*, bool> may_throw_;
+  llvm::DenseMap<const ir::Function*, ir::Function*> variants_;
+};
+
+}  // namespace ebb::frontend

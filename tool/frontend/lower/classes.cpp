@@ -1,0 +1,233 @@
+// Bases and dynamic types: what constructors and destructors do unasked, and the casts between classes.
+//
+// A class with virtual bases is built differently as a base, so its constructors and destructor have a variant for each
+// place in each complete class. That variant uses the tables of the complete class, which agree on all but the dynamic
+// type; one that could tell the difference is refused.
+#include "clang/AST/CXXInheritance.h"
+#include "frontend/lower/lowering.h"
+#include "frontend/types.h"
+#include "frontend/vtables.h"
+
+namespace ebb::frontend {
+
+using namespace clang;
+
+namespace {
+
+// Whether no code that the destructor runs could see the object's tables.
+bool is_blind(const CXXDestructorDecl& destructor) {
+  const CXXRecordDecl& record = *destructor.getParent();
+  return record.getNumVBases() == 0 && !may_observe_dynamic_type(destructor) &&
+         llvm::all_of(record.fields(), [](const FieldDecl* field) {
+           return field->getType().isDestructedType() == QualType::DK_none ||
+                  is_in_library(field->getType()->getAsCXXRecordDecl());
+         });
+}
+
+}  // namespace
+
+ir::Value* Lowering::vtable_of(Value* object) { return b_.load(ir::Scalar::U64, object, {.punned = true}); }
+
+void Lowering::set_vtables(const CXXMethodDecl& structor) {
+  const CXXRecordDecl& own = *structor.getParent();
+  const auto* destructor = dyn_cast<CXXDestructorDecl>(&structor);
+  if (!own.isDynamicClass()) return;
+  if (destructor != nullptr ? is_blind(*destructor)
+                            : own.isAbstract() && own.getNumVBases() == 0 && !may_observe_dynamic_type(structor))
+    return;
+  if (within_.complete != nullptr && may_observe_dynamic_type(structor))
+    refuse(
+        "cannot differentiate the constructor or destructor of a base that has virtual bases, if it calls virtual "
+        "functions or passes 'this' on; do that in another function");
+  const CXXRecordDecl& record = within_.complete != nullptr ? *within_.complete : own;
+  if (!vtable_symbol(record))
+    refuse("cannot differentiate the construction of a polymorphic class that depends on a lambda or an unnamed type");
+
+  const ir::Function*& table = importer_.variants()[{Variants::Kind::VirtualTable, record.getCanonicalDecl()}];
+  if (table == nullptr) {
+    const auto text = [&speller = importer_.speller(), &record, name = std::make_shared<std::string>()] {
+      if (name->empty()) *name = declare_vtable(speller, record);
+      return "reinterpret_cast<unsigned long>(" + *name + ")";
+    };
+    table = &pure_function("vtable", {context_.UnsignedLongTy, {}}, text);
+  }
+  for (const auto [in_object, in_table] : virtual_pointers(record))
+    b_.store(b_.offset(this_, in_object - within_.offset),
+             b_.add(b_.call(*table, {}).front(), b_.integer(ir::Scalar::U64, in_table)), {.punned = true});
+}
+
+// Of the class whose constructor or destructor this is.
+std::int64_t Lowering::base_offset(const CXXRecordDecl& base, bool is_virtual) {
+  const ASTRecordLayout& layout = context_.getASTRecordLayout(cast<CXXMethodDecl>(definition_).getParent());
+  return (is_virtual ? layout.getVBaseClassOffset(&base) : layout.getBaseClassOffset(&base)).getQuantity();
+}
+
+// Calls a constructor or destructor for a base, or for the object itself, that is `offset` bytes into this one.
+void Lowering::call_on_part(const CXXMethodDecl& structor, llvm::ArrayRef<Value*> arguments, std::int64_t offset) {
+  const CXXRecordDecl* own = cast<CXXMethodDecl>(definition_).getParent();
+  const Within part{within_.complete != nullptr ? within_.complete : own, within_.offset + offset};
+  if (structor.getParent()->getNumVBases() == 0 || structor.getParent() == part.complete)
+    return (void)call_function(structor, arguments);
+  if (!importer_.is_visible(structor))
+    return (void)refuse(
+        "cannot differentiate the construction or destruction of a base that has virtual bases and "
+        "is defined in another file");
+  const Variants::Key key{Variants::Kind::BaseObject, structor.getCanonicalDecl(), part.complete, part.offset};
+  if (importer_.variants()[key] == nullptr) {
+    const Signature signature = Signature::of(structor);
+    ir::Native native = describe_function(context_, importer_.speller(), structor, signature);
+    native.call = [] { return std::nullopt; };
+    ir::Function& made = b_.program().add(importer_.add(structor.getNameAsString(), signature, std::move(native)));
+    importer_.variants()[key] = &made;
+    Lowering inner(importer_, made, *structor.getDefinition());
+    inner.within_ = part;
+    inner.function_body();
+  }
+  emit_call(*importer_.variants()[key], arguments, nullptr);
+}
+
+void Lowering::destroy_part_at_exit(const CXXRecordDecl& part, std::int64_t offset, bool only_on_unwind) {
+  if (part.hasTrivialDestructor()) return;
+  const CXXDestructorDecl* destructor = importer_.sema().LookupDestructor(part.getDefinition());
+  flow_.block().add_cleanup([=, this] { call_on_part(*destructor, {b_.offset(this_, offset)}, offset); },
+                            only_on_unwind);
+}
+
+void Lowering::initialise_part(const CXXRecordDecl& part, std::int64_t offset, const Expr* initialiser) {
+  {
+    const Flow::Scope expression(flow_, Flow::Scope::Kind::FullExpression);
+    const llvm::SaveAndRestore building(part_being_built_, {unwrap(initialiser), offset});
+    initialise(b_.offset(this_, offset), context_.getCanonicalTagType(&part), initialiser);
+  }
+  destroy_part_at_exit(part, offset, /*only_on_unwind=*/true);
+}
+
+void Lowering::initialise_members(const CXXConstructorDecl& constructor) {
+  const CXXRecordDecl& record = *constructor.getParent();
+  const llvm::SaveAndRestore object(object_being_built_, this_);
+  if (record.isUnion() && constructor.isDefaulted() && constructor.isCopyOrMoveConstructor())
+    return copy(this_, b_.parameters().back(), context_.getCanonicalTagType(&record));
+  if (constructor.isDelegatingConstructor()) return initialise_part(record, 0, (*constructor.init_begin())->getInit());
+
+  for (const CXXCtorInitializer* initialiser : constructor.inits()) {
+    if (!initialiser->isBaseInitializer() || (initialiser->isBaseVirtual() && within_.complete != nullptr)) continue;
+    const Position position(*this, initialiser->getSourceLocation());
+    const CXXRecordDecl& base = *initialiser->getBaseClass()->getAsCXXRecordDecl();
+    initialise_part(base, base_offset(base, initialiser->isBaseVirtual()), initialiser->getInit());
+  }
+  set_vtables(constructor);
+  for (const CXXCtorInitializer* initialiser : constructor.inits()) {
+    const FieldDecl* member = initialiser->getAnyMember();
+    if (member == nullptr) continue;
+    const Position position(*this, initialiser->getSourceLocation());
+    Value* holder = this_;
+    if (const IndirectFieldDecl* path = initialiser->getIndirectMember())
+      for (const NamedDecl* step : path->chain().drop_back()) holder = field(holder, *cast<FieldDecl>(step)).address;
+    {
+      const Flow::Scope expression(flow_, Flow::Scope::Kind::FullExpression);
+      initialise_field(holder, *member, initialiser->getInit());
+    }
+    destroy_at_exit(flow_.block(), b_.offset(holder, offset_of(context_, member)), member->getType(),
+                    /*only_on_unwind=*/true);
+  }
+}
+
+void Lowering::destroy_members_at_exit(const CXXDestructorDecl& destructor) {
+  const CXXRecordDecl& record = *destructor.getParent();
+  if (record.isUnion()) return;
+  set_vtables(destructor);
+  const auto destroy_base = [&](const CXXBaseSpecifier& specifier) {
+    const CXXRecordDecl& base = *specifier.getType()->getAsCXXRecordDecl();
+    destroy_part_at_exit(base, base_offset(base, specifier.isVirtual()), /*only_on_unwind=*/false);
+  };
+  if (within_.complete == nullptr) llvm::for_each(record.vbases(), destroy_base);
+  for (const CXXBaseSpecifier& base : record.bases())
+    if (!base.isVirtual()) destroy_base(base);
+  for (const FieldDecl* member : record.fields())
+    if (!member->isAnonymousStructOrUnion())
+      destroy_at_exit(flow_.block(), b_.offset(this_, offset_of(context_, member)), member->getType());
+}
+
+// ---- Casts ----
+
+ir::Value* Lowering::unless_null(Value* pointer, llvm::function_ref<Value*()> move) {
+  return b_.branch(
+               b_.cast(pointer, ir::kBool), [&] { return ir::Values{move()}; }, [&] { return ir::Values{pointer}; })
+      .front();
+}
+
+// The path leads up from the class; the pointer may go either way along it.
+ir::Value* Lowering::follow(Value* pointer, const CXXRecordDecl* record, llvm::ArrayRef<const CXXBaseSpecifier*> path,
+                            bool downwards, bool may_be_null) {
+  const auto move = [&] {
+    Value* moved = pointer;
+    for (const CXXBaseSpecifier* step : path) {
+      const CXXRecordDecl* base = step->getType()->getAsCXXRecordDecl();
+      if (step->isVirtual()) {
+        // Only the object's table knows where a virtual base is.
+        auto& tables = *cast<ItaniumVTableContext>(context_.getVTableContext());
+        const std::string text =
+            llvm::formatv("vtable_entry<long>($0, {0})", tables.getVirtualBaseOffsetOffset(record, base).getQuantity());
+        const ir::Function& entry =
+            pure_function("vtable", {context_.LongTy, {context_.UnsignedLongTy}}, [text] { return text; });
+        moved = b_.offset(moved, b_.call(entry, {vtable_of(moved)}).front(), 1);
+      } else {
+        const std::int64_t offset = context_.getASTRecordLayout(record).getBaseClassOffset(base).getQuantity();
+        moved = b_.offset(moved, downwards ? -offset : offset);
+      }
+      record = base;
+    }
+    return moved;
+  };
+  return may_be_null ? unless_null(pointer, move) : move();
+}
+
+ir::Value* Lowering::adjust_to_base(Value* pointer, const CastExpr& cast, bool may_be_null) {
+  const bool downwards = cast.getCastKind() == CK_BaseToDerived;
+  const QualType derived = downwards ? cast.getType() : cast.getSubExpr()->getType();
+  const CXXRecordDecl* record = (derived->isPointerType() ? derived->getPointeeType() : derived)->getAsCXXRecordDecl();
+  return follow(pointer, record, {cast.path_begin(), cast.path_end()}, downwards, may_be_null);
+}
+
+ir::Value* Lowering::to_base(Value* pointer, const CXXRecordDecl& derived, const CXXRecordDecl& base) {
+  CXXBasePaths paths;
+  if (!derived.hasDefinition() || !derived.isDerivedFrom(&base, paths)) return pointer;
+  const auto path = llvm::map_to_vector(paths.front(), [](const CXXBasePathElement& step) { return step.Base; });
+  return follow(pointer, &derived, path, /*downwards=*/false, /*may_be_null=*/true);
+}
+
+// The library gives only a distance, so that the result is known to point into the same object.
+ir::Value* Lowering::dynamic_cast_to(Value* pointer, QualType from, QualType to, bool must_succeed) {
+  const Signature signature{context_.LongTy, {context_.getPointerType(from)}};
+  const ir::Function& measure =
+      importer_.add("dynamic_cast", signature,
+                    describe_template_call(context_, importer_.speller(), signature, "cast_distance", {to}));
+  Value* distance = b_.call(measure, {pointer}).front();
+  Value* succeeds = b_.compare(ir::Kind::Ne, distance, b_.index(INT64_MIN));
+  if (must_succeed) b_.when(b_.logical_not(succeeds), [&] { raise("::std::bad_cast()"); });
+  return b_
+      .branch(
+          succeeds, [&] { return ir::Values{b_.offset(pointer, distance, 1)}; },
+          [&] { return ir::Values{b_.zero(ir::kPointer)}; })
+      .front();
+}
+
+ir::Value* Lowering::type_information(const CXXTypeidExpr& expression) {
+  if (expression.isPotentiallyEvaluated()) {
+    Value* object = address(expression.getExprOperand());
+    if (expression.hasNullCheck())
+      b_.when(b_.logical_not(b_.cast(object, ir::kBool)), [&] { raise("::std::bad_typeid()"); });
+    const Signature signature{context_.VoidPtrTy, {context_.UnsignedLongTy}};
+    const ir::Native native = describe_template_call(context_, importer_.speller(), signature, "dynamic_type", {});
+    return b_.call(importer_.add("typeid", signature, native), {vtable_of(object)}).front();
+  }
+  const QualType type =
+      expression.isTypeOperand() ? expression.getTypeOperand(context_) : expression.getExprOperand()->getType();
+  const auto text = [&speller = importer_.speller(), type] {
+    return "raw(&typeid(" + speller.type_or_stand_in(type) + "))";
+  };
+  return b_.make(ir::Kind::Address, ir::kPointer, {},
+                 {.global = b_.program().add(ir::Global{"typeid", text, 0, true})});
+}
+
+}  // namespace ebb::frontend

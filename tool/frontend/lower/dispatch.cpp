@@ -1,0 +1,273 @@
+// Calls whose target is chosen at run time. Each becomes a call to a dispatcher, which compares the target with every
+// one that this file knows and calls the match directly. If there is none, it makes the real call, and the derivative
+// throws there unless nothing active is involved.
+#include "frontend/lower/lowering.h"
+#include "frontend/types.h"
+
+namespace ebb::frontend {
+
+using namespace clang;
+
+namespace {
+
+constexpr const char* kUnknownFunction =
+    "cannot differentiate a call through a pointer to a function that this file does not know; take the function's "
+    "address in this file, and show its body or mark it '[[differentiable]]'";
+constexpr const char* kUnknownToCli =
+    "; 'ebb generate' knows a lambda only if the differentiated code makes it, so use a class with an operator()";
+constexpr const char* kUnknownClass =
+    "cannot differentiate a virtual call to an override that this file does not know; include the definition of its "
+    "class, and show the override's body or mark it '[[differentiable]]'";
+
+std::string call_text(const std::string& callee, llvm::ArrayRef<std::string> arguments) {
+  return callee + "(" + llvm::join(arguments, ", ") + ")";
+}
+
+// Whether calling the function directly would serve better than the real call does.
+bool is_known(Importer& importer, const FunctionDecl& function) {
+  return has_mark(&function, Mark::Differentiable) || has_mark(&function, Mark::NoDerivative) ||
+         importer.rules().find(function) != nullptr || importer.is_visible(function);
+}
+
+// The functions of a type whose addresses are taken.
+std::vector<const FunctionDecl*> targets_of(Importer& importer, QualType type, bool methods) {
+  ASTContext& context = importer.sema().Context;
+  std::vector<const FunctionDecl*> targets;
+  for (const FunctionDecl* function : importer.variants().survey(context).address_taken) {
+    const auto* method = dyn_cast<CXXMethodDecl>(function);
+    const bool has_object = method != nullptr && method->isImplicitObjectMemberFunction();
+    if (has_object == methods && context.hasSameFunctionTypeIgnoringExceptionSpec(function->getType(), type) &&
+        (is_known(importer, *function) || (has_object && method->isVirtual()) ||
+         (function->isExternC() && function->getBuiltinID() != 0)))
+      targets.push_back(function);
+  }
+  return targets;
+}
+
+}  // namespace
+
+/// A method, and the classes whose objects it serves.
+struct Lowering::Override {
+  const CXXMethodDecl* method;
+  std::int64_t shift;  ///< From the object that the caller has to the method's own.
+  llvm::SmallVector<std::string, 1> classes;
+};
+
+const ir::Function& Lowering::dispatcher(const Variants::Key& key, const std::string& name, const Signature& signature,
+                                         const ir::Native& real, ir::Refusal refusal,
+                                         llvm::function_ref<void(Dispatch&)> add_targets) {
+  if (const ir::Function* known = importer_.variants()[key]) return *known;
+  const ir::Function& fallback = importer_.add(name, signature, real, std::move(refusal));
+  ir::Function& made =
+      b_.program().add(ir::Function{name, fallback.parameters, fallback.results, nullptr, fallback.native});
+  importer_.variants()[key] = &made;
+
+  Lowering inner(importer_, made, definition_);
+  llvm::ArrayRef<Value*> given = inner.b_.parameters();
+  Value* result = signature.returns_in_memory(context_) ? given.consume_front() : nullptr;
+  Dispatch dispatch{inner, ir::Values(given), result, {}};
+  add_targets(dispatch);
+  const auto from = [&](const auto& self, llvm::ArrayRef<Dispatch::Target> targets) -> ir::Values {
+    const auto values = [](Value* value) { return value != nullptr ? ir::Values{value} : ir::Values{}; };
+    if (targets.empty()) return values(inner.emit_call(fallback, dispatch.arguments, result));
+    return inner.b_.branch(
+        targets.front().test(), [&] { return values(targets.front().call()); },
+        [&] { return self(self, targets.drop_front()); });
+  };
+  inner.finish(from(from, dispatch.targets));
+  return made;
+}
+
+ir::Value* Lowering::call_target(const FunctionDecl& target, llvm::ArrayRef<Value*> arguments, Value* result) {
+  const Rule* rule = importer_.rules().find(target);
+  if (rule != nullptr && rule->is_scalar() && !target.getReturnType()->isReferenceType())
+    return call_with_rule(target, *rule, ir::Values(arguments));
+  return call_function(target, arguments, result);
+}
+
+ir::Value* Lowering::function_address(const FunctionDecl& function) {
+  const ir::Function*& target = importer_.variants()[{Variants::Kind::Address, function.getCanonicalDecl()}];
+  // One that has no name is stood for by a copy, which needs its body.
+  if (target == nullptr)
+    target = importer_.speller().address(&function) ? &importer_.opaque(function, Signature::of(function))
+                                                    : &importer_.function(function);
+  return b_.make(ir::Kind::Address, ir::kPointer, {}, {.callee = target});
+}
+
+ir::Value* Lowering::call_pointer(const CallExpr& expression, Value* result) {
+  const QualType pointer = expression.getCallee()->getType().getCanonicalType();
+  const auto* type = pointer->isPointerType() ? pointer->getPointeeType()->getAs<FunctionProtoType>() : nullptr;
+  if (type == nullptr || type->isVariadic()) return refuse(expression);
+  Signature signature{type->getReturnType(), {pointer}};
+  llvm::append_range(signature.parameters, type->param_types());
+  ir::Values passed{scalar(expression.getCallee())};
+  passed.append(arguments({expression.getArgs(), expression.getNumArgs()}, type->getParamTypes(),
+                          importer_.options().arguments_right_to_left));
+
+  const ir::Native real = describe_call(context_, importer_.speller(), signature, [](auto given) {
+    return Speller::Text(call_text(given.front(), given.drop_front()));
+  });
+  const auto targets = targets_of(importer_, pointer->getPointeeType(), /*methods=*/false);
+  if (targets.empty() && !is_in_library(&definition_))
+    return emit_call(importer_.add("a function pointer", signature, real, ir::Refusal{nullptr, kUnknownFunction}),
+                     passed, result);
+  const auto add_targets = [&](Dispatch& d) {
+    for (const FunctionDecl* target : targets)
+      d.targets.push_back(
+          {[&d, target] { return d.in.b_.compare(ir::Kind::Eq, d.arguments.front(), d.in.function_address(*target)); },
+           [&d, target] { return d.in.call_target(*target, llvm::ArrayRef(d.arguments).drop_front(), d.result); }});
+  };
+  const std::string reason =
+      std::string(kUnknownFunction) + (importer_.options().compiled_in_place ? "" : kUnknownToCli);
+  return emit_call(dispatcher({Variants::Kind::Dispatcher, type}, "call_pointer", signature, real,
+                              {nullptr, reason, /*at_run_time=*/true}, add_targets),
+                   passed, result);
+}
+
+ir::Value* Lowering::call_method_pointer(const CallExpr& expression, Value* result) {
+  const auto& through = *cast<BinaryOperator>(expression.getCallee()->IgnoreParenImpCasts());
+  const QualType pointer = through.getRHS()->getType().getCanonicalType().getUnqualifiedType();
+  const CXXRecordDecl& record = *pointer->castAs<MemberPointerType>()->getMostRecentCXXRecordDecl();
+  const auto* type = pointer->getPointeeType()->castAs<FunctionProtoType>();
+  if (type->isVariadic() || !record.hasDefinition()) return refuse(expression);
+  const QualType object = context_.getQualifiedType(context_.getCanonicalTagType(&record), type->getMethodQuals());
+  Signature signature{type->getReturnType(),
+                      {type->getRefQualifier() == RQ_RValue ? context_.getRValueReferenceType(object)
+                                                            : context_.getLValueReferenceType(object),
+                       context_.UnsignedLongTy, context_.UnsignedLongTy}};
+  llvm::append_range(signature.parameters, type->param_types());
+  ir::Values passed{object_of(through.getLHS())};
+  llvm::append_range(passed, pair(through.getRHS()));
+  passed.append(arguments({expression.getArgs(), expression.getNumArgs()}, type->getParamTypes(),
+                          importer_.options().arguments_right_to_left));
+
+  const auto writer = [&speller = importer_.speller(), pointer](llvm::ArrayRef<std::string> given) -> Speller::Text {
+    const Speller::Text spelt = speller.type(pointer);
+    if (!spelt) return std::nullopt;
+    return call_text("(" + given[0] + ".*" + call_text("method_from<" + *spelt + ">", given.slice(1, 2)) + ")",
+                     given.drop_front(3));
+  };
+  const auto add_targets = [&](Dispatch& d) {
+    for (const FunctionDecl* target : targets_of(importer_, pointer->getPointeeType(), /*methods=*/true)) {
+      const auto& method = *cast<CXXMethodDecl>(target);
+      const auto shift = offset_of_base(record, *method.getParent());
+      if (!shift || !importer_.speller().address(target)) continue;
+      const auto test = [&d, target, shift] {
+        ir::Builder& b = d.in.b_;
+        return b.binary(ir::Kind::And, b.compare(ir::Kind::Eq, d.arguments[1], d.in.method_word(*target)),
+                        b.compare(ir::Kind::Eq, d.arguments[2], b.integer(ir::Scalar::U64, *shift)));
+      };
+      const auto call = [&d, &method, shift] {
+        ir::Values own(llvm::ArrayRef(d.arguments).drop_front(2));
+        own.front() = d.in.b_.offset(d.arguments.front(), *shift);
+        return method.isVirtual() ? d.in.call_virtual(method, own, d.result) : d.in.call_target(method, own, d.result);
+      };
+      d.targets.push_back({test, call});
+    }
+  };
+  return emit_call(dispatcher({Variants::Kind::Dispatcher, pointer.getTypePtr()}, "call_method", signature,
+                              describe_call(context_, importer_.speller(), signature, writer),
+                              {nullptr, kUnknownFunction, /*at_run_time=*/true}, add_targets),
+                   passed, result);
+}
+
+std::vector<Lowering::Override> Lowering::overrides_of(const CXXMethodDecl& method) {
+  std::vector<Override> overrides;
+  if (!context_.getLangOpts().RTTI) return overrides;
+  for (const CXXRecordDecl* record : importer_.variants().survey(context_).polymorphic_classes) {
+    const auto given = offset_of_base(*record, *method.getParent());
+    if (!given) continue;
+    const CXXMethodDecl* final = isa<CXXDestructorDecl>(method)
+                                     ? importer_.sema().LookupDestructor(const_cast<CXXRecordDecl*>(record))
+                                     : method.getCorrespondingMethodInClass(record);
+    // Where a template's method is not yet instantiated, this file makes no such object, and the body may be invalid.
+    if (final == nullptr || final->isPureVirtual() || final->isDeleted() ||
+        (!final->isDefined() && isTemplateInstantiation(record->getTemplateSpecializationKind()) &&
+         (final->getParent() == record || final->isImplicitlyInstantiable())) ||
+        !is_known(importer_, *final))
+      continue;
+    const auto own = offset_of_base(*record, *final->getParent());
+    const Speller::Text name = importer_.speller().type(context_.getCanonicalTagType(record));
+    if (!own || !name) continue;
+    const Override found{final, *own - *given, {}};
+    auto same = llvm::find_if(
+        overrides, [&](const Override& other) { return other.method == final && other.shift == found.shift; });
+    (same != overrides.end() ? *same : overrides.emplace_back(found)).classes.push_back(*name);
+  }
+  return overrides;
+}
+
+ir::Value* Lowering::is_served_by(const Override& target, Value* object) {
+  const auto tests = llvm::map_range(
+      target.classes, [](const std::string& name) { return "*dynamic_type($0) == typeid(" + name + ")"; });
+  const std::string text = "(" + llvm::join(tests, " || ") + ")";
+  const ir::Function& test =
+      pure_function("typeid", {context_.BoolTy, {context_.UnsignedLongTy}}, [text] { return text; });
+  return b_.call(test, {vtable_of(object)}).front();
+}
+
+ir::Value* Lowering::call_virtual(const CXXMethodDecl& method, llvm::ArrayRef<Value*> arguments, Value* result) {
+  const Signature signature = Signature::of(method);
+  const std::string name = isa<CXXDestructorDecl>(method) ? "destroy" : method.getNameAsString();
+  const ir::Native real = describe_function(context_, importer_.speller(), method, signature, /*dispatch=*/true);
+  if (method.isVariadic())
+    return refuse("cannot differentiate a call to a variadic virtual function", signature.result);
+  if (real.origin != ir::Origin::User) return emit_call(importer_.add(name, signature, real), arguments, result);
+  const std::vector<Override> overrides = overrides_of(method);
+  if (overrides.empty() && !is_in_library(&method) && !isa<CXXDestructorDecl>(method))
+    return emit_call(importer_.add(name, signature, real, ir::Refusal{nullptr, kUnknownClass}), arguments, result);
+
+  const auto add_targets = [&](Dispatch& d) {
+    for (const Override& target : overrides) {
+      const auto call = [&] {
+        ir::Values own = d.arguments;
+        own.front() = d.in.b_.offset(own.front(), target.shift);
+        Value* returned = d.in.call_target(*target.method, own, d.result);
+        // An override may return a pointer to a derived class.
+        const CXXRecordDecl* wanted = signature.result->getPointeeCXXRecordDecl();
+        return wanted != nullptr
+                   ? d.in.to_base(returned, *target.method->getReturnType()->getPointeeCXXRecordDecl(), *wanted)
+                   : returned;
+      };
+      d.targets.push_back({[&] { return d.in.is_served_by(target, d.arguments.front()); }, call});
+    }
+  };
+  return emit_call(dispatcher({Variants::Kind::Dispatcher, method.getCanonicalDecl()}, name, signature, real,
+                              {nullptr, kUnknownClass, /*at_run_time=*/true}, add_targets),
+                   arguments, result);
+}
+
+void Lowering::delete_virtually(const CXXDestructorDecl& destructor, Value* object) {
+  const Signature signature{context_.VoidTy,
+                            {context_.getPointerType(context_.getCanonicalTagType(destructor.getParent()))}};
+  const auto writer = [&destructor](auto arguments) {
+    // A class with a protected destructor deletes itself. Its table has the deleting destructor after the other.
+    if (destructor.getAccess() == AS_public) return Speller::Text("delete " + arguments.front());
+    const auto slot = cast<ItaniumVTableContext>(destructor.getASTContext().getVTableContext())
+                          ->getMethodVTableIndex(GlobalDecl(&destructor, Dtor_Deleting));
+    return Speller::Text(llvm::formatv("vtable_entry<void (*)(void*)>(read_as<unsigned long>($0), {0})($0)", 8 * slot));
+  };
+  ir::Native real = describe_call(context_, importer_.speller(), signature, writer);
+  real.may_throw = false;
+  const std::vector<Override> overrides = overrides_of(destructor);
+  const auto add_targets = [&](Dispatch& d) {
+    for (const Override& target : overrides) {
+      const FunctionDecl* deallocator = cast<CXXDestructorDecl>(target.method)->getOperatorDelete();
+      const auto call = [&, deallocator]() -> Value* {
+        const QualType type = context_.getCanonicalTagType(target.method->getParent());
+        Value* whole = d.in.b_.offset(d.arguments.front(), target.shift);
+        d.in.destroy(whole, type);
+        d.in.deallocate(*deallocator, whole, b_.index(size(type)), type);
+        return nullptr;
+      };
+      if (deallocator != nullptr)
+        d.targets.push_back({[&] { return d.in.is_served_by(target, d.arguments.front()); }, call});
+    }
+  };
+  const ir::Function& deleter =
+      dispatcher({Variants::Kind::Deleter, destructor.getCanonicalDecl()}, "delete_object", signature, real,
+                 {nullptr, kUnknownClass, /*at_run_time=*/true}, add_targets);
+  b_.when(b_.cast(object, ir::kBool), [&] { b_.call(deleter, {object}); });
+}
+
+}  // namespace ebb::frontend

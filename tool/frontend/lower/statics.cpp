@@ -1,0 +1,111 @@
+// Variables with static storage. Those inside a function are shared with the function's own compiled code.
+#include "frontend/local_names.h"
+#include "frontend/lower/lowering.h"
+#include "frontend/types.h"
+
+namespace ebb::frontend {
+
+using namespace clang;
+
+namespace {
+
+// Whether the expression has one value whenever it is evaluated, as `std::acos(-1.0)` has.
+bool is_timeless(const ASTContext& context, const Stmt* expression) {
+  if (const auto* reference = dyn_cast<DeclRefExpr>(expression)) {
+    const auto* variable = dyn_cast<VarDecl>(reference->getDecl());
+    if (variable == nullptr) return isa<EnumConstantDecl>(reference->getDecl()) || is_in_library(reference->getDecl());
+    return variable->getType().isConstQualified() && variable->getType()->isArithmeticType() && variable->hasInit() &&
+           !isa<ParmVarDecl>(variable) && (variable->hasGlobalStorage() || variable->isConstexpr()) &&
+           is_timeless(context, variable->getInit());
+  }
+  if (const auto* call = dyn_cast<CallExpr>(expression)) {
+    const FunctionDecl* callee = call->getDirectCallee();
+    if (callee == nullptr || !call->getType()->isRealFloatingType() ||
+        (callee->getBuiltinID() == 0 && !callee->isConstexpr()))
+      return false;
+  }
+  return !isa<CXXThisExpr>(expression) &&
+         llvm::all_of(expression->children(), [&](const Stmt* child) { return is_timeless(context, child); });
+}
+
+// A static local that can be worked out afresh, as a constant that the optimiser sees. Its address must not be
+// returned.
+bool is_recomputable(const ASTContext& context, const VarDecl& variable) {
+  const auto* function = dyn_cast<FunctionDecl>(variable.getDeclContext());
+  return variable.isStaticLocal() && function != nullptr && !function->getReturnType()->isPointerOrReferenceType() &&
+         variable.getType().isConstQualified() && variable.getType()->isArithmeticType() && variable.hasInit() &&
+         is_timeless(context, variable.getInit());
+}
+
+// Whether running the code could read a floating value that the program is able to change.
+class StateSearch {
+ public:
+  bool finds(const Stmt* s) {
+    if (s == nullptr) return false;
+    const Decl* used = nullptr;
+    if (const auto* reference = dyn_cast<DeclRefExpr>(s)) used = reference->getDecl();
+    if (const auto* member = dyn_cast<MemberExpr>(s)) used = member->getMemberDecl();
+    if (const auto* construction = dyn_cast<CXXConstructExpr>(s)) used = construction->getConstructor();
+    if (const auto* given = dyn_cast<CXXDefaultInitExpr>(s)) return finds(given->getExpr());
+    if (const auto* given = dyn_cast<CXXDefaultArgExpr>(s)) return finds(given->getExpr());
+    return (used != nullptr && seen_.insert(used).second && finds(*used)) ||
+           llvm::any_of(s->children(), [&](const Stmt* child) { return finds(child); });
+  }
+
+ private:
+  bool finds(const Decl& used) {
+    if (const auto* variable = dyn_cast<VarDecl>(&used)) {
+      const QualType type = variable->getType();
+      return variable->hasGlobalStorage() && !is_in_library(variable) && reaches_floats(type) &&
+             (!type.isConstant(used.getASTContext()) || type->isPointerType());
+    }
+    const auto* function = dyn_cast<FunctionDecl>(&used);
+    if (function == nullptr || has_mark(function, Mark::NoDerivative)) return false;
+    const FunctionDecl* definition = function->getDefinition();
+    if (definition == nullptr) return !function->isTrivial() && !is_in_library(function->getFirstDecl());
+    const auto* constructor = dyn_cast<CXXConstructorDecl>(definition);
+    return finds(definition->getBody()) ||
+           (constructor != nullptr && llvm::any_of(constructor->inits(), [&](const CXXCtorInitializer* initialiser) {
+              return finds(initialiser->getInit());
+            }));
+  }
+
+  llvm::SmallPtrSet<const Decl*, 16> seen_;
+};
+
+}  // namespace
+
+void Lowering::declare_static(const VarDecl& variable) {
+  if (is_recomputable(context_, variable) || is_constant_table(context_, variable)) return;
+  const std::string name = "'" + variable.getNameAsString() + "'";
+  if (!is_self_contained(variable))
+    return (void)refuse("cannot differentiate a function whose static variable " + name +
+                        " is initialised from its arguments or locals; assign to it after its declaration");
+  if (!importer_.speller().can_reach(variable))
+    return (void)refuse("'ebb generate' cannot reach the static variable " + name +
+                        " of a template, a macro or a header; declare it outside the function, or use the plugin");
+  if (!is_initialised_on_first_use(variable)) return;
+
+  // The initialiser is run as it was compiled, so it must read nothing active.
+  ir::Native native;
+  native.call = importer_.global(variable)->address;
+  native.may_throw = true;
+  std::optional<ir::Refusal> refusal;
+  if (StateSearch().finds(variable.getInit()))
+    refusal = {nullptr, "cannot differentiate the initialiser of the static variable " + name +
+                            "; assign to it after its declaration"};
+  b_.call(importer_.add(variable.getNameAsString(), {context_.VoidTy, {}}, std::move(native), refusal), {});
+}
+
+// Also serves the constants of an enclosing function, which a lambda uses without capturing them.
+Lowering::Place Lowering::global(const VarDecl& variable, QualType type) {
+  if (is_recomputable(context_, variable)) return {temporary(variable.getInit(), flow_.block()), type};
+  if (variable.isLocalVarDecl() && !variable.hasExternalStorage() && !is_constant_table(context_, variable) &&
+      !importer_.speller().can_reach(variable))
+    return {refuse("cannot reach '" + variable.getName() + "' from outside the function that declares it"), type};
+  Value* address = b_.make(ir::Kind::Address, ir::kPointer, {}, {.global = importer_.global(variable)});
+  address->name = variable.getName();
+  return {address, type};
+}
+
+}  // namespace ebb::frontend

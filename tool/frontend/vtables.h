@@ -1,0 +1,25 @@
+// Virtual tables, as the Itanium C++ ABI has them.
+#pragma once
+
+#include "frontend/speller.h"
+
+namespace ebb::frontend {
+
+struct VirtualPointer {
+  std::int64_t in_object;
+  std::int64_t in_table;  ///< Where it points.
+};
+
+/// Those of a complete object of the class, in order.
+std::vector<VirtualPointer> virtual_pointers(const clang::CXXRecordDecl& record);
+
+/// The table's symbol, or nothing where that depends on the order in which the host compiler meets unnamed types.
+std::optional<std::string> vtable_symbol(const clang::CXXRecordDecl& record);
+
+/// Declares the table under a name, which it gives, and sees that the host compiler emits it.
+std::string declare_vtable(Speller& speller, const clang::CXXRecordDecl& record);
+
+/// Whether a method may do something with its object that depends on the object's dynamic type.
+bool may_observe_dynamic_type(const clang::CXXMethodDecl& method);
+
+}  // namespace ebb::frontend
