@@ -114,7 +114,9 @@ LocalNames export_local_names(ASTContext& context, llvm::StringRef generated) {
   if (generated.empty()) return names;
   const SourceManager& sources = context.getSourceManager();
   int key = 0;
-  for (const Decl* added : runtime_namespace(context)->decls()) {
+  std::vector<const Decl*> members;
+  for (const NamespaceDecl* part : runtime_namespace(context)->redecls()) llvm::append_range(members, part->decls());
+  for (const Decl* added : members) {
     const NamedDecl* local = local_behind(*added);
     if (local == nullptr) continue;
     const llvm::StringRef name = cast<NamedDecl>(added)->getName();
