@@ -60,11 +60,12 @@ class Recording {
     const std::lock_guard<std::mutex> lock(mutex_);
     if (std::exchange(interrupted_, true))
       throw std::logic_error("ebb: an earlier call of this pullback was ended by an exception");
+    bool shares_exposed = false;
     if constexpr (std::is_class_v<Result>) {
       interrupted_ = false;
       seeds_.check(cotangent);
       interrupted_ = true;
-      seeds_.add(std::addressof(cotangent));
+      shares_exposed = seeds_.add(std::addressof(cotangent));
     } else {
       result_.seed(cotangent);
     }
@@ -74,6 +75,7 @@ class Recording {
                records_.function);
     replay(records_.arguments);
     sweep_.end_reversing();
+    if (shares_exposed) std::apply([](auto&... arguments) { (unshare(arguments), ...); }, arguments_);
     auto derivatives = std::apply([](auto&... arguments) { return gather<false>(arguments...); }, arguments_);
     interrupted_ = false;
     return derivatives;

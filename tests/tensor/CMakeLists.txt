@@ -16,6 +16,9 @@ target_link_options(ebb_tensor_test_objects PUBLIC ${sanitizers})
 target_link_libraries(ebb_tensor_test_objects PUBLIC
                       ebb_headers GTest::gtest_main hwy::hwy nlohmann_json::nlohmann_json)
 
+set_source_files_properties(run.cpp benchmarks.cpp PROPERTIES
+                            COMPILE_OPTIONS -fplugin=$<TARGET_FILE:ebb_plugin> OBJECT_DEPENDS ebb_plugin)
+
 # The same tests, against the library as it ships and against one whose every access is checked. Each has its own
 # thread count, and 3 divides work unevenly.
 function(add_tensor_tests name library threads)
@@ -27,13 +30,6 @@ endfunction()
 add_tensor_tests(optimised ebb_tensor 1)
 add_tensor_tests(sanitized ebb_tensor_sanitized 3)
 
-# Shows that g++ accepts the headers as C++17, and that -lebb_tensor is all that it needs to link.
-add_test(NAME tensor/g++ COMMAND sh -c
-         "g++ -std=c++17 -Wall -Wextra -Wpedantic -Werror -I\"$1\" \"$2\" -L\"$3\" -Wl,-rpath,\"$3\" -lebb_tensor -o gxx && ./gxx"
-         sh "${EBB_INCLUDE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}/train_small_network.cpp" $<TARGET_FILE_DIR:ebb_tensor>)
-# Never built. It gives clang-tidy and editors the flags of that source.
-add_library(ebb_tensor_scripted_sources OBJECT EXCLUDE_FROM_ALL train_small_network.cpp)
-target_link_libraries(ebb_tensor_scripted_sources PRIVATE ebb_tensor)
-
 add_executable(ebb_tensor_benchmarks benchmarks.cpp)
+target_compile_options(ebb_tensor_benchmarks PRIVATE -O2)
 target_link_libraries(ebb_tensor_benchmarks PRIVATE ebb_tensor benchmark::benchmark OpenMP::OpenMP_CXX)

@@ -12,15 +12,15 @@
 #include <random>
 #include <vector>
 
-#include "differentiate.h"
-#include "small_network.h"
+#include "../../examples/fashion_network.h"
+#include "operations.h"
 
 namespace ebb::testing {
 namespace {
 
 std::mt19937 engine(0);  // NOLINT(bugprone-random-generator-seed): every run times the same inputs.
 
-Tensor<float> random_like(const Tensor<float>& x) { return random_values(x.shape(), 1, engine); }
+Tensor<float> random_like(const Tensor<float>& x) { return fashion::uniform(x.shape(), 1, engine); }
 
 Pieces<float> random_like(Pieces<float> pieces) {
   for (Tensor<float>& piece : pieces) piece = random_like(piece);
@@ -66,13 +66,13 @@ void add_row(const std::string& name, const Arguments& arguments, const Inputs&.
         [&](const auto&... inputs) {
           const auto cotangent = random_like(F(inputs..., arguments));
           time_steps(state, [&] {
-            const auto [value, pullback] = differentiate<F>(inputs..., arguments);
+            const auto [value, pullback] = value_with_pullback<F>(inputs..., arguments);
             auto gradient = pullback(cotangent);
             benchmark::DoNotOptimize(gradient);
           });
           state.counters["floor_ms"] = floor_milliseconds((inputs.size() + ... + elements(cotangent)));
         },
-        std::tuple{random_values(shapes, 1, engine)...});
+        std::tuple{fashion::uniform(shapes, 1, engine)...});
   };
   benchmark::RegisterBenchmark((name + " " + to_string(std::get<0>(std::tie(shapes...)))).c_str(), run)
       ->Unit(benchmark::kMillisecond);
@@ -111,11 +111,11 @@ void add_rows() {
 
 void training_step(benchmark::State& state) {
   omp_set_num_threads(static_cast<int>(state.range(0)));
-  SmallNetwork network(engine);
-  const Tensor<float> images = random_values({64, 28, 28, 1}, 1, engine);
-  const Tensor<float> scores = random_values({64, 10}, 1, engine);
+  fashion::Trainer trainer(fashion::random_network(engine));
+  const Tensor<float> images = fashion::uniform({64, 28, 28, 1}, 1, engine);
+  const Tensor<float> scores = fashion::uniform({64, 10}, 1, engine);
   const Tensor<float> targets = scores / abs(scores);
-  time_steps(state, [&] { benchmark::DoNotOptimize(network.train(images, targets, 0.01F)); });
+  time_steps(state, [&] { benchmark::DoNotOptimize(trainer.train(images, targets, 1e-3F)); });
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 #include <type_traits>
 
 #include "case.h"
-#include "differentiate.h"
 
 namespace ebb::testing {
 namespace {
@@ -48,7 +47,7 @@ Outcome run_on(const Case& call, const Inputs&... inputs) {
   outcome.plain_outputs = values_of(F(inputs..., call.arguments));
   // A refusal has to come from the function itself, and not from its pullback's want of a cotangent.
   if (call.refused) return outcome;
-  const auto [value, pullback] = differentiate<F>(inputs..., call.arguments);
+  const auto [value, pullback] = value_with_pullback<F>(inputs..., call.arguments);
   using Value = std::remove_const_t<decltype(value)>;
   outcome.outputs = values_of(value);
   outcome.gradients = values_of(pullback(take<Value>(call.cotangents, 0)));

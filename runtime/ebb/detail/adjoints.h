@@ -37,12 +37,14 @@ class Adjoints {
     require_same_shape(cursor.place == nullptr);
   }
 
-  /// adjoints += terms. Whole values are moved from, unless they are const.
+  /// adjoints += terms. Whole values are moved from, unless they are const. Then they are shared, and the result
+  /// says whether the program could still write to one of them.
   template <class T>
-  void add(T* terms, std::size_t count = 1) const {
-    Cursor<std::is_const_v<T> ? Action::AddCopy : Action::Add> cursor(first_);
+  bool add(T* terms, std::size_t count = 1) const {
+    Cursor<std::is_const_v<T> ? Action::AddShared : Action::Add> cursor(first_);
     zip_array(cursor, count, terms);
     require_same_shape(cursor.place == nullptr);
+    return cursor.found_exposed;
   }
 
   /// cotangents = adjoints; adjoints = 0. Gives false if they were all zero.
@@ -113,7 +115,7 @@ class Adjoints {
     bool has_any = false;
   };
 
-  enum class Action : std::uint8_t { Check, Add, AddCopy, Take };
+  enum class Action : std::uint8_t { Check, Add, AddShared, Take };
 
   template <Action A>
   struct Cursor : Visitor {
@@ -144,7 +146,8 @@ class Adjoints {
         value = node->take();
         found_nonzero = found_nonzero || !value.is_null();
       } else if (!node->is_constant) {
-        node->add(A == Action::Add ? std::move(value) : W(value));
+        found_exposed = found_exposed || WholeTraits<W>::is_exposed(value);
+        node->add(A == Action::Add ? std::move(value) : WholeTraits<W>::alias(value));
       }
     }
 
@@ -155,6 +158,7 @@ class Adjoints {
 
     const Place* place;
     bool found_nonzero = false;
+    bool found_exposed = false;
   };
 
   template <bool Writes, class T>

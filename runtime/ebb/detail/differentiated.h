@@ -127,10 +127,18 @@ void separate(Arguments&... arguments) {
                 "or pass a pointer to ebb::reverse with ebb::active");
   const auto each = [&](auto& argument) {
     if constexpr (kCanBeCopied<Bare<decltype(argument)>>)
-      if (((arguments.slot().value == argument.value ? 1 : 0) + ...) > 1)
+      // Compared as pointers, g++ would take one argument for the other, and warn of reading past its end.
+      if (((address_of(arguments.slot().value) - address_of(argument.value) == 0 ? 1 : 0) + ...) > 1)
         argument.value = &argument.copy.emplace(*argument.value);
   };
   (each(arguments), ...);
+}
+
+/// Gives each whole value in the derivative elements of its own, as asking to write to them does.
+template <class Argument>
+void unshare([[maybe_unused]] Argument& argument) {
+  if constexpr (kHasDerivative<Argument>)
+    for_each_run([](std::size_t /*count*/, auto* /*run*/) {}, argument.derivative);
 }
 
 /// The derivatives, bare if there is one. Unless this is their `Last` use, they are left as zeros.

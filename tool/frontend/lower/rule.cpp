@@ -9,6 +9,22 @@ namespace ebb::frontend {
 
 using namespace clang;
 
+namespace {
+
+// A closure's type has no name of its own.
+Speller::Text result_type(Speller& speller, const FunctionDecl& function) {
+  std::vector<std::string> arguments;
+  for (const ParmVarDecl* parameter : function.parameters()) {
+    const Speller::Text type = speller.type(parameter->getType());
+    if (!type) return std::nullopt;
+    arguments.push_back("::std::declval<" + *type + ">()");
+  }
+  const Speller::Text call = speller.call(&function, arguments);
+  return call ? Speller::Text("decltype(" + *call + ")") : std::nullopt;
+}
+
+}  // namespace
+
 void lower_rule(Importer& importer, const Rule& rule, const Signature& signature, ir::Function& wrapper) {
   Lowering(importer, wrapper, *rule.function).rule_body(rule, signature);
 }
@@ -41,8 +57,8 @@ void Lowering::rule_body(const Rule& rule, const Signature& signature) {
                       ->result();
     emit_call(importer_.function(*rule.function), passed, made);
     if (made_type.isDestructedType() != QualType::DK_none) {
-      const auto owned = [&speller = importer_.speller(), made_type](auto) -> Speller::Text {
-        const Speller::Text type = speller.type(made_type);
+      const auto owned = [&speller = importer_.speller(), &rule](auto) -> Speller::Text {
+        const Speller::Text type = result_type(speller, *rule.function);
         return type ? Speller::Text("sweep.own(reinterpret_cast<" + *type + "*>($0))") : std::nullopt;
       };
       const Signature takes_pointer{context_.VoidTy, {context_.VoidPtrTy}};
