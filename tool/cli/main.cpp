@@ -37,6 +37,8 @@ cl::opt<Compiler> argument_order("argument-order", cl::desc("Evaluate the argume
                                  cl::values(clEnumValN(Compiler::Gcc, "gcc", "g++: last first (the default)"),
                                             clEnumValN(Compiler::Clang, "clang", "Clang: first first")),
                                  cl::init(Compiler::Gcc), cl::sub(generate), cl::cat(category));
+cl::opt<bool> exact_order("exact-order", cl::desc("Regroup none of the function's own sums"), cl::sub(generate),
+                          cl::cat(category));
 cl::opt<bool> no_optimise("no-optimise", cl::desc("Run only the passes that differentiation needs"), cl::sub(generate),
                           cl::cat(category));
 cl::opt<bool> print_ir("print-ir", cl::desc("Print Ebb's IR after each pass"), cl::sub(generate), cl::cat(category));
@@ -66,6 +68,7 @@ int run_generate(const ebb::cli::Installation& installation, std::vector<std::st
   flags.insert(flags.begin(), {"-I" + installation.include_path, "-resource-dir=" EBB_CLANG_RESOURCE_DIR});
   commands = ebb::cli::for_clang(std::move(commands), std::move(flags));
   const ebb::Options options{.optimise = !no_optimise,
+                             .exact_order = exact_order,
                              .arguments_right_to_left = argument_order == Compiler::Gcc,
                              .compiled_in_place = false,
                              .print_ir = print_ir};

@@ -17,11 +17,14 @@ class Action : public clang::PluginASTAction {
     for (const std::string& argument : arguments) {
       if (argument == "no-optimise")
         options_.optimise = false;
+      else if (argument == "exact-order")
+        options_.exact_order = true;
       else if (argument == "print-ir")
         options_.print_ir = true;
       else
         diagnostics.Report(diagnostics.getCustomDiagID(
-            clang::DiagnosticsEngine::Error, "unknown option '%0' for Ebb; there are 'no-optimise' and 'print-ir'"))
+            clang::DiagnosticsEngine::Error,
+            "unknown option '%0' for Ebb; there are 'exact-order', 'no-optimise' and 'print-ir'"))
             << argument;
     }
     return true;
