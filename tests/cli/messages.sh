@@ -17,3 +17,9 @@ expect_message "unknown option 'fast'"
 ebb --help >messages
 expect_message generate
 expect_message --plugin-path
+
+write_model loop.cpp '1; for (int i = 0; i < x; ++i) y *= y; return 1'
+sed -i 's/return 1;//' loop.cpp
+ebb explain loop.cpp 2>messages
+expect_message 'remark: this loop: '
+expect_no_files loop.ebb.cpp

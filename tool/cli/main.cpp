@@ -27,21 +27,23 @@ cl::opt<bool> library_path("library-path", cl::desc("Print the folder that holds
 
 cl::SubCommand generate(
     "generate", "Write FOLDER/name.ebb.cpp for each name.cpp, to be compiled in its place. Compiler flags follow --");
+cl::SubCommand explain("explain", "Say how each loop is differentiated, and write nothing. Compiler flags follow --");
+cl::SubCommandGroup both{&generate, &explain};
 cl::list<std::string> sources(cl::Positional, cl::OneOrMore, cl::desc("<source>... [-- <compiler flags>]"),
-                              cl::sub(generate), cl::cat(category));
+                              cl::sub(both), cl::cat(category));
 cl::opt<std::string> output("o", cl::Required, cl::desc("Where to write"), cl::value_desc("folder"), cl::sub(generate),
                             cl::cat(category));
 cl::opt<std::string> build("p", cl::desc("Take each source's flags from compile_commands.json in this folder"),
-                           cl::value_desc("folder"), cl::sub(generate), cl::cat(category));
+                           cl::value_desc("folder"), cl::sub(both), cl::cat(category));
 cl::opt<Compiler> argument_order("argument-order", cl::desc("Evaluate the arguments of a call in the order of"),
                                  cl::values(clEnumValN(Compiler::Gcc, "gcc", "g++: last first (the default)"),
                                             clEnumValN(Compiler::Clang, "clang", "Clang: first first")),
-                                 cl::init(Compiler::Gcc), cl::sub(generate), cl::cat(category));
-cl::opt<bool> exact_order("exact-order", cl::desc("Regroup none of the function's own sums"), cl::sub(generate),
+                                 cl::init(Compiler::Gcc), cl::sub(both), cl::cat(category));
+cl::opt<bool> exact_order("exact-order", cl::desc("Regroup none of the function's own sums"), cl::sub(both),
                           cl::cat(category));
-cl::opt<bool> no_optimise("no-optimise", cl::desc("Run only the passes that differentiation needs"), cl::sub(generate),
+cl::opt<bool> no_optimise("no-optimise", cl::desc("Run only the passes that differentiation needs"), cl::sub(both),
                           cl::cat(category));
-cl::opt<bool> print_ir("print-ir", cl::desc("Print Ebb's IR after each pass"), cl::sub(generate), cl::cat(category));
+cl::opt<bool> print_ir("print-ir", cl::desc("Print Ebb's IR after each pass"), cl::sub(both), cl::cat(category));
 // NOLINTEND(*-non-const-global-variables, *-throwing-static-initialization)
 
 int fail(const llvm::Twine& message) {
@@ -62,7 +64,7 @@ std::unique_ptr<tooling::CompilationDatabase> load_commands() {
 }
 
 // Nothing is written unless every source succeeds, and each file is replaced whole.
-int run_generate(const ebb::cli::Installation& installation, std::vector<std::string> flags) {
+int run(const ebb::cli::Installation& installation, std::vector<std::string> flags) {
   auto commands = load_commands();
   if (!commands) return 1;
   flags.insert(flags.begin(), {"-I" + installation.include_path, "-resource-dir=" EBB_CLANG_RESOURCE_DIR});
@@ -71,9 +73,10 @@ int run_generate(const ebb::cli::Installation& installation, std::vector<std::st
                              .exact_order = exact_order,
                              .arguments_right_to_left = argument_order == Compiler::Gcc,
                              .compiled_in_place = false,
+                             .explain = static_cast<bool>(explain),
                              .print_ir = print_ir};
 
-  const fs::path folder = fs::absolute(output.getValue());
+  const fs::path folder = explain ? fs::current_path() : fs::absolute(output.getValue());
   std::map<std::string, std::string> files;
   for (const std::string& source : sources) {
     if (!fs::is_regular_file(source)) return fail("no such file: '" + source + "'");
@@ -84,8 +87,9 @@ int run_generate(const ebb::cli::Installation& installation, std::vector<std::st
     auto text =
         ebb::cli::generate(*commands, fs::absolute(source).lexically_normal().string(), folder.string(), options);
     if (!text) return 1;
-    files[path] = std::move(*text);
+    if (generate) files[path] = std::move(*text);
   }
+  if (explain) return 0;
   if (const std::error_code error = llvm::sys::fs::create_directories(folder.string()))
     return fail("cannot create '" + output + "': " + error.message());
   for (const auto& [path, text] : files) {
@@ -110,7 +114,7 @@ int main(int argc, char** argv) try {
   cl::ParseCommandLineOptions(static_cast<int>(separator - argv), argv, "Automatic differentiation for C++\n");
 
   const ebb::cli::Installation installation(argv[0]);
-  if (generate) return run_generate(installation, {separator == end ? end : separator + 1, end});
+  if (generate || explain) return run(installation, {separator == end ? end : separator + 1, end});
   if (plugin_path) llvm::outs() << installation.plugin_path << "\n";
   if (include_path) llvm::outs() << installation.include_path << "\n";
   if (library_path) llvm::outs() << installation.library_path << "\n";

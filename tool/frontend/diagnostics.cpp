@@ -60,4 +60,18 @@ void Diagnostics::report(const analysis::Problem& problem, SourceLocation reques
   if (at != request) note(request, request_note);
 }
 
+void Diagnostics::explain(llvm::ArrayRef<ir::Program::Remark> remarks) {
+  std::multimap<SourceLocation, std::string, BeforeThanCompare<SourceLocation>> placed{
+      BeforeThanCompare<SourceLocation>(sema_.SourceMgr)};
+  for (const auto& [innermost, text] : remarks) {
+    const ir::Site* site = innermost;
+    while (site != nullptr && is_foreign(location_of(site->location))) site = site->caller;
+    if (site == nullptr) continue;
+    const std::pair entry(location_of(site->location),
+                          (site == innermost ? "this loop: " : "a loop in this call: ") + text);
+    if (remarked_.insert(entry).second) placed.insert(entry);
+  }
+  for (const auto& [at, text] : placed) emit(sema_.Diags.getCustomDiagID(DiagnosticsEngine::Remark, "%0"), at, text);
+}
+
 }  // namespace ebb::frontend

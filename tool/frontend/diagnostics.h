@@ -1,6 +1,8 @@
 // Ebb's errors and warnings, reported through Clang.
 #pragma once
 
+#include <set>
+
 #include "analysis/problem.h"
 #include "frontend/clang.h"
 
@@ -18,6 +20,9 @@ class Diagnostics {
   /// for. Each expression is reported once, however many requests reach it.
   void report(const analysis::Problem& problem, clang::SourceLocation request, const llvm::Twine& request_note);
 
+  /// Gives each remark once, at the innermost position that the user wrote, in the order of the source.
+  void explain(llvm::ArrayRef<ir::Program::Remark> remarks);
+
   /// Whether the position is in a system header or in Ebb's own, which the user cannot mend.
   bool is_foreign(clang::SourceLocation at) const;
 
@@ -26,6 +31,7 @@ class Diagnostics {
 
   clang::Sema& sema_;
   llvm::DenseSet<clang::SourceLocation> reported_;
+  std::set<std::pair<clang::SourceLocation, std::string>> remarked_;
 };
 
 inline clang::SourceLocation location_of(std::uint64_t encoding) {

@@ -119,6 +119,7 @@ std::optional<std::string> Generator::write(transform::Derivative& derivative, c
     text = "\n// Pullback of " + as_comment(title) + "\n" + emitter_.emit(functions, derivative.problems);
   }
   for (const analysis::Problem& problem : derivative.problems) diagnostics_.report(problem, at, note);
+  if (options_.explain) diagnostics_.explain(derivative.remarks);
   return derivative.problems.empty() ? std::optional(text) : std::nullopt;
 }
 

@@ -19,12 +19,14 @@ class Action : public clang::PluginASTAction {
         options_.optimise = false;
       else if (argument == "exact-order")
         options_.exact_order = true;
+      else if (argument == "explain")
+        options_.explain = true;
       else if (argument == "print-ir")
         options_.print_ir = true;
       else
         diagnostics.Report(diagnostics.getCustomDiagID(
             clang::DiagnosticsEngine::Error,
-            "unknown option '%0' for Ebb; there are 'exact-order', 'no-optimise' and 'print-ir'"))
+            "unknown option '%0' for Ebb; there are 'exact-order', 'explain', 'no-optimise' and 'print-ir'"))
             << argument;
     }
     return true;

@@ -215,8 +215,6 @@ Derivative Pipeline::differentiate(const Request& request) {
   if (options_.optimise) reshape(module);
   derivative.sweeps = reverse_mode(module, request.name);
   derivative.remarks = program_.take_remarks();
-  if (options_.print_ir)
-    for (const Program::Remark& remark : derivative.remarks) llvm::errs() << "// " << remark.text << "\n";
   return derivative;
 }
 
