@@ -1,8 +1,8 @@
 // A function of another file may be handed memory that becomes active only later. It may also keep the pointer.
 #include <ebb/ebb.h>
 
-void fill(double* values);
-double recall();
+void fill(double* values);  // expected-note 3 {{mark the declaration}}
+double recall();            // expected-note 2 {{mark the declaration}}
 extern double* kept;
 
 [[differentiable]] double filled_first(double x) {
@@ -21,9 +21,9 @@ extern double* kept;
   return values[0];
 }
 
-[[differentiable]] double recalled(double x) {  // expected-note {{is marked}}
+[[differentiable]] double recalled(double x) {  // expected-note 2 {{is marked}}
   double values[3];
-  fill(values);
+  fill(values);  // expected-error {{not differentiable}} expected-note {{defined in other files}}
   values[0] *= x;
   return recall();  // expected-error {{not differentiable}} expected-note {{defined in other files}}
 }

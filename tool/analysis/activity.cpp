@@ -38,10 +38,15 @@ Activity::Activity(ir::Module& module, const PointsTo& points_to)
       points_to_(points_to),
       successors_(3 * points_to.all().size()),
       predecessors_(successors_.size()),
-      hidden_state_(new_node()) {
+      hidden_state_(new_node()),
+      unknown_reads_(new_node()),
+      behind_globals_(points_to.behind_globals()),
+      precedence_(module.entry()) {
   seed();
+  link(hidden_state_, unknown_reads_);
   for (const ir::Function* function : module.functions())
-    ir::walk_forward(function->body(), [&](const ir::Op& op) { visit(op); });
+    ir::walk_forward(function->body(), [&](const ir::Op& op) { visit(*(visited_ = &op)); });
+  link_kept_objects();
   varied_ = reachable(sources_, successors_);
   useful_ = reachable(sinks_, predecessors_);
 }
@@ -60,6 +65,9 @@ Activity::Node Activity::node(const void* key) {
 void Activity::link(Node from, Node to) {
   successors_[from].push_back(to);
   predecessors_[to].push_back(from);
+  const ObjectId object = to / 3;
+  if (visited_ != nullptr && object < points_to_.all().size() && to == node(object, Facet::Stored))
+    stores_[object].emplace_back(visited_, from);
 }
 
 void Activity::link(const ir::Value* from, Node to) {
@@ -184,7 +192,7 @@ void Activity::visit_load(const ir::Op& op) {
   if (type.is_floating() || op.attributes.raw_bits) read(op, from, result);
   if (type.is_integer())
     for (const ObjectId object : from.attached) link(node(object, Facet::Bits), result);
-  if (type.is_floating() && from.attached.test(kGlobals)) link(hidden_state_, result);
+  if (type.is_floating() && from.attached.test(kGlobals)) link(unknown_reads_, result);
   // Through a cast pointer or a union, the memory may have been written as an integer.
   if (type.is_floating() && op.attributes.punned) {
     const Node rebuilt = suspect(op, kFromBits);
@@ -283,8 +291,7 @@ void Activity::visit_opaque(const ir::Op& call) {
     // Even a constant that is written over an active value changes the derivative.
     const bool overwrites = reach.writes_floats && !reach.constructs;
     if (overwrites || (carries && reach.reads_floats && !reach.constructs && !reach.ignored))
-      for (const ObjectId object : overwrites ? reached.all() : reached.attached)
-        link(node(object, Facet::Floats), self);
+      for (const ObjectId object : overwrites ? reached.all() : reached.attached) hand(call, object, overwrites, self);
     if (overwrites || (carries && reach.writes_floats))
       for (const ObjectId object : reached.all()) link(self, node(object, Facet::Stored));
   }
@@ -296,7 +303,20 @@ void Activity::visit_opaque(const ir::Op& call) {
   for (const ObjectId object : {kPlain, kGlobals})
     link(node(object, origin == Origin::Exported ? Facet::Floats : Facet::Stored), self);
   if (callee.refusal || origin == Origin::Exported) link(node(kStatics, Facet::Stored), self);
-  if (origin == Origin::Exported) return link(self, node(kGlobals, Facet::Stored));
+  for (const ObjectId object : behind_globals_) {
+    link(node(object, Facet::Floats), self);
+    link(self, node(object, Facet::Stored));
+  }
+  if (origin == Origin::Exported)
+    link(self, node(kGlobals, Facet::Stored));
+  else
+    visit_unmarked(call, self);
+}
+
+void Activity::visit_unmarked(const ir::Op& call, Node self) {
+  const ir::Function& callee = *call.attributes.callee;
+  unmarked_calls_.emplace_back(&call, self);
+  if (callee.refusal) link(self, node(kStatics, Facet::Floats));
   link(self, hidden_state_);
   link(hidden_state_, self);
   if (callee.refusal && callee.refusal->at_run_time) return link(self, node(kGlobals, Facet::Floats));
@@ -304,6 +324,29 @@ void Activity::visit_opaque(const ir::Op& call) {
   const Node overwritten = suspect(call, suspects_.back().reason, suspects_.back().declaration);
   link(node(kGlobals, Facet::Stored), overwritten);
   link(overwritten, node(kGlobals, Facet::Floats));
+}
+
+void Activity::hand(const ir::Op& call, ObjectId object, bool writable, Node self) {
+  const ir::Function& callee = *call.attributes.callee;
+  const ir::Op* allocation = points_to_[object].allocation;
+  if (callee.refusal || origin_of(callee) != Origin::User || callee.native->pure || allocation == nullptr ||
+      !precedence_.makes_one_at_a_time(*allocation))
+    return link(node(object, Facet::Floats), self);
+  kept_[object] |= writable;
+  // It may leave the pointer in a global.
+  const Node leaked = suspect(call, kUnmarked, callee.native->declaration);
+  link(node(object, Facet::Floats), leaked);
+  link(leaked, unknown_reads_);
+}
+
+void Activity::link_kept_objects() {
+  visited_ = nullptr;
+  for (const auto [object, writable] : kept_)
+    if (writable) link(hidden_state_, node(object, Facet::Stored));
+  for (const ObjectId object : llvm::make_first_range(kept_))
+    for (const auto [store, stored] : stores_[object])
+      for (const auto [call, self] : unmarked_calls_)
+        if (precedence_.may_come_between(*points_to_[object].allocation, *store, *call)) link(stored, self);
 }
 
 bool Activity::is_active_node(const void* key) const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/points_to.h"
+#include "analysis/precedence.h"
 #include "analysis/problem.h"
 #include "llvm/ADT/BitVector.h"
 
@@ -51,6 +52,10 @@ class Activity {
   void visit_custom(const ir::Op& op);
   void visit_opaque(const ir::Op& call);
   void visit_tracked(const ir::Op& call);
+  void visit_unmarked(const ir::Op& call, Node self);
+  /// Links what the call could find in the object to its node.
+  void hand(const ir::Op& call, ObjectId object, bool writable, Node self);
+  void link_kept_objects();
   Node node_of_call(const ir::Op& call);
   void read(const ir::Op& op, const Targets& from, Node to);
   llvm::BitVector reachable(llvm::ArrayRef<Node> start, const std::vector<llvm::SmallVector<Node, 2>>& edges) const;
@@ -63,7 +68,17 @@ class Activity {
   std::vector<Node> sources_;
   std::vector<Node> sinks_;
   std::vector<Node> outputs_;
-  Node hidden_state_;  ///< What the functions of other files keep between calls.
+  Node hidden_state_;       ///< What the functions of other files keep between calls.
+  Node unknown_reads_;      ///< What lowered code may find in their globals.
+  Objects behind_globals_;  ///< The objects of known extent that their code can find by itself.
+
+  // An object that is handed to one of them is seen as it is at the time, by that call and by all the others.
+  Precedence precedence_;
+  const ir::Op* visited_ = nullptr;
+  llvm::DenseMap<ObjectId, std::vector<std::pair<const ir::Op*, Node>>> stores_;
+  llvm::MapVector<ObjectId, bool> kept_;  ///< Whether it may be written.
+  std::vector<std::pair<const ir::Op*, Node>> unmarked_calls_;
+
   std::vector<Suspect> suspects_;
   llvm::BitVector varied_;
   llvm::BitVector useful_;

@@ -32,7 +32,10 @@ Homes::Homes(ir::Module& module, const PointsTo& points_to, const Activity& acti
     }
     // Another file, or a rule, looks up every address, and may store active values in all that it is handed.
     if (is_opaque_call(op) && activity.is_active(op)) {
-      if (!is_tracked_call(op)) registered_.set(kGlobals);
+      if (!is_tracked_call(op)) {
+        registered_.set(kGlobals);
+        registered_ |= points_to.behind_globals();
+      }
       for (const auto [i, reach] : llvm::enumerate(op.attributes.callee->native->parameters))
         if (reach.reads_floats && !reach.only_wholes) registered_ |= points_to.reached(op, i).all();
     }

@@ -96,6 +96,12 @@ Targets PointsTo::closure(Targets targets) const {
   return targets;
 }
 
+Objects PointsTo::behind_globals() const {
+  Objects found = closure(only(kGlobals)).attached;
+  for (const ObjectId id : {kPlain, kGlobals, kStatics, kForeign, kConstants}) found.reset(id);
+  return found;
+}
+
 Targets PointsTo::reached(const ir::Op& call, unsigned argument) const {
   const Targets& direct = targets(call.operands[argument]);
   const ir::Reach& reach = call.attributes.callee->native->parameters[argument];

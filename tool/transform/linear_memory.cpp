@@ -116,10 +116,11 @@ std::optional<std::pair<Value*, Value*>> LinearMemory::extremes(const Op& access
   const auto affine = Polynomial::offset_of(access.operands[0]).affine_in(*loop);
   if (!affine) return std::nullopt;
   const Builder::At before_loop(b_, b_.depth() - 1);
+  // Where the loop does not run, the root may be null, and nothing can be added to that.
+  Value* runs = b_.compare(Kind::Lt, primal_[loop->operands[0]], primal_[loop->operands[1]]);
   const auto at = [&](const Polynomial& index) {
-    return b_.offset(primal_[root],
-                     (affine->slope * index + affine->rest).build(b_, [&](Value* factor) { return primal_[factor]; }),
-                     1);
+    Value* bytes = (affine->slope * index + affine->rest).build(b_, [&](Value* factor) { return primal_[factor]; });
+    return b_.offset(primal_[root], b_.select(runs, bytes, b_.zero(bytes->type)), 1);
   };
   return std::pair(at(Polynomial::of(loop->operands[0])), at(Polynomial::of(loop->operands[1]) - Polynomial(1)));
 }
