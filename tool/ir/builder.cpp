@@ -279,13 +279,13 @@ Values Builder::close_loop(Kind kind, Values operands, llvm::ArrayRef<Value*> yi
   return append(kind, results, operands, attributes, {block})->results;
 }
 
-Values Builder::loop(llvm::ArrayRef<Value*> initial, LoopBody body) {
+Values Builder::loop(llvm::ArrayRef<Value*> initial, LoopBody body, const Attributes& attributes) {
   const Site* own_site = site;
   const Block* block = open(types_of(initial));
   levels_.back().is_loop = true;
   const Values yields = body(block->arguments);
   site = own_site;
-  return close_loop(Kind::Loop, Values(initial), yields, {});
+  return close_loop(Kind::Loop, Values(initial), yields, attributes);
 }
 
 Values Builder::counted(Value* lower, Value* upper, llvm::ArrayRef<Value*> initial, LoopBody body,

@@ -96,7 +96,7 @@ class Builder {
 
   Values branch(Value* condition, Arm then_arm, Arm else_arm, const Attributes& attributes = {});
   void when(Value* condition, llvm::function_ref<void()> arm);
-  Values loop(llvm::ArrayRef<Value*> initial, LoopBody body);
+  Values loop(llvm::ArrayRef<Value*> initial, LoopBody body, const Attributes& attributes = {});
   Values counted(Value* lower, Value* upper, llvm::ArrayRef<Value*> initial, LoopBody body,
                  const Attributes& attributes = {});
 

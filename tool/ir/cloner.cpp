@@ -72,7 +72,7 @@ Values Cloner::rebuild_branch(const Op& op, llvm::function_ref<Values(const Bloc
 }
 
 Values Cloner::rebuild_loop(const Op& op, llvm::ArrayRef<Value*> initial, Builder::LoopBody body) {
-  if (op.is(Kind::Loop)) return b_.loop(initial, body);
+  if (op.is(Kind::Loop)) return b_.loop(initial, body, op.attributes);
   return b_.counted((*this)[op.operands[0]], (*this)[op.operands[1]], initial, body, op.attributes);
 }
 

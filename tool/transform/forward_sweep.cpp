@@ -96,7 +96,10 @@ void ForwardSweep::visit(const Op& op) {
                 llvm::map_to_vector<4>(op.results, [&](const Value* result) { return b_.zero(result->type); }));
   if (defer(op)) return;
   if (op.is(Kind::Reloadable)) return bind(op.result(), (*this)[op.operands[0]]);
-  if (op.is(Kind::ShadowLocal)) return bind(op.result(), b_.zero(kPointer));
+  if (op.is(Kind::ShadowLocal)) {
+    if (analysis::is_joint(*op.parent, context_.mode)) reverse_.declare_shadow(op);
+    return bind(op.result(), b_.zero(kPointer));
+  }
   if (op.is(Kind::ShadowAllocate) || op.is(Kind::OnUnwind)) return Cloner::visit(op);
   if (op.attributes.fused) return fused(op);
   if (op.is(Kind::If)) return branch(op);

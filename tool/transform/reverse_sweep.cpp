@@ -89,17 +89,19 @@ void ReverseSweep::add(const Value* value, Value* contribution) {
   adjoints_[value] = sum;
 }
 
+void ReverseSweep::declare_shadow(const Op& op) {
+  Value* shadow = b_.append(Kind::Local, {kPointer}, {},
+                            {.size = op.attributes.size, .alignment = op.attributes.alignment, .shadow = true})
+                      ->result();
+  shadow->name = op.result()->name;
+  restored_[op.result()] = shadow;
+  clear(shadow, b_.index(op.attributes.size));
+}
+
 void ReverseSweep::reverse(const Block& block, llvm::ArrayRef<Value*> seeds) {
   if (block.diverges()) return;
-  for (const Op* op : block.ops) {
-    if (!op->is(Kind::ShadowLocal)) continue;
-    Value* shadow = b_.append(Kind::Local, {kPointer}, {},
-                              {.size = op->attributes.size, .alignment = op->attributes.alignment, .shadow = true})
-                        ->result();
-    shadow->name = op->result()->name;
-    restored_[op->result()] = shadow;
-    clear(shadow, b_.index(op->attributes.size));
-  }
+  for (const Op* op : block.ops)
+    if (op->is(Kind::ShadowLocal) && !analysis::is_joint(block, context_.mode)) declare_shadow(*op);
   for (auto [yield, seed] : llvm::zip_equal(linear_part(block.yields), seeds)) add(yield, seed);
   for (const Op* op : llvm::reverse(block.ops)) {
     if (!context_.plan.needs_reversing(*op)) continue;

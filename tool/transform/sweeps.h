@@ -46,6 +46,8 @@ class ReverseSweep {
 
   void read_seeds(const ir::Block& body, llvm::ArrayRef<ir::Value*> parameters);
   void restore(llvm::ArrayRef<Residual> residuals);
+  /// Makes a ShadowLocal. A joint block does so going forward, as its fused loops add to it then.
+  void declare_shadow(const ir::Op& op);
   /// Given the adjoints of the block's linear yields.
   void reverse(const ir::Block& block, llvm::ArrayRef<ir::Value*> seeds = {});
   ir::Values adjoints(llvm::ArrayRef<ir::Value*> values);
