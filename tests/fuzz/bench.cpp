@@ -19,7 +19,9 @@ std::string quote(const fs::path& path) {
   return "'" + std::regex_replace(path.string(), std::regex("'"), "'\\''") + "'";
 }
 
-const std::string kCommonFlags = " -std=c++17 -w -I" + quote(EBB_FUZZ_SOURCES "/harness") + " ";
+// With so small a tape, short loops take checkpoints.
+const std::string kCommonFlags =
+    " -std=c++17 -w -DEBB_CACHED_TAPE_BYTES=4000 -I" + quote(EBB_FUZZ_SOURCES "/harness") + " ";
 
 std::string read(const fs::path& path) { return (std::ostringstream() << std::ifstream(path).rdbuf()).str(); }
 
@@ -52,6 +54,7 @@ const std::vector<Configuration>& configurations() {
       {"unoptimised", "-O0 -fplugin-arg-ebb-no-optimise"},
       {"sanitised", "-O0" + kSanitizers, false, 8},
       {"native", "-O2 -march=native", false, 16},
+      {"wide", "-O0 -march=native", false, 4},
       {"cli", "-O1", true, 16},
   };
   return all;

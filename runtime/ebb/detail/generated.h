@@ -102,11 +102,16 @@ inline void release_zeroed(Sweep& sweep, void* object, long bytes) {
   sweep.release_shadow(object);
 }
 
+// A tape up to this size is kept whole. Tests lower it, so that short loops take checkpoints.
+#ifndef EBB_CACHED_TAPE_BYTES
+#define EBB_CACHED_TAPE_BYTES 10e6
+#endif
+
 /// Where a block of a loop's steps ends, given the bytes of a checkpoint and of one step's tape. The checkpoints so far
 /// and the block's tape share one budget, so blocks get shorter; the least budget is sqrt(2 steps checkpoint tape).
 inline long end_of_block(long block, long begin, long lower, long upper, long checkpoint_bytes, long step_bytes) {
-  constexpr double kCachedBytes = 10e6;
-  constexpr double kLeastBudget = 250e3;
+  constexpr double kCachedBytes = EBB_CACHED_TAPE_BYTES;
+  constexpr double kLeastBudget = kCachedBytes / 40;
   const auto steps = static_cast<double>(upper - lower);
   const auto checkpoint = static_cast<double>(checkpoint_bytes);
   const auto step = static_cast<double>(std::max(step_bytes, 1L));
