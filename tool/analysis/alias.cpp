@@ -92,10 +92,29 @@ bool Aliasing::is_private(const ir::Value* root) const {
   return is_identified(root) && !root->op->is(Kind::Address) && !escapes(root);
 }
 
+// Whether two carried pointers start apart, and each iteration only shuffles them among others that are apart too.
+bool Aliasing::are_swapped_buffers(const ir::Value* a, const ir::Value* b) const {
+  const ir::Op* loop =
+      a->op == nullptr && b->op == nullptr && !a->is_constant() && a->block == b->block ? a->block->parent : nullptr;
+  if (loop == nullptr || !loop->is_loop()) return false;
+  const llvm::ArrayRef<ir::Value*> carried = loop->carried();
+  auto pair = std::pair(llvm::find(carried, a), llvm::find(carried, b));
+  for (std::size_t step = 0; step <= carried.size() * carried.size(); ++step) {
+    if (pair.first == carried.end() || pair.second == carried.end() || pair.first == pair.second) return false;
+    const auto [i, j] = std::pair(pair.first - carried.begin(), pair.second - carried.begin());
+    if (may_share(loop->initial()[i], loop->initial()[j])) return false;
+    pair = {llvm::find(carried, loop->next()[i]), llvm::find(carried, loop->next()[j])};
+    if (pair.first != carried.end() && pair.second != carried.end() && *pair.first == a && *pair.second == b)
+      return true;
+  }
+  return false;
+}
+
 bool Aliasing::may_share(ir::Value* a, ir::Value* b) const {
   a = ir::root_of(a);
   b = ir::root_of(b);
   if (a == b) return true;
+  if (are_swapped_buffers(a, b)) return false;
   if (is_identified(a) && is_identified(b))
     return a->op->is(Kind::Address) && a->op->attributes.global == b->op->attributes.global;
   // A parameter was passed before any of the function's own objects existed.

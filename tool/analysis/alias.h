@@ -34,6 +34,7 @@ class Aliasing {
 
  private:
   bool clobbers_alone(const ir::Op& writer, const ir::Op& access) const;
+  bool are_swapped_buffers(const ir::Value* a, const ir::Value* b) const;
   bool is_private(const ir::Value* root) const;
   llvm::ArrayRef<const ir::Op*> writers_in(const ir::Op& op);
 

@@ -51,8 +51,7 @@ bool LanePlan::propagate(const Block& block) {
         for (auto [result, yield] : llvm::zip_equal(op->results, arm->yields)) changed |= inherit(result, yield);
       }
       for (const Value* result : op->results)
-        if (is_varying(op->operands[0]) && !is_shortcut(*op) && !private_.contains(result))
-          changed |= varying_.insert(result).second;
+        if (is_varying(op->operands[0]) && !private_.contains(result)) changed |= varying_.insert(result).second;
     } else if (op->is_loop()) {
       changed |= propagate(op->body());
       for (auto [carried, initial, next, result] :
@@ -73,6 +72,12 @@ bool LanePlan::propagate(const Block& block) {
 
 LaneAddress LanePlan::address(Value* root, const Polynomial& bytes) const {
   LaneAddress address{root, {}, {}, {}, is_private(root)};
+  // There is then no one base to be an offset from.
+  if (is_varying(root)) {
+    address.varying = bytes;
+    address.varying.add({{root}, 1});
+    return address;
+  }
   for (Polynomial::Term term : bytes.terms()) {
     const auto count = llvm::count_if(term.factors, [&](const Value* factor) { return is_varying(factor); });
     const bool is_step = count == 1 && !address.is_private && llvm::is_contained(term.factors, loop_.loop_index());
@@ -99,7 +104,11 @@ std::optional<Reuse> LanePlan::packed(const Op& load) const {
 void LanePlan::check(const Op& op) {
   const auto varies = [&](const Value* value) { return is_varying(value); };
   for (const Value* result : op.results) {
-    if (!varies(result) || op.is(Kind::Offset)) continue;
+    // A pointer that is loaded may differ between lanes, as the rows of a vector of vectors do. It is held as an
+    // integer.
+    if (!varies(result) || op.is(Kind::Offset) ||
+        (op.is(Kind::Load) && result->type.is_pointer() && !op.attributes.tape))
+      continue;
     if (!fits_lanes(result->type)) fail("it has values of a type that lanes cannot hold");
     if (result->type.is_floating()) unit_ = std::max(unit_, result->type.size());
   }
@@ -165,7 +174,8 @@ void LanePlan::check(const Op& op) {
 
 void LanePlan::check_memory(const Op& op) {
   Value* pointer = op.operands[0];
-  if (op.attributes.is_volatile || (op.attributes.punned && is_private(pointer)) || is_varying(root_of(pointer)))
+  if (op.attributes.is_volatile || (op.attributes.punned && is_private(pointer)) ||
+      (is_varying(root_of(pointer)) && !op.is(Kind::Load)))
     return fail("it follows pointers");
   if (op.is(Kind::Copy) || op.is(Kind::Fill) || op.is(Kind::Free)) {
     const bool is_whole = is_private(pointer) && !op.attributes.pooled &&

@@ -70,7 +70,7 @@ class LanePlan {
   unsigned unit_ = 4;
 };
 
-/// Whether the If only skips work on zeros. Lanes run its first arm unconditionally.
+/// Whether the If only skips work on zeros. If any lane needs its first arm, all run it.
 inline bool is_shortcut(const ir::Op& op) { return op.is(ir::Kind::If) && op.attributes.exact; }
 
 }  // namespace ebb::analysis

@@ -10,7 +10,8 @@ bool is_joint(const ir::Block& block, ir::Mode mode) {
   return mode == ir::Mode::Joint && (block.parent == nullptr || block.parent->attributes.fused);
 }
 
-Timeline::Timeline(ir::Module& module, const PointsTo& points_to) : module_(module), points_to_(points_to) {
+Timeline::Timeline(ir::Module& module, const PointsTo& points_to)
+    : module_(module), points_to_(points_to), aliasing_(module.entry().body()) {
   const std::vector<ir::Function*> functions = module.functions();
   for (bool changed = true; std::exchange(changed, false);) {
     for (const ir::Function* function : llvm::reverse(llvm::drop_begin(functions))) {
@@ -115,7 +116,8 @@ bool Timeline::survives(const ir::Op& load) const {
 }
 
 bool Timeline::changes_in(const ir::Op& load, const ir::Op& loop) const {
-  return !spans_.contains(&loop) || is_written(load, spans_.lookup(&loop));
+  // Each analysis can tell apart things that the other cannot.
+  return !spans_.contains(&loop) || (is_written(load, spans_.lookup(&loop)) && aliasing_.may_clobber(loop, load));
 }
 
 std::vector<const ir::Op*> Timeline::writers_of(ObjectId object) const {

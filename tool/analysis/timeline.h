@@ -1,6 +1,7 @@
 // When memory is written, which decides whether the reverse sweep can read it again in place of a saved copy.
 #pragma once
 
+#include "analysis/alias.h"
 #include "analysis/points_to.h"
 
 namespace ebb::analysis {
@@ -34,6 +35,7 @@ class Timeline {
 
   ir::Module& module_;
   const PointsTo& points_to_;
+  mutable Aliasing aliasing_;
   llvm::DenseMap<const ir::Function*, llvm::SparseBitVector<64>> written_by_;
   llvm::DenseMap<const ir::Op*, Span> spans_;  ///< Of the entry's operations, in program order.
   std::vector<const ir::Op*> ops_;

@@ -24,6 +24,16 @@ bool only_chooses(const Op& comparison, const analysis::Uses& uses) {
   return chooses;
 }
 
+// Whether a comparison only tells a pullback which side of a kink it is on.
+bool only_serves_pullbacks(const Value* test, const analysis::Uses& uses) {
+  return llvm::all_of(uses.of(test), [&](const analysis::Uses::Use& use) {
+    if (use.op == nullptr) return false;
+    if (use.block == nullptr && use.op->is_pure() && only_serves_pullbacks(use.op->result(), uses)) return true;
+    const Op* holder = use.block != nullptr ? use.op : use.op->parent->parent;
+    return holder != nullptr && holder->is(Kind::Custom);
+  });
+}
+
 // The floating values and the objects from which a decision can be reached.
 class Decisive {
  public:
@@ -62,8 +72,9 @@ class Decisive {
       for (const analysis::ObjectId id : points_to_.objects(op.operands[0])) inputs_[node(id)].append(read);
     } else if (!op.results.empty() && op.result()->type.is_floating() && (!op.is(Kind::Call) || op.is_pure())) {
       inputs_[op.result()].append(read);
-    } else if (!((op.is(Kind::Lt) || op.is(Kind::Le)) && only_chooses(op, uses)) && !op.is(Kind::Contribute) &&
-               !(op.is(Kind::Call) && op.attributes.callee->native->handles_text)) {
+    } else if (op.is_pure() && !read.empty() && op.result()->type.is_bool()) {
+      if (!only_chooses(op, uses) && !only_serves_pullbacks(op.result(), uses)) pending_.append(read);
+    } else if (!op.is(Kind::Contribute) && !(op.is(Kind::Call) && op.attributes.callee->native->handles_text)) {
       pending_.append(read);
     }
   }

@@ -18,6 +18,14 @@ bool is_in_local(Value* pointer) {
   return root_of(pointer)->defined_by(Kind::Local) != nullptr && constant_offset(pointer);
 }
 
+// The product is the power, correctly rounded.
+bool is_square(const Op& op) {
+  if (!op.is(Kind::Call) || !op.is_pure() || op.attributes.callee->native->origin != Origin::Library) return false;
+  const std::string& name = op.attributes.callee->name;
+  return (name == "pow" || name == "powf") && op.operands.size() == 2 && op.operands[1]->equals(2) &&
+         op.operands[0]->type == op.result()->type;
+}
+
 bool is_cheap_arm(const Block* arm) {
   return arm->ops.size() <= kMostSpeculatedOps && llvm::all_of(arm->ops, [](const Op* op) {
            return is_speculatable(*op) && !op->is(Kind::Div) && !op->is(Kind::Quotient);
@@ -43,6 +51,7 @@ class Simplifier : public Cloner {
       return bind(op.result(), load(op, (*this)[op.operands[0]]));
     if (op.is(Kind::Accumulate) && ((*this)[op.operands[1]]->is_zero() || add_to_known(op))) return;
     if (op.is(Kind::Fill) && repeats_last(op)) return;
+    if (optimise_ && is_square(op)) return bind(op.result(), b_.mul((*this)[op.operands[0]], (*this)[op.operands[0]]));
     if (op.is(Kind::If)) {
       branch(op);
     } else if (op.is_loop()) {

@@ -11,11 +11,12 @@ using namespace ir;
 /// The operations that follow from the adjoints which one arm of an If gives as zero.
 struct Group {
   const Op* branch;
+  unsigned idle_arm;
   std::vector<const Op*> ops;
 };
 
 Group find_group(const Op& branch, unsigned idle_arm) {
-  Group group{&branch, {}};
+  Group group{&branch, idle_arm, {}};
   llvm::SmallPtrSet<const Value*, 8> zeros;
   llvm::SmallPtrSet<const Value*, 8> moved;
   for (auto [result, yield] : llvm::zip_equal(branch.results, branch.blocks[idle_arm]->yields))
@@ -30,7 +31,7 @@ Group find_group(const Op& branch, unsigned idle_arm) {
       if (llvm::any_of(op->operands, [&](const Value* operand) { return moved.contains(operand); })) break;
       continue;
     }
-    if (!op->is(Kind::Accumulate) && !op->result()->type.linear) break;
+    if (op->is(Kind::Select) || (!op->is(Kind::Accumulate) && !op->result()->type.linear)) break;
     group.ops.push_back(op);
     moved.insert_range(op->results);
     if (llvm::all_of(op->operands, [&](const Value* operand) { return !operand->type.linear || is_zero(operand); }))
@@ -59,9 +60,12 @@ class Skipper : public Cloner {
     const Values given = (*this)[branch.results];
     Values defined;
     for (const Op* op : group.ops) defined.append(op->results);
-    const Values results = rebuild_branch(branch, [&](const Block& arm) {
+    // The work is right for zeros too, which spares it a mask in SIMD lanes.
+    Op shortcut = branch;
+    shortcut.attributes.exact = group.idle_arm == 1;
+    const Values results = rebuild_branch(shortcut, [&](const Block& arm) {
       for (auto [result, yield, copy] : llvm::zip_equal(branch.results, arm.yields, given))
-        bind(result, yield->is_zero() ? (*this)[yield] : copy);
+        bind(result, &arm == branch.blocks[group.idle_arm] && yield->is_zero() ? (*this)[yield] : copy);
       for (const Op* op : group.ops) {
         b_.site = op->site;
         Cloner::visit(*op);

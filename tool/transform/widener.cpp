@@ -15,6 +15,7 @@ using analysis::LaneAddress;
 constexpr unsigned kVectorAlignment = 64;
 constexpr std::int64_t kWidestStencil = 6;
 constexpr std::size_t kLightArm = 4;
+constexpr std::int64_t kMostFields = 4;
 
 /// Additions to neighbouring elements, as in the adjoint of a stencil. Done one by one they would each wait for the
 /// last one's store, so their terms are shifted into line and added to memory once.
@@ -87,7 +88,7 @@ class Widener : public Cloner {
       for (const Value* operand : value->op->operands) bind_outer(operand, outer);
   }
 
-  Type wide(Type type) const { return type.in_lanes(plan_.unit(), parts_); }
+  Type wide(Type type) const { return (type.is_pointer() ? kIndex : type).in_lanes(plan_.unit(), parts_); }
   Value* spread(Value* value) { return value->type.lanes != 0 ? value : b_.cast(value, wide(value->type)); }
   Value* in_lanes(const Value* value) { return spread((*this)[value]); }
   Value* like(const Value* model, Value* value) { return plan_.is_varying(model) ? spread(value) : value; }
@@ -214,6 +215,7 @@ class Widener : public Cloner {
 
   /// The address in the first lane, less the varying part.
   Value* base(const LaneAddress& address) {
+    if (plan_.is_varying(address.root)) return b_.zero(kPointer);
     Value* bytes = address.is_private ? b_.mul(build(address.uniform), lanes_)
                                       : b_.add(build(address.uniform), b_.mul(build(address.slope), first_index_));
     return b_.offset((*this)[address.root], bytes, 1);
@@ -245,7 +247,7 @@ class Widener : public Cloner {
   }
 
   Value* load(const Op& op) {
-    const Type type = op.result()->type;
+    const Type type = op.result()->type.is_pointer() ? kIndex : op.result()->type;
     if (!plan_.is_varying(op.result())) return clone(op).front();
     if (const auto reuse = plan_.packed(op))
       return runtime("load_lanes<" + wide(type).spelling().str() + ">", wide(type), {packed_element(op, *reuse)});
@@ -293,6 +295,36 @@ class Widener : public Cloner {
     return element(known->array, (*this)[reuse.inner->loop_index()]);
   }
 
+  // Additions to every field of an array of records are made together, as whole vectors, in place of the last of them.
+  bool add_interleaved(const Op& op) {
+    const LaneAddress address = plan_.address(op.operands[0]);
+    const Type type = op.operands[1]->type;
+    const std::int64_t size = type.size();
+    const std::int64_t fields = address.slope.as_constant().value_or(0) / size;
+    if (mask_ != nullptr || address.is_private || !(address.varying == Polynomial()) || fields < 2 ||
+        fields > kMostFields || !(address.slope == Polynomial(fields * size)))
+      return false;
+    std::map<std::int64_t, const Op*> by_offset;
+    const Op* last = nullptr;
+    for (const Op* other : op.parent->ops) {
+      if (!other->is(Kind::Accumulate) || root_of(other->operands[0]) != address.root) continue;
+      const auto gap =
+          (Polynomial::offset_of(other->operands[0]) - Polynomial::offset_of(op.operands[0])).as_constant();
+      if (!gap) continue;
+      if (other->operands[1]->type != type || !plan_.may_delay(*other) || *gap % size != 0 ||
+          !by_offset.emplace(*gap, other).second)
+        return false;
+      last = other;
+    }
+    if (std::ssize(by_offset) != fields || by_offset.rbegin()->first - by_offset.begin()->first != (fields - 1) * size)
+      return false;
+    if (&op != last) return true;
+    Values operands{b_.offset(base(address), by_offset.begin()->first)};
+    for (const auto& [offset, member] : by_offset) operands.push_back(in_lanes(member->operands[1]));
+    runtime("add_interleaved", std::nullopt, operands);
+    return true;
+  }
+
   void write(const Op& op) {
     const bool adds = op.is(Kind::Accumulate);
     const Type type = op.operands[1]->type;
@@ -300,7 +332,7 @@ class Widener : public Cloner {
       return llvm::is_contained(llvm::make_first_range(stencil.terms), &op);
     };
     if (type.is_pointer()) return Cloner::visit(op);
-    if (llvm::any_of(stencils_, is_member)) return;
+    if (llvm::any_of(stencils_, is_member) || (adds && add_interleaved(op))) return;
     const LaneAddress address = plan_.address(op.operands[0]);
     Value* value = in_lanes(op.operands[1]);
     Value* mask = mask_;
@@ -336,10 +368,14 @@ class Widener : public Cloner {
   }
 
   void branch(const Op& op) {
-    if (analysis::is_shortcut(op)) return bind(op.results, arm(op, *op.blocks[0]));
     if (!plan_.is_varying(op.operands[0]))
       return bind(op.results, rebuild_branch(op, [&](const Block& block) { return arm(op, block); }));
     Value* condition = (*this)[op.operands[0]];
+    if (analysis::is_shortcut(op)) {
+      Value* is_needed = runtime("any_lane", kBool, {condition});
+      return bind(op.results,
+                  b_.branch(is_needed, [&] { return arm(op, *op.blocks[0]); }, [&] { return arm(op, *op.blocks[1]); }));
+    }
     const auto run = [&](unsigned i, const Values& otherwise) {
       return under(i == 0 ? condition : b_.make(Kind::Not, condition->type, {condition}), otherwise,
                    [&] { return arm(op, *op.blocks[i]); });

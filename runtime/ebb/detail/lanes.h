@@ -68,6 +68,7 @@ struct Pack {
   static constexpr long kLanes = static_cast<long>(Parts) * kPerPart;
   using Scalar = T;
   using Mask = Pack<bool, Unit, Parts>;
+
   using Element =
       std::conditional_t<std::is_same_v<T, bool>, std::conditional_t<Unit == 8, std::int64_t, std::int32_t>, T>;
   using Part = typename VectorOf<Element, kPerPart>::Type;
@@ -250,6 +251,11 @@ EBB_INLINE long offset_in(const Pack<long, Unit, Parts>& offsets, int lane) {
   return offsets[lane];
 }
 
+// The base may be null, with whole addresses for offsets.
+EBB_INLINE char* displaced(const void* base, long offset) {
+  return reinterpret_cast<char*>(reinterpret_cast<long>(base) + offset);  // NOLINT(performance-no-int-to-ptr)
+}
+
 template <class P>
 EBB_INLINE P load_lanes(const void* from) {
   using Stored =
@@ -267,8 +273,7 @@ EBB_INLINE P load_lanes(const void* from) {
 
 template <class P, class At>
 EBB_INLINE P load_lanes(const void* from, const At& at) {
-  return P::of(
-      [&](int lane) { return read_as<typename P::Scalar>(static_cast<const char*>(from) + offset_in(at, lane)); });
+  return P::of([&](int lane) { return read_as<typename P::Scalar>(displaced(from, offset_in(at, lane))); });
 }
 
 /// A lane that is not running reads what one that is does. At least one must be.
@@ -277,9 +282,8 @@ EBB_INLINE P load_lanes(const void* from, const At& at, const typename P::Mask& 
   if (__builtin_expect(!any_lane(!mask), 1)) return load_lanes<P>(from, at);
   long safe = 0;
   EBB_UNROLLED for (int lane = 0; lane < P::kLanes; ++lane) safe = mask[lane] ? offset_in(at, lane) : safe;
-  return P::of([&](int lane) {
-    return read_as<typename P::Scalar>(static_cast<const char*>(from) + (mask[lane] ? offset_in(at, lane) : safe));
-  });
+  return P::of(
+      [&](int lane) { return read_as<typename P::Scalar>(displaced(from, mask[lane] ? offset_in(at, lane) : safe)); });
 }
 
 template <class P>
@@ -295,7 +299,14 @@ EBB_INLINE void store_lanes(void* to, const P& x) {
 }
 
 template <class P, class At>
-EBB_INLINE void store_lanes(void* to, const P& x, const At& at, const typename P::Mask& mask = typename P::Mask(true)) {
+EBB_INLINE void store_lanes(void* to, const P& x, const At& at) {
+  EBB_UNROLLED for (int lane = 0; lane < P::kLanes; ++lane)
+      write_as(static_cast<char*>(to) + offset_in(at, lane), x[lane]);
+}
+
+template <class P, class At>
+EBB_INLINE void store_lanes(void* to, const P& x, const At& at, const typename P::Mask& mask) {
+  if (!any_lane(!mask)) return store_lanes(to, x, at);
   EBB_UNROLLED for (int lane = 0; lane < P::kLanes; ++lane) if (mask[lane])
       write_as(static_cast<char*>(to) + offset_in(at, lane), x[lane]);
 }
@@ -307,11 +318,33 @@ EBB_INLINE void add_lanes(void* to, const P& x) {
 
 /// Lane by lane, so that two may add to one element.
 template <class P, class At>
-EBB_INLINE void add_lanes(void* to, const P& x, const At& at, const typename P::Mask& mask = typename P::Mask(true)) {
+EBB_INLINE void add_lanes(void* to, const P& x, const At& at) {
+  EBB_UNROLLED for (int lane = 0; lane < P::kLanes; ++lane) {
+    char* element = static_cast<char*>(to) + offset_in(at, lane);
+    write_as(element, read_as<typename P::Scalar>(element) + x[lane]);
+  }
+}
+
+template <class P, class At>
+EBB_INLINE void add_lanes(void* to, const P& x, const At& at, const typename P::Mask& mask) {
+  if (!any_lane(!mask)) return add_lanes(to, x, at);
   EBB_UNROLLED for (int lane = 0; lane < P::kLanes; ++lane) {
     if (!mask[lane]) continue;
     char* element = static_cast<char*>(to) + offset_in(at, lane);
     write_as(element, read_as<typename P::Scalar>(element) + x[lane]);
+  }
+}
+
+/// Adds to an array of records that have one field for each of the values.
+template <class P, class... More>
+EBB_INLINE void add_interleaved(void* to, const P& first, const More&... more) {
+  constexpr int kFields = 1 + sizeof...(More);
+  const P* const fields[] = {&first, &more...};
+  EBB_UNROLLED for (int block = 0; block < kFields; ++block) {
+    const auto element = [&](int lane) {
+      return (*fields[(block * P::kLanes + lane) % kFields])[(block * P::kLanes + lane) / kFields];
+    };
+    add_lanes(static_cast<typename P::Scalar*>(to) + block * P::kLanes, P::of(element));
   }
 }
 
