@@ -16,7 +16,7 @@ constexpr const char* kUsage = R"(usage: ebb_fuzz [OPTION VALUE]...
   --seed N           the first program; the others follow it (0)
   --count N          how many programs (10000)
   --batch N          how many share a translation unit (100)
-  --rule NAME        where the grammar starts: program, general or kernel (program)
+  --rule NAME        where the grammar starts: program, general, kernel or stepping (program)
   --only NAME        one configuration for every batch: plugin, unoptimised, sanitised, native, wide or cli
   --shrink N         how many faults to shrink (3)
   --bin FOLDER       where ebb and ebb++ are
