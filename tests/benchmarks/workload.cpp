@@ -16,8 +16,14 @@ using WORKLOAD::Data;
 [[gnu::noinline]] double function(const Vector& x, const Data& data) { return WORKLOAD::objective(x.data(), data); }
 
 [[gnu::noinline]] double gradient(const Vector& x, Vector& dx, const Data& data) {
+#ifdef BY_VALUE
+  auto [value, derivative] = ebb::value_and_gradient<function>(x, data);
+  dx = std::move(derivative);
+  return value;
+#else
   std::fill(dx.begin(), dx.end(), 0.0);
   return ebb::reverse<WORKLOAD::objective>(ebb::active(x.data(), dx.data(), x.size()), data);
+#endif
 }
 
 ebb::bench::Instance make(int scale) {

@@ -14,6 +14,12 @@ bool makes_object(const Op& op) {
   return llvm::is_contained({Kind::Local, Kind::Allocate, Kind::TapeAllocate, Kind::ShadowAllocate}, op.kind);
 }
 
+// These give the same answer however often they are asked.
+bool is_lookup(const Op& call) {
+  const llvm::StringRef text = call.attributes.callee->name;
+  return text.starts_with("sweep.find(") || text.starts_with("sweep.check_plain(");
+}
+
 bool fits_lanes(Type type) { return type.is_bool() || (!type.is_pointer() && (type.size() == 4 || type.size() == 8)); }
 
 }  // namespace
@@ -149,6 +155,7 @@ void LanePlan::check(const Op& op) {
       return;
     case Kind::Call:
       if (op.parent->diverges() || (releases_shadow(op) && is_private(op.operands[0]))) return;
+      if (is_lookup(op) && llvm::none_of(op.operands, varies)) break;
       if (!op.is_pure() || (varies(op.result()) && op.may_throw())) fail("it calls a function that has effects");
       break;
     case Kind::Div:

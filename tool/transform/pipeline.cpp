@@ -24,6 +24,7 @@ using namespace ir;
 constexpr std::size_t kAlwaysInlined = 40;
 constexpr std::size_t kMostInlinedOps = 4000;
 constexpr std::size_t kLargestCaller = 20000;
+constexpr std::size_t kMostUnfoldedOps = 200;
 constexpr unsigned kMostRounds = 12;
 
 bool is_recursive(Module& module, const Function& version) {
@@ -138,6 +139,19 @@ bool Pipeline::inline_active_calls(Module& module) {
   return !choices.empty();
 }
 
+// Half of the calls, and the records that they save, become blocks of the caller.
+void Pipeline::unfold_recursion(Module& module, Function& function) {
+  const Function original = function;
+  const auto is_self = [&](const Op& op) {
+    return calls_body(op) && &module.version(*op.attributes.callee) == &function;
+  };
+  std::size_t calls = 0;
+  walk_forward(function.body(), [&](const Op& op) { calls += is_self(op) ? 1 : 0; });
+  if (calls == 0 || calls * size_of(function.body()) > kMostUnfoldedOps) return;
+  inline_calls(program_, function, [&](const Op& call) { return is_self(call) ? &original : nullptr; });
+  clean_up(function);
+}
+
 // Reshapes the function, with its values unchanged, into one whose derivative is cheaper.
 void Pipeline::reshape(Module& module) {
   const auto with_activity = [&](llvm::function_ref<void(const analysis::PointsTo&, const analysis::Activity&)> pass) {
@@ -147,6 +161,7 @@ void Pipeline::reshape(Module& module) {
     const analysis::PointsTo points_to(module);
     pass(points_to, analysis::Activity(module, points_to));
   };
+  for (Function* function : module.functions()) unfold_recursion(module, *function);
   // Before searches are rewritten, while each is still plainly a choice of the best.
   if (!options_.exact_order)
     with_activity([&](const auto& points_to, const auto&) { mark_regroupable_sums(module, points_to); });
