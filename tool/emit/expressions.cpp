@@ -19,7 +19,11 @@ bool is_repeated(const Op& op) {
   return is_step && op.result()->type == kIndex && op.operands[1]->is_constant() && op.result()->name.empty();
 }
 
-bool has_users_name(const Value* value) { return !value->name.empty() && !value->name.starts_with("_"); }
+// The names in the library, and in a rule's closure, say little about the user's function.
+bool has_users_name(const Value* value) {
+  return !value->name.empty() && !value->name.starts_with("_") &&
+         (!value->type.linear || value->name.starts_with("d_"));
+}
 
 std::string cast_to(Type type, const std::string& code) {
   return llvm::formatv("static_cast<{0}>({1})", type.spelling(), code);
@@ -56,8 +60,8 @@ void Expressions::plan(const Block& block) {
     const bool is_load = op.is(Kind::Load) && !op.attributes.is_volatile;
     if (op.is_pure() || is_load) {
       const Uses own = uses_.lookup(op.result());
-      const bool is_single =
-          own.count == 1 && own.block == &block && own.nesting < kDeepestExpression && !has_users_name(op.result());
+      const bool is_single = own.count == 1 && own.block == &block && own.nesting < kDeepestExpression &&
+                             (!has_users_name(op.result()) || (own.position == block.ops.size() && own.nesting == 0));
       if (is_repeated(op) || (is_single && (op.is_pure() || own.position <= next_effect))) {
         inline_.insert(op.result());
         passed = {own.count, own.block, own.position, own.nesting + (is_repeated(op) ? 0 : 1)};
@@ -215,11 +219,13 @@ Expressions::Text Expressions::load(const Op& op) const {
   std::string code = !op.attributes.punned ? object(op)
                      : type.is_bool()      ? "(read_as<char>(" + address + ") != 0)"
                                            : llvm::formatv("read_as<{0}>({1})", type.spelling(), address).str();
-  if (type.is_pointer() && !op.attributes.punned) code = "as<char>(" + code + ")";
+  if (type.is_pointer()) code = llvm::formatv("as<{0}>({1})", pointee(op.result()).spelling(), code);
   if (op.operands.size() == 1) return {code, kPrimary};
-  return {
-      operand(op.operands[1], kLogical) + " ? " + code + " : " + (type.is_pointer() ? "nullptr" : cast_to(type, "0")),
-      kConditional};
+  return {operand(op.operands[1], kLogical) + " ? " + code + " : " +
+              (type.is_pointer()     ? "nullptr"
+               : type == Scalar::F64 ? "0.0"
+                                     : cast_to(type, "0")),
+          kConditional};
 }
 
 std::string Expressions::assignment(const Op& op) const {
@@ -283,7 +289,7 @@ std::string Expressions::definition(const Op& op) const {
   if (op.results.empty()) return substitute(pattern_(op), op.operands);
   const std::string code = compute(op).code;
   const Value* result = op.result();
-  return result->type.is_pointer() && pointee(result) != kByte
+  return result->type.is_pointer() && !op.is(Kind::Load) && pointee(result) != kByte
              ? llvm::formatv("as<{0}>({1})", pointee(result).spelling(), code).str()
              : code;
 }

@@ -60,7 +60,7 @@ class FunctionWriter {
     if (const Op* load = value->defined_by(Kind::Load);
         load != nullptr && name.empty() && load->operands[0]->defined_by(Kind::Offset) != nullptr)
       name = load->operands[0]->name;
-    if (!name.empty()) return name.str();
+    if (!name.empty() && (!value->type.linear || name.starts_with("d_") || name == "seed")) return name.str();
     return value->type.linear         ? "d"
            : value->type.is_bool()    ? "test"
            : value->type.is_pointer() ? "p"
@@ -166,8 +166,9 @@ class FunctionWriter {
     else if (!e_.is_used(op.result()))
       line("static_cast<void>(" + code + ");");
     else
-      line((op.result()->type.is_pointer() ? "" : "const ") + e_.type(op.result()) + " " + declare(op.result()) +
-           " = " + code + ";");
+      line((op.result()->type.is_pointer() ? "" : "const ") +
+           (op.result()->type.lanes != 0 ? "auto" : e_.type(op.result())) + " " + declare(op.result()) + " = " + code +
+           ";");
     for (const Value* result : extra) {
       if (e_.type(result) == result->type.spelling()) continue;
       const std::string given = e_.variable(result);
@@ -224,7 +225,8 @@ class FunctionWriter {
   void declare_carried(const Op& op) {
     for (auto [carried, initial, result] : llvm::zip_equal(op.carried(), op.initial(), op.results)) {
       const std::string code = e_.use_as(initial, carried);
-      line(e_.type(carried) + " " + declare(carried, carried->name.empty() ? result->name : "") + " = " + code + ";");
+      line((carried->type.lanes != 0 ? "auto" : e_.type(carried)) + " " +
+           declare(carried, carried->name.empty() ? result->name : "") + " = " + code + ";");
       e_.set_variable(result, e_.variable(carried));
     }
   }

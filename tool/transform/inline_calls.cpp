@@ -16,7 +16,15 @@ class Expander : public Cloner {
   void visit(const Op& op) override {
     const Function* callee = choices_.lookup(&op);
     if (callee == nullptr) return Cloner::visit(op);
-    bind(op.results, inline_call(b_, *callee, (*this)[op.operands]));
+    const unsigned first_new = b_.program().next_order();
+    const Values results = inline_call(b_, *callee, (*this)[op.operands]);
+    // What the caller calls a value says more than what the callee does.
+    for (auto [result, original] : llvm::zip_equal(results, op.results)) {
+      Value* named = result->defined_by(Kind::Custom) != nullptr ? result->op->operands[0] : result;
+      for (Value* value : {result, named})
+        if (value->order > first_new) value->name = original->name;
+    }
+    bind(op.results, results);
   }
 
   const Choices& choices_;

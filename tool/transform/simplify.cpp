@@ -10,7 +10,8 @@ namespace {
 using namespace ir;
 
 constexpr std::int64_t kMostUnrolledTrips = 9;
-constexpr std::size_t kMostUnrolledOps = 500;
+constexpr std::size_t kMostUnrolledOps = 100;
+constexpr std::size_t kMostOpsUnrolledForLocals = 500;
 constexpr std::size_t kMostSpeculatedOps = 3;
 constexpr std::size_t kMostRememberedLoads = 48;
 
@@ -24,6 +25,15 @@ bool is_square(const Op& op) {
   const std::string& name = op.attributes.callee->name;
   return (name == "pow" || name == "powf") && op.operands.size() == 2 && op.operands[1]->equals(2) &&
          op.operands[0]->type == op.result()->type;
+}
+
+// Whether unrolling the loop may let an array live in registers.
+bool indexes_local(const Op& loop) {
+  return contains(loop.body(), [&](const Op& op) {
+    if (!op.is(Kind::Offset) || op.operands[0]->defined_by(Kind::Local) == nullptr) return false;
+    const Polynomial bytes = Polynomial::offset_of(op.result());
+    return bytes.varies_in(loop.body());
+  });
 }
 
 bool is_cheap_arm(const Block* arm) {
@@ -194,7 +204,8 @@ class Simplifier : public Cloner {
     Value* lower = (*this)[op.operands[0]];
     const auto trips = (Polynomial::of((*this)[op.operands[1]]) - Polynomial::of(lower)).as_constant();
     if (!trips) return false;
-    const bool is_short = optimise_ && *trips <= kMostUnrolledTrips && *trips * size_of(op.body()) <= kMostUnrolledOps;
+    const std::size_t budget = indexes_local(op) ? kMostOpsUnrolledForLocals : kMostUnrolledOps;
+    const bool is_short = optimise_ && *trips <= kMostUnrolledTrips && *trips * size_of(op.body()) <= budget;
     if ((*trips > 1 && !is_short) || op.attributes.fused) return false;
     Values carried = (*this)[op.initial()];
     for (std::int64_t trip = 0; trip < *trips; ++trip) {
