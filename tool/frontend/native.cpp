@@ -263,6 +263,10 @@ ir::Native describe_function(ASTContext& context, Speller& speller, const Functi
   if (isa<CXXConstructorDecl>(function)) native.parameters.front().constructs = true;
   for (auto [reach, parameter] : llvm::zip(llvm::reverse(native.parameters), llvm::reverse(function.parameters())))
     reach.ignored = !function.isVariadic() && has_mark(parameter, Mark::NoDerivative);
+  // A hash table keeps its load factor beside its elements, and only decides by it when to grow.
+  if (const auto* method = dyn_cast<CXXMethodDecl>(&function);
+      method != nullptr && is_in_library(method) && method->getParent()->getName() == "_Prime_rehash_policy")
+    for (ir::Reach& reach : native.parameters) reach.reads_floats = reach.writes_floats = false;
   const bool is_open = dispatch && !is_text_type(signature.parameters.front().getNonReferenceType());
   native.origin = is_open && origin_of(function) == ir::Origin::Library ? ir::Origin::User : origin_of(function);
   native.handles_text = is_text_function(function);

@@ -44,10 +44,12 @@ inline void end_catch(void* thrown) { delete static_cast<Thrown*>(thrown); }
 /// The object that a handler for T receives, or null if the handler does not match.
 template <class T>
 const void* caught_as(void* handle) {
+  // Clang cannot catch a pointer by reference.
+  using Received = std::conditional_t<std::is_pointer_v<T>, T, const T&>;
   auto* thrown = static_cast<Thrown*>(handle);
   try {
     std::rethrow_exception(thrown->exception);
-  } catch (const T& object) {
+  } catch (Received object) {
     if constexpr (std::is_pointer_v<T>)
       return &(thrown->pointer = reinterpret_cast<const void*>(object));
     else

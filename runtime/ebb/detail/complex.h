@@ -9,7 +9,7 @@ namespace ebb::detail {
 
 template <class T>
 struct ComplexMath {
-  struct Z {
+  struct [[gnu::may_alias]] Z {
     T re;
     T im;
   };
@@ -42,6 +42,10 @@ struct ComplexMath {
   }
   static Z log(Z z) { return {std::log(abs(z)), arg(z)}; }
   static Z pow(Z z, Z w) { return exp(multiply(w, log(z))); }
+  static Z real_power(const Z& z, const T& power) {
+    const T size = std::pow(abs(z), power);
+    return {size * std::cos(power * arg(z)), size * std::sin(power * arg(z))};
+  }
   static Z sqrt(Z z) {
     if (z.re == 0 && z.im == 0) return {std::sqrt(z.re), z.im};
     const T larger = std::sqrt((abs(z) + signed_as(z.re, z.re)) / 2);

@@ -37,14 +37,34 @@ QualType original_type(const Expr* argument) {
   return argument->getType();
 }
 
-// A new thread runs the program's own code, so it can reach more than a library function does.
+// Library functions that run the program's own code where it cannot be followed.
 std::optional<ir::Refusal> refusal_of(const FunctionDecl& function) {
   static constexpr std::array kThreadStarters{"_M_start_thread", "pthread_create", "thrd_create"};
-  if (function.getIdentifier() == nullptr || !llvm::is_contained(kThreadStarters, function.getName()))
-    return std::nullopt;
+  if (function.getIdentifier() == nullptr || !is_in_library(&function)) return std::nullopt;
+  if (function.getName() == "call_once" || function.getName() == "pthread_once")
+    return ir::Refusal{nullptr, "cannot differentiate what '" + function.getNameAsString() +
+                                    "' runs; call it before taking the derivative"};
+  if (!llvm::is_contained(kThreadStarters, function.getName())) return std::nullopt;
   return ir::Refusal{nullptr,
                      "cannot differentiate what another thread computes; run it in this thread, or have each thread "
                      "take a derivative of its own"};
+}
+
+bool starts_varargs(const Stmt* s) {
+  if (s == nullptr) return false;
+  const auto* call = dyn_cast<CallExpr>(s);
+  return (call != nullptr && llvm::is_contained({Builtin::BI__builtin_va_start, Builtin::BI__builtin_c23_va_start},
+                                                call->getBuiltinCallee())) ||
+         llvm::any_of(s->children(), starts_varargs);
+}
+
+// Templates use an ellipsis to accept, and ignore, any arguments.
+bool ignores_its_ellipsis(Sema& sema, const FunctionDecl& function) {
+  if (!function.isVariadic() || function.getBuiltinID() != 0 || function.isExternC() ||
+      has_mark(&function, Mark::NoDerivative))
+    return false;
+  instantiate(sema, function);
+  return function.hasBody() && !starts_varargs(function.getBody());
 }
 
 }  // namespace
@@ -127,7 +147,13 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
   if (const Rule* rule = importer_.rules().find(function); rule != nullptr && rule->is_scalar()) {
     if (read_at_once || expression.isPRValue()) return call_with_rule(function, *rule, passed);
   }
-  if (!function.isTrivial() && !importer_.is_visible(function) && !has_mark(&function, Mark::Differentiable)) {
+  if (ignores_its_ellipsis(importer_.sema(), function) && importer_.rules().find(function) == nullptr)
+    return given(emit_call(variant({Variants::Kind::NamedParameters, function.getCanonicalDecl()}, function, {}),
+                           llvm::ArrayRef(passed).take_front(objects + function.getNumParams()), result));
+  if (function.hasAttr<ReturnsTwiceAttr>())
+    refuse("cannot differentiate a function that calls 'setjmp'; use an exception");
+  if (refusal_of(function) ||
+      (!function.isTrivial() && !importer_.is_visible(function) && !has_mark(&function, Mark::Differentiable))) {
     if (const auto allocated = heap_call(function, passed)) return *allocated;
     // What an opaque function can reach through void* or char* is told by what was converted to it.
     ir::Native native = describe_function(context_, importer_.speller(), function, signature);

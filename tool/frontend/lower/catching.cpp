@@ -109,10 +109,10 @@ bool Catching::may_throw(const Function& function) {
   if (!function.native || !function.native->may_throw || function.rule != nullptr ||
       function.native->origin == Origin::Exported)
     return false;
-  if (!function.has_body()) return true;
   // A function that is asked about again, through recursion, is taken to throw.
   if (!may_throw_.try_emplace(&function, true).second) return may_throw_[&function];
-  const bool throws = llvm::any_of(function.body().ops, [&](const Op* op) { return may_throw(*op); });
+  const bool throws =
+      !function.has_body() || llvm::any_of(function.body().ops, [&](const Op* op) { return may_throw(*op); });
   return may_throw_[&function] = throws;
 }
 
@@ -120,6 +120,7 @@ const Function& Catching::variant(const Function& function) {
   if (const Function* known = variants_.lookup(&function)) return *known;
   Function& made = program_.add(function);
   variants_[&function] = &made;
+  may_throw_[&made] = false;
   auto native = std::make_shared<Native>(*function.native);
   native->call = [call = native->call]() -> std::optional<std::string> {
     const auto text = call();

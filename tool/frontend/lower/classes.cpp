@@ -40,7 +40,7 @@ void Lowering::set_vtables(const CXXMethodDecl& structor) {
         "cannot differentiate the constructor or destructor of a base that has virtual bases, if it calls virtual "
         "functions or passes 'this' on; do that in another function");
   const CXXRecordDecl& record = within_.complete != nullptr ? *within_.complete : own;
-  if (!vtable_symbol(record))
+  if (!vtable_symbol(record) || !importer_.speller().type(context_.getCanonicalTagType(&record)))
     refuse("cannot differentiate the construction of a polymorphic class that depends on a lambda or an unnamed type");
 
   const ir::Function*& table = importer_.variants()[{Variants::Kind::VirtualTable, record.getCanonicalDecl()}];
@@ -73,17 +73,7 @@ void Lowering::call_on_part(const CXXMethodDecl& structor, llvm::ArrayRef<Value*
         "cannot differentiate the construction or destruction of a base that has virtual bases and "
         "is defined in another file");
   const Variants::Key key{Variants::Kind::BaseObject, structor.getCanonicalDecl(), part.complete, part.offset};
-  if (importer_.variants()[key] == nullptr) {
-    const Signature signature = Signature::of(structor);
-    ir::Native native = describe_function(context_, importer_.speller(), structor, signature);
-    native.call = [] { return std::nullopt; };
-    ir::Function& made = b_.program().add(importer_.add(structor.getNameAsString(), signature, std::move(native)));
-    importer_.variants()[key] = &made;
-    Lowering inner(importer_, made, *structor.getDefinition());
-    inner.within_ = part;
-    inner.function_body();
-  }
-  emit_call(*importer_.variants()[key], arguments, nullptr);
+  emit_call(variant(key, structor, part), arguments, nullptr);
 }
 
 void Lowering::destroy_part_at_exit(const CXXRecordDecl& part, std::int64_t offset, bool only_on_unwind) {

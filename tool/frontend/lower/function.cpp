@@ -131,6 +131,20 @@ void Lowering::invoke_lambda(const CXXMethodDecl& invoker) {
     b_.store(result_, returned);
 }
 
+const ir::Function& Lowering::variant(const Variants::Key& key, const FunctionDecl& function, Within within) {
+  if (const ir::Function* known = importer_.variants()[key]) return *known;
+  const Signature signature = Signature::of(function);
+  ir::Native native = describe_function(context_, importer_.speller(), function, signature);
+  // C++ can construct and destroy only complete objects.
+  if (within.complete != nullptr) native.call = [] { return std::nullopt; };
+  ir::Function& made = b_.program().add(importer_.add(function.getNameAsString(), signature, std::move(native)));
+  importer_.variants()[key] = &made;
+  Lowering inner(importer_, made, *function.getDefinition());
+  inner.within_ = within;
+  inner.function_body();
+  return made;
+}
+
 const ir::Function& Lowering::pure_function(const std::string& name, const Signature& signature, ir::Spelling text) {
   ir::Native native;
   native.call = std::move(text);

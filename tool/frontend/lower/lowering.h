@@ -57,6 +57,8 @@ class Lowering {
   void bind_parameters();
   void bind_captures(const clang::CXXMethodDecl& call_operator);
   void invoke_lambda(const clang::CXXMethodDecl& invoker);
+  /// The function's body, lowered apart from the importer's own version of it.
+  const ir::Function& variant(const Variants::Key& key, const clang::FunctionDecl& function, Within within);
   /// A bodiless function that has no effect, and touches none of the program's memory.
   const ir::Function& pure_function(const std::string& name, const Signature& signature, ir::Spelling text);
   /// Makes the function a refusal. Gives a placeholder for the value of that type.

@@ -141,6 +141,15 @@ ir::Value* Lowering::pair_to_scalar(const CastExpr& cast) {
 }
 
 const FunctionDecl* Lowering::complex_twin(const FunctionDecl& function) {
+  // The library's own takes a short cut on the real axis, which would lose the derivative across it.
+  if (function.isInStdNamespace() && function.getIdentifier() != nullptr && function.getName() == "pow" &&
+      function.getNumParams() == 2) {
+    const auto* base = as_standard(function.getParamDecl(0)->getType().getNonReferenceType(), "complex");
+    const QualType real = base != nullptr ? base->getTemplateArgs()[0].getAsType() : QualType();
+    if (base != nullptr &&
+        context_.hasSameType(function.getParamDecl(1)->getType(), context_.getLValueReferenceType(real.withConst())))
+      return complex_math(importer_.sema(), real, "real_power");
+  }
   const auto* complex =
       function.getNumParams() > 0 ? function.getParamDecl(0)->getType()->getAs<ComplexType>() : nullptr;
   if (complex == nullptr || function.getIdentifier() == nullptr ||

@@ -86,7 +86,7 @@ void Lowering::declare_static(const VarDecl& variable) {
                         " of a template, a macro or a header; declare it outside the function, or use the plugin");
   if (!is_initialised_on_first_use(variable)) return;
 
-  // The initialiser is run as it was compiled, so it must read nothing active.
+  // Taking the address runs the initialiser as it was compiled, so it must read nothing active.
   ir::Native native;
   native.call = importer_.global(variable)->address;
   native.may_throw = true;
@@ -94,7 +94,10 @@ void Lowering::declare_static(const VarDecl& variable) {
   if (StateSearch().finds(variable.getInit()))
     refusal = {nullptr, "cannot differentiate the initialiser of the static variable " + name +
                             "; assign to it after its declaration"};
-  b_.call(importer_.add(variable.getNameAsString(), {context_.VoidTy, {}}, std::move(native), refusal), {});
+  native.parameters = {{.writes_floats = true, .writes = true, .constructs = true}};
+  b_.call(
+      importer_.add(variable.getNameAsString(), {context_.VoidTy, {context_.VoidPtrTy}}, std::move(native), refusal),
+      {global(variable, variable.getType()).address});
 }
 
 // Also serves the constants of an enclosing function, which a lambda uses without capturing them.
