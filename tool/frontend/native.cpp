@@ -178,6 +178,8 @@ Speller::Text write_table(const ASTContext& context, const VarDecl& variable) {
 }  // namespace
 
 bool is_text_function(const FunctionDecl& function) {
+  // Generated code could not call it.
+  if (isa<CXXConstructorDecl>(function) && function.getAccess() != AS_public) return false;
   const Signature signature = Signature::of(function);
   const auto is_text = [](QualType type) { return is_text_type(type.getNonReferenceType()); };
   const auto is_plain = [&](QualType type) {
@@ -186,7 +188,8 @@ bool is_text_function(const FunctionDecl& function) {
       return false;
     return !reaches_floats(type) || (object->isRealFloatingType() && !reach_of(type).writes);
   };
-  return is_in_library(&function) && (is_text(signature.result) || llvm::any_of(signature.parameters, is_text)) &&
+  return is_in_library(&function) &&
+         (function.isNoReturn() || is_text(signature.result) || llvm::any_of(signature.parameters, is_text)) &&
          !reaches_floats(signature.result) && llvm::all_of(signature.parameters, is_plain);
 }
 

@@ -35,7 +35,7 @@ ir::Native describe_template_call(const clang::ASTContext& context, Speller& spe
 ir::Native describe_function(clang::ASTContext& context, Speller& speller, const clang::FunctionDecl& function,
                              const Signature& signature, bool dispatch = false);
 
-/// Library code that formats or parses text. It passes no derivative on, and its insides are large.
+/// Library code that formats or parses text, or only throws. It passes no derivative on, and its insides are large.
 bool is_text_function(const clang::FunctionDecl& function);
 
 /// A variable with static storage. One that has no name but a constant value is spelt as a copy.

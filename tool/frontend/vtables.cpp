@@ -1,5 +1,6 @@
 #include "frontend/vtables.h"
 
+#include "clang/AST/DeclFriend.h"
 #include "frontend/native.h"
 
 namespace ebb::frontend {
@@ -24,11 +25,25 @@ const CXXConstructorDecl* used_constructor(const CXXRecordDecl& record) {
   return best;
 }
 
+// Where only the class itself can make an object, its static methods and its friends are what do.
+std::string write_factory_keepers(Speller& speller, const CXXRecordDecl& record) {
+  std::string text;
+  for (const Decl* member : record.decls()) {
+    const auto* named = dyn_cast<FriendDecl>(member);
+    const auto* factory = dyn_cast_if_present<FunctionDecl>(named != nullptr ? named->getFriendDecl() : member);
+    if (factory == nullptr || !factory->isUsed() || factory->isCXXInstanceMember()) continue;
+    if (const Speller::Text address = speller.address(factory))
+      text += "[[gnu::used]] static const auto " + speller.fresh_name("keep_vtable") + " = " + *address + ";\n";
+  }
+  return text;
+}
+
 // The host compiler emits a table only if some code stores its address. This is such code, and it is never run.
 Speller::Text write_keeper(Speller& speller, const CXXRecordDecl& record) {
   const CXXConstructorDecl* constructor = used_constructor(record);
   const Speller::Text type = speller.type(record.getASTContext().getCanonicalTagType(&record));
-  if (constructor == nullptr || constructor->getAccess() == AS_private || !type) return std::nullopt;
+  if (constructor == nullptr || !type) return std::nullopt;
+  if (constructor->getAccess() == AS_private) return write_factory_keepers(speller, record);
   std::vector<std::string> arguments;
   for (const ParmVarDecl* parameter : constructor->parameters()) {
     const QualType given = parameter->getType();

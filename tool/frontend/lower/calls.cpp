@@ -39,12 +39,15 @@ QualType original_type(const Expr* argument) {
 
 // Library functions that run the program's own code where it cannot be followed.
 std::optional<ir::Refusal> refusal_of(const FunctionDecl& function) {
-  static constexpr std::array kThreadStarters{"_M_start_thread", "pthread_create", "thrd_create"};
-  if (function.getIdentifier() == nullptr || !is_in_library(&function)) return std::nullopt;
-  if (function.getName() == "call_once" || function.getName() == "pthread_once")
-    return ir::Refusal{nullptr, "cannot differentiate what '" + function.getNameAsString() +
-                                    "' runs; call it before taking the derivative"};
-  if (!llvm::is_contained(kThreadStarters, function.getName())) return std::nullopt;
+  if (!is_in_library(&function)) return std::nullopt;
+  const bool is_constructor = isa<CXXConstructorDecl>(function) && function.getPrimaryTemplate() != nullptr;
+  const std::string name = function.getNameAsString();
+  if (name == "call_once" || name == "pthread_once")
+    return ir::Refusal{nullptr, "cannot differentiate what '" + name + "' runs; call it before taking the derivative"};
+  const bool starts_thread = is_constructor ? name == "thread" || name == "jthread"
+                                            : name == "pthread_create" || name == "thrd_create" ||
+                                                  (name == "async" && function.isInStdNamespace());
+  if (!starts_thread) return std::nullopt;
   return ir::Refusal{nullptr,
                      "cannot differentiate what another thread computes; run it in this thread, or have each thread "
                      "take a derivative of its own"};
@@ -152,8 +155,8 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
                            llvm::ArrayRef(passed).take_front(objects + function.getNumParams()), result));
   if (function.hasAttr<ReturnsTwiceAttr>())
     refuse("cannot differentiate a function that calls 'setjmp'; use an exception");
-  if (refusal_of(function) ||
-      (!function.isTrivial() && !importer_.is_visible(function) && !has_mark(&function, Mark::Differentiable))) {
+  if (!refusal_of(function) && !function.isTrivial() && !importer_.is_visible(function) &&
+      !has_mark(&function, Mark::Differentiable)) {
     if (const auto allocated = heap_call(function, passed)) return *allocated;
     // What an opaque function can reach through void* or char* is told by what was converted to it.
     ir::Native native = describe_function(context_, importer_.speller(), function, signature);
@@ -165,9 +168,7 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
                reach.ignored};
     }
     if (importer_.rules().find(function) == nullptr)
-      return given(
-          emit_call(importer_.add(function.getNameAsString(), signature, std::move(native), refusal_of(function)),
-                    passed, result));
+      return given(emit_call(importer_.add(function.getNameAsString(), signature, std::move(native)), passed, result));
   }
   return given(call_function(function, passed, result));
 }
@@ -180,6 +181,13 @@ ir::Value* Lowering::call_function(const FunctionDecl& callee, llvm::ArrayRef<Va
     return arguments[0];
   }
   if (const auto allocated = heap_call(callee, arguments)) return *allocated;
+  if (auto refusal = refusal_of(callee)) {
+    const Signature signature = Signature::of(callee);
+    return emit_call(
+        importer_.add(callee.getNameAsString(), signature,
+                      describe_function(context_, importer_.speller(), callee, signature), std::move(refusal)),
+        arguments, result);
+  }
   if (const auto modelled = vector_member(callee, arguments)) return *modelled;
   return emit_call(importer_.function(callee), arguments, result);
 }

@@ -1,6 +1,7 @@
 // Objects in memory: initialising, copying and destroying them.
 #include "frontend/lower/lowering.h"
 #include "frontend/types.h"
+#include "llvm/ADT/ScopeExit.h"
 
 namespace ebb::frontend {
 
@@ -139,12 +140,23 @@ void Lowering::initialise_field(Value* object, const FieldDecl& member, const Ex
 
 void Lowering::initialise_list(Value* at, QualType type, llvm::ArrayRef<Expr*> elements, const Expr* filler,
                                const FieldDecl* union_member) {
+  // What is built already is destroyed if a later element throws.
+  llvm::SmallVector<Value*, 2> protections;
+  const llvm::scope_exit dismiss([&] {
+    for (Value* token : protections) flow_.dismiss(token);
+  });
+  const auto protect = [&](Value* part, QualType part_type) {
+    if (part_type.isDestructedType() != QualType::DK_none && (!elements.empty() || filler != nullptr))
+      protections.push_back(flow_.on_unwind([&] { destroy(part, part_type); }));
+  };
   if (const ConstantArrayType* array = context_.getAsConstantArrayType(type)) {
     const QualType element = array->getElementType();
-    for (const auto [i, value] : llvm::enumerate(elements))
-      initialise(b_.offset(at, static_cast<std::int64_t>(i) * size(element)), element, value);
-    if (filler != nullptr)
-      initialise_elements(at, element, b_.index(std::ssize(elements)), b_.index(array->getSExtSize()), filler);
+    Value* given = b_.index(std::ssize(elements));
+    for (std::int64_t offset = 0; !elements.empty(); offset += size(element)) {
+      initialise(b_.offset(at, offset), element, elements.consume_front());
+      protect(b_.offset(at, offset), element);
+    }
+    if (filler != nullptr) initialise_elements(at, element, given, b_.index(array->getSExtSize()), filler);
     return;
   }
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
@@ -154,12 +166,6 @@ void Lowering::initialise_list(Value* at, QualType type, llvm::ArrayRef<Expr*> e
     if (union_member != nullptr && !elements.empty()) return initialise_field(at, *union_member, elements.front());
     return zero(at, type);
   }
-  // What is built already is destroyed if a later element throws.
-  llvm::SmallVector<Value*, 2> protections;
-  const auto protect = [&](Value* part, QualType part_type) {
-    if (part_type.isDestructedType() != QualType::DK_none && !elements.empty())
-      protections.push_back(flow_.on_unwind([&] { destroy(part, part_type); }));
-  };
   const ASTRecordLayout& layout = context_.getASTRecordLayout(record);
   for (const CXXBaseSpecifier& base : record->bases()) {
     Value* part = b_.offset(at, layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity());
@@ -171,7 +177,6 @@ void Lowering::initialise_list(Value* at, QualType type, llvm::ArrayRef<Expr*> e
     initialise_field(at, *member, elements.consume_front());
     protect(b_.offset(at, offset_of(context_, member)), member->getType());
   }
-  for (Value* token : protections) flow_.dismiss(token);
 }
 
 void Lowering::initialise_elements(Value* first, QualType element, Value* from, Value* to, const Expr* initialiser) {
@@ -179,7 +184,13 @@ void Lowering::initialise_elements(Value* first, QualType element, Value* from, 
   b_.counted(from, to, {}, [&](llvm::ArrayRef<Value*> index) {
     const Flow::Scope scope(flow_, Flow::Scope::Kind::FullExpression);
     const llvm::SaveAndRestore current(array_index_, index.front());
+    // The elements before one that throws are destroyed.
+    Value* token = element.isDestructedType() != QualType::DK_none ? flow_.on_unwind([&] {
+      destroy_elements(advance(first, from, element), element, b_.sub(index.front(), from));
+    })
+                                                                   : nullptr;
     initialise(advance(first, index.front(), element), element, initialiser);
+    flow_.dismiss(token);
     return ir::Values{};
   });
 }
