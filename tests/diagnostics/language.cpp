@@ -47,10 +47,10 @@ struct Escape {
   double value;
 };
 double carried(double x) {
-  // expected-note@* 2 {{a value that an exception carries to its handler has no derivative}}
+  // expected-note@+2 {{a value that an exception carries to its handler has no derivative}}
   try {
-    throw Escape{x * x};            // expected-error {{expression is not differentiable}}
-  } catch (const Escape& escape) {  // expected-error {{expression is not differentiable}}
+    throw Escape{x * x};  // expected-error {{expression is not differentiable}}
+  } catch (const Escape& escape) {
     return escape.value;
   }
 }

@@ -33,6 +33,14 @@ bool asks_for_current_exception(const Stmt* s) {
          llvm::any_of(s->children(), asks_for_current_exception);
 }
 
+// As reaches_floats(), for an object whose type is known exactly.
+bool carries_floats(QualType type) {
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (record == nullptr || !record->isPolymorphic() || is_text_type(type)) return reaches_floats(type);
+  return llvm::any_of(record->bases(), [](const CXXBaseSpecifier& base) { return carries_floats(base.getType()); }) ||
+         llvm::any_of(record->fields(), [](const FieldDecl* field) { return reaches_floats(field->getType()); });
+}
+
 const OpaqueValueExpr* opaque_in(const Stmt* s) {
   if (const auto* opaque = dyn_cast<OpaqueValueExpr>(s)) return opaque;
   for (const Stmt* child : s->children())
@@ -65,6 +73,7 @@ void Lowering::throw_expression(const CXXThrowExpr& expression) {
   // Nothing comes back from here, so no derivative can be lost.
   native.origin = ir::Origin::Runtime;
   native.returns = false;
+  native.parameters.front().reads_floats = carries_floats(operand->getType());
   emit_call(importer_.add("throw", signature, std::move(native)), {argument(operand, operand->getType())}, nullptr);
 }
 
@@ -116,9 +125,9 @@ void Lowering::handlers(const CXXTryStmt& s, unsigned first) {
   const QualType type = variable->getType().getNonReferenceType().getUnqualifiedType();
   const Signature signature{context_.VoidPtrTy, {context_.VoidPtrTy}};
   ir::Native match = describe_template_call(context_, importer_.speller(), signature, "caught_as", {type});
-  // Reading a floating value from the exception is an error if an active one may have been thrown.
-  const auto refusal = reaches_floats(type) ? std::optional(ir::Refusal{nullptr, kActiveException}) : std::nullopt;
-  Value* object = emit_call(importer_.add("catch", signature, std::move(match), refusal), {handled_}, nullptr);
+  // What it gives counts as a global, so reading a floating value there is an error if an active one was thrown.
+  match.origin = ir::Origin::NoDerivative;
+  Value* object = emit_call(importer_.add("catch", signature, std::move(match)), {handled_}, nullptr);
   const auto handle = [&] {
     const Flow::Scope scope(flow_, Flow::Scope::Kind::Block);
     if (variable->hasInit()) {

@@ -25,6 +25,13 @@ std::optional<QualType> element_of_vector(const ASTContext& context, const CXXRe
   return element;
 }
 
+// Copied as bytes, never destroyed, and kept in memory of the default alignment.
+bool is_plain(const ASTContext& context, QualType element) {
+  if (!element->isRecordType()) return element->isArithmeticType() && scalar_type(context, element);
+  return element.isTriviallyCopyableType(context) && layout_of(context, element) &&
+         context.getTypeAlign(element) <= context.getTargetInfo().getNewAlign();
+}
+
 }  // namespace
 
 ir::Value* Lowering::allocate_vector(Value* vector, QualType element, Value* count) {
@@ -47,7 +54,7 @@ std::optional<ir::Value*> Lowering::vector_member(const FunctionDecl& callee, ll
     return first;
   };
   if (method->getOverloadedOperator() == OO_Subscript) return advance(first_of(vector), arguments[1], element);
-  if (!element->isArithmeticType() || !scalar_type(context_, element)) return std::nullopt;
+  if (!is_plain(context_, element)) return std::nullopt;
 
   if (isa<CXXDestructorDecl>(method)) {
     free_on_heap("::operator delete($0)", {first_of(vector)});
@@ -66,24 +73,34 @@ std::optional<ir::Value*> Lowering::vector_member(const FunctionDecl& callee, ll
     return nullptr;
   }
   if (!constructor->getParamDecl(0)->getType()->isIntegerType()) return std::nullopt;
+  const bool has_value =
+      constructor->getNumParams() > 1 &&
+      context_.hasSameUnqualifiedType(constructor->getParamDecl(1)->getType().getNonReferenceType(), element);
+  CXXRecordDecl* record = element->getAsCXXRecordDecl();
+  const CXXConstructorDecl* by_default =
+      record != nullptr && !has_value ? importer_.sema().LookupDefaultConstructor(record) : nullptr;
+  if (record != nullptr && !has_value && (by_default == nullptr || by_default->getNumParams() > 0)) return std::nullopt;
 
   Value* most = b_.integer(arguments[1]->type, INT64_MAX / size(element));
   b_.when(b_.compare(ir::Kind::Lt, most, arguments[1]),
           [&] { raise("::std::length_error(\"cannot create std::vector larger than max_size()\")"); });
   Value* count = b_.widen(arguments[1]);
-  const bool has_value =
-      constructor->getNumParams() > 1 &&
-      context_.hasSameUnqualifiedType(constructor->getParamDecl(1)->getType().getNonReferenceType(), element);
-  Value* value = has_value ? read({arguments[2], element}) : nullptr;
+  Value* value = has_value && record == nullptr ? read({arguments[2], element}) : nullptr;
   Value* first = allocate_vector(vector, element, count);
-  if (!has_value) {
-    zero(first, element, count);
-    return nullptr;
-  }
+  if (!has_value && (by_default == nullptr || !by_default->isUserProvided())) zero(first, element, count);
+  if (!has_value && (by_default == nullptr || by_default->isTrivial())) return nullptr;
+  Value* token = has_value ? nullptr : flow_.on_unwind([&] { free_on_heap("::operator delete($0)", {first}); });
   b_.counted(b_.index(0), count, {}, [&](llvm::ArrayRef<Value*> index) {
-    write({advance(first, index.front(), element), element}, value);
+    Value* at = advance(first, index.front(), element);
+    if (!has_value)
+      call_function(*by_default, {at});
+    else if (value != nullptr)
+      write({at, element}, value);
+    else
+      copy(at, arguments[2], element);
     return ir::Values{};
   });
+  flow_.dismiss(token);
   return nullptr;
 }
 
