@@ -122,10 +122,13 @@ const Function& Catching::variant(const Function& function) {
   variants_[&function] = &made;
   may_throw_[&made] = false;
   auto native = std::make_shared<Native>(*function.native);
-  native->call = [call = native->call]() -> std::optional<std::string> {
-    const auto text = call();
-    return text ? std::optional("catching([&] { return " + *text + "; })") : std::nullopt;
-  };
+  for (Spelling* spelling : {&native->call, &native->tracked}) {
+    if (!*spelling) continue;
+    *spelling = [call = *spelling]() -> std::optional<std::string> {
+      const auto text = call();
+      return text ? std::optional("catching([&] { return " + *text + "; })") : std::nullopt;
+    };
+  }
   // Ebb's own checks in a body still throw.
   native->may_throw = function.has_body() || unfinished_.contains(&function);
   native->returns = true;
