@@ -28,9 +28,9 @@ State advance(State y, State k, double dt) {
   return {y.susceptible + dt * k.susceptible, y.infected + dt * k.infected};
 }
 
-// One day, by classical Runge-Kutta steps.
+// One day, by a classical Runge-Kutta step for each hour.
 State next_day(State y, double infection_rate, double recovery_rate) {
-  constexpr int steps = 8;
+  constexpr int steps = 24;
   constexpr double dt = 1.0 / steps;
   for (int step = 0; step < steps; ++step) {
     const State k1 = slope(y, infection_rate, recovery_rate);
