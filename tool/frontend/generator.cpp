@@ -74,6 +74,31 @@ bool has_anything_to_differentiate(const FunctionDecl& function) {
   return has_input && (has_output || signature.result->isVoidType());
 }
 
+// The time to compile the generated text grows with the square of its depth, and Clang stops at 2,048 brackets.
+constexpr unsigned kDeepestBlock = 1000;
+
+std::optional<analysis::Problem> find_too_deep(std::vector<const ir::Function*> pending) {
+  llvm::DenseSet<const ir::Function*> seen(pending.begin(), pending.end());
+  const ir::Op* found = nullptr;
+  while (!pending.empty() && found == nullptr) {
+    const ir::Function& function = *pending.back();
+    pending.pop_back();
+    ir::walk(function.body(), [&](const ir::Op& op) {
+      if (found == nullptr && op.parent->depth > kDeepestBlock) found = &op;
+      // A function of the program's own is called, not written out.
+      const ir::Function* callee = op.attributes.callee;
+      if (callee != nullptr && callee->has_body() && !callee->native && seen.insert(callee).second)
+        pending.push_back(callee);
+    });
+  }
+  if (found == nullptr) return std::nullopt;
+  analysis::Problem problem;
+  problem.reason = llvm::formatv(
+      "this is nested more than {0} blocks deep, counting each 'else if'; use a table or a loop", kDeepestBlock);
+  problem.add(found->site);
+  return problem;
+}
+
 std::string title_of(const FunctionDecl& function) {
   std::string title;
   llvm::raw_string_ostream out(title);
@@ -116,7 +141,10 @@ std::optional<std::string> Generator::write(transform::Derivative& derivative, c
   if (derivative.sweeps.forward != nullptr) {
     std::vector<const ir::Function*> functions{derivative.sweeps.forward};
     if (derivative.sweeps.reverse != nullptr) functions.push_back(derivative.sweeps.reverse);
-    text = "\n// Pullback of " + as_comment(title) + "\n" + emitter_.emit(functions, derivative.problems);
+    if (auto problem = find_too_deep(functions))
+      derivative.problems.push_back(std::move(*problem));
+    else
+      text = "\n// Pullback of " + as_comment(title) + "\n" + emitter_.emit(functions, derivative.problems);
   }
   for (const analysis::Problem& problem : derivative.problems) diagnostics_.report(problem, at, note);
   if (options_.explain) diagnostics_.explain(derivative.remarks);
