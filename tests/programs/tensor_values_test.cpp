@@ -3,6 +3,9 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <functional>
+#include <memory>
+#include <optional>
 #include <stdexcept>
 #include <utility>
 #include <vector>
@@ -83,6 +86,37 @@ double built_from_scalars(const Tensor& x) {
 }
 
 TEST(TensorValues, AreBuiltFromScalars) { expect_right_gradient<built_from_scalars>(); }
+
+struct Layer {
+  virtual ~Layer() = default;
+  virtual Tensor apply(const Tensor& x) const = 0;
+};
+
+struct Gate : Layer {
+  explicit Gate(Tensor given) : weights(std::move(given)) {}
+  Tensor apply(const Tensor& x) const override { return x * sigmoid(weights); }
+  Tensor weights;
+};
+
+Tensor cached;
+
+Tensor power(const Tensor& x, int n) { return n == 0 ? Tensor({}, 1.0) : x * power(x, n - 1); }
+
+double in_other_constructs(const Tensor& x) {
+  const std::unique_ptr<Layer> layer = std::make_unique<Gate>(x);
+  const std::function<Tensor(const Tensor&)> shift = [x](const Tensor& y) { return y + x; };
+  std::optional<Tensor> result;
+  cached = power(x, 3);
+  try {
+    result = layer->apply(shift(cached));
+    result = *result + Tensor({3});
+  } catch (const std::invalid_argument&) {
+    *result *= x(0);
+  }
+  return sum(*result).item();
+}
+
+TEST(TensorValues, PassThroughTheRestOfTheLanguage) { expect_right_gradient<in_other_constructs>(); }
 
 double with_constants(const Tensor& x, const Tensor& shares, bool picks_constant) {
   const Tensor frozen = ebb::without_derivative(x);
