@@ -2,6 +2,7 @@
 // Each store makes a new cell, so a cell belongs to one value however often its address is reused.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -32,10 +33,15 @@ class Cells {
     return recent.page != nullptr ? &(*recent.page)[address % kPageBytes / kGranule] : nullptr;
   }
 
+  /// Also ends the cells that start within the new one.
   void set(std::uintptr_t address, char* cell, std::size_t size) {
     CellEntry* entry = find(address);
     if (entry == nullptr) entry = add_page(address);
     *entry = {cell, static_cast<std::uint8_t>(size), static_cast<std::uint8_t>(address % kGranule)};
+    if (address % size == 0)  // Then all of it is in this page.
+      std::fill_n(entry + 1, size / kGranule - 1, CellEntry{});
+    else
+      erase(address + 1, address + size);
   }
 
   /// Calls `visit(address, entry)` for each cell that starts in [begin, end).

@@ -4,7 +4,7 @@
 #include <ebb/detail/arguments.h>
 #include <ebb/parameters.h>
 
-#include <optional>
+#include <memory>
 
 namespace ebb::detail {
 
@@ -77,7 +77,13 @@ struct ObjectArgument {
     else if constexpr (std::is_same_v<Bare<Given>, Value>)
       return value = std::addressof(given);
     else
-      return value = &copy.emplace(std::forward<Given>(given));
+      return hold_copy(std::forward<Given>(given));
+  }
+
+  template <class Given>
+  T* hold_copy(Given&& given) {
+    copy = std::make_unique<Value>(std::forward<Given>(given));
+    return value = copy.get();
   }
 
   Slot slot() { return {erase(value), std::addressof(derivative)}; }
@@ -86,7 +92,7 @@ struct ObjectArgument {
   void open(Sweep& sweep) { paired().open(sweep); }
   static void close(Sweep& /*sweep*/) {}
 
-  std::optional<Value> copy;
+  std::unique_ptr<Value> copy;
   T* value;
   Value derivative;
 };
@@ -129,7 +135,7 @@ void separate(Arguments&... arguments) {
     if constexpr (kCanBeCopied<Bare<decltype(argument)>>)
       // Compared as pointers, g++ would take one argument for the other, and warn of reading past its end.
       if (((address_of(arguments.slot().value) - address_of(argument.value) == 0 ? 1 : 0) + ...) > 1)
-        argument.value = &argument.copy.emplace(*argument.value);
+        argument.hold_copy(*argument.value);
   };
   (each(arguments), ...);
 }

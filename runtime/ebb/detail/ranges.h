@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -68,9 +69,9 @@ class Ranges {
 
   /// The range that holds the address; or, with no shadow, the gap between ranges that does.
   const Range& find(std::uintptr_t address) {
-    if (recent_[0].contains(address)) return recent_[0];
-    std::swap(recent_[0], recent_[1]);
-    return recent_[0].contains(address) ? recent_[0] : recent_[0] = search(address);
+    for (const Range& range : recent_)
+      if (range.contains(address)) return range;
+    return recent_[++searches_ % recent_.size()] = search(address);
   }
 
   /// What was in the way has been freed by code that was simply called.
@@ -79,14 +80,14 @@ class Ranges {
     auto next = objects_.upper_bound(range.begin);
     while (next != objects_.end() && next->second.begin < range.end) next = objects_.erase(next);
     objects_.emplace_hint(next, range.end, range);
-    recent_[0] = recent_[1] = {};
+    recent_ = {};
   }
 
   /// Gives the range that starts at the address, or an empty one.
   Range remove(std::uintptr_t begin) {
     const Range found = search(begin);
     if (found.begin != begin) return {};
-    recent_[0] = recent_[1] = {};
+    recent_ = {};
     if (found.owner == Range::Owner::Function) return objects_.erase(found.end) > 0 ? found : Range{};
     arguments_[static_cast<std::size_t>(first_ending_after(begin) - arguments_.begin())].end = begin;
     return found;
@@ -95,7 +96,7 @@ class Ranges {
   void clear() {
     arguments_.clear();
     objects_.clear();
-    recent_[0] = recent_[1] = {};
+    recent_ = {};
   }
 
  private:
@@ -124,7 +125,8 @@ class Ranges {
   std::vector<Range> arguments_;             ///< Sorted.
   std::map<std::uintptr_t, Range> objects_;  ///< By their ends.
   std::vector<Range> scratch_;
-  Range recent_[2];
+  std::array<Range, 4> recent_;
+  unsigned searches_ = 0;
 };
 
 }  // namespace ebb::detail

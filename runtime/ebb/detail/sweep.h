@@ -272,9 +272,11 @@ class Sweep {
   // Code that is simply called may have put a constant in the value's place.
   static bool holds(std::uintptr_t address, const CellEntry& entry) {
     constexpr std::size_t kLongDoubleBytes = std::numeric_limits<long double>::digits == 64 ? 10 : sizeof(long double);
-    const std::size_t significant = entry.size == sizeof(long double) ? kLongDoubleBytes : entry.size;
-    return std::memcmp(reinterpret_cast<const void*>(address), entry.cell + entry.size, significant) ==
-           0;  // NOLINT(*-int-to-ptr)
+    const auto* value = reinterpret_cast<const void*>(address);  // NOLINT(*-int-to-ptr)
+    // With a constant size, each comparison is an instruction or two.
+    if (entry.size == sizeof(double)) return std::memcmp(value, entry.cell + sizeof(double), sizeof(double)) == 0;
+    if (entry.size == sizeof(float)) return std::memcmp(value, entry.cell + sizeof(float), sizeof(float)) == 0;
+    return std::memcmp(value, entry.cell + entry.size, kLongDoubleBytes) == 0;
   }
 
   char* active_adjoint(std::uintptr_t address, std::size_t size) {
@@ -287,12 +289,11 @@ class Sweep {
     return is_same && holds(address, *entry) ? entry->cell : nullptr;
   }
 
-  char* new_cell(std::uintptr_t address, const void* value, std::size_t size) {
+  [[gnu::always_inline]] char* new_cell(std::uintptr_t address, const void* value, std::size_t size) {
     char* cell =
         size > sizeof(double) ? allocate(static_cast<long>(2 * size), size) : allocate(static_cast<long>(2 * size));
     std::memset(cell, 0, size);
     std::memcpy(cell + size, value, size);
-    workspace_->cells.erase(address + 1, address + size);
     workspace_->cells.set(address, cell, size);
     return cell;
   }
