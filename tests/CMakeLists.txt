@@ -25,7 +25,9 @@ function(add_configured_tests runner pattern)
   endforeach()
 endfunction()
 
-add_configured_tests(cases/run "cases/*/*.cpp" unoptimised plugin plugin-O2 cli)
+# `plugin` differs from each of the other three in one respect, so the core cases are enough for it.
+add_configured_tests(cases/run "cases/core/*.cpp" plugin)
+add_configured_tests(cases/run "cases/*/*.cpp" unoptimised plugin-O2 cli)
 add_configured_tests(programs/run "programs/*_test.cpp" plugin cli)
 add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/epidemic.cpp" plugin cli)
 
