@@ -43,10 +43,10 @@ class DeclaredRange {
 /// Collects the ranges that are declared on this thread while it lives.
 class Declarations {
  public:
-  explicit Declarations(Sweep& sweep) : sweep_(sweep), outer_(std::exchange(current_, this)) {}
+  explicit Declarations(Sweep& sweep) : sweep_(sweep), outer_(std::exchange(current, this)) {}
   Declarations(const Declarations&) = delete;
   Declarations& operator=(const Declarations&) = delete;
-  ~Declarations() { current_ = outer_; }
+  ~Declarations() { current = outer_; }
 
   DeclaredRange* first() const { return first_; }
 
@@ -54,12 +54,12 @@ class Declarations {
   static Shadow<T> add(const T* values, Count count, bool is_read, bool is_written) {
     static_assert(std::is_floating_point_v<T> && std::is_integral_v<Count>,
                   "ebb: a range is a pointer to floating-point values, and their number");
-    if (current_ == nullptr) throw std::logic_error("ebb: only a rule that Ebb has called can declare a range");
+    if (current == nullptr) throw std::logic_error("ebb: only a rule that Ebb has called can declare a range");
     if (count > 0 ? values == nullptr : count != 0)
       throw std::invalid_argument("ebb: a rule declares a range with a null pointer or a negative count");
-    Sweep& sweep = current_->sweep_;
+    Sweep& sweep = current->sweep_;
     auto* range = sweep.make<RangeOf<T>>(sweep, values, static_cast<std::size_t>(count), is_read, is_written);
-    range->next = std::exchange(current_->first_, range);
+    range->next = std::exchange(current->first_, range);
     return range->shadow;
   }
 
@@ -94,7 +94,7 @@ class Declarations {
     Adjoints after;
   };
 
-  static inline thread_local Declarations* current_ = nullptr;
+  static inline thread_local Declarations* current = nullptr;
   Sweep& sweep_;
   Declarations* outer_;
   DeclaredRange* first_ = nullptr;

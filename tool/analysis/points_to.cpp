@@ -110,7 +110,7 @@ Targets PointsTo::reached(const ir::Op& call, unsigned argument) const {
 
 void PointsTo::flow(const Targets& from, const ir::Value* to) {
   if (!to->type.is_pointer()) return;
-  const Targets copy = from;  // The map may move its entries.
+  const Targets copy = from;  // NOLINT(*-unnecessary-copy-initialization): the map may move its entries.
   changed_ |= targets_[to].add(copy);
 }
 

@@ -64,7 +64,7 @@ struct ObjectArgument {
   static_assert(!std::is_pointer_v<Value> && !std::is_array_v<Value>,
                 "ebb: a pointer or an array has no derivative by value; use ebb::reverse with ebb::active");
 
-  template <class Given>
+  template <class Given, std::enable_if_t<!std::is_same_v<Bare<Given>, ObjectArgument>, bool> = true>
   explicit ObjectArgument(Given&& given) : derivative(blank_like(*hold(std::forward<Given>(given)))) {}
   ObjectArgument(const ObjectArgument&) = delete;
   ObjectArgument& operator=(const ObjectArgument&) = delete;

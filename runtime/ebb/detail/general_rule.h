@@ -216,7 +216,8 @@ class RuleApplication {
     if constexpr (std::is_floating_point_v<Argument>) {
       address = &argument;
     } else if constexpr (std::is_pointer_v<Argument> && std::is_floating_point_v<std::remove_pointer_t<Argument>>) {
-      if ((address = argument) == nullptr) return;
+      if (argument == nullptr) return;
+      address = argument;
     }
     if (!is_active()) return address != nullptr ? sweep_.check_plain(address, address) : void();
     for (const DeclaredRange* range = ranges; range != nullptr; range = range->next)

@@ -20,13 +20,13 @@ struct Workspace {
 class SpareWorkspaces {
  public:
   static Workspace* take() {
-    if (count_ == 0) return new Workspace;
-    return spare_[--count_];
+    if (count == 0) return new Workspace;
+    return spare[--count];
   }
 
   static void give_back(Workspace* workspace) noexcept {
     static thread_local const SpareWorkspaces at_thread_exit;
-    if (ended_ || count_ == kMostKept || workspace->tape.capacity() + workspace->shadows.capacity() > kLargestKept) {
+    if (ended || count == kMostKept || workspace->tape.capacity() + workspace->shadows.capacity() > kLargestKept) {
       delete workspace;
       return;
     }
@@ -35,15 +35,15 @@ class SpareWorkspaces {
     workspace->ranges.clear();
     workspace->cells.clear();
     if (!workspace->bindings.empty()) workspace->bindings.clear();
-    spare_[count_++] = workspace;
+    spare[count++] = workspace;
   }
 
   SpareWorkspaces() = default;
   SpareWorkspaces(const SpareWorkspaces&) = delete;
   SpareWorkspaces& operator=(const SpareWorkspaces&) = delete;
   ~SpareWorkspaces() {
-    ended_ = true;
-    while (count_ > 0) delete spare_[--count_];
+    ended = true;
+    while (count > 0) delete spare[--count];
   }
 
  private:
@@ -51,9 +51,9 @@ class SpareWorkspaces {
   static constexpr std::size_t kLargestKept = std::size_t{1} << 30U;
 
   // Trivially destructible, as a static pullback may be destroyed after the thread's other objects.
-  static inline thread_local Workspace* spare_[kMostKept] = {};
-  static inline thread_local unsigned count_ = 0;
-  static inline thread_local bool ended_ = false;
+  static inline thread_local Workspace* spare[kMostKept] = {};
+  static inline thread_local unsigned count = 0;
+  static inline thread_local bool ended = false;
 };
 
 }  // namespace ebb::detail
