@@ -50,6 +50,7 @@ file(GLOB scripted_sources CONFIGURE_DEPENDS cases/*.cpp programs/*.cpp benchmar
 add_library(ebb_scripted_sources OBJECT EXCLUDE_FROM_ALL ${scripted_sources})
 target_link_libraries(ebb_scripted_sources PRIVATE ebb_headers)
 target_include_directories(ebb_scripted_sources PRIVATE benchmarks/workloads "${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_options(ebb_scripted_sources PRIVATE -Wno-unused-function) # Only the plugin knows that a rule is used.
 target_compile_definitions(ebb_scripted_sources PRIVATE WORKLOAD=polyfit HEADER="polyfit.h")
 set_source_files_properties(benchmarks/adolc.cpp PROPERTIES COMPILE_OPTIONS -std=c++20)
 execute_process(
