@@ -156,7 +156,7 @@ ir::Value* Lowering::follow(Value* pointer, const CXXRecordDecl* record, llvm::A
       if (step->isVirtual()) {
         // Only the object's table knows where a virtual base is.
         auto& tables = *cast<ItaniumVTableContext>(context_.getVTableContext());
-        const std::string text =
+        std::string text =
             llvm::formatv("vtable_entry<long>($0, {0})", tables.getVirtualBaseOffsetOffset(record, base).getQuantity());
         const ir::Function& entry =
             pure_function("vtable", {context_.LongTy, {context_.UnsignedLongTy}}, [text] { return text; });

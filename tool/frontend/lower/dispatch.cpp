@@ -200,7 +200,7 @@ std::vector<Lowering::Override> Lowering::overrides_of(const CXXMethodDecl& meth
 ir::Value* Lowering::is_served_by(const Override& target, Value* object) {
   const auto tests = llvm::map_range(
       target.classes, [](const std::string& name) { return "*dynamic_type($0) == typeid(" + name + ")"; });
-  const std::string text = "(" + llvm::join(tests, " || ") + ")";
+  std::string text = "(" + llvm::join(tests, " || ") + ")";
   const ir::Function& test =
       pure_function("typeid", {context_.BoolTy, {context_.UnsignedLongTy}}, [text] { return text; });
   return b_.call(test, {vtable_of(object)}).front();
