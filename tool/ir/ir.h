@@ -77,7 +77,7 @@ struct Attributes {
   bool descending : 1 = false;   ///< For: runs from upper - 1 down to lower.
   bool regroupable : 1 = false;  ///< For: its sums may be taken in any order.
   bool reversing : 1 = false;    ///< For: is the reverse of a loop of the program.
-  bool remainder : 1 = false;    ///< For: has only the few iterations that are left over from lanes.
+  bool as_written : 1 = false;   ///< For: the host compiler is not to unroll or vectorise it.
   bool replayed : 1 = false;     ///< Fused For: has no effects, and runs only in the reverse sweep.
   bool fused : 1 = false;        ///< For, If: each run of a block is reversed as soon as it ends.
   bool persistent : 1 = false;   ///< Local: a pullback reads it, so it must outlive the forward sweep.

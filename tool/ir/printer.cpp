@@ -64,7 +64,7 @@ class Printer {
                                                                        {a.descending, "descending"},
                                                                        {a.persistent, "persistent"},
                                                                        {a.regroupable, "regroupable"},
-                                                                       {a.remainder, "remainder"},
+                                                                       {a.as_written, "as_written"},
                                                                        {a.replayed, "replayed"},
                                                                        {a.shadow, "shadow"},
                                                                        {a.linearised, "linearised"},

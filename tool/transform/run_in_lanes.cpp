@@ -19,8 +19,7 @@ class LoopSplitter : public Cloner {
     const analysis::LaneChoice& choice = *choices_.find(op);
     const Progress done = widen_loop(b_, *choice.plan, choice.parts, *this, vector_math_);
     Attributes attributes = op.attributes;
-    attributes.remainder =
-        choice.plan->checks().empty() && !contains(op.body(), [](const Op& nested) { return nested.is_loop(); });
+    attributes.as_written = true;
     b_.site = op.site;
     const auto body = [&](llvm::ArrayRef<Value*> arguments) { return clone_block(op.body(), arguments); };
     bind(op.results, b_.counted(done.next_index, (*this)[op.operands[1]], done.sums, body, attributes));

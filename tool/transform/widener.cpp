@@ -123,20 +123,23 @@ class Widener : public Cloner {
     Values zeros;
     for (const Value* sum : loop_.carried()) zeros.push_back(b_.zero(wide(sum->type)));
     for (const Stencil& stencil : stencils_) zeros.append(stencil.reach, b_.zero(wide(stencil.type)));
-    const Values last = b_.counted(b_.index(0), groups, zeros, [&](llvm::ArrayRef<Value*> given) {
-      given.front()->name = "group";
-      first_index_ = b_.widen(b_.add(lower, b_.mul(given.consume_front(), lanes_)));
-      Value* mark = b_.append(Kind::TapeMark, {kPointer}, {})->result();
-      Values arguments{b_.add(spread(first_index_),
-                              runtime("lane_numbers<" + wide(kIndex).spelling().str() + ">", wide(kIndex), {}))};
-      llvm::append_range(arguments, given.take_front(loop_.carried().size()));
-      Values next = clone_block(loop_.body(), arguments);
-      b_.site = loop_.site;
-      given = given.drop_front(loop_.carried().size());
-      for (const Stencil& stencil : stencils_) add_stencil(stencil, given, next);
-      b_.append(Kind::TapeRewind, {}, {mark});
-      return next;
-    });
+    const Values last = b_.counted(
+        b_.index(0), groups, zeros,
+        [&](llvm::ArrayRef<Value*> given) {
+          given.front()->name = "group";
+          first_index_ = b_.widen(b_.add(lower, b_.mul(given.consume_front(), lanes_)));
+          Value* mark = b_.append(Kind::TapeMark, {kPointer}, {})->result();
+          Values arguments{b_.add(spread(first_index_),
+                                  runtime("lane_numbers<" + wide(kIndex).spelling().str() + ">", wide(kIndex), {}))};
+          llvm::append_range(arguments, given.take_front(loop_.carried().size()));
+          Values next = clone_block(loop_.body(), arguments);
+          b_.site = loop_.site;
+          given = given.drop_front(loop_.carried().size());
+          for (const Stencil& stencil : stencils_) add_stencil(stencil, given, next);
+          b_.append(Kind::TapeRewind, {}, {mark});
+          return next;
+        },
+        {.as_written = true});
 
     llvm::ArrayRef<Value*> rest = last;
     Values sums = (*this)[loop_.initial()];
@@ -281,13 +284,15 @@ class Widener : public Cloner {
       Value* array = b_.append(Kind::TapeAllocate, {kPointer}, {bytes}, {.alignment = kVectorAlignment})->result();
       array->name = "packed";
       Value* own_index = (*this)[reuse.inner->loop_index()];
-      b_.counted(build(reuse.lower), upper, {}, [&](llvm::ArrayRef<Value*> index) {
-        bind(reuse.inner->loop_index(), index.front());
-        const LaneAddress address =
-            plan_.address(root, reuse.rest + Polynomial::of(reuse.inner->loop_index()) * Polynomial(reuse.stride));
-        runtime("store_lanes", std::nullopt, {element(array, index.front()), read(address, type, mask_)});
-        return Values{};
-      });
+      b_.counted(build(reuse.lower), upper, {},
+                 [&](llvm::ArrayRef<Value*> index) {
+                   bind(reuse.inner->loop_index(), index.front());
+                   const LaneAddress address = plan_.address(
+                       root, reuse.rest + Polynomial::of(reuse.inner->loop_index()) * Polynomial(reuse.stride));
+                   runtime("store_lanes", std::nullopt, {element(array, index.front()), read(address, type, mask_)});
+                   return Values{};
+                 },
+                 {.as_written = true});
       bind(reuse.inner->loop_index(), own_index);
       known = packed_.insert(known, {root, mask_, type, reuse, is_read, array});
     }
@@ -398,7 +403,9 @@ class Widener : public Cloner {
     depths_[&op] = b_.depth();
     Values initial = (*this)[op.initial()];
     for (auto [value, carried] : llvm::zip_equal(initial, op.carried())) value = like(carried, value);
-    bind(op.results, rebuild_loop(op, initial, [&](llvm::ArrayRef<Value*> arguments) {
+    Op widened = op;
+    widened.attributes.as_written = op.is(Kind::For);
+    bind(op.results, rebuild_loop(widened, initial, [&](llvm::ArrayRef<Value*> arguments) {
            Values yields = clone_block(op.body(), arguments);
            for (auto [yield, carried] : llvm::zip(llvm::reverse(yields), llvm::reverse(op.carried())))
              yield = like(carried, yield);

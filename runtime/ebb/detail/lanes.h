@@ -22,12 +22,12 @@
 #define EBB_INLINE [[gnu::always_inline]] inline
 #define EBB_UNROLLED _Pragma("GCC unroll 64")
 
-// A loop over the few iterations that do not fill the lanes is not worth the compiler's own vectors.
+// For loops in lanes, and over the few iterations that are left: more copies of them would only cost compile time.
 #ifdef __clang__
-#define EBB_REMAINDER _Pragma("clang loop vectorize(disable) interleave(disable) unroll(disable)")
+#define EBB_AS_WRITTEN _Pragma("clang loop vectorize(disable) interleave(disable) unroll(disable)")
 #define EBB_MAY_CONTRACT _Pragma("clang fp contract(fast)")
 #else
-#define EBB_REMAINDER _Pragma("GCC unroll 1")
+#define EBB_AS_WRITTEN _Pragma("GCC unroll 1")
 #define EBB_MAY_CONTRACT
 #endif
 
