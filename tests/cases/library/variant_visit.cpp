@@ -11,6 +11,13 @@ struct Circle {
 struct Box {
   double width, height;
 };
+struct AreaProduct {
+  double operator()(Box a, Box b) const { return a.width * a.height * (b.width * b.height); }
+  template <class A, class B>
+  double operator()(A, B) const {
+    return 0;
+  }
+};
 template <class... Cases>
 struct Overloaded : Cases... {
   using Cases::operator()...;
@@ -26,5 +33,5 @@ double probe(const double* x) {
   shapes[0] = Box{std::get<Circle>(shapes[0]).radius, std::visit(area, shapes[0])};
   double total = 0;
   for (const Shape& shape : shapes) total += std::visit(area, shape);
-  return total + std::visit([&](auto a, auto b) { return area(a) * area(b); }, shapes[0], shapes[1]);
+  return total + std::visit(AreaProduct(), shapes[0], shapes[1]);
 }
