@@ -44,6 +44,7 @@ foreach(script IN LISTS cli_tests)
 endforeach()
 
 add_script_test(benchmarks/gradients bash benchmarks/run --check)
+add_script_test(benchmarks/fields bash benchmarks/run --fields --check)
 
 # Never built. It gives clang-tidy and editors the flags of the sources that scripts compile.
 file(GLOB scripted_sources CONFIGURE_DEPENDS cases/*.cpp programs/*.cpp benchmarks/*.cpp ../examples/*.cpp)

@@ -164,6 +164,8 @@ Expressions::Text Expressions::infix(const Op& op, const char* symbol, Precedenc
   const auto side = [&](const Value* value, Precedence needed, bool plain) {
     if (value->type.is_pointer() && (pointee(left) != pointee(right) || value->is_zero()))
       return pointer_to(value, pointee(left->is_zero() ? right : left));
+    // Two arrays cannot be compared, but their addresses can.
+    if (value->defined_by(Kind::Local) != nullptr) return "+" + variable(value);
     return value->type.is_bool() && precedence != kLogical ? operand(value, kPrimary) : operand(value, needed, plain);
   };
   const std::string code =

@@ -49,7 +49,7 @@ std::string literal(const ir::Value& constant) {
                          bits(0));
   if (type.is_signed() && constant.bits.isMinSignedValue())
     return llvm::formatv("std::numeric_limits<{0}>::min()", type.spelling());
-  const std::string digits = llvm::toString(constant.bits, 10, type.is_signed());
+  std::string digits = llvm::toString(constant.bits, 10, type.is_signed());
   switch (type.scalar) {
     case Scalar::I32: return digits;
     case Scalar::U32: return digits + "U";

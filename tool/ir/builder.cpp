@@ -273,9 +273,10 @@ void Builder::when(Value* condition, llvm::function_ref<void()> arm) {
       [] { return Values{}; });
 }
 
-Values Builder::close_loop(Kind kind, Values operands, llvm::ArrayRef<Value*> yields, const Attributes& attributes) {
+Values Builder::close_loop(Kind kind, llvm::ArrayRef<Value*> operands, llvm::ArrayRef<Value*> yields,
+                           const Attributes& attributes) {
   Block* block = close(yields);
-  const Types results = types_of(llvm::ArrayRef(operands).drop_front(kind == Kind::For ? 2 : 0));
+  const Types results = types_of(operands.drop_front(kind == Kind::For ? 2 : 0));
   return append(kind, results, operands, attributes, {block})->results;
 }
 

@@ -110,7 +110,8 @@ class Builder {
   Value* new_value(Type type, Op* op, Block* block, unsigned index);
   Op* append_to(unsigned depth, Op op, llvm::ArrayRef<Type> results);
   unsigned placement(const Op& op) const;
-  Values close_loop(Kind kind, Values operands, llvm::ArrayRef<Value*> yields, const Attributes& attributes);
+  Values close_loop(Kind kind, llvm::ArrayRef<Value*> operands, llvm::ArrayRef<Value*> yields,
+                    const Attributes& attributes);
 
   Program& program_;
   std::shared_ptr<Body> body_ = std::make_shared<Body>();

@@ -96,7 +96,7 @@ void TapePlan::cut(bool recompute) {
   };
   analysis::MinCut graph;
   for (const Value* value : needed_) graph.add_sink(2 * number(value) + 1);
-  for (std::size_t i = 0; i < values.size(); ++i) {
+  for (std::size_t i = 0; i < values.size(); ++i) {  // NOLINT(modernize-loop-convert): the list grows
     const Value* value = values[i];
     graph.add_edge(2 * number(value), 2 * number(value) + 1, cost_of_saving(*value, mode_));
     if (!can_recompute(*value) || (!recompute && !is_on_stack_shadow(value))) {
