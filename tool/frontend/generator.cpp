@@ -279,7 +279,8 @@ std::string Generator::answer(const ClassTemplateSpecializationDecl& key, Source
   const Speller::Text name = speller_.type(key_type);
   if (!name) {
     diagnostics_.error(at, "generated code cannot name '" + title +
-                               "' or the type of one of its arguments; define it outside any function");
+                               "' or the type of one of its arguments; define it outside any function, and write a "
+                               "lambda as a class with 'operator()'");
     return {};
   }
 

@@ -203,6 +203,7 @@ class Widener : public Cloner {
         return runtime(("lanewise::" + *name).str(), type, operands);
       return b_.append(Kind::Call, {type}, operands, op.attributes)->result();
     }
+    if (op.is(Kind::Shl) || op.is(Kind::Shr)) operands[1] = spread(b_.cast((*this)[op.operands[1]], op.result()->type));
     if (op.is(Kind::Select)) operands[0] = (*this)[op.operands[0]];
     // The test that showed an adjoint not to be zero may have been for other lanes.
     return b_.make(op.kind, type, operands, {.exact = op.attributes.exact && op.operands.back()->is_constant()});
