@@ -32,6 +32,7 @@ class Lowering {
     QualType type;
     const clang::FieldDecl* bit_field = nullptr;  ///< If set, the address is that of the record.
     bool punned = false;                          ///< The memory may have been written as another type.
+    bool start = false;                           ///< It holds the address of a vector's first element.
   };
 
   /// The parts of a complex number, or of a pointer to a method. A real number has no second part.

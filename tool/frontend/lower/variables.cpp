@@ -105,15 +105,19 @@ Lowering::Place Lowering::field(Value* object, const FieldDecl& field) {
     return {b_.load(ir::kPointer, address), field.getType().getNonReferenceType()};
   const RecordDecl& record = *field.getParent();
   const bool overlaps = record.isUnion() && !leaves_of(context_, context_.getCanonicalTagType(&record));
+  // As libstdc++ and libc++ name it.
+  const bool is_start = is_in_library(&field) && field.getType()->isPointerType() &&
+                        (field.getName() == "_M_start" || field.getName() == "__begin_");
   return {address, field.getType(), nullptr,
-          overlaps || record.hasAttr<PackedAttr>() || record.hasAttr<MaxFieldAlignmentAttr>()};
+          overlaps || record.hasAttr<PackedAttr>() || record.hasAttr<MaxFieldAlignmentAttr>(), is_start};
 }
 
 ir::Attributes Lowering::access(const Place& place) const {
   const bool may_alias = place.punned || importer_.options().relaxed_aliasing;
   return {.punned = may_alias || is_punned(place.type),
           .raw_bits = place.punned && place.type->isIntegralOrEnumerationType(),
-          .is_volatile = place.type.isVolatileQualified()};
+          .is_volatile = place.type.isVolatileQualified(),
+          .start = place.start};
 }
 
 // The aligned unit of the bit-field's own type that holds it.
