@@ -28,6 +28,8 @@ endfunction()
 # `plugin` differs from each of the other three in one respect, so the core cases are enough for it.
 add_configured_tests(cases/run "cases/core/*.cpp" plugin)
 add_configured_tests(cases/run "cases/*/*.cpp" unoptimised plugin-O2 cli)
+# g++ takes minutes over this one's two megabytes of derivatives when it optimises them under the sanitizers.
+set_tests_properties(cases/foreign/boost_special_functions/cli PROPERTIES DISABLED TRUE)
 add_configured_tests(programs/run "programs/*_test.cpp" plugin cli)
 add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/epidemic.cpp" plugin cli)
 

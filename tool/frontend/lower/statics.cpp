@@ -28,13 +28,34 @@ bool is_timeless(const ASTContext& context, const Stmt* expression) {
          llvm::all_of(expression->children(), [&](const Stmt* child) { return is_timeless(context, child); });
 }
 
+// Whether the code could change the variable. The methods of a local class are not searched, so they could.
+bool may_change(const Stmt* code, const VarDecl& variable) {
+  if (code == nullptr) return false;
+  if (const auto* reference = dyn_cast<DeclRefExpr>(code)) return reference->getDecl() == &variable;
+  if (const auto* declarations = dyn_cast<DeclStmt>(code))
+    if (llvm::any_of(declarations->decls(), llvm::IsaPred<CXXRecordDecl>)) return true;
+  const auto* cast = dyn_cast<ImplicitCastExpr>(code);
+  const bool reads =
+      cast != nullptr && (cast->getCastKind() == CK_LValueToRValue || cast->getType().isConstQualified());
+  if (reads && isa<DeclRefExpr>(cast->getSubExpr()->IgnoreParens())) return false;
+  return llvm::any_of(code->children(), [&](const Stmt* child) { return may_change(child, variable); });
+}
+
+// As in `static const char* name = "f";`, which is not itself const.
+bool is_fixed_text(const VarDecl& variable, const FunctionDecl& function) {
+  return variable.getType()->isPointerType() && isa<StringLiteral>(variable.getInit()->IgnoreParenImpCasts()) &&
+         !may_change(function.getBody(), variable);
+}
+
 // A static local that can be worked out afresh, as a constant that the optimiser sees. Its address must not be
 // returned.
 bool is_recomputable(const ASTContext& context, const VarDecl& variable) {
   const auto* function = dyn_cast<FunctionDecl>(variable.getDeclContext());
-  return variable.isStaticLocal() && function != nullptr && !function->getReturnType()->isPointerOrReferenceType() &&
-         variable.getType().isConstQualified() && variable.getType()->isArithmeticType() && variable.hasInit() &&
-         is_timeless(context, variable.getInit());
+  if (!variable.isStaticLocal() || function == nullptr || function->getReturnType()->isPointerOrReferenceType() ||
+      !variable.hasInit())
+    return false;
+  const bool is_number = variable.getType().isConstQualified() && variable.getType()->isArithmeticType();
+  return is_number ? is_timeless(context, variable.getInit()) : is_fixed_text(variable, *function);
 }
 
 // Whether running the code could read a floating value that the program is able to change.
