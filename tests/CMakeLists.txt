@@ -31,6 +31,7 @@ add_configured_tests(cases/run "cases/*/*.cpp" unoptimised plugin-O2 cli)
 # g++ takes minutes over this one's two megabytes of derivatives when it optimises them under the sanitizers.
 set_tests_properties(cases/foreign/boost_special_functions/cli PROPERTIES DISABLED TRUE)
 add_configured_tests(programs/run "programs/*_test.cpp" plugin cli)
+add_configured_tests(programs/run "programs/lambda_requests.cpp" plugin)
 add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/epidemic.cpp" plugin cli)
 
 file(GLOB diagnostics CONFIGURE_DEPENDS diagnostics/*.cpp)

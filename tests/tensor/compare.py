@@ -14,11 +14,11 @@ import sys
 HERE = pathlib.Path(__file__).parent
 
 
-def output(*command):
+def output(*command: str | pathlib.Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def one_round(program):
+def one_round(program: str) -> list[tuple[str, list[float]]]:
     """For each row its name, then its milliseconds. The training steps come last."""
     ours = json.loads(output(program, "--benchmark_min_time=0.3", "--benchmark_format=json"))["benchmarks"]
     peers = [line.split("\t") for line in output(sys.executable, HERE / "time_peers.py", "--seconds", "0.3").splitlines()[2:]]
@@ -28,7 +28,7 @@ def one_round(program):
                    for threads, (own, step) in enumerate(zip(ours[len(peers):], steps, strict=True), 1)]
 
 
-def main():
+def main() -> None:
     rounds = [one_round(sys.argv[1]) for _ in range(int(sys.argv[2]) if len(sys.argv) > 2 else 2)]
     best = [(turns[0][0], [min(times) for times in zip(*(turn[1] for turn in turns))]) for turns in zip(*rounds)]
     operations = [row for row in best if len(row[1]) == 4]

@@ -14,7 +14,7 @@ import torch
 import torch.nn.functional as F
 
 
-def least_milliseconds(layout):
+def least_milliseconds(layout: torch.memory_format) -> float:
     first, second, last = (torch.nn.Conv2d(i, o, 3, padding=1).to(memory_format=layout)
                            for i, o in ((1, 16), (16, 32), (32, 64)))
     anywhere, placed = torch.nn.Linear(32, 10, bias=False), torch.nn.Linear(7 * 7 * 32, 10)

@@ -49,9 +49,9 @@ const void* caught_as(void* handle) {
   auto* thrown = static_cast<Thrown*>(handle);
   try {
     std::rethrow_exception(thrown->exception);
-  } catch (Received object) {
+  } catch (Received object) {  // NOLINT(misc-throw-by-value-catch-by-reference): only a pointer
     if constexpr (std::is_pointer_v<T>)
-      return &(thrown->pointer = reinterpret_cast<const void*>(object));
+      return static_cast<const void*>(&(thrown->pointer = reinterpret_cast<const void*>(object)));
     else
       return __builtin_addressof(object);
   } catch (...) {

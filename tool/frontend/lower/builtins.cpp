@@ -25,17 +25,17 @@ bool is_whole_number_of(const ir::Value* bytes, std::int64_t stride) {
 
 }  // namespace
 
-const FunctionDecl& Lowering::library_twin(const FunctionDecl& function) {
-  if (const FunctionDecl* twin = complex_twin(function)) return *twin;
+const FunctionDecl* Lowering::library_twin(const FunctionDecl& function) {
+  if (const FunctionDecl* twin = complex_twin(function)) return twin;
   llvm::StringRef name = function.getBuiltinID() != 0 && function.getIdentifier() != nullptr ? function.getName() : "";
-  if (!name.consume_front("__builtin_")) return function;
+  if (!name.consume_front("__builtin_")) return nullptr;
   for (const NamedDecl* found : context_.getTranslationUnitDecl()->lookup(&context_.Idents.get(name))) {
     const auto* twin = dyn_cast<FunctionDecl>(found->getUnderlyingDecl());
     if (twin != nullptr && twin->isExternC() &&
         context_.hasSameFunctionTypeIgnoringExceptionSpec(twin->getType(), function.getType()))
-      return *twin;
+      return twin;
   }
-  return function;
+  return nullptr;
 }
 
 std::optional<ir::Value*> Lowering::builtin(const CallExpr& expression, const FunctionDecl& callee, Value* result) {

@@ -260,8 +260,8 @@ class Lowering {
   Value* copy_bytes(const clang::CallExpr& expression);
   Value* copy_bytes(Value* to, QualType to_type, Value* from, QualType from_type, Value* bytes);
   Value* fill_bytes(const clang::CallExpr& expression);
-  /// The library function that a __builtin_ stands for, where it has a rule; otherwise the function itself.
-  const clang::FunctionDecl& library_twin(const clang::FunctionDecl& function);
+  /// The library function that a __builtin_ stands for, or null.
+  const clang::FunctionDecl* library_twin(const clang::FunctionDecl& function);
 
   // ---- vector.cpp ----
   /// Lowers the commonest members of std::vector directly. Empty for any other function.

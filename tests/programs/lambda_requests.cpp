@@ -1,0 +1,33 @@
+// The by-value operators on lambdas, which only the plugin can name.
+#include <ebb/ebb.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <vector>
+
+namespace {
+
+TEST(Lambda, CapturesAreConstantsEvenWhereTheyAreTheArgument) {
+  double x = 2;
+  EXPECT_EQ(ebb::gradient([&](double t) { return t * t * x; }, x), 8);
+
+  const std::vector<double> v{1, 2};
+  const auto product = [&](const std::vector<double>& w, double scale) { return scale * w[0] * w[1] * v[1]; };
+  EXPECT_EQ(ebb::gradient(product, ebb::wrt(v), 2.0), (std::vector<double>{8, 4}));
+}
+
+TEST(Lambda, GenericLambdaTakesTheArgumentsTypes) {
+  const auto [dx, dy] = ebb::gradient([](auto x, auto y) { return x * std::sin(y); }, 3.0, 2.0);
+  EXPECT_DOUBLE_EQ(dx, std::sin(2.0));
+  EXPECT_DOUBLE_EQ(dy, 3 * std::cos(2.0));
+}
+
+TEST(Lambda, MutableLambdaRunsOnce) {
+  auto counted = [calls = 0](double t) mutable { return ++calls * t * t; };
+  const auto [value, pullback] = ebb::value_with_pullback(counted, 3.0);
+  EXPECT_EQ(value, 9);
+  EXPECT_EQ(pullback(2), 12);
+  EXPECT_EQ(counted(1), 2);
+}
+
+}  // namespace
