@@ -82,7 +82,7 @@ void Bench::require(const std::string& command) const {
 // Parsing the headers would take longer than all the rest of a small batch, and shrinking compiles many of those.
 std::string Bench::header_flags(const std::string& name, const std::string& header, const std::string& flags) {
   if (precompiled_.insert(name).second)
-    require(quote(bin_ / "ebb++") + kCommonFlags + flags + " -fpch-instantiate-templates -xc++-header " +
+    require(quote(bin_ / "ebb++") + kCommonFlags + flags + " -fpch-instantiate-templates -c -xc++-header " +
             quote(EBB_FUZZ_SOURCES "/harness/" + header) + " -o " + name + ".pch");
   return kCommonFlags + flags + " -include-pch " + name + ".pch ";
 }

@@ -221,7 +221,7 @@ std::string Speller::write(const TemplateArgument& argument) {
     case TemplateArgument::NullPtr: return "static_cast<" + write(argument.getNullPtrType()) + ">(nullptr)";
     case TemplateArgument::Integral: {
       const llvm::APSInt number = argument.getAsIntegral();
-      const std::string digits = llvm::toString(number, 10);
+      std::string digits = llvm::toString(number, 10);
       const QualType type = argument.getIntegralType();
       if (type->isBooleanType()) return number.isZero() ? "false" : "true";
       if (type->isSpecificBuiltinType(BuiltinType::Int)) return digits;
