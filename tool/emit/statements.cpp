@@ -32,6 +32,8 @@ class FunctionWriter {
     for (std::size_t i = 1; i < body_.yields.size(); ++i)
       names.push_back(emitter_.names_.take(name_for(body_.yields[i]) + "_out"));
 
+    // The host compiler would inline a sweep into each of the operator's layers in turn, and optimise it every time.
+    if (contains(body_, [](const Op& op) { return op.is_loop(); })) line("[[gnu::noinline]]");
     open(emitter_.signature(function_, names));
     for (const std::string& conversion : conversions) line(conversion);
     statements(body_);
