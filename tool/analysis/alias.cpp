@@ -27,24 +27,8 @@ bool types_may_overlap(const ir::Op& a, const ir::Op& b) {
   return x == y || x.linear || is_byte(x) || is_byte(y) || (x.is_integer() && y.is_integer() && x.size() == y.size());
 }
 
-bool is_call_with_effects(const ir::Op& op) { return op.is(Kind::Replay) || (op.is(Kind::Call) && !op.is_pure()); }
-
-bool keeps_address(const ir::Op& op, unsigned operand) {
-  switch (op.kind) {
-    case Kind::Store: return operand == 1;
-    case Kind::Load:
-    case Kind::Accumulate:
-    case Kind::Offset:
-    case Kind::Distance:
-    case Kind::Copy:
-    case Kind::Fill:
-    case Kind::Free:
-    case Kind::Eq:
-    case Kind::Lt:
-    case Kind::Le: return false;
-    case Kind::Reloadable: return operand == 0;
-    default: return true;
-  }
+bool is_call_with_effects(const ir::Op& op) {
+  return op.is(Kind::Replay) || (op.is(Kind::Call) && !op.is_pure() && !op.attributes.only_reads);
 }
 
 }  // namespace
@@ -58,11 +42,9 @@ ir::Value* written_address(const ir::Op& op) {
 ir::Type accessed_type(const ir::Op& op) { return op.is(Kind::Load) ? op.result()->type : op.operands[1]->type; }
 
 bool is_identified(const ir::Value* root) {
-  if (root->op == nullptr) return false;
-  if (root->op->is(Kind::Address))
-    return root->op->attributes.global != nullptr && root->op->attributes.global->size > 0;
-  return llvm::is_contained({Kind::Local, Kind::Allocate, Kind::TapeAllocate, Kind::ShadowLocal, Kind::ShadowAllocate},
-                            root->op->kind);
+  const ir::Op* address = root->defined_by(Kind::Address);
+  if (address == nullptr) return is_own_object(root);
+  return address->attributes.global != nullptr && address->attributes.global->size > 0;
 }
 
 bool is_dereferenceable(ir::Value* pointer, unsigned bytes) {
@@ -76,20 +58,24 @@ bool is_dereferenceable(ir::Value* pointer, unsigned bytes) {
   return offset && *offset >= 0 && *offset + bytes <= extent;
 }
 
-Aliasing::Aliasing(const ir::Block& body) {
-  const auto escape = [&](ir::Value* value) {
-    if (value->type.is_pointer()) escaped_.insert(ir::root_of(value));
+Aliasing::Aliasing(const ir::Block& body) : families_(body) {
+  const auto escape = [&](ir::Value* value, bool is_kept = true) {
+    if (!value->type.is_pointer()) return;
+    escaped_.insert(ir::root_of(value));
+    if (is_kept) kept_.insert(ir::root_of(value));
   };
   llvm::for_each(body.yields, escape);
   ir::walk(body, [&](const ir::Op& op) {
     for (const auto [i, operand] : llvm::enumerate(op.operands))
-      if (keeps_address(op, i)) escape(operand);
+      if (keeps_address(op, i)) escape(operand, !only_borrows(op));
     for (const ir::Block* block : op.blocks) llvm::for_each(block->yields, escape);
   });
 }
 
-bool Aliasing::is_private(const ir::Value* root) const {
-  return is_identified(root) && !root->op->is(Kind::Address) && !escapes(root);
+// Whether only its own family can point into its object.
+bool Aliasing::is_private(ir::Value* pointer) const {
+  const Family& family = families_.of(pointer);
+  return family.is_own && !family.leaks;
 }
 
 // Whether two carried pointers start apart, and each iteration only shuffles them among others that are apart too.
@@ -117,12 +103,14 @@ bool Aliasing::may_share(ir::Value* a, ir::Value* b) const {
   if (are_swapped_buffers(a, b)) return false;
   if (is_identified(a) && is_identified(b))
     return a->op->is(Kind::Address) && a->op->attributes.global == b->op->attributes.global;
+  const Family& first = families_.of(a);
+  const Family& second = families_.of(b);
+  if (&first == &second) return true;
   // A parameter was passed before any of the function's own objects existed.
-  const auto is_older = [](const ir::Value* parameter, const ir::Value* own) {
-    return parameter->op == nullptr && !parameter->is_constant() && parameter->block->depth == 0 &&
-           is_identified(own) && !own->op->is(Kind::Address);
+  const auto excludes = [](const Family& own, const Family& other) {
+    return own.is_own && (!own.leaks || other.is_own || other.is_given);
   };
-  return !is_private(a) && !is_private(b) && !is_older(a, b) && !is_older(b, a);
+  return !excludes(first, second) && !excludes(second, first);
 }
 
 bool Aliasing::may_overlap(const ir::Op& a, const ir::Op& b) const {
@@ -138,7 +126,7 @@ bool Aliasing::clobbers_alone(const ir::Op& writer, const ir::Op& access) const 
   if (is_call_with_effects(writer)) {
     const ir::Native* native = writer.is(Kind::Call) ? writer.attributes.callee->native.get() : nullptr;
     const bool is_bookkeeping = writer.is(Kind::Replay) || (native != nullptr && native->origin == ir::Origin::Runtime);
-    return !is_private(root) && (!is_bookkeeping || space_of(access) == Space::Shadow);
+    return !is_private(address) && (!is_bookkeeping || space_of(access) == Space::Shadow);
   }
   ir::Value* written = written_address(writer);
   if (written == nullptr || space_of(writer) != space_of(access) || !may_share(written, address)) return false;

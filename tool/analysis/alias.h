@@ -2,7 +2,7 @@
 // pointers. Cheap enough to run in every simplification; points_to.h is the whole-program counterpart.
 #pragma once
 
-#include "ir/ir.h"
+#include "analysis/families.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace ebb::analysis {
@@ -31,14 +31,18 @@ class Aliasing {
   bool may_share(ir::Value* a, ir::Value* b) const;
   /// Whether the object's address is used for anything but reading, writing, comparing and freeing.
   bool escapes(const ir::Value* root) const { return escaped_.contains(root); }
+  /// As escapes(), but a call that only borrows the object does not count.
+  bool is_kept(const ir::Value* root) const { return kept_.contains(root); }
 
  private:
   bool clobbers_alone(const ir::Op& writer, const ir::Op& access) const;
   bool are_swapped_buffers(const ir::Value* a, const ir::Value* b) const;
-  bool is_private(const ir::Value* root) const;
+  bool is_private(ir::Value* pointer) const;
   llvm::ArrayRef<const ir::Op*> writers_in(const ir::Op& op);
 
+  Families families_;
   llvm::DenseSet<const ir::Value*> escaped_;
+  llvm::DenseSet<const ir::Value*> kept_;
   llvm::DenseMap<const ir::Op*, std::vector<const ir::Op*>> writers_;
 };
 

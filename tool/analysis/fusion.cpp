@@ -11,13 +11,16 @@ using namespace ir;
 constexpr unsigned kMostCandidatesInBlock = 48;
 
 // A failure to allocate is not the function's own exception.
-bool may_throw_own(Module& module, const Op& op, unsigned depth = 0) {
+bool may_throw_own(Module& module, const Op& op, llvm::SmallPtrSetImpl<const Function*>& seen) {
   if (!op.is(Kind::Call) || !op.may_throw()) return false;
   const Function& callee = *op.attributes.callee;
-  if (!callee.has_body()) return callee.native->returns || !callee.parameters.empty();
-  return depth > 4 || contains(module.version(callee).body(),
-                               [&](const Op& nested) { return may_throw_own(module, nested, depth + 1); });
+  if (!callee.has_body())
+    return callee.native->returns || (!callee.parameters.empty() && callee.name != "__throw_length_error");
+  return seen.insert(&callee).second &&
+         contains(module.version(callee).body(), [&](const Op& nested) { return may_throw_own(module, nested, seen); });
 }
+
+bool has_effects(const Op& op) { return op.is(Kind::Call) && !op.is_pure() && !op.parent->diverges(); }
 
 bool encloses(const Block& block, const Op& op) {
   const Block* inner = op.parent;
@@ -138,7 +141,7 @@ bool FusionPlan::has_private_memory(const Op& op, Fusion& fusion) const {
       return pointer->type.is_pointer() &&
              activity_.is_any_active(points_to_.closure(points_to_.targets(pointer)).all());
     };
-    if (nested->is(Kind::Call) && !nested->is_pure() && !nested->parent->diverges()) {
+    if (has_effects(*nested) && !only_borrows(*nested)) {
       const auto is_involved = [&](const Value* value) {
         return activity_.is_active(value) || is_active_memory(value);
       };
@@ -153,7 +156,7 @@ bool FusionPlan::has_private_memory(const Op& op, Fusion& fusion) const {
     if (root == nullptr || !seen.insert(root).second) continue;
     const bool is_own =
         root->op != nullptr && is_identified(root) && !root->op->is(Kind::Address) && is_within(*root->op, op);
-    if (is_own && !aliasing_.escapes(root)) continue;
+    if (is_own && !aliasing_.is_kept(root)) continue;
     if (op.is_loop() && !is_own && is_scratch(root, op, aliasing_, uses_) && is_scratch_throughout(root, op))
       fusion.scratch.push_back(root);
     else if (activity_.is_any_active(points_to_.objects(root)))
@@ -169,11 +172,18 @@ bool FusionPlan::is_scratch_throughout(Value* root, const Op& loop) const {
 
 // With `any_load`, whether anything that the operation reads is; otherwise, anything active.
 bool FusionPlan::is_overwritten_later(const Op& op, bool any_load) const {
+  Targets borrowed;
   Objects read;
   const auto [begin, end] = spans_.lookup(&op);
-  for (const Op* nested : llvm::ArrayRef(order_).slice(begin, end - begin))
+  for (const Op* nested : llvm::ArrayRef(order_).slice(begin, end - begin)) {
     if (nested->is(Kind::Copy) || (nested->is(Kind::Load) && (any_load || activity_.is_active(nested->result()))))
       read |= points_to_.objects(nested->operands[nested->is(Kind::Copy) ? 1 : 0]);
+    if (!nested->attributes.only_reads) continue;
+    for (const ObjectId id : {kGlobals, kStatics}) borrowed.attached.set(id);
+    for (const Value* operand : nested->operands) borrowed.add(points_to_.targets(operand));
+  }
+  for (const ObjectId id : points_to_.closure(borrowed).all())
+    if (any_load || activity_.is_active(id)) read.set(id);
   bool reads_shared = false;
   for (const ObjectId id : read) reads_shared = reads_shared || points_to_[id].is_shared();
   const auto overlaps = [&](const Objects& written) {
@@ -188,7 +198,7 @@ bool FusionPlan::is_overwritten_later(const Op& op, bool any_load) const {
     // A joint block frees its memory after its reverse.
     if (later->is(Kind::Free) && encloses(*later->parent, op)) return false;
     if (const Value* address = written_address(*later)) return overlaps(points_to_.objects(address));
-    if (!later->is(Kind::Call) || later->is_pure() || later->parent->diverges()) return false;
+    if (!has_effects(*later) || later->attributes.only_reads) return false;
     const bool is_text = later->attributes.callee->native->handles_text;
     return !is_text && ((reads_shared && (any_load || activity_.is_active(kGlobals))) ||
                         llvm::any_of(later->operands, [&](const Value* operand) {
@@ -201,8 +211,9 @@ bool FusionPlan::is_overwritten_later(const Op& op, bool any_load) const {
 bool FusionPlan::may_throw_from(const Op& op) const {
   for (const Op* scope = scope_of(op); scope != nullptr; scope = scope_of(*scope))
     if (find(*scope)->replayed) return false;
+  llvm::SmallPtrSet<const Function*, 8> seen;
   return llvm::any_of(llvm::ArrayRef(order_).drop_front(spans_.lookup(&op).first),
-                      [&](const Op* later) { return may_throw_own(module_, *later); });
+                      [&](const Op* later) { return may_throw_own(module_, *later, seen); });
 }
 
 // Running it again must have no effect and give the same path. It pays only where there would be tapes within tapes.

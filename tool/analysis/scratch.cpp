@@ -1,5 +1,7 @@
 #include "analysis/scratch.h"
 
+#include "analysis/inequalities.h"
+
 namespace ebb::analysis {
 namespace {
 
@@ -26,7 +28,7 @@ void collect(const Value* pointer, const Uses& uses, std::vector<Access>& access
   for (const Uses::Use& use : uses.of(pointer)) {
     if (use.op->is(Kind::Offset))
       collect(use.op->result(), uses, accesses);
-    else if (use.op->is(Kind::Load) || (use.op->is(Kind::Copy) && use.index == 1))
+    else if (use.op->is(Kind::Load) || use.op->is(Kind::Call) || (use.op->is(Kind::Copy) && use.index == 1))
       accesses.push_back({use.op, pointer, true});
     else if (written_address(*use.op) != nullptr && !use.op->is(Kind::Free))
       accesses.push_back({use.op, pointer, false});
@@ -39,18 +41,28 @@ struct Prefix {
   Polynomial bytes;
 };
 
-std::optional<Prefix> prefix_of(const Access& access) {
-  const Polynomial offset = Polynomial::offset_of(access.address);
-  if (access.op->is(Kind::Copy) || access.op->is(Kind::Fill))
-    return offset == Polynomial() ? std::optional(Prefix{access.op, Polynomial::of(access.op->operands[2])})
-                                  : std::nullopt;
-  const Op* loop = access.op->parent->parent;
-  if (loop == nullptr || !loop->is(Kind::For)) return std::nullopt;
-  const Polynomial size(accessed_type(*access.op).size());
-  const auto lower = loop->operands[0]->as_integer();
-  const bool is_whole =
-      offset == Polynomial::of(loop->loop_index()) * size && lower && (access.reads ? *lower >= 0 : *lower == 0);
-  return is_whole ? std::optional(Prefix{loop, Polynomial::of(loop->operands[1]) * size}) : std::nullopt;
+// Each loop round the access, within `outer`, whose iterations touch adjacent runs of bytes makes one longer run.
+std::optional<Prefix> prefix_of(const Access& access, const Op& outer) {
+  if (access.op->is(Kind::Call)) return std::nullopt;
+  const bool is_bulk = access.op->is(Kind::Copy) || access.op->is(Kind::Fill);
+  Prefix run{access.op,
+             is_bulk ? Polynomial::of(access.op->operands[2]) : Polynomial(accessed_type(*access.op).size())};
+  Polynomial start = Polynomial::offset_of(access.address);
+  for (const Op* loop = run.op->parent->parent; loop != &outer && loop->is(Kind::For); loop = loop->parent->parent) {
+    const auto affine = start.affine_in(*loop);
+    if (!affine || affine->slope != run.bytes) break;
+    // Two counts that are both negative would make a run out of nothing.
+    Inequalities facts;
+    facts.assume_reached(*loop);
+    const Polynomial lower = Polynomial::of(loop->operands[0]);
+    const Polynomial count = Polynomial::of(loop->operands[1]) - lower;
+    if (!facts.imply(run.bytes) && !facts.imply(count)) break;
+    start = affine->rest + affine->slope * lower;
+    run = {loop, run.bytes * count};
+  }
+  const auto skipped = start.as_constant();
+  if (!skipped || *skipped < 0 || (*skipped > 0 && !access.reads)) return std::nullopt;
+  return Prefix{run.op, run.bytes + start};
 }
 
 }  // namespace
@@ -62,22 +74,22 @@ Polynomial size_of_object(const Op& allocation) {
 bool is_scratch(Value* root, const Op& loop, const Aliasing& aliasing, const Uses& uses) {
   const Op* allocation = root->op;
   if (allocation == nullptr || !(allocation->is(Kind::Local) || allocation->is(Kind::Allocate)) ||
-      aliasing.escapes(root))
+      aliasing.is_kept(root))
     return false;
   std::vector<Access> accesses;
   collect(root, uses, accesses);
 
   const auto is_written_before = [&](const Access& read) {
     return llvm::any_of(accesses, [&](const Access& write) {
-      const auto written = write.reads || !is_within(*write.op, loop) ? std::nullopt : prefix_of(write);
-      if (!written || written->op == &loop) return false;
+      const auto written = write.reads || !is_within(*write.op, loop) ? std::nullopt : prefix_of(write, loop);
+      if (!written) return false;
       // The write is on every path to the read, in the same iteration of every loop round the write.
       const Op* holder = read.op;
       while (holder->parent->depth > written->op->parent->depth) holder = holder->parent->parent;
       if (holder->parent != written->op->parent) return false;
       if (holder == written->op)
-        return read.address == write.address && read.op != write.op && precedes(write.op, read.op);
-      const auto needed = prefix_of(read);
+        return read.op->is(Kind::Load) && read.address == write.address && precedes(write.op, read.op);
+      const auto needed = prefix_of(read, loop);
       return precedes(written->op, holder) &&
              (written->bytes == size_of_object(*allocation) || (needed && needed->bytes == written->bytes));
     });

@@ -10,7 +10,7 @@ namespace ebb::analysis {
 ir::Polynomial size_of_object(const ir::Op& allocation);
 
 /// Whether each iteration of the loop could have an object of its own in place of `root`, a Local or an Allocate from
-/// before the loop: its address does not escape, each iteration writes all that it reads before reading it, and nothing
+/// before the loop: its address is at most lent, each iteration writes all that it reads before reading it, and nothing
 /// reads it afterwards. Where the loop is nested in others, it must be so for them too.
 bool is_scratch(ir::Value* root, const ir::Op& loop, const Aliasing& aliasing, const Uses& uses);
 

@@ -1,10 +1,14 @@
 #include "analysis/timeline.h"
 
-#include "analysis/alias.h"
+#include "analysis/dependence.h"
+#include "analysis/sums.h"
 
 namespace ebb::analysis {
 
 using ir::Kind;
+
+// Past this many writes to an array, its subscripts are not compared.
+constexpr std::ptrdiff_t kMostWritersCompared = 24;
 
 bool is_joint(const ir::Block& block, ir::Mode mode) {
   return mode == ir::Mode::Joint && (block.parent == nullptr || block.parent->attributes.fused);
@@ -81,7 +85,7 @@ void Timeline::number(const ir::Block& block) {
       if (op->is(Kind::Local)) add(*op);
 }
 
-bool Timeline::is_written(const ir::Op& load, Span span) const {
+bool Timeline::is_written(const ir::Op& load, Span span, Hits hits) const {
   const bool floating = load.result()->type.is_floating();
   for (const ObjectId object : points_to_.objects(load.operands[0])) {
     if (object == kConstants) continue;
@@ -89,8 +93,11 @@ bool Timeline::is_written(const ir::Op& load, Span span) const {
     for (const bool kind : {floating, floating || load.attributes.raw_bits}) {
       const auto found = writes_.find(cell(object, kind));
       if (found == writes_.end()) continue;
-      const auto next = llvm::lower_bound(found->second, span.begin);
-      if (next != found->second.end() && *next < span.end) return true;
+      const auto first = llvm::lower_bound(found->second, span.begin);
+      const auto last = llvm::lower_bound(found->second, span.end);
+      if (last - first > (hits ? kMostWritersCompared : 0) ||
+          std::any_of(first, last, [&](Position writer) { return hits(*ops_[writer]); }))
+        return true;
     }
   }
   return false;
@@ -112,12 +119,22 @@ bool Timeline::survives(const ir::Op& load) const {
         is_joint(*allocation->parent, module_.mode))
       return false;
   }
-  return !is_written(load, span);
+  return !is_written(load, span, [&](const ir::Op& writer) { return may_hit_later(writer, load, span); });
+}
+
+bool Timeline::may_hit_later(const ir::Op& writer, const ir::Op& load, Span span) const {
+  if (!writer.is(Kind::Store)) return true;
+  for (const ir::Op* loop = load.parent->parent; loop != nullptr && spans_.lookup(loop).begin >= span.begin;
+       loop = loop->parent->parent)
+    if (loop->is_loop() && is_within(writer, *loop) && may_hit_across(writer, load, *loop, Iterations::Later))
+      return true;
+  return spans_.lookup(&writer).begin > spans_.lookup(&load).begin && may_hit_in_same_iteration(writer, load);
 }
 
 bool Timeline::changes_in(const ir::Op& load, const ir::Op& loop) const {
   // Each analysis can tell apart things that the other cannot.
-  return !spans_.contains(&loop) || (is_written(load, spans_.lookup(&loop)) && aliasing_.may_clobber(loop, load));
+  const auto hits = [&](const ir::Op& writer) { return may_hit_across(writer, load, loop, Iterations::Any); };
+  return !spans_.contains(&loop) || (aliasing_.may_clobber(loop, load) && is_written(load, spans_.lookup(&loop), hits));
 }
 
 std::vector<const ir::Op*> Timeline::writers_of(ObjectId object) const {

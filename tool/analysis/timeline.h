@@ -31,7 +31,10 @@ class Timeline {
   Cell cell(ObjectId object, bool floating) const;
   void number(const ir::Block& block);
   void add_writes(const ir::Op& op, llvm::SparseBitVector<64>& cells) const;
-  bool is_written(const ir::Op& load, Span span) const;
+  /// Says which writers to an object count. Without one, all do.
+  using Hits = llvm::function_ref<bool(const ir::Op&)>;
+  bool is_written(const ir::Op& load, Span span, Hits hits = nullptr) const;
+  bool may_hit_later(const ir::Op& writer, const ir::Op& load, Span span) const;
 
   ir::Module& module_;
   const PointsTo& points_to_;

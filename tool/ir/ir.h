@@ -83,6 +83,7 @@ struct Attributes {
   bool persistent : 1 = false;   ///< Local: a pullback reads it, so it must outlive the forward sweep.
   bool shadow : 1 = false;       ///< Local, Copy, Fill: the memory holds linear values.
   bool linearised : 1 = false;   ///< Call: the callee takes and gives tangents after its primal values.
+  bool only_reads : 1 = false;   ///< Call: the callee writes nothing but the objects that it makes.
 
   friend bool operator==(const Attributes&, const Attributes&) = default;
 };

@@ -75,8 +75,10 @@ inline bool releases_shadow(const Op& op) {
 /// Whether the operation calls a function whose body is known.
 inline bool calls_body(const Op& op) { return op.is(Kind::Call) && op.attributes.callee->has_body(); }
 
-/// Calls `visit(from, to)` for each value that the operation passes on unchanged: through a Select, a branch, a loop,
-/// or a call to a body.
+/// Calls `visit(from, to)` for each value that the operation passes on unchanged through a Select, a branch or a loop.
+void for_each_passed_within(const Op& op, llvm::function_ref<void(Value*, Value*)> visit);
+
+/// Likewise, and through a call to a body too.
 void for_each_passed(Module& module, const Op& op, llvm::function_ref<void(Value*, Value*)> visit);
 
 }  // namespace ebb::ir

@@ -2,11 +2,14 @@
 
 #include "ir/printer.h"
 #include "ir/verifier.h"
+#include "transform/carry_elements.h"
+#include "transform/carry_offsets.h"
 #include "transform/choices.h"
 #include "transform/count_loops.h"
 #include "transform/fuse_sweeps.h"
 #include "transform/inline_calls.h"
 #include "transform/linearise.h"
+#include "transform/mark_readers.h"
 #include "transform/place_objects.h"
 #include "transform/promote_locals.h"
 #include "transform/regroup.h"
@@ -139,6 +142,20 @@ bool Pipeline::inline_active_calls(Module& module) {
   return !choices.empty();
 }
 
+// Only the entry's loops can be fused. So a recursion that branches in a loop has its first level moved there, and then
+// needs a tape for one branch at a time.
+void Pipeline::peel_recursion(Module& module) {
+  const auto calls_in_loop = [](const Op& op) { return op.is_loop() && contains(op.body(), calls_body); };
+  const auto choose = [&](const Op& call) -> const Function* {
+    const Function* callee =
+        calls_body(call) && call.parent->depth == 0 ? &module.version(*call.attributes.callee) : nullptr;
+    const bool is_worthwhile = callee != nullptr && size_of(callee->body()) <= kMostUnfoldedOps &&
+                               contains(callee->body(), calls_in_loop) && is_recursive(module, *callee);
+    return is_worthwhile ? callee : nullptr;
+  };
+  if (inline_calls(program_, module.entry(), choose)) clean_up(module.entry());
+}
+
 // Half of the calls, and the records that they save, become blocks of the caller.
 void Pipeline::unfold_recursion(Module& module, Function& function) {
   const Function original = function;
@@ -161,7 +178,13 @@ void Pipeline::reshape(Module& module) {
     const analysis::PointsTo points_to(module);
     pass(points_to, analysis::Activity(module, points_to));
   };
+  if (module.mode == Mode::Joint) peel_recursion(module);
   for (Function* function : module.functions()) unfold_recursion(module, *function);
+  for (Function* caller : mark_readers(module)) clean_up(*caller);
+  for (Function* function : module.functions()) {
+    if (carry_offsets(program_, *function)) clean_up(*function);
+    if (carry_elements(program_, *function)) clean_up(*function);
+  }
   // Before searches are rewritten, while each is still plainly a choice of the best.
   if (!options_.exact_order)
     with_activity([&](const auto& points_to, const auto&) { mark_regroupable_sums(module, points_to); });

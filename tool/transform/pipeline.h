@@ -38,6 +38,7 @@ class Pipeline {
   void clean_up(ir::Function& function);
   const ir::Function& prepared_rule(const ir::Function& wrapper);
   bool inline_active_calls(ir::Module& module);
+  void peel_recursion(ir::Module& module);
   void unfold_recursion(ir::Module& module, ir::Function& function);
   void reshape(ir::Module& module);
   void tune(ir::Function& sweep);

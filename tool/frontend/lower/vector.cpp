@@ -32,6 +32,16 @@ bool is_plain(const ASTContext& context, QualType element) {
          context.getTypeAlign(element) <= context.getTargetInfo().getNewAlign();
 }
 
+// Whether the type is a pointer to such elements, or a vector's iterator, which holds just that.
+bool is_contiguous_iterator(const ASTContext& context, QualType type, QualType element) {
+  const auto* wrapper = dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+  if (wrapper != nullptr && is_in_library(wrapper) &&
+      (wrapper->getName() == "__normal_iterator" || wrapper->getName() == "__wrap_iter"))
+    type = wrapper->getTemplateArgs()[0].getAsType();
+  return type->isPointerType() && !type->getPointeeType().isVolatileQualified() &&
+         context.hasSameUnqualifiedType(type->getPointeeType(), element);
+}
+
 }  // namespace
 
 ir::Value* Lowering::allocate_vector(Value* vector, QualType element, Value* count) {
@@ -61,16 +71,25 @@ std::optional<ir::Value*> Lowering::vector_member(const FunctionDecl& callee, ll
     return nullptr;
   }
   const auto* constructor = dyn_cast<CXXConstructorDecl>(method);
-  if (constructor == nullptr || constructor->getPrimaryTemplate() != nullptr || constructor->getNumParams() == 0)
-    return std::nullopt;
-  if (constructor->isCopyConstructor()) {
-    Value* source = first_of(arguments[1]);
-    Value* bytes =
-        b_.make(ir::Kind::Distance, ir::kIndex, {b_.load(ir::kPointer, b_.offset(arguments[1], kEnd)), source});
+  if (constructor == nullptr || constructor->getNumParams() == 0) return std::nullopt;
+  const auto check_count = [&](Value* count) {
+    b_.when(b_.compare(ir::Kind::Lt, b_.integer(count->type, INT64_MAX / size(element)), count),
+            [&] { raise("::std::length_error(\"cannot create std::vector larger than max_size()\")"); });
+  };
+  const auto copy_range = [&](Value* first, Value* last) -> Value* {
+    Value* bytes = b_.make(ir::Kind::Distance, ir::kIndex, {last, first});
     Value* count = b_.make(ir::Kind::Div, ir::kIndex, {bytes, b_.index(size(element))}, {.exact = true});
-    b_.append(ir::Kind::Copy, {}, {allocate_vector(vector, element, count), source, bytes},
-              {.layout = layout(element)});
+    if (!constructor->isCopyConstructor()) check_count(b_.cast(count, ir::Scalar::U64));
+    b_.append(ir::Kind::Copy, {}, {allocate_vector(vector, element, count), first, bytes}, {.layout = layout(element)});
     return nullptr;
+  };
+  if (constructor->isCopyConstructor())
+    return copy_range(first_of(arguments[1]), b_.load(ir::kPointer, b_.offset(arguments[1], kEnd)));
+  if (constructor->getPrimaryTemplate() != nullptr) {
+    const QualType iterator = constructor->getParamDecl(0)->getType();
+    if (!is_contiguous_iterator(context_, iterator, element)) return std::nullopt;
+    const auto address = [&](Value* given) { return iterator->isPointerType() ? given : b_.load(ir::kPointer, given); };
+    return copy_range(address(arguments[1]), address(arguments[2]));
   }
   if (!constructor->getParamDecl(0)->getType()->isIntegerType()) return std::nullopt;
   const bool has_value =
@@ -81,9 +100,7 @@ std::optional<ir::Value*> Lowering::vector_member(const FunctionDecl& callee, ll
       record != nullptr && !has_value ? importer_.sema().LookupDefaultConstructor(record) : nullptr;
   if (record != nullptr && !has_value && (by_default == nullptr || by_default->getNumParams() > 0)) return std::nullopt;
 
-  Value* most = b_.integer(arguments[1]->type, INT64_MAX / size(element));
-  b_.when(b_.compare(ir::Kind::Lt, most, arguments[1]),
-          [&] { raise("::std::length_error(\"cannot create std::vector larger than max_size()\")"); });
+  check_count(arguments[1]);
   Value* count = b_.widen(arguments[1]);
   Value* value = has_value && record == nullptr ? read({arguments[2], element}) : nullptr;
   Value* first = allocate_vector(vector, element, count);

@@ -1,0 +1,97 @@
+#include "analysis/families.h"
+
+#include "ir/module.h"
+
+namespace ebb::analysis {
+
+using namespace ir;
+
+namespace {
+
+bool passes_values(const Op& op) { return op.is(Kind::Select) || op.is(Kind::If) || op.is_loop(); }
+
+}  // namespace
+
+bool is_own_object(const Value* root) {
+  return root->op != nullptr &&
+         llvm::is_contained({Kind::Local, Kind::Allocate, Kind::TapeAllocate, Kind::ShadowLocal, Kind::ShadowAllocate},
+                            root->op->kind);
+}
+
+bool keeps_address(const Op& op, unsigned operand) {
+  switch (op.kind) {
+    case Kind::Store: return operand == 1;
+    case Kind::Load:
+    case Kind::Accumulate:
+    case Kind::Offset:
+    case Kind::Distance:
+    case Kind::Copy:
+    case Kind::Fill:
+    case Kind::Free:
+    case Kind::Eq:
+    case Kind::Lt:
+    case Kind::Le: return false;
+    case Kind::Reloadable: return operand == 0;
+    default: return true;
+  }
+}
+
+bool only_borrows(const Op& op) {
+  return op.attributes.only_reads && llvm::all_of(op.results, [](const Value* result) {
+           return result->type.is_floating() || result->type.size() < kPointer.size();
+         });
+}
+
+Families::Families(const Block& body) {
+  Values origins;
+  Values nullable;
+  Values carried;
+  Values leaked;
+  const auto collect = [](Values& list, llvm::ArrayRef<Value*> values) {
+    for (Value* value : values)
+      if (value->type.is_pointer() && !root_of(value)->is_constant()) list.push_back(root_of(value));
+  };
+  collect(origins, body.arguments);
+  collect(leaked, body.yields);
+  walk(body, [&](const Op& op) {
+    if (op.is_loop()) collect(carried, op.carried());
+    if (passes_values(op)) {
+      for_each_passed_within(op, [&](Value* from, Value* to) {
+        if (!to->type.is_pointer()) return;
+        if (root_of(from)->is_zero()) return nullable.push_back(to);
+        classes_.unionSets(root_of(from), to);
+        if (root_of(from)->is_constant()) origins.push_back(root_of(from));
+      });
+      return;
+    }
+    if (!op.is(Kind::Offset)) collect(origins, op.results);
+    for (const auto [i, operand] : llvm::enumerate(op.operands))
+      if (keeps_address(op, i) && !only_borrows(op)) collect(leaked, operand);
+    for (const Block* block : op.blocks) {
+      collect(origins, block->arguments);
+      collect(leaked, block->yields);
+    }
+  });
+
+  const auto family = [&](const Value* member) -> Family& {
+    return families_[classes_.getOrInsertLeaderValue(member)];
+  };
+  for (Value* origin : origins) {
+    Family& own = family(origin);
+    own.origins.push_back(origin);
+    own.is_own = own.is_own && is_own_object(origin);
+    own.is_given = own.is_given && origin->op == nullptr && origin->block == &body;
+  }
+  for (const Value* member : nullable) family(member).has_null = true;
+  for (const Value* member : carried) family(member).is_carried = true;
+  for (const Value* member : leaked) family(member).leaks = true;
+}
+
+const Family& Families::of(Value* pointer) const {
+  static const Family unknown{.origins = {}, .leaks = true, .is_own = false, .is_given = false};
+  const auto leader = classes_.findLeader(root_of(pointer));
+  const auto found = leader != classes_.member_end() ? families_.find(*leader) : families_.end();
+  return found != families_.end() ? found->second : unknown;
+}
+
+}  // namespace ebb::analysis
