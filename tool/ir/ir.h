@@ -57,6 +57,14 @@ using Types = llvm::SmallVector<Type, 4>;
 
 Types types_of(llvm::ArrayRef<Value*> values);
 
+/// What a loop that takes checkpoints needs of an object. The runtime's enum of the same name has the same order.
+enum class Kept : std::uint8_t {
+  No,
+  Alive,     ///< It is only read, and must outlive the replays.
+  State,     ///< Each checkpoint also has a copy of it.
+  Compared,  ///< As State. It holds only floating values, which a replay must reproduce to the bit.
+};
+
 struct Attributes {
   std::int64_t size = 0;  ///< Offset: the stride. Local: the bytes. Custom: a bit for each refused input.
   unsigned alignment = 0;
@@ -84,6 +92,12 @@ struct Attributes {
   bool shadow : 1 = false;       ///< Local, Copy, Fill: the memory holds linear values.
   bool linearised : 1 = false;   ///< Call: the callee takes and gives tangents after its primal values.
   bool only_reads : 1 = false;   ///< Call: the callee writes nothing but the objects that it makes.
+
+  bool team : 1 = false;          ///< For: each iteration is one thread's share of a parallel loop.
+  bool parallel : 1 = false;      ///< Team For: runs on several threads, so nothing that it writes may move out of it.
+  bool checkpointed : 1 = false;  ///< For, Loop: the reverse sweep may run stretches of it again.
+  bool once : 1 = false;          ///< A replay skips it, and takes its result from a log.
+  Kept kept : 2 = Kept::No;       ///< Local, Allocate, TapeAllocate. Free: the object may be such a one.
 
   friend bool operator==(const Attributes&, const Attributes&) = default;
 };

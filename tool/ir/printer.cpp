@@ -68,6 +68,11 @@ class Printer {
                                                                        {a.replayed, "replayed"},
                                                                        {a.shadow, "shadow"},
                                                                        {a.linearised, "linearised"},
+                                                                       {a.team, "team"},
+                                                                       {a.parallel, "parallel"},
+                                                                       {a.checkpointed, "checkpointed"},
+                                                                       {a.once, "once"},
+                                                                       {a.kept != Kept::No, "kept"},
                                                                        {a.raw_bits, "raw_bits"}};
     for (const auto& [set, name] : flags)
       if (set) out_ << " " << name;
