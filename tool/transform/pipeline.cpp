@@ -6,6 +6,7 @@
 #include "transform/carry_offsets.h"
 #include "transform/choices.h"
 #include "transform/count_loops.h"
+#include "transform/expand_copies.h"
 #include "transform/fuse_sweeps.h"
 #include "transform/inline_calls.h"
 #include "transform/linearise.h"
@@ -195,7 +196,9 @@ void Pipeline::reshape(Module& module) {
   if (module.mode != Mode::Joint) return;
   with_activity([&](const auto& points_to, const auto& activity) {
     const analysis::FusionPlan plan(module, points_to, activity);
-    if (!plan.empty()) fuse_sweeps(module, plan, activity);
+    if (plan.empty()) return;
+    fuse_sweeps(module, plan, activity);
+    expand_copies(program_, module.entry());
   });
   after("fusion", module.entry());
 }

@@ -44,6 +44,7 @@ class Liveness {
         walk(block, [&](const Op& other) {
           if (other.is(Kind::TapeAllocate) && !is_rewound_within(other, block))
             dependents_[other.result()].push_back(op);
+          if (other.is(Kind::Call) && !other.attributes.callee->native) need(op);  // A sweep may take tape too.
         });
       }
       bool throws = op->may_throw();

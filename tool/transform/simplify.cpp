@@ -176,6 +176,10 @@ class Simplifier : public Cloner {
     auto before = known_;
     Values yields = clone_block(block);
     known_ = std::move(before);
+    // An early return leaves a choice, made before the branch, that each arm has decided.
+    for (Value*& yield : yields)
+      if (const Op* choice = yield->defined_by(Kind::Select); choice != nullptr && b_.known(choice->operands[0]))
+        yield = b_.select(choice->operands[0], choice->operands[1], choice->operands[2]);
     return yields;
   }
 
