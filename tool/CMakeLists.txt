@@ -1,4 +1,5 @@
-find_package(Clang 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/clang)
+find_package(LLVM ${EBB_CLANG_VERSION}.1 REQUIRED CONFIG HINTS "/usr/lib/llvm-${EBB_CLANG_VERSION}")
+find_package(Clang REQUIRED CONFIG PATHS "${LLVM_INSTALL_PREFIX}" NO_DEFAULT_PATH)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
@@ -20,9 +21,12 @@ target_precompile_headers(ebb_core PRIVATE <deque> <functional> <map> <llvm/ADT/
 
 file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS frontend/*.cpp)
 add_library(ebb_frontend OBJECT ${frontend_sources})
-target_link_libraries(ebb_frontend PUBLIC ebb_llvm clang-cpp)
+target_link_libraries(ebb_frontend PUBLIC ebb_llvm clang-cpp ebb_headers)
 target_precompile_headers(ebb_frontend PRIVATE frontend/clang.h)
 
+if(LLVM_VERSION_MAJOR LESS 22)
+  target_precompile_headers(ebb_core PRIVATE compatibility.h)
+endif()
 
 add_library(ebb_plugin MODULE plugin/plugin.cpp)
 target_link_libraries(ebb_plugin PRIVATE ebb_core ebb_frontend)
@@ -31,7 +35,7 @@ set_target_properties(ebb_plugin PROPERTIES PREFIX "" OUTPUT_NAME ebb-plugin)
 
 set(clang_program "${LLVM_TOOLS_BINARY_DIR}/clang++")
 add_executable(ebb cli/main.cpp cli/assumptions.cpp cli/commands.cpp cli/generate.cpp cli/installation.cpp)
-target_link_libraries(ebb PRIVATE ebb_core ebb_frontend ebb_headers)
+target_link_libraries(ebb PRIVATE ebb_core ebb_frontend)
 target_compile_definitions(ebb PRIVATE EBB_VERSION_TEXT="${PROJECT_VERSION}"
   EBB_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 

@@ -1,5 +1,6 @@
 #include "analysis/lanes.h"
 
+#include "compatibility.h"
 #include "ir/module.h"
 
 namespace ebb::analysis {
@@ -32,7 +33,7 @@ LanePlan::LanePlan(const Op& loop, const Uses& uses, const Aliasing& aliasing) :
       fail("its sum decides a comparison, so it keeps its order");
   }
   if (!obstacle_.empty()) return;
-  varying_.insert_range(loop.body().arguments);
+  insert_range(varying_, loop.body().arguments);
   while (propagate(loop.body())) {
   }
   walk_forward(loop.body(), [&](const Op& op) { check(op); });
@@ -233,7 +234,7 @@ void LanePlan::check_pair(const Op& write, const Op& other) {
     // Each iteration keeps to its own element.
     const std::int64_t size = std::max(accessed_type(write).size(), accessed_type(other).size());
     if (!slope || std::abs(*gap) + size > std::abs(*slope)) fail("iterations write what others use");
-    ordered_.insert_range(std::array{&write, &other});
+    insert_range(ordered_, std::array{&write, &other});
     return;
   }
   const auto is_same = [&](const Op* a, const Op& b) { return a->operands[0] == b.operands[0]; };

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 
-#include "clang/Options/Options.h"
+#include "frontend/clang.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Option/ArgList.h"
 

@@ -32,7 +32,7 @@ std::string formatted(const std::string& text) {
   format::FormatStyle style = format::getGoogleStyle(format::FormatStyle::LK_Cpp);
   style.ColumnLimit = 120;
   style.DerivePointerAlignment = false;
-  style.ReflowComments = format::FormatStyle::RCS_Never;
+  style.ReflowComments = {};  // Never.
   return llvm::cantFail(
       tooling::applyAllReplacements(text, format::reformat(style, text, {tooling::Range(0, text.size())})));
 }

@@ -90,7 +90,7 @@ Type Expressions::pointee(const Value* pointer) const {
   }
   // A loop's result is the variable that it carries.
   if (pointer->op != nullptr && pointer->op->is_loop()) pointer = pointer->op->carried()[pointer->index];
-  const Type element = pointees_.lookup_or(pointer, kByte);
+  const Type element = pointees_.contains(pointer) ? pointees_.at(pointer) : kByte;
   const Op* local = pointer->defined_by(Kind::Local);
   return pointer->is_constant() || (local != nullptr && local->attributes.size % element.size() != 0) ? kByte : element;
 }

@@ -31,10 +31,10 @@ bool carries(const Decl* declaration, Mark mark) {
 // A lone identifier reaches a plugin unresolved; anything else arrives as an expression.
 Expr* argument(Sema& sema, const ParsedAttr& attribute, unsigned index) {
   if (attribute.isArgExpr(index)) return attribute.getArgAsExpr(index);
-  const IdentifierLoc* name = attribute.getArgAsIdent(index);
-  LookupResult found(sema, name->getIdentifierInfo(), name->getLoc(), Sema::LookupOrdinaryName);
+  const DeclarationNameInfo name = compatible::name_of(*attribute.getArgAsIdent(index));
+  LookupResult found(sema, name, Sema::LookupOrdinaryName);
   if (!sema.LookupName(found, sema.getCurScope())) {
-    sema.Diag(name->getLoc(), diag::err_undeclared_var_use) << name->getIdentifierInfo();
+    sema.Diag(name.getLoc(), diag::err_undeclared_var_use) << name.getName();
     return nullptr;
   }
   const EnterExpressionEvaluationContext unevaluated(sema, Sema::ExpressionEvaluationContext::Unevaluated);

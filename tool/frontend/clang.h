@@ -22,3 +22,6 @@
 #include "clang/Sema/TemplateDeduction.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SaveAndRestore.h"
+
+#define EBB_WITH_CLANG
+#include "compatibility.h"

@@ -1,7 +1,7 @@
 #include "frontend/consumer.h"
 
+#include "ebb/version.h"
 #include "frontend/generator.h"
-#include "llvm/Support/ProgramStack.h"
 
 namespace ebb::frontend {
 namespace {
@@ -22,6 +22,7 @@ class EndOfFile : public ExternalSemaSource {
   void ReadPendingInstantiations(llvm::SmallVectorImpl<std::pair<ValueDecl*, SourceLocation>>& pending) override {
     if (std::exchange(has_run_, true) || has_errors()) return;
     if (find_in_runtime(sema_.Context, "ScalarRule") == nullptr) return require_header();
+    if (!check_version()) return;
     llvm::SmallVector<std::pair<ValueDecl*, SourceLocation>> precompiled;  // Their reader may come after this source.
     sema_.getExternalSource()->ReadPendingInstantiations(precompiled);
     sema_.PendingInstantiations.insert(sema_.PendingInstantiations.begin(), precompiled.begin(), precompiled.end());
@@ -56,6 +57,14 @@ class EndOfFile : public ExternalSemaSource {
       if (entry.mark == Mark::Differentiable && entry.function->isDefined())
         return (void)Diagnostics(sema_).error(
             entry.location, "a file that defines a '[[differentiable]]' function must include <ebb/ebb.h>");
+  }
+
+  bool check_version() {
+    const auto* version = dyn_cast_if_present<EnumConstantDecl>(find_in_runtime(sema_.Context, "kVersion"));
+    if (version != nullptr && version->getInitVal() == EBB_VERSION) return true;
+    Diagnostics(sema_).error(runtime_namespace(sema_.Context)->getLocation(),
+                             "these headers are of another version of Ebb; use those in $(ebb --include-path)");
+    return false;
   }
 
   bool check_target() {
@@ -113,7 +122,7 @@ class Consumer : public SemaConsumer {
       : compiler_(compiler), options_(options), text_(text) {}
 
   void InitializeSema(Sema& sema) override {
-    sema.addExternalSource(llvm::makeIntrusiveRefCnt<EndOfFile>(compiler_, sema, options_, text_));
+    sema.addExternalSource(llvm::makeIntrusiveRefCnt<EndOfFile>(compiler_, sema, options_, text_).get());
   }
 
  private:

@@ -1,6 +1,5 @@
 #include "frontend/diagnostics.h"
 
-#include "clang/Basic/DiagnosticCategories.h"
 #include "frontend/speller.h"
 #include "llvm/Support/Path.h"
 
@@ -14,15 +13,14 @@ DiagnosticBuilder Diagnostics::emit(unsigned id, SourceLocation at, const llvm::
   return builder;
 }
 
+// A plugin cannot add a group. Borrowing the diagnostics of 'diagnose_if', whose text is free, makes -w, -Werror and
+// -Wno-... work as they do for Clang's own.
 DiagnosticBuilder Diagnostics::error(SourceLocation at, const llvm::Twine& text) {
-  return emit(sema_.Diags.getCustomDiagID(DiagnosticsEngine::Error, "%0"), at, text);
+  return emit(diag::err_diagnose_if_succeeded, at, text);
 }
 
 DiagnosticBuilder Diagnostics::warning(SourceLocation at, const llvm::Twine& text) {
-  // A plugin cannot add a group. Borrowing one makes -w, -Werror and -Wno-... work as they do for Clang's warnings.
-  const unsigned id = sema_.Diags.getDiagnosticIDs()->getCustomDiagID(DiagnosticIDs::CustomDiagDesc(
-      diag::Severity::Warning, "%0", DiagnosticIDs::CLASS_WARNING, false, false, diag::Group::UserDefinedWarnings));
-  return emit(id, at, text);
+  return emit(diag::warn_diagnose_if_succeeded, at, text);
 }
 
 DiagnosticBuilder Diagnostics::note(SourceLocation at, const llvm::Twine& text) {

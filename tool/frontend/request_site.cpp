@@ -1,36 +1,31 @@
 #include "frontend/request_site.h"
 
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/RecursiveASTVisitor.h"
+#include "frontend/types.h"
 
 namespace ebb::frontend {
 namespace {
 
 using namespace clang;
 
-bool is_in_ebb(const DeclContext* scope) {
-  while (!scope->getParent()->getRedeclContext()->isTranslationUnit()) scope = scope->getParent();
-  const auto* space = dyn_cast<NamespaceDecl>(scope);
-  return space != nullptr && space->getName() == "ebb";
-}
-
 /// Finds the calls to Ebb in the user's code.
-class OperatorCalls : public ConstDynamicRecursiveASTVisitor {
+class OperatorCalls : public RecursiveASTVisitor<OperatorCalls> {
  public:
   using Found = std::function<void(const FunctionDecl&, SourceLocation)>;
 
-  OperatorCalls(const Diagnostics& diagnostics, Found found) : diagnostics_(diagnostics), found_(std::move(found)) {
-    ShouldVisitTemplateInstantiations = true;
-    ShouldWalkTypesOfTypeLocs = false;
-  }
+  OperatorCalls(const Diagnostics& diagnostics, Found found) : diagnostics_(diagnostics), found_(std::move(found)) {}
 
-  bool TraverseDecl(const Decl* declaration) override {
+  static bool shouldVisitTemplateInstantiations() { return true; }
+  static bool shouldWalkTypesOfTypeLocs() { return false; }
+
+  bool TraverseDecl(Decl* declaration) {
     if (declaration == nullptr ||
         (!isa<TranslationUnitDecl>(declaration) && diagnostics_.is_foreign(declaration->getLocation())))
       return true;
-    return ConstDynamicRecursiveASTVisitor::TraverseDecl(declaration);
+    return RecursiveASTVisitor::TraverseDecl(declaration);
   }
 
-  bool VisitCallExpr(const CallExpr* call) override {
+  bool VisitCallExpr(const CallExpr* call) {
     const FunctionDecl* callee = call->getDirectCallee();
     if (callee != nullptr && is_in_ebb(callee)) found_(*callee, call->getBeginLoc());
     return true;
@@ -63,7 +58,8 @@ SourceLocation RequestSites::find(const FunctionDecl& instance) {
     OperatorCalls calls(diagnostics_, [&](const FunctionDecl& callee, SourceLocation site) { follow(callee, site); });
     calls.TraverseAST(context_);
   }
-  return sites_.lookup_or(instance.getCanonicalDecl(), instance.getPointOfInstantiation());
+  const SourceLocation site = sites_.lookup(instance.getCanonicalDecl());
+  return site.isValid() ? site : instance.getPointOfInstantiation();
 }
 
 }  // namespace ebb::frontend

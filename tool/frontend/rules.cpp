@@ -128,9 +128,7 @@ FunctionDecl* Rules::specialise(NamedDecl* candidate, llvm::ArrayRef<QualType> p
                                                             type->isRValueReferenceType() ? VK_XValue : VK_LValue));
   const auto deduce = [&](TemplateArgumentListInfo* given) {
     FunctionDecl* instance = nullptr;
-    sema::TemplateDeductionInfo info(at);
-    const auto result = sema_.DeduceTemplateArguments(pattern, given, arguments, instance, info, false, false, false,
-                                                      {}, {}, false, [](auto, bool) { return false; });
+    const auto result = compatible::deduce(sema_, pattern, given, arguments, instance);
     return result == TemplateDeductionResult::Success && takes(*instance, parameters) ? instance : nullptr;
   };
   if (FunctionDecl* instance = deduce(nullptr); instance != nullptr || fallback == nullptr) return instance;
@@ -238,7 +236,7 @@ std::unique_ptr<Rule> Rules::describe(const FunctionDecl& function, FunctionDecl
   };
   const bool is_scalar = value->isRealFloatingType() &&
                          llvm::all_of(llvm::zip_equal(rule->parameters, signature.parameters), is_passed_as_scalar);
-  if (!is_scalar && (signature.result->isPointerOrReferenceType() || find_borrowed(value, true)))
+  if (!is_scalar && (compatible::is_pointer_or_reference(signature.result) || find_borrowed(value, true)))
     return fault("is for a function whose result does not own its values; return them by value");
   if (!is_scalar && signature.parameters.size() > kMostParameters)
     return fault("has more than " + llvm::Twine(kMostParameters) + " parameters; gather some in a struct");
@@ -264,7 +262,7 @@ const CXXRecordDecl* Rules::check_pullback(llvm::StringRef checker, const Functi
   for (const QualType type : types)
     arguments.addArgument(sema_.getTrivialTemplateArgumentLoc(TemplateArgument(type), {}, at));
   const TemplateName name(cast<TemplateDecl>(find_in_runtime(sema_.Context, checker)));
-  const QualType type = sema_.CheckTemplateIdType(ElaboratedTypeKeyword::None, name, at, arguments, nullptr, false);
+  const QualType type = compatible::instance_of(sema_, name, at, arguments);
   if (type.isNull() || !sema_.isCompleteType(at, type)) return nullptr;
   const CXXRecordDecl* instance = type->getAsCXXRecordDecl();
   if (instance->isInvalidDecl()) return nullptr;

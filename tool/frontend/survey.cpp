@@ -1,38 +1,37 @@
 #include "frontend/survey.h"
 
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/RecursiveASTVisitor.h"
 
 namespace ebb::frontend {
 namespace {
 
 using namespace clang;
 
-class Surveyor : public ConstDynamicRecursiveASTVisitor {
+class Surveyor : public RecursiveASTVisitor<Surveyor> {
  public:
-  explicit Surveyor(Survey& survey) : survey_(survey) {
-    ShouldVisitTemplateInstantiations = true;
-    ShouldVisitImplicitCode = true;
-  }
+  explicit Surveyor(Survey& survey) : survey_(survey) {}
 
-  bool TraverseDecl(const Decl* declaration) override {
+  static bool shouldVisitTemplateInstantiations() { return true; }
+  static bool shouldVisitImplicitCode() { return true; }
+
+  bool TraverseDecl(Decl* declaration) {
     const auto* function = dyn_cast_if_present<FunctionDecl>(declaration);
-    return (function != nullptr && function->isDependentContext()) ||
-           ConstDynamicRecursiveASTVisitor::TraverseDecl(declaration);
+    return (function != nullptr && function->isDependentContext()) || RecursiveASTVisitor::TraverseDecl(declaration);
   }
 
-  bool VisitCallExpr(const CallExpr* call) override {
+  bool VisitCallExpr(const CallExpr* call) {
     callees_.insert(call->getCallee()->IgnoreParenImpCasts());
     return true;
   }
 
-  bool VisitDeclRefExpr(const DeclRefExpr* reference) override {
+  bool VisitDeclRefExpr(const DeclRefExpr* reference) {
     const auto* function = dyn_cast<FunctionDecl>(reference->getDecl());
     if (function != nullptr && !callees_.erase(reference) && function->isUsed() && !function->isTemplated())
       survey_.address_taken.insert(function->getCanonicalDecl());
     return true;
   }
 
-  bool VisitCXXRecordDecl(const CXXRecordDecl* record) override {
+  bool VisitCXXRecordDecl(const CXXRecordDecl* record) {
     if (record->isCompleteDefinition() && !record->isDependentContext() && !record->isInvalidDecl() &&
         record->isPolymorphic())
       survey_.polymorphic_classes.insert(record);

@@ -72,9 +72,9 @@ Speller::Text write_application(Speller& speller, const FunctionDecl& function, 
   const Speller::Text plain = speller.call(&function, passed);
   const Speller::Text ruled = speller.call(rule.function, passed);
   if (!plain || !ruled) return std::nullopt;
-  const std::string mask = given.consume_back();
-  const std::string slots = given.consume_back();
-  const std::string result = given.size() > passed.size() ? given.consume_front() : "nullptr";
+  const std::string mask = consume_back(given);
+  const std::string slots = consume_back(given);
+  const std::string result = given.size() > passed.size() ? consume_front(given) : "nullptr";
   return llvm::formatv(
       "RuleApplication<{0}>(sweep, {1}, {2}, {3}, \"{4}\")([]({5}) {{ return {6}; }, []({5}) {{ return {7}; }{8}{9})",
       llvm::join(types, ", "), result, slots, mask, function.getNameAsString(), llvm::join(parameters, ", "), *plain,

@@ -85,7 +85,7 @@ class LeafCollector {
     return llvm::all_of(record.fields(), [&](const FieldDecl* field) {
       if (!field->isBitField()) return add(field->getType(), offset + offset_of(context_, field));
       const auto first = static_cast<std::int64_t>(context_.getFieldOffset(field));
-      const std::int64_t end = (first + field->getBitWidthValue() + 7) / 8;
+      const std::int64_t end = (first + compatible::bits_of(*field) + 7) / 8;
       return add_run(context_.UnsignedCharTy, offset + first / 8, end - first / 8);
     });
   }
@@ -103,7 +103,7 @@ class TypeSearch {
     if (!seen_.insert(type.getAsOpaquePtr()).second) return false;
     if (test_(type)) return true;
     if (is_text_type(type)) return false;
-    if (type->isPointerOrReferenceType()) return deep_ && finds(type->getPointeeType());
+    if (compatible::is_pointer_or_reference(type)) return deep_ && finds(type->getPointeeType());
     if (const auto* array = dyn_cast<ArrayType>(type)) return finds(array->getElementType());
     if (const auto* complex = dyn_cast<ComplexType>(type)) return finds(complex->getElementType());
     if (const auto* vector = dyn_cast<VectorType>(type)) return finds(vector->getElementType());
@@ -147,9 +147,10 @@ bool is_unknown(QualType type) {
 
 std::optional<ir::Type> scalar_type(const ASTContext& context, QualType type) {
   type = type.getCanonicalType();
-  if (type->isPointerOrReferenceType() || type->isNullPtrType()) return ir::kPointer;
+  if (compatible::is_pointer_or_reference(type) || type->isNullPtrType()) return ir::kPointer;
   if (type->isMemberDataPointerType()) return ir::kIndex;
-  if (const auto* enumeration = type->getAsEnumDecl()) return scalar_type(context, enumeration->getIntegerType());
+  if (const auto* enumeration = dyn_cast_if_present<EnumDecl>(type->getAsTagDecl()))
+    return scalar_type(context, enumeration->getIntegerType());
   const auto* builtin = dyn_cast<BuiltinType>(type);
   if (builtin == nullptr) return std::nullopt;
   switch (builtin->getKind()) {
@@ -188,7 +189,8 @@ std::optional<std::int64_t> offset_of_base(const CXXRecordDecl& complete, const 
   if (complete.getCanonicalDecl() == base.getCanonicalDecl()) return 0;
   const ASTContext& context = complete.getASTContext();
   CXXBasePaths paths;
-  if (!complete.isDerivedFrom(&base, paths) || paths.isAmbiguous(context.getCanonicalTagType(&base)))
+  if (!complete.isDerivedFrom(&base, paths) ||
+      paths.isAmbiguous(context.getCanonicalType(context.getCanonicalTagType(&base))))
     return std::nullopt;
   CharUnits offset;
   for (const CXXBasePathElement& step : paths.front()) {
@@ -233,7 +235,7 @@ bool reaches_floats(QualType type) {
 }
 
 ir::Reach reach_of(QualType parameter) {
-  const bool indirect = parameter->isPointerOrReferenceType();
+  const bool indirect = compatible::is_pointer_or_reference(parameter);
   if (!indirect && parameter->isScalarType() && !parameter->isAnyComplexType()) return {};
   const QualType object = indirect ? parameter->getPointeeType() : parameter;
   const CXXRecordDecl* record = object->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
@@ -247,13 +249,14 @@ ir::Reach reach_of(QualType parameter) {
              as_standard(part, "reference_wrapper") || as_standard(part, "function");
     return llvm::any_of(holder->getDefinition()->fields(), [](const FieldDecl* field) {
       const QualType type = field->getType();
-      return type->isPointerOrReferenceType() && !type->getPointeeType().isConstQualified() && reaches_floats(type);
+      return compatible::is_pointer_or_reference(type) && !type->getPointeeType().isConstQualified() &&
+             reaches_floats(type);
     });
   };
   const bool writes_behind = (object->isPointerType() && !object->getPointeeType().isConstQualified()) ||
                              TypeSearch(is_writable_pointer, true).finds(object);
   const auto holds_pointer = [](QualType part) {
-    return part->isPointerOrReferenceType() || is_unknown(part) || is_text_type(part);
+    return compatible::is_pointer_or_reference(part) || is_unknown(part) || is_text_type(part);
   };
 
   ir::Reach reach;
@@ -279,10 +282,18 @@ const ClassTemplateSpecializationDecl* as_standard(QualType type, llvm::StringRe
   return instance != nullptr && instance->isInStdNamespace() && instance->getName() == name ? instance : nullptr;
 }
 
+bool is_in_ebb(const Decl* declaration) {
+  const NamespaceDecl* outermost = nullptr;
+  for (const DeclContext* scope = declaration->getDeclContext(); scope != nullptr; scope = scope->getParent())
+    if (const auto* space = dyn_cast<NamespaceDecl>(scope)) outermost = space;
+  return outermost != nullptr && outermost->getName() == "ebb";
+}
+
 bool is_in_library(const Decl* declaration) {
   if (declaration == nullptr) return false;
   const SourceLocation location = declaration->getLocation();
-  return location.isInvalid() || declaration->getASTContext().getSourceManager().isInSystemHeader(location);
+  return location.isInvalid() ||
+         (declaration->getASTContext().getSourceManager().isInSystemHeader(location) && !is_in_ebb(declaration));
 }
 
 }  // namespace ebb::frontend

@@ -49,6 +49,9 @@ bool is_text_type(clang::QualType type);
 /// The specialisation, if the type is one of the standard template of that name.
 const clang::ClassTemplateSpecializationDecl* as_standard(clang::QualType type, llvm::StringRef name);
 
+bool is_in_ebb(const clang::Decl* declaration);
+
+/// Declared in a system header. Ebb's own headers never count, wherever they are installed.
 bool is_in_library(const clang::Decl* declaration);
 
 }  // namespace ebb::frontend

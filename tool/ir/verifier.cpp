@@ -1,5 +1,6 @@
 #include "ir/verifier.h"
 
+#include "compatibility.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace ebb::ir {
@@ -64,7 +65,7 @@ bool is_typed(const Op& op) {
 class Verifier {
  public:
   std::string check(const Block& block) {
-    visible_.insert_range(block.arguments);
+    insert_range(visible_, block.arguments);
     for (const Op* op : block.ops) {
       if (op->parent != &block) return fault("is in the wrong block", *op);
       if (!are_visible(op->operands)) return fault("uses a value that is out of scope", *op);
@@ -73,7 +74,7 @@ class Verifier {
         if (nested->parent != op || nested->depth != block.depth + 1) return fault("does not own its block", *op);
         if (std::string found = check(*nested); !found.empty()) return found;
       }
-      visible_.insert_range(op->results);
+      insert_range(visible_, op->results);
     }
     if (!are_visible(block.yields)) return "a block yields a value that is out of scope";
     for (const Value* argument : block.arguments) visible_.erase(argument);

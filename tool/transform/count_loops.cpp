@@ -1,5 +1,6 @@
 #include "transform/count_loops.h"
 
+#include "compatibility.h"
 #include "ir/cloner.h"
 #include "ir/polynomial.h"
 
@@ -184,7 +185,7 @@ class Counter : public Cloner {
     Values state = (*this)[op.initial()];
     for (auto [value, step] : llvm::zip_equal(state, steps)) {
       if (!step) {
-        value = others.consume_front();
+        value = consume_front(others);
         continue;
       }
       Value* each = step->build(b_, [&](Value* factor) { return (*this)[factor]; });

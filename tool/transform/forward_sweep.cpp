@@ -1,4 +1,5 @@
 #include "analysis/timeline.h"
+#include "compatibility.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -28,7 +29,7 @@ Values ForwardSweep::forward(const Block& block, llvm::ArrayRef<Value*> argument
   // Tangents have no place going forward.
   Values all;
   for (const Value* argument : block.arguments)
-    all.push_back(argument->type.linear ? b_.zero(argument->type) : arguments.consume_front());
+    all.push_back(argument->type.linear ? b_.zero(argument->type) : consume_front(arguments));
   const Values yields = clone_block(block, all);
   const auto save = [&](llvm::ArrayRef<Value*> values) {
     for (const Value* value : values)
@@ -145,7 +146,7 @@ void ForwardSweep::branch(const Op& op) {
   llvm::ArrayRef<Value*> results = joined;
   passed[0].append(passed[1]);
   for (const Residual& residual : llvm::reverse(passed[0])) {
-    Value* value = results.consume_back();
+    Value* value = consume_back(results);
     if (!value->is_constant() && value->name.empty()) value->name = residual.value->name;
     residuals_->push_back({residual.key, value});
   }
@@ -209,7 +210,7 @@ void ForwardSweep::uncounted(const Op& op) {
   if (is_reversed) initial.push_back(b_.zero(kPointer));
   const Values results = b_.loop(initial, [&](llvm::ArrayRef<Value*> arguments) {
     Residuals saved;
-    if (is_reversed) saved.push_back({&op.body(), arguments.consume_back()});
+    if (is_reversed) saved.push_back({&op.body(), consume_back(arguments)});
     if (is_reversed) saved.back().value->name = "record";
     Values yields = forward(op.body(), arguments, saved);
     if (!is_reversed) return yields;

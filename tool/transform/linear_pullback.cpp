@@ -1,5 +1,6 @@
 #include "transform/linear_pullback.h"
 
+#include "compatibility.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace ebb::transform {
@@ -41,7 +42,7 @@ class Linearity {
     };
     if (llvm::any_of(op.blocks, [&](const Block* block) { return any_depends(free_values(*block)); })) return false;
     if (!any_depends(op.operands)) return true;
-    dependent_.insert_range(op.results);
+    insert_range(dependent_, op.results);
     switch (op.kind) {
       case Kind::Add:
       case Kind::Sub: return is_linear(operand(0)) && is_linear(operand(1));

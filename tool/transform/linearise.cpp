@@ -1,5 +1,6 @@
 #include "transform/linearise.h"
 
+#include "compatibility.h"
 #include "transform/linear_memory.h"
 #include "transform/linear_pullback.h"
 #include "transform/reloads.h"
@@ -91,7 +92,7 @@ class Lineariser : public Cloner, private Twins {
     llvm::ArrayRef<Value*> extra = b_.parameters().drop_front(body.arguments.size());
     for (auto [original, copy] : llvm::zip(body.arguments, b_.parameters())) {
       copy->extent = original->extent;
-      if (versions_.parameter_has_twin(version, original)) set_twin(original, extra.consume_front());
+      if (versions_.parameter_has_twin(version, original)) set_twin(original, consume_front(extra));
     }
     if (&version == &module_.entry()) memory_.open_sweep();
     Values results = block(body, b_.parameters().take_front(body.arguments.size()));
@@ -133,7 +134,7 @@ class Lineariser : public Cloner, private Twins {
   llvm::ArrayRef<Value*> take_twins(llvm::ArrayRef<Value*> given, llvm::ArrayRef<Value*> values,
                                     llvm::ArrayRef<Value*> model) {
     for (auto [value, counterpart] : llvm::reverse(llvm::zip_equal(values, model)))
-      if (versions_.has_twin(counterpart)) set_twin(value, given.consume_back());
+      if (versions_.has_twin(counterpart)) set_twin(value, consume_back(given));
     return given;
   }
 

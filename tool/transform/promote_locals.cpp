@@ -102,7 +102,7 @@ class Slots {
   }
 
   void find_mirrored(const Op& unwind, llvm::ArrayRef<unsigned> reads) {
-    const unsigned end = dismissed_at_.lookup_or(&unwind, position_ + 1);
+    const unsigned end = dismissed_at_.contains(&unwind) ? dismissed_at_.at(&unwind) : position_ + 1;
     for (const unsigned slot : reads) {
       const auto next = llvm::upper_bound(all[slot].stored_at, positions_[&unwind]);
       if (next != all[slot].stored_at.end() && *next < end) mirrored_.insert(slot);

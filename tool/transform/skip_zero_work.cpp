@@ -1,5 +1,6 @@
 #include "transform/skip_zero_work.h"
 
+#include "compatibility.h"
 #include "ir/cloner.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
@@ -33,9 +34,9 @@ Group find_group(const Op& branch, unsigned idle_arm) {
     }
     if (op->is(Kind::Select) || (!op->is(Kind::Accumulate) && !op->result()->type.linear)) break;
     group.ops.push_back(op);
-    moved.insert_range(op->results);
+    insert_range(moved, op->results);
     if (llvm::all_of(op->operands, [&](const Value* operand) { return !operand->type.linear || is_zero(operand); }))
-      zeros.insert_range(op->results);
+      insert_range(zeros, op->results);
   }
   if (llvm::none_of(group.ops, [](const Op* op) { return op->is(Kind::Accumulate); })) group.ops.clear();
   return group;

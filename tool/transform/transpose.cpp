@@ -1,5 +1,6 @@
 #include "transform/transpose.h"
 
+#include "compatibility.h"
 #include "llvm/ADT/SetVector.h"
 #include "transform/sweeps.h"
 
@@ -63,7 +64,7 @@ Values linear_part(llvm::ArrayRef<Value*> values, bool linear) {
 
 Values outer_linear_values(const Op& op) {
   llvm::SetVector<Value*, Values> values;
-  for (const Block* block : op.blocks) values.insert_range(linear_part(free_values(*block)));
+  for (const Block* block : op.blocks) insert_range(values, linear_part(free_values(*block)));
   return values.takeVector();
 }
 

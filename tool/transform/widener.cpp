@@ -1,6 +1,7 @@
 #include "transform/widener.h"
 
 #include "analysis/lane_costs.h"
+#include "compatibility.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -127,7 +128,7 @@ class Widener : public Cloner {
         b_.index(0), groups, zeros,
         [&](llvm::ArrayRef<Value*> given) {
           given.front()->name = "group";
-          first_index_ = b_.widen(b_.add(lower, b_.mul(given.consume_front(), lanes_)));
+          first_index_ = b_.widen(b_.add(lower, b_.mul(consume_front(given), lanes_)));
           Value* mark = b_.append(Kind::TapeMark, {kPointer}, {})->result();
           Values arguments{b_.add(spread(first_index_),
                                   runtime("lane_numbers<" + wide(kIndex).spelling().str() + ">", wide(kIndex), {}))};
@@ -143,13 +144,13 @@ class Widener : public Cloner {
 
     llvm::ArrayRef<Value*> rest = last;
     Values sums = (*this)[loop_.initial()];
-    for (Value*& sum : sums) sum = b_.add(sum, runtime("sum_of", sum->type, {rest.consume_front()}));
+    for (Value*& sum : sums) sum = b_.add(sum, runtime("sum_of", sum->type, {consume_front(rest)}));
     // What the last lane owes to the elements beyond it.
     for (const Stencil& stencil : stencils_)
       for (std::int64_t along = stencil.reach; along > 0; --along)
         b_.append(Kind::Accumulate, {},
                   {element(stencil, b_.add(next_index, b_.index(along - 1))),
-                   runtime("last_lane", stencil.type, {rest.consume_front()})});
+                   runtime("last_lane", stencil.type, {consume_front(rest)})});
     return sums;
   }
 
@@ -165,7 +166,7 @@ class Widener : public Cloner {
           total = total != nullptr ? b_.add(total, in_lanes(op->operands[1])) : in_lanes(op->operands[1]);
       if (along == 0) break;
       next.push_back(total);
-      total = runtime("shift_in", total->type, {previous.consume_front(), total});
+      total = runtime("shift_in", total->type, {consume_front(previous), total});
     }
     runtime("add_lanes", std::nullopt, {element(stencil, first_index_), total});
   }

@@ -88,7 +88,7 @@ Lowering::Callee Lowering::resolve_callee(const CallExpr& expression) {
   const auto* method = dyn_cast_if_present<CXXMethodDecl>(callee.function);
   if (method == nullptr) return callee;
   if (isa<CXXOperatorCallExpr>(expression) && !method->isExplicitObjectMemberFunction())
-    (method->isStatic() ? callee.unused : callee.object) = callee.arguments.consume_front();
+    (method->isStatic() ? callee.unused : callee.object) = consume_front(callee.arguments);
   if (method->isVirtual() && !is_qualified) {
     const CXXMethodDecl* known = method->getDevirtualizedMethod(callee.object, false);
     callee.dispatches =

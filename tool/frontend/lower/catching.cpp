@@ -39,7 +39,7 @@ class Catching::Expander : public Cloner {
       return yields;
     };
     while (!ops.empty()) {
-      const Op& op = *ops.consume_front();
+      const Op& op = *consume_front(ops);
       b_.site = op.site;
       if (op.is(Kind::OnUnwind)) {
         armed.push_back(&op);

@@ -64,7 +64,7 @@ const ir::Function& Lowering::dispatcher(const Variants::Key& key, const std::st
 
   Lowering inner(importer_, made, definition_);
   llvm::ArrayRef<Value*> given = inner.b_.parameters();
-  Value* result = signature.returns_in_memory(context_) ? given.consume_front() : nullptr;
+  Value* result = signature.returns_in_memory(context_) ? consume_front(given) : nullptr;
   Dispatch dispatch{inner, ir::Values(given), result, {}};
   add_targets(dispatch);
   const auto from = [&](const auto& self, llvm::ArrayRef<Dispatch::Target> targets) -> ir::Values {

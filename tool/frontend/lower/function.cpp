@@ -79,14 +79,14 @@ void Lowering::bind_parameters() {
   llvm::ArrayRef<Value*> given = b_.parameters();
   const QualType result = definition_.getReturnType();
   if (Signature::of(definition_).returns_in_memory(context_)) {
-    result_ = given.consume_front();
+    result_ = consume_front(given);
   } else if (!result->isVoidType()) {
     result_ = allocate(flow_.block(), result);
     result_->name = "result";
   }
   if (const auto* method = dyn_cast<CXXMethodDecl>(&definition_);
       method != nullptr && method->isImplicitObjectMemberFunction()) {
-    this_ = given.consume_front();
+    this_ = consume_front(given);
     this_->name = "self";
     this_->extent = size(method->getFunctionObjectParameterType());
     if (method->getParent()->isLambda()) bind_captures(*method);

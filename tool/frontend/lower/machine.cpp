@@ -22,8 +22,8 @@ std::string quoted(llvm::StringRef text) {
 }
 
 std::string write_assembly(const GCCAsmStmt& s, llvm::ArrayRef<std::string> operands) {
-  const auto operand = [&](llvm::StringRef name, const std::string& constraint) {
-    return (name.empty() ? "" : "[" + name.str() + "] ") + quoted(constraint) + "(" + operands.consume_front() + ")";
+  const auto operand = [&](llvm::StringRef name, llvm::StringRef constraint) {
+    return (name.empty() ? "" : "[" + name.str() + "] ") + quoted(constraint) + "(" + consume_front(operands) + ")";
   };
   std::array<std::vector<std::string>, 3> lists;
   for (const unsigned i : llvm::seq(s.getNumOutputs()))
@@ -31,7 +31,7 @@ std::string write_assembly(const GCCAsmStmt& s, llvm::ArrayRef<std::string> oper
   for (const unsigned i : llvm::seq(s.getNumInputs()))
     lists[1].push_back(operand(s.getInputName(i), s.getInputConstraint(i)));
   for (const unsigned i : llvm::seq(s.getNumClobbers())) lists[2].push_back(quoted(s.getClobber(i)));
-  std::string text = quoted(s.getAsmString());
+  std::string text = quoted(compatible::text_of(s));
   if (!s.isSimple())
     for (const auto& list : lists) text += " : " + llvm::join(list, ", ");
   return "[&] { __asm__ volatile(" + text + "); }()";

@@ -153,7 +153,7 @@ void Lowering::initialise_list(Value* at, QualType type, llvm::ArrayRef<Expr*> e
     const QualType element = array->getElementType();
     Value* given = b_.index(std::ssize(elements));
     for (std::int64_t offset = 0; !elements.empty(); offset += size(element)) {
-      initialise(b_.offset(at, offset), element, elements.consume_front());
+      initialise(b_.offset(at, offset), element, consume_front(elements));
       protect(b_.offset(at, offset), element);
     }
     if (filler != nullptr) initialise_elements(at, element, given, b_.index(array->getSExtSize()), filler);
@@ -169,12 +169,12 @@ void Lowering::initialise_list(Value* at, QualType type, llvm::ArrayRef<Expr*> e
   const ASTRecordLayout& layout = context_.getASTRecordLayout(record);
   for (const CXXBaseSpecifier& base : record->bases()) {
     Value* part = b_.offset(at, layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity());
-    initialise(part, base.getType(), elements.consume_front());
+    initialise(part, base.getType(), consume_front(elements));
     protect(part, base.getType());
   }
   for (const FieldDecl* member : record->fields()) {
     if (member->isUnnamedBitField() || elements.empty()) continue;
-    initialise_field(at, *member, elements.consume_front());
+    initialise_field(at, *member, consume_front(elements));
     protect(b_.offset(at, offset_of(context_, member)), member->getType());
   }
 }

@@ -20,8 +20,7 @@ const FunctionDecl* complex_math(Sema& sema, QualType real, llvm::StringRef name
   const SourceLocation at = math->getLocation();
   TemplateArgumentListInfo arguments(at, at);
   arguments.addArgument(sema.getTrivialTemplateArgumentLoc(TemplateArgument(real), {}, at));
-  const QualType type =
-      sema.CheckTemplateIdType(ElaboratedTypeKeyword::None, TemplateName(math), at, arguments, nullptr, false);
+  const QualType type = compatible::instance_of(sema, TemplateName(math), at, arguments);
   if (!real->isRealFloatingType() || !sema.isCompleteType(at, type)) return nullptr;
   const auto found = type->getAsCXXRecordDecl()->lookup(&sema.Context.Idents.get(name));
   return found.empty() ? nullptr : dyn_cast<FunctionDecl>(found.front());

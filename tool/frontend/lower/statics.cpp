@@ -51,8 +51,8 @@ bool is_fixed_text(const VarDecl& variable, const FunctionDecl& function) {
 // returned.
 bool is_recomputable(const ASTContext& context, const VarDecl& variable) {
   const auto* function = dyn_cast<FunctionDecl>(variable.getDeclContext());
-  if (!variable.isStaticLocal() || function == nullptr || function->getReturnType()->isPointerOrReferenceType() ||
-      !variable.hasInit())
+  if (!variable.isStaticLocal() || function == nullptr ||
+      compatible::is_pointer_or_reference(function->getReturnType()) || !variable.hasInit())
     return false;
   const bool is_number = variable.getType().isConstQualified() && variable.getType()->isArithmeticType();
   return is_number ? is_timeless(context, variable.getInit()) : is_fixed_text(variable, *function);

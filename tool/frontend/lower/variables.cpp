@@ -127,7 +127,7 @@ Lowering::Place Lowering::bit_field_unit(const Place& place, unsigned& shift) {
   const std::uint64_t width = context_.getTypeSize(unit);
   const std::uint64_t first = context_.getFieldOffset(&field);
   shift = first % width;
-  if (shift + field.getBitWidthValue() > width || width > 64)
+  if (shift + compatible::bits_of(field) > width || width > 64)
     refuse("cannot differentiate a function that uses a packed bit-field");
   return {b_.offset(place.address, static_cast<std::int64_t>((first - shift) / 8)), unit};
 }
@@ -137,7 +137,7 @@ ir::Value* Lowering::read(const Place& place) {
   if (place.bit_field == nullptr) return b_.load(type, place.address, access(place));
   unsigned shift = 0;
   const Place unit = bit_field_unit(place, shift);
-  const unsigned width = std::min(place.bit_field->getBitWidthValue(), 64U - shift);
+  const unsigned width = std::min(compatible::bits_of(*place.bit_field), 64U - shift);
   Value* bits = b_.cast(b_.load(type_of(unit.type), unit.address, {.punned = true}), ir::Scalar::U64);
   bits = b_.binary(ir::Kind::Shl, bits, b_.integer(ir::kInt, 64 - shift - width));
   if (type.is_signed()) bits = b_.cast(bits, ir::kIndex);
@@ -150,7 +150,7 @@ void Lowering::write(const Place& place, Value* value) {
   const Place unit = bit_field_unit(place, shift);
   const ir::Type wide = ir::Scalar::U64;
   const auto mask = static_cast<std::int64_t>(
-      llvm::maskTrailingOnes<std::uint64_t>(std::min(place.bit_field->getBitWidthValue(), 64U)) << shift);
+      llvm::maskTrailingOnes<std::uint64_t>(std::min(compatible::bits_of(*place.bit_field), 64U)) << shift);
   Value* old = b_.cast(b_.load(type_of(unit.type), unit.address, {.punned = true}), wide);
   Value* moved = b_.binary(ir::Kind::Shl, b_.cast(value, wide), b_.integer(ir::kInt, shift));
   Value* merged = b_.binary(ir::Kind::Or, b_.binary(ir::Kind::And, old, b_.integer(wide, ~mask)),
