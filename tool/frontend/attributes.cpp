@@ -9,7 +9,8 @@ namespace {
 
 using namespace clang;
 
-constexpr std::array<llvm::StringLiteral, 3> kNames{"ebb.differentiable", "ebb.no_derivative", "ebb.derivative_of"};
+constexpr std::array<llvm::StringLiteral, 5> kNames{"ebb.differentiable", "ebb.no_derivative", "ebb.derivative_of",
+                                                    "ebb.stands_for", "ebb.refuses"};
 constexpr unsigned kMostTargets = 15;
 
 llvm::StringRef name_of(Mark mark) { return kNames[static_cast<std::size_t>(mark)]; }
@@ -58,12 +59,17 @@ class Attributes : public ParsedAttrInfo {
  public:
   Attributes() {
     constexpr auto kSyntax = ParsedAttr::AS_CXX11;
-    static constexpr std::array<Spelling, 6> kSpellings{{{kSyntax, "differentiable"},
-                                                         {kSyntax, "ebb::differentiable"},
-                                                         {kSyntax, "no_derivative"},
-                                                         {kSyntax, "ebb::no_derivative"},
-                                                         {kSyntax, "derivative_of"},
-                                                         {kSyntax, "ebb::derivative_of"}}};
+    // Clang parses the arguments of a scoped attribute only if it also knows the bare name.
+    static constexpr std::array<Spelling, 10> kSpellings{{{kSyntax, "differentiable"},
+                                                          {kSyntax, "ebb::differentiable"},
+                                                          {kSyntax, "no_derivative"},
+                                                          {kSyntax, "ebb::no_derivative"},
+                                                          {kSyntax, "derivative_of"},
+                                                          {kSyntax, "ebb::derivative_of"},
+                                                          {kSyntax, "stands_for"},
+                                                          {kSyntax, "ebb::stands_for"},
+                                                          {kSyntax, "refuses"},
+                                                          {kSyntax, "ebb::refuses"}}};
     Spellings = kSpellings;
     OptArgs = kMostTargets;
   }
@@ -77,7 +83,7 @@ class Attributes : public ParsedAttrInfo {
     if (mark == Mark::NoDerivative && !isa<FunctionDecl, ParmVarDecl, FieldDecl>(declaration))
       return reject("applies to functions, parameters and fields; for a variable, use 'ebb::without_derivative'");
     if (mark != Mark::NoDerivative && !isa<FunctionDecl>(declaration)) return reject("applies only to functions");
-    if (mark == Mark::DerivativeOf) return attribute.getNumArgs() > 0 || reject("must name a function");
+    if (mark >= Mark::DerivativeOf) return attribute.getNumArgs() > 0 || reject("must name a function");
     return attribute.getNumArgs() == 0 || reject("takes no arguments");
   }
 

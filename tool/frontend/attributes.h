@@ -1,11 +1,12 @@
-// [[differentiable]], [[no_derivative]] and [[derivative_of]]: how they are parsed and found again.
+// [[differentiable]], [[no_derivative]], [[derivative_of]] and the marks of stand_ins.h: how they are parsed and found
+// again.
 #pragma once
 
 #include "frontend/clang.h"
 
 namespace ebb::frontend {
 
-enum class Mark : std::uint8_t { Differentiable, NoDerivative, DerivativeOf };
+enum class Mark : std::uint8_t { Differentiable, NoDerivative, DerivativeOf, StandsFor, Refuses };
 
 /// Whether any declaration of the function, parameter or field carries the mark.
 bool has_mark(const clang::Decl* declaration, Mark mark);
@@ -15,7 +16,7 @@ struct MarkedFunction {
   Mark mark;
   clang::FunctionDecl* function;
   clang::SourceLocation location;
-  llvm::SmallVector<clang::Expr*, 1> targets;  ///< Of a rule.
+  llvm::SmallVector<clang::Expr*, 1> targets;  ///< The mark's arguments.
 };
 
 /// Every function marked so far, in a precompiled header too, in source order.

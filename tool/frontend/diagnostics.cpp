@@ -1,5 +1,6 @@
 #include "frontend/diagnostics.h"
 
+#include "frontend/libraries.h"
 #include "frontend/speller.h"
 #include "llvm/Support/Path.h"
 
@@ -29,7 +30,7 @@ DiagnosticBuilder Diagnostics::note(SourceLocation at, const llvm::Twine& text) 
 
 bool Diagnostics::is_foreign(SourceLocation at) const {
   const SourceManager& sources = sema_.SourceMgr;
-  if (at.isInvalid() || sources.isInSystemHeader(at)) return true;
+  if (at.isInvalid() || sources.isInSystemHeader(at) || is_in_eigen(sources, at)) return true;
   // Ebb's headers are all under the folder that is two above the one that declares `late`.
   const auto file_of = [&](SourceLocation location) { return sources.getPresumedLoc(location).getFilename(); };
   const llvm::StringRef anchor = file_of(find_in_runtime(sema_.Context, "late")->getCanonicalDecl()->getLocation());
@@ -48,6 +49,9 @@ void Diagnostics::report(const analysis::Problem& problem, SourceLocation reques
   const bool is_inside_library = blamed != problem.sites.begin() && blamed != problem.sites.end();
   note(is_inside_library ? sema_.SourceMgr.getExpansionLoc(location_of(problem.sites.front()->location)) : at,
        problem.reason);
+  if (is_inside_library)
+    if (const SourceLocation entered = location_of(blamed[-1]->location); is_in_eigen(sema_.SourceMgr, entered))
+      note(at, "in Eigen's '" + blamed[-1]->function + "'");
   if (problem.declaration != 0) {
     const SourceLocation declaration = location_of(problem.declaration);
     note(declaration, "mark the declaration '[[differentiable]]', or '[[no_derivative]]' if its result is a constant")

@@ -57,6 +57,7 @@ const ir::Function& Importer::import_entry(const FunctionDecl& declaration) {
 bool Importer::is_visible(const FunctionDecl& declaration) {
   if (has_mark(&declaration, Mark::NoDerivative) || declaration.isVariadic() || is_text_function(declaration))
     return false;
+  if (stand_ins_.find(declaration) != nullptr) return true;
   instantiate(sema_, declaration);
   return declaration.isDefined() && !declaration.getDefinition()->isInvalidDecl() && !declaration.isWeak();
 }
@@ -76,6 +77,10 @@ const ir::Function& Importer::add(const std::string& name, const Signature& sign
 const ir::Function& Importer::opaque(const FunctionDecl& declaration, const Signature& signature, bool dispatch) {
   return add(declaration.getNameAsString(), signature,
              describe_function(sema_.Context, speller_, declaration, signature, dispatch));
+}
+
+void Importer::lower_later(const FunctionDecl& definition, ir::Function& function) {
+  unlowered_.emplace_back([this, &definition, &function] { lower_function(*this, definition, function); });
 }
 
 const ir::Function& Importer::function(const FunctionDecl& declaration) {
@@ -104,9 +109,12 @@ const ir::Function& Importer::function(const FunctionDecl& declaration) {
     function.refusal = {nullptr,
                         "the result of one of Ebb's operators has no derivative; if it is meant as a constant, "
                         "apply 'ebb::without_derivative' to its arguments"};
+  } else if (const FunctionDecl* stand_in = visible ? stand_ins_.find(declaration) : nullptr) {
+    lower_later(*stand_in, function);
+  } else if (auto reason = stand_ins_.refusal(declaration)) {
+    function.refusal = {nullptr, std::move(*reason)};
   } else if (visible) {
-    unlowered_.emplace_back(
-        [this, &function, &declaration] { lower_function(*this, *declaration.getDefinition(), function); });
+    lower_later(*declaration.getDefinition(), function);
   }
   return function;
 }

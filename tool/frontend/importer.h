@@ -4,6 +4,7 @@
 #include "frontend/lower/variants.h"
 #include "frontend/native.h"
 #include "frontend/rules.h"
+#include "frontend/stand_ins.h"
 #include "options.h"
 
 namespace ebb::frontend {
@@ -36,11 +37,13 @@ class Importer {
   ir::Program& program() const { return program_; }
   Speller& speller() const { return speller_; }
   Rules& rules() const { return rules_; }
+  StandIns& stand_ins() { return stand_ins_; }
   const Options& options() const { return options_; }
   Variants& variants() { return variants_; }
 
  private:
   ir::Function& declare(const std::string& name, const Signature& signature, ir::Native native);
+  void lower_later(const clang::FunctionDecl& definition, ir::Function& function);
 
   clang::Sema& sema_;
   ir::Program& program_;
@@ -52,6 +55,7 @@ class Importer {
   llvm::DenseMap<const clang::VarDecl*, const ir::Global*> globals_;
   std::vector<std::function<void()>> unlowered_;
   Variants variants_{program_};
+  StandIns stand_ins_{sema_, marked_functions(sema_.Context)};
 };
 
 /// The signature of Importer::by_value().

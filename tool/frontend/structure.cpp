@@ -1,6 +1,7 @@
 #include "frontend/structure.h"
 
 #include "frontend/attributes.h"
+#include "frontend/libraries.h"
 #include "frontend/types.h"
 
 namespace ebb::frontend {
@@ -8,7 +9,8 @@ namespace {
 
 using namespace clang;
 
-/// A standard container, and the runtime function that walks it. zip() itself knows vectors and arrays.
+/// A container of the standard library's or Eigen's, and the runtime function that walks it. zip() itself knows vectors
+/// and arrays.
 struct Container {
   llvm::StringLiteral name;
   llvm::StringLiteral walker;
@@ -16,7 +18,7 @@ struct Container {
   bool owns = true;
 };
 
-constexpr std::array<Container, 11> kContainers{{{"vector", ""},
+constexpr std::array<Container, 16> kContainers{{{"vector", ""},
                                                  {"array", ""},
                                                  {"valarray", "zip_contiguous"},
                                                  {"span", "zip_contiguous", 0, false},
@@ -26,7 +28,12 @@ constexpr std::array<Container, 11> kContainers{{{"vector", ""},
                                                  {"map", "zip_map", 1},
                                                  {"unordered_map", "zip_map", 1},
                                                  {"optional", "zip_optional"},
-                                                 {"unique_ptr", "zip_owner"}}};
+                                                 {"unique_ptr", "zip_owner"},
+                                                 {"Matrix", "zip_matrix"},
+                                                 {"Array", "zip_matrix"},
+                                                 {"Map", "zip_view", 0, false},
+                                                 {"Ref", "zip_view", 0, false},
+                                                 {"SparseMatrix", "zip_sparse"}}};
 
 struct Match {
   const Container* container;
@@ -36,6 +43,7 @@ struct Match {
 std::optional<Match> as_container(QualType type) {
   for (const Container& container : kContainers) {
     const ClassTemplateSpecializationDecl* instance = as_standard(type, container.name);
+    if (instance == nullptr) instance = as_eigen(type, container.name);
     if (instance == nullptr) continue;
     const QualType element = instance->getTemplateArgs()[container.element].getAsType().getUnqualifiedType();
     // Neither the length of such an array nor the true type of such an object is known.

@@ -1,6 +1,7 @@
 #include "frontend/types.h"
 
 #include "clang/AST/CXXInheritance.h"
+#include "frontend/libraries.h"
 
 namespace ebb::frontend {
 namespace {
@@ -244,7 +245,8 @@ ir::Reach reach_of(QualType parameter) {
   const auto is_writable_pointer = [](QualType part) {
     const CXXRecordDecl* holder = part->getAsCXXRecordDecl();
     if (holder == nullptr || !holder->hasDefinition()) return false;
-    if (is_in_library(holder))
+    if (as_eigen(part, "DenseStorage") || as_eigen(part, "CompressedStorage")) return false;
+    if (is_in_library(holder) && !is_in_eigen(*holder))
       return as_standard(part, "span") || as_standard(part, "shared_ptr") || as_standard(part, "unique_ptr") ||
              as_standard(part, "reference_wrapper") || as_standard(part, "function");
     return llvm::any_of(holder->getDefinition()->fields(), [](const FieldDecl* field) {
@@ -292,7 +294,7 @@ bool is_in_ebb(const Decl* declaration) {
 bool is_in_library(const Decl* declaration) {
   if (declaration == nullptr) return false;
   const SourceLocation location = declaration->getLocation();
-  return location.isInvalid() ||
+  return location.isInvalid() || is_in_eigen(*declaration) ||
          (declaration->getASTContext().getSourceManager().isInSystemHeader(location) && !is_in_ebb(declaration));
 }
 

@@ -5,6 +5,7 @@
 #include <ebb/detail/complex.h>
 #include <ebb/detail/dispatch.h>
 #include <ebb/detail/local_names.h>
+#include <ebb/detail/matrices.h>
 
 #include <cstdlib>
 
@@ -15,6 +16,17 @@
 #endif
 
 namespace ebb::detail {
+
+/// A library's own allocator, which the tool then follows as it does malloc and free. It throws if it fails.
+template <void* (*Allocate)(std::size_t)>
+void* allocate_with(std::size_t bytes) {
+  return Allocate(bytes);
+}
+
+template <void (*Free)(void*)>
+void free_with(void* block) {
+  Free(block);
+}
 
 /// The bytes that realloc must carry over from a block of malloc's, if the new block has room for `most`.
 inline long bytes_to_carry(void* block, long most) {

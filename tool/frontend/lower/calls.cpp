@@ -190,6 +190,8 @@ ir::Value* Lowering::call_function(const FunctionDecl& callee, llvm::ArrayRef<Va
         arguments, result);
   }
   if (const auto modelled = vector_member(callee, arguments)) return *modelled;
+  if (importer_.stand_ins().find(callee) == &definition_)
+    return emit_call(variant({Variants::Kind::OwnBody, callee.getCanonicalDecl()}, callee, {}), arguments, result);
   return emit_call(importer_.function(callee), arguments, result);
 }
 

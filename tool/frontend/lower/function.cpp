@@ -91,9 +91,12 @@ void Lowering::bind_parameters() {
     this_->extent = size(method->getFunctionObjectParameterType());
     if (method->getParent()->isLambda()) bind_captures(*method);
   }
-  for (auto [parameter, value] : llvm::zip_equal(definition_.parameters(), given)) {
+  // A stand-in for a static member begins with a parameter that only names the class.
+  ir::Values values(given);
+  if (values.size() < definition_.getNumParams()) values.insert(values.begin(), b_.zero(ir::kPointer));
+  for (auto [parameter, value] : llvm::zip_equal(definition_.parameters(), values)) {
     const QualType type = parameter->getType();
-    value->name = parameter->getName();
+    if (!value->is_constant()) value->name = parameter->getName();
     if (type->isReferenceType() && !type->getPointeeType()->isIncompleteType())
       value->extent = size(type->getPointeeType());
     Value* passed = has_mark(parameter, Mark::NoDerivative) ? b_.make(ir::Kind::Detach, value->type, {value}) : value;
@@ -133,6 +136,7 @@ void Lowering::invoke_lambda(const CXXMethodDecl& invoker) {
 
 const ir::Function& Lowering::variant(const Variants::Key& key, const FunctionDecl& function, Within within) {
   if (const ir::Function* known = importer_.variants()[key]) return *known;
+  instantiate(importer_.sema(), function);
   const Signature signature = Signature::of(function);
   ir::Native native = describe_function(context_, importer_.speller(), function, signature);
   // C++ can construct and destroy only complete objects.

@@ -21,6 +21,11 @@ bool is_named(const FunctionDecl& function, llvm::StringRef name) {
   return own == name;
 }
 
+bool is_runtime_template(const FunctionDecl& function, llvm::StringRef name) {
+  return function.getPrimaryTemplate() != nullptr && function.getIdentifier() != nullptr &&
+         function.getName() == name && is_in_ebb(&function);
+}
+
 }  // namespace
 
 ir::Value* Lowering::allocate_on_heap(const std::string& call, llvm::ArrayRef<Value*> arguments, bool may_throw) {
@@ -57,6 +62,12 @@ std::optional<ir::Value*> Lowering::heap_call(const FunctionDecl& callee, llvm::
   if (is_named(callee, "realloc")) return reallocate(arguments[0], b_.widen(arguments[1]));
   if (is_named(callee, "free")) {
     free_on_heap("::std::free($0)", arguments);
+    return nullptr;
+  }
+  if (is_runtime_template(callee, "allocate_with"))
+    return allocate_on_heap(*importer_.speller().call(&callee, {"$0"}), arguments, true);
+  if (is_runtime_template(callee, "free_with")) {
+    free_on_heap(*importer_.speller().call(&callee, {"$0"}), arguments);
     return nullptr;
   }
   const OverloadedOperatorKind kind = callee.getOverloadedOperator();

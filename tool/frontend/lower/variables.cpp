@@ -1,4 +1,5 @@
 // Variables and members: where they are, and how they are read and written.
+#include "frontend/libraries.h"
 #include "frontend/lower/lowering.h"
 #include "frontend/types.h"
 
@@ -105,9 +106,10 @@ Lowering::Place Lowering::field(Value* object, const FieldDecl& field) {
     return {b_.load(ir::kPointer, address), field.getType().getNonReferenceType()};
   const RecordDecl& record = *field.getParent();
   const bool overlaps = record.isUnion() && !leaves_of(context_, context_.getCanonicalTagType(&record));
-  // As libstdc++ and libc++ name it.
+  // As libstdc++, libc++ and Eigen keep it.
   const bool is_start = is_in_library(&field) && field.getType()->isPointerType() &&
-                        (field.getName() == "_M_start" || field.getName() == "__begin_");
+                        (field.getName() == "_M_start" || field.getName() == "__begin_" ||
+                         as_eigen(context_.getCanonicalTagType(&record), "DenseStorage") != nullptr);
   return {address, field.getType(), nullptr,
           overlaps || record.hasAttr<PackedAttr>() || record.hasAttr<MaxFieldAlignmentAttr>(), is_start};
 }

@@ -1,0 +1,108 @@
+// Quaternions, rotations and transforms: their SIMD kernels, and the points at which Eigen takes another path.
+#pragma once
+
+#include <ebb/derivatives/eigen/engine.h>
+
+#include <Eigen/Geometry>
+
+namespace ebb::eigen {
+
+inline constexpr int kGeneric = Eigen::Architecture::Generic;
+
+template <int Target, class A, class B, class T, If<Target != kGeneric> = true>
+[[ebb::stands_for("Eigen::internal::quat_product::run")]] Eigen::Quaternion<T> quaternion_product(
+    internal::quat_product<Target, A, B, T>* /*selector*/, const Eigen::QuaternionBase<A>& a,
+    const Eigen::QuaternionBase<B>& b) {
+  return internal::quat_product<kGeneric, A, B, T>::run(a, b);
+}
+
+template <int Target, class Q, class T, If<Target != kGeneric> = true>
+[[ebb::stands_for("Eigen::internal::quat_conj::run")]] Eigen::Quaternion<T> conjugate(
+    internal::quat_conj<Target, Q, T>* /*selector*/, const Eigen::QuaternionBase<Q>& q) {
+  return internal::quat_conj<kGeneric, Q, T>::run(q);
+}
+
+template <int Target, class A, class B, class T>
+[[ebb::stands_for("Eigen::internal::cross3_impl::run")]] auto cross_product(
+    internal::cross3_impl<Target, A, B, T, true>* /*selector*/, const A& a, const B& b) {
+  return internal::cross3_impl<Target, A, B, T, false>::run(a, b);
+}
+
+/// Zero, with no derivative with respect to any element.
+template <class X>
+typename X::Scalar undefined_along(const X& x) {
+  typename X::Scalar zero = 0;
+  for (Index j = 0; j < x.cols(); ++j)
+    for (Index i = 0; i < x.rows(); ++i) zero += linear::undefined_along(x.coeff(i, j));
+  return zero;
+}
+
+// With no rotation, Eigen gives constants for the angle and the axis, though neither has a derivative.
+template <class T, class Q>
+[[ebb::stands_for("Eigen::AngleAxis::operator=")]] auto& to_angle_and_axis(Eigen::AngleAxis<T>& turn,
+                                                                           const Eigen::QuaternionBase<Q>& q) {
+  turn = q;
+  if (turn.angle() == 0) {
+    turn.angle() += undefined_along(q.vec());
+    turn.axis().array() += undefined_along(q.vec());
+  }
+  return turn;
+}
+
+template <class T>
+[[no_derivative]] Eigen::Quaternion<T> half_turn(const Eigen::Matrix<T, 3, 1>& from, const Eigen::Matrix<T, 3, 1>& to) {
+  return Eigen::Quaternion<T>::FromTwoVectors(from, to);
+}
+
+// Between opposite vectors, Eigen chooses an axis by an SVD.
+template <class Q, class A, class B>
+[[ebb::stands_for("Eigen::QuaternionBase::setFromTwoVectors")]] Q& shortest_turn(Eigen::QuaternionBase<Q>& q,
+                                                                                 const Eigen::MatrixBase<A>& a,
+                                                                                 const Eigen::MatrixBase<B>& b) {
+  using T = typename Q::Scalar;
+  using Vector = Eigen::Matrix<T, 3, 1>;
+  const Vector from = a.normalized();
+  const Vector to = b.normalized();
+  const T cosine = from.dot(to);
+  if (cosine < Eigen::NumTraits<T>::dummy_precision() - 1) {
+    q.coeffs() =
+        half_turn<T>(Vector(from), Vector(to)).coeffs().array() + (undefined_along(from) + undefined_along(to));
+  } else {
+    const T length = std::sqrt(2 * (1 + cosine));
+    q.vec() = from.cross(to) / length;
+    q.w() = length / 2;
+  }
+  return q.derived();
+}
+
+// The SVD of a rotation has no derivative, as its singular values are all one. Newton's iteration for the same polar
+// factor has, and each step after the value has converged doubles the order of derivatives that is exact.
+template <class T, int Size>
+Eigen::Matrix<T, Size, Size> nearest_rotation(Eigen::Matrix<T, Size, Size> r) {
+  if (!(r.determinant() > 0))
+    throw std::domain_error("ebb: cannot differentiate the rotation of a transform that mirrors or flattens");
+  for (int step = 0, more = 3; step < 200 && more > 0; ++step) {
+    const Eigen::Matrix<T, Size, Size> change = (r.inverse().transpose() - r) / 2;
+    r += change;
+    if (change.squaredNorm() <= Eigen::NumTraits<T>::epsilon()) --more;
+  }
+  return r;
+}
+
+template <class T, int Size, int Mode, int Options, class Rotation, class Scaling>
+[[ebb::stands_for("Eigen::Transform::computeRotationScaling")]] void rotation_and_scaling(
+    const Eigen::Transform<T, Size, Mode, Options>& transform, Rotation* rotation, Scaling* scaling) {
+  const auto nearest = nearest_rotation<T, Size>(transform.linear());
+  if (rotation != nullptr) *rotation = nearest;
+  if (scaling != nullptr) *scaling = nearest.transpose() * transform.linear();
+}
+
+template <class T, int Size, int Mode, int Options, class Scaling, class Rotation>
+[[ebb::stands_for("Eigen::Transform::computeScalingRotation")]] void scaling_and_rotation(
+    const Eigen::Transform<T, Size, Mode, Options>& transform, Scaling* scaling, Rotation* rotation) {
+  const auto nearest = nearest_rotation<T, Size>(transform.linear());
+  if (rotation != nullptr) *rotation = nearest;
+  if (scaling != nullptr) *scaling = transform.linear() * nearest.transpose();
+}
+
+}  // namespace ebb::eigen

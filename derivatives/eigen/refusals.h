@@ -1,0 +1,36 @@
+// Eigen's algorithms whose paths do not give their derivatives: they iterate until the values alone are right, or skip
+// work on zeros. Each is an error only where it is active, and only where no stand-in fits.
+#pragma once
+
+#include <ebb/derivatives/eigen/engine.h>
+
+namespace ebb::eigen {
+
+[[ebb::refuses("use SelfAdjointEigenSolver of the matrix times its transpose, or a QR solve",
+               "Eigen::JacobiSVD::compute", "Eigen::BDCSVD::compute")]] void
+singular_values();
+
+[[ebb::refuses("use SelfAdjointEigenSolver's 'compute' of a real symmetric matrix", "Eigen::EigenSolver::compute",
+               "Eigen::ComplexEigenSolver::compute", "Eigen::GeneralizedEigenSolver::compute",
+               "Eigen::RealSchur::compute", "Eigen::RealSchur::computeFromHessenberg", "Eigen::ComplexSchur::compute",
+               "Eigen::ComplexSchur::computeFromHessenberg", "Eigen::RealQZ::compute",
+               "Eigen::SelfAdjointEigenSolver::compute", "Eigen::SelfAdjointEigenSolver::computeDirect",
+               "Eigen::SelfAdjointEigenSolver::computeFromTridiagonal", "Eigen::JacobiRotation::makeJacobi")]] void
+other_eigenproblems();
+
+[[ebb::refuses("use HouseholderQR or ColPivHouseholderQR of a real matrix",
+               "Eigen::CompleteOrthogonalDecomposition::computeInPlace",
+               "Eigen::FullPivHouseholderQR::_solve_impl_transposed",
+               "Eigen::internal::FullPivHouseholderQRMatrixQReturnType::evalTo", "Eigen::MatrixBase::makeHouseholder",
+               "Eigen::MatrixBase::applyHouseholderOnTheLeft", "Eigen::MatrixBase::applyHouseholderOnTheRight",
+               "Eigen::JacobiRotation::makeGivens", "Eigen::internal::apply_rotation_in_the_plane")]] void
+other_reflections();
+
+[[ebb::refuses("use a dense LLT, LDLT, LU or QR solve", "Eigen::SimplicialCholeskyBase::factorize_preordered",
+               "Eigen::SparseLU::factorize", "Eigen::SparseQR::factorize",
+               "Eigen::IterativeSolverBase::_solve_with_guess_impl",
+               "Eigen::internal::sparse_solve_triangular_selector::run",
+               "Eigen::internal::sparse_solve_triangular_sparse_selector::run")]] void
+sparse_solves();
+
+}  // namespace ebb::eigen

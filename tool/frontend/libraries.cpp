@@ -1,0 +1,53 @@
+#include "frontend/libraries.h"
+
+namespace ebb::frontend {
+namespace {
+
+using namespace clang;
+
+struct Library {
+  llvm::StringLiteral guard;  ///< A macro of its own.
+  llvm::StringLiteral header;
+};
+
+constexpr std::array<Library, 3> kLibraries{
+    {{"EIGEN_CORE_H", "eigen.h"}, {"CBLAS_H", "cblas.h"}, {"__GSL_CBLAS_H__", "cblas.h"}}};
+
+// The names of the namespaces round the declaration, from the innermost.
+llvm::SmallVector<llvm::StringRef, 4> namespaces_of(const Decl& declaration) {
+  llvm::SmallVector<llvm::StringRef, 4> names;
+  for (const DeclContext* scope = declaration.getDeclContext(); scope != nullptr; scope = scope->getParent())
+    if (const auto* space = dyn_cast<NamespaceDecl>(scope)) names.push_back(space->getName());
+  return names;
+}
+
+}  // namespace
+
+std::string include_derivatives_of_libraries(Sema& sema) {
+  std::string text;
+  for (const Library& library : kLibraries)
+    if (sema.PP.isMacroDefined(library.guard)) text += ("#include <ebb/derivatives/" + library.header + ">\n").str();
+  return text;
+}
+
+bool is_in_eigen(const Decl& declaration) {
+  const auto names = namespaces_of(declaration);
+  return !names.empty() && names.back() == "Eigen";
+}
+
+bool is_in_eigen(const SourceManager& sources, SourceLocation at) {
+  return llvm::StringRef(sources.getPresumedLoc(at).getFilename()).contains("Eigen/src/");
+}
+
+const ClassTemplateSpecializationDecl* as_eigen(QualType type, llvm::StringRef name) {
+  const auto* instance = dyn_cast_if_present<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+  return instance != nullptr && instance->getName() == name && is_in_eigen(*instance) ? instance : nullptr;
+}
+
+bool is_layer(const FunctionDecl& function) {
+  const auto names = namespaces_of(function);
+  return is_in_eigen(function) ||
+         (names.size() == 2 && names[1] == "ebb" && (names[0] == "eigen" || names[0] == "linear"));
+}
+
+}  // namespace ebb::frontend

@@ -1,0 +1,76 @@
+#include "frontend/stand_ins.h"
+
+#include "frontend/deduction.h"
+#include "frontend/libraries.h"
+#include "frontend/native.h"
+#include "frontend/rules.h"
+
+namespace ebb::frontend {
+namespace {
+
+using namespace clang;
+
+std::string name_of(const FunctionDecl& function) {
+  std::string name = function.getNameAsString();
+  for (const DeclContext* scope = function.getDeclContext(); scope != nullptr; scope = scope->getParent())
+    if (const auto* named = dyn_cast<NamedDecl>(scope)) name.insert(0, named->getNameAsString() + "::");
+  return name;
+}
+
+}  // namespace
+
+StandIns::StandIns(Sema& sema, llvm::ArrayRef<MarkedFunction> marked) : sema_(sema) {
+  for (const MarkedFunction& entry : marked) {
+    if (entry.mark != Mark::StandsFor && entry.mark != Mark::Refuses) continue;
+    llvm::SmallVector<llvm::StringRef> words;
+    for (const Expr* argument : entry.targets)
+      if (const auto* text = dyn_cast<StringLiteral>(argument)) words.push_back(text->getString());
+    for (const auto [i, name] : llvm::enumerate(words)) {
+      if (entry.mark == Mark::StandsFor)
+        candidates_[name].push_back(entry.function);
+      else if (i > 0)
+        cures_[name] = words.front();
+    }
+  }
+}
+
+const FunctionDecl* StandIns::find(const FunctionDecl& function) {
+  if (candidates_.empty()) return nullptr;
+  const auto [entry, is_new] = found_.try_emplace(function.getCanonicalDecl());
+  return is_new ? entry->second = match(function) : entry->second;
+}
+
+const FunctionDecl* StandIns::match(const FunctionDecl& function) {
+  const auto named = candidates_.find(name_of(function));
+  if (named == candidates_.end()) return nullptr;
+  ASTContext& context = sema_.Context;
+  Signature signature = Signature::of(function);
+  if (const auto* method = dyn_cast<CXXMethodDecl>(&function); method != nullptr && method->isStatic())
+    signature.parameters.insert(signature.parameters.begin(),
+                                context.getPointerType(context.getCanonicalTagType(method->getParent())));
+  for (FunctionDecl* declared : named->second) {
+    NamedDecl* pattern = declared->getDescribedFunctionTemplate();
+    const FunctionDecl* instance = specialise(sema_, pattern != nullptr ? pattern : declared, signature.parameters,
+                                              function.getTemplateSpecializationArgs());
+    if (instance == nullptr) continue;
+    instantiate(sema_, *instance);
+    const Signature own = Signature::of(*instance);
+    if (instance->isDefined() && !instance->isInvalidDecl() && passed(own.result) == passed(signature.result) &&
+        own.ir_parameters(context) == signature.ir_parameters(context))
+      return instance->getDefinition();
+  }
+  return nullptr;
+}
+
+std::optional<std::string> StandIns::refusal(const FunctionDecl& function) const {
+  if (!is_in_eigen(function)) return std::nullopt;
+  // A file that has been preprocessed has lost the macros by which the tool would know.
+  if (candidates_.empty()) return "Ebb's rules for Eigen are missing; include <ebb/derivatives/eigen.h> after Eigen";
+  const std::string name = name_of(function);
+  const auto cure = cures_.find(name);
+  if (cure == cures_.end()) return std::nullopt;
+  return "Ebb has no derivative for '" + name + "'; " + cure->second.str() +
+         ", or give the function that calls it a '[[derivative_of]]' rule";
+}
+
+}  // namespace ebb::frontend
