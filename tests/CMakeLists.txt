@@ -25,11 +25,10 @@ function(add_configured_tests runner pattern)
   endforeach()
 endfunction()
 
-# `plugin` differs from each of the other three in one respect, so the core cases are enough for it.
-add_configured_tests(cases/run "cases/core/*.cpp" plugin)
+# `plugin` and `cli-O2` each differ in one respect from configurations that run on every case.
+add_configured_tests(cases/run "cases/language/*.cpp" plugin)
+add_configured_tests(cases/run "cases/core/*.cpp" cli-O2)
 add_configured_tests(cases/run "cases/*/*.cpp" unoptimised plugin-O2 cli)
-# g++ takes minutes over this one's two megabytes of derivatives when it optimises them under the sanitizers.
-set_tests_properties(cases/foreign/boost_special_functions/cli PROPERTIES DISABLED TRUE)
 add_configured_tests(programs/run "programs/*_test.cpp" plugin cli)
 add_configured_tests(programs/run "programs/lambda_requests.cpp" plugin)
 add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/epidemic.cpp" plugin cli)
@@ -47,7 +46,7 @@ foreach(script IN LISTS cli_tests)
 endforeach()
 
 add_script_test(benchmarks/gradients bash benchmarks/run --check)
-add_script_test(benchmarks/fields bash benchmarks/run --fields --check)
+add_script_test(benchmarks/fields env "EBB_BENCH_FLAGS=-O1 -march=native" bash benchmarks/run --fields --check)
 
 # Never built. It gives clang-tidy and editors the flags of the sources that scripts compile.
 file(GLOB scripted_sources CONFIGURE_DEPENDS cases/*.cpp programs/*.cpp benchmarks/*.cpp ../examples/*.cpp)

@@ -10,7 +10,8 @@ export UBSAN_OPTIONS=${UBSAN_OPTIONS:-print_stacktrace=1}
 configurations='  unoptimised   the plugin without its optional passes, at -O0, under ASan and UBSan
   plugin        the plugin at -O0, under ASan and UBSan
   plugin-O2     the plugin at -O2
-  cli           ebb generate, then g++ at -O2, under ASan and UBSan'
+  cli           ebb generate, then g++ at -O0, under ASan and UBSan
+  cli-O2        ebb generate, then g++ at -O2'
 
 # compile_through plugin|cli SOURCE OBJECT [FLAG...]: the CLI's output is left beside the object.
 compile_through() {
@@ -54,7 +55,8 @@ build_program() {
     unoptimised) options=(-O0 "${sanitizers[@]}" -fplugin-arg-ebb-no-optimise) ;;
     plugin) options=(-O0 "${sanitizers[@]}") ;;
     plugin-O2) options=(-O2) ;;
-    cli) options=(-O2 "${sanitizers[@]}") driver=cli ;;
+    cli) options=(-O0 "${sanitizers[@]}") driver=cli ;;
+    cli-O2) options=(-O2) driver=cli ;;
     *)
       printf 'Unknown configuration %s. There are:\n%s\n' "$configuration" "$configurations" >&2
       exit 2
