@@ -24,3 +24,19 @@ for flags in -DFACTOR=4 '-DFACTOR=3 '{-DOFFSET=1,-DDOUBLED,-D_GLIBCXX_DEBUG,-fsh
   expect_failure g++ -std=c++17 -I"$(ebb --include-path)" -fsyntax-only "${words[@]}" gen/model.ebb.cpp
   expect_message 'regenerate this file with the flags that compile it'
 done
+
+# A reserved macro may differ, but not so as to move a field.
+cat >padded.h <<'END'
+struct Settings {
+#ifdef __OPTIMIZE__
+  long padding = 0;
+#endif
+  int factor = 3;
+};
+inline Settings settings;
+END
+write_model padded.cpp settings.factor '#include "padded.h"'
+ebb generate padded.cpp -o gen -- -std=c++17
+expect_generated_model 3 gen/padded.ebb.cpp
+expect_failure g++ -std=c++17 -I"$(ebb --include-path)" -fsyntax-only -O2 gen/padded.ebb.cpp
+expect_message 'the layout of a class is not as it was'

@@ -1,6 +1,7 @@
 #include "frontend/speller.h"
 
 #include "frontend/local_names.h"
+#include "frontend/types.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace ebb::frontend {
@@ -83,6 +84,20 @@ Speller::Text Speller::static_address(const VarDecl& variable) {
   return "raw(" + name + "())";
 }
 
+// Only a class that can be named as it stands is checked.
+void Speller::require_layout(const RecordDecl& record) {
+  if (may_alias_ || record.getIdentifier() == nullptr || record.getDeclContext()->isFunctionOrMethod() ||
+      is_in_library(&record) || !laid_out_.insert(&record).second)
+    return;
+  const llvm::SaveAndRestore unedited(may_edit_, false);
+  const Text name = finish([&] { return write_tag(record); }, [](const std::string&) { return std::nullopt; });
+  if (name)
+    declare(
+        llvm::formatv("static_assert(sizeof({0} {1}) == {2}, \"ebb: the layout of a class is not as it was; regenerate "
+                      "this file with the flags that compile it\");",
+                      record.getKindName(), *name, sema_.Context.getASTRecordLayout(&record).getSize().getQuantity()));
+}
+
 std::string Speller::type_or_stand_in(QualType type) {
   if (Text named = this->type(type)) return *named;
   const auto entry = stand_ins_.try_emplace(type.getCanonicalType().getTypePtr(), stand_ins_.size()).first;
@@ -152,7 +167,7 @@ std::string Speller::write_tag(const TagDecl& tag) {
 
 std::string Speller::alias(const TagDecl& tag) {
   std::string& name = aliases_[tag.getCanonicalDecl()];
-  if (name.empty() && (may_alias_ || can_name_by_edit(tag))) {
+  if (name.empty() && (may_alias_ || (may_edit_ && can_name_by_edit(tag)))) {
     name = fresh_name(tag.getIdentifier() != nullptr ? "Local" + tag.getName().str() : "Unnamed");
     name_type(sema_, tag, name);
   }

@@ -26,6 +26,9 @@ class Speller {
   /// A call with exactly typed arguments. A method's object is the first.
   Text call(const clang::FunctionDecl* function, llvm::ArrayRef<std::string> arguments, bool dispatch = false);
 
+  /// Makes text that another compiler is to read fail there, if that lays out a class of the user's differently.
+  void require_layout(const clang::RecordDecl& record);
+
   /// Adds a declaration that spelt text depends on.
   void declare(const std::string& declaration) { declarations_ += declaration + "\n"; }
   std::string fresh_name(llvm::StringRef stem) { return (stem + "_" + llvm::Twine(names_++)).str(); }
@@ -52,6 +55,7 @@ class Speller {
 
   clang::Sema& sema_;
   bool may_alias_;
+  bool may_edit_ = true;
   bool failed_ = false;
   bool restricted_ = false;
   unsigned names_ = 0;
@@ -59,6 +63,7 @@ class Speller {
   llvm::StringMap<std::string> exposed_;
   llvm::DenseMap<const clang::Decl*, std::string> aliases_;
   llvm::DenseMap<const clang::Type*, unsigned> stand_ins_;
+  llvm::DenseSet<const clang::RecordDecl*> laid_out_;
 };
 
 /// Namespace ebb::detail, or null where <ebb/ebb.h> is not included.

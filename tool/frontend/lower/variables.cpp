@@ -98,6 +98,7 @@ Lowering::Place Lowering::member(const MemberExpr& expression) {
 
 // Of a reference member, the object that it is bound to.
 Lowering::Place Lowering::field(Value* object, const FieldDecl& field) {
+  importer_.speller().require_layout(*field.getParent());
   if (field.isBitField()) return {object, field.getType(), &field};
   Value* address = b_.offset(object, offset_of(context_, &field));
   if (address != object && address->name.empty() && !address->is_constant() && field.getIdentifier() != nullptr)
