@@ -36,6 +36,7 @@ template <auto F, class... Arguments>
 class Recording {
  public:
   using Result = ResultOf<F>;
+  using Key = Request<Mode::Split, F, 0, typename Arguments::Pass...>;
 
   template <class... Given>
   explicit Recording(Given&&... given) : arguments_(std::forward<Given>(given)...) {}
@@ -51,12 +52,25 @@ class Recording {
     if constexpr (std::is_class_v<Result>) {
       if constexpr (!kIsWhole<Result>) sweep_.adopt(result_.slot().value, sizeof(Result), result_.slot().shadow);
       seeds_ = Adjoints::to_read(sweep_, std::addressof(result_.value()), 1, /*checks_constants=*/true);
-      seeding_ = sweep_.take_record();
+      if (!is_nested()) seeding_ = sweep_.take_record();
     }
     return result_.take();
   }
 
   auto reverse(const Result& cotangent) {
+    if (is_nested() && !records_.is_nested) return reverse_made_outside(cotangent);
+    return reverse_here(cotangent);
+  }
+
+ private:
+  static bool is_nested() { return (nesting_of(static_cast<Key*>(nullptr)) & kIsNested) != 0; }
+
+  /// The tool knows this by its name, and never differentiates it.
+  auto reverse_made_outside(const Result& cotangent) { return reverse_here(cotangent); }
+
+  auto reverse_here(const Result& cotangent) {
+    if (records_.is_nested != is_nested())
+      throw std::logic_error("ebb: a pullback that a differentiated function has made can be called only by it");
     const std::lock_guard<std::mutex> lock(mutex_);
     if (std::exchange(interrupted_, true))
       throw std::logic_error("ebb: an earlier call of this pullback was ended by an exception");
@@ -69,19 +83,17 @@ class Recording {
     } else {
       result_.seed(cotangent);
     }
-    sweep_.begin_reversing();
-    replay(seeding_);
-    late<void>(static_cast<Reverse<Request<Mode::Split, F, false, typename Arguments::Pass...>>*>(nullptr), sweep_,
-               records_.function);
-    replay(records_.arguments);
-    sweep_.end_reversing();
+    if (!is_nested()) {
+      sweep_.begin_reversing();
+      replay(seeding_);
+    }
+    pull_back<Key>(sweep_, records_);
     if (shares_exposed) std::apply([](auto&... arguments) { (unshare(arguments), ...); }, arguments_);
     auto derivatives = std::apply([](auto&... arguments) { return gather<false>(arguments...); }, arguments_);
     interrupted_ = false;
     return derivatives;
   }
 
- private:
   Sweep sweep_;
   std::tuple<Arguments...> arguments_;
   ResultSlot<Result> result_;

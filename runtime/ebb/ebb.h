@@ -9,6 +9,7 @@
 #include <ebb/detail/generated.h>
 #include <ebb/detail/language.h>
 #include <ebb/detail/scalar_rule.h>
+#include <ebb/forward.h>
 #include <ebb/in_place.h>
 #include <ebb/minimum.h>
 #include <ebb/parameters.h>

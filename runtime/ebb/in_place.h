@@ -1,4 +1,4 @@
-// Reverse mode into the caller's own buffers, for pointers and hot loops.
+// Reverse mode into the caller's own buffers, for pointers and hot loops, and how arguments are paired with them.
 #pragma once
 
 #include <ebb/detail/arguments.h>
@@ -13,7 +13,10 @@ struct Seed {
 
 template <class T>
 struct Region {
-  void add_ranges(Ranges& ranges, bool /*writes*/) const { memory.add_ranges(ranges, false, Range::Owner::Region); }
+  template <class Ranges>
+  void add_ranges(Ranges& ranges, bool /*writes*/) const {
+    memory.add_ranges(ranges, false, Range::Owner::Region);
+  }
   void open(Sweep& sweep) const { memory.open(sweep); }
   void close(Sweep& sweep) const { memory.close(sweep); }
 
@@ -24,6 +27,11 @@ template <class T>
 inline constexpr bool kIsActive = false;
 template <class T>
 inline constexpr bool kIsActive<ActiveArgument<T>> = true;
+
+template <class T>
+inline constexpr bool kIsDirected = false;
+template <class T>
+inline constexpr bool kIsDirected<DirectedArgument<T>> = true;
 
 template <class T>
 inline constexpr bool kIsRegion = false;
@@ -38,35 +46,54 @@ inline constexpr bool kIsSeed<Seed<T>> = true;
 template <class Parameter, class Argument>
 auto in_place_argument(Argument&& argument) {
   static_assert(!kIsRegion<Bare<Argument>>, "ebb: regions come after all of the function's arguments");
-  if constexpr (kIsActive<Bare<Argument>>)
+  if constexpr (kIsActive<Bare<Argument>> || kIsDirected<Bare<Argument>>)
     return argument;
   else
     return PlainArgument<Parameter, Argument>(std::forward<Argument>(argument));
 }
 
-template <auto F, class Adjoint, class Given, std::size_t... I, std::size_t... R>
-static ResultOf<F> reverse_in_place(Adjoint adjoint, [[maybe_unused]] Given given,
-                                    std::index_sequence<I...> /*arguments*/, std::index_sequence<R...> /*regions*/) {
+template <auto F, class Action, class Given, std::size_t... I, std::size_t... R>
+static auto unpack_in_place(Action action, [[maybe_unused]] Given given, std::index_sequence<I...> /*arguments*/,
+                            std::index_sequence<R...> /*regions*/) {
   static_assert((kIsRegion<Bare<std::tuple_element_t<kArity<F> + R, Given>>> && ...),
                 "ebb: there are more arguments than parameters");
   std::tuple<Bare<std::tuple_element_t<kArity<F> + R, Given>>...> regions{std::get<kArity<F> + R>(given)...};
-  ResultSlot<ResultOf<F>> result;
-  result.seed(adjoint);
-  Sweep sweep;
-  [&](auto... arguments) {
-    run<Mode::Joint, F>(sweep, result.slot(), regions, arguments...);
-  }(in_place_argument<ParameterOf<F, I>>(
-      std::get<I>(std::move(given)))...);  // NOLINT(bugprone-use-after-move): one element each
-  return result.take();
+  // NOLINTNEXTLINE(bugprone-use-after-move): one element each
+  return action(regions, in_place_argument<ParameterOf<F, I>>(std::get<I>(std::move(given)))...);
 }
+
+/// Calls `action(regions, arguments...)`, with each as run() takes it.
+template <auto F, class Action, class... Arguments>
+static auto in_place(Action action, Arguments&&... arguments) {
+  static_assert(sizeof...(Arguments) >= kArity<F>,
+                "ebb: pass an argument for each parameter, the object of a method first");
+  return unpack_in_place<F>(action, std::forward_as_tuple(std::forward<Arguments>(arguments)...),
+                            std::make_index_sequence<kArity<F>>(),
+                            std::make_index_sequence<sizeof...(Arguments) - kArity<F>>());
+}
+
+namespace {  // NOLINT(*-anonymous-namespace-in-header, google-build-namespaces)
+
+template <auto F, class Adjoint>
+struct ReverseInPlace {
+  template <class Regions, class... Arguments>
+  ResultOf<F> operator()(Regions& regions, Arguments... arguments) const {
+    static_assert((!kIsDirected<Arguments> && ...), "ebb: reverse mode writes to a shadow, so it cannot be const");
+    ResultSlot<ResultOf<F>> result;
+    result.seed(adjoint);
+    Sweep sweep;
+    run<Mode::Joint, F>(sweep, result.slot(), regions, arguments...);
+    return result.take();
+  }
+
+  Adjoint adjoint;
+};
+
+}  // namespace
 
 template <auto F, class Adjoint, class... Arguments>
 static ResultOf<F> reverse_seeded(const Seed<Adjoint>& seed, Arguments&&... arguments) {
-  static_assert(sizeof...(Arguments) >= kArity<F>,
-                "ebb: pass an argument for each parameter, the object of a method first");
-  return reverse_in_place<F>(seed.value, std::forward_as_tuple(std::forward<Arguments>(arguments)...),
-                             std::make_index_sequence<kArity<F>>(),
-                             std::make_index_sequence<sizeof...(Arguments) - kArity<F>>());
+  return in_place<F>(ReverseInPlace<F, Adjoint>{seed.value}, std::forward<Arguments>(arguments)...);
 }
 
 template <class... Arguments>
@@ -91,6 +118,17 @@ detail::ActiveArgument<T*> active(T* values, std::remove_const_t<T>* shadows, Co
   if (count > 0 ? values == nullptr || shadows == nullptr : count != 0)
     throw std::invalid_argument("ebb::active: a pointer is null, or the count is negative");
   return {values, shadows, static_cast<std::size_t>(count)};
+}
+
+/// Pairs an argument that the function only reads with a direction, for forward mode.
+template <class T>
+detail::DirectedArgument<const detail::Bare<T>&> active(T&& value, const detail::Bare<T>& direction) {
+  return {ebb::active(std::as_const(value), const_cast<detail::Bare<T>&>(direction))};
+}
+
+template <class T, class Count>
+detail::DirectedArgument<const T*> active(T* values, const std::remove_const_t<T>* directions, Count count) {
+  return {ebb::active(static_cast<const T*>(values), const_cast<std::remove_const_t<T>*>(directions), count)};
 }
 
 /// Declares more active memory, which the function reaches through a field or a global. It is not passed on.

@@ -7,10 +7,13 @@
 #include <fstream>
 #include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 /// Defined by the lines that `run` appends to the case.
 double reverse_probe(const double* x, double* dx, std::size_t n);
+/// Likewise, in some configurations.
+[[gnu::weak]] std::pair<double, double> forward_probe(const double* x, const double* dx, std::size_t n);
 
 namespace {
 
@@ -79,6 +82,21 @@ bool check_call(const std::string& call, const Expected& expected, double start)
   return right;
 }
 
+/// One call for each input, along it.
+bool check_forward(const Expected& expected) {
+  const Vector scales = scales_of(expected.gradient);
+  bool right = true;
+  for (std::size_t i = 0; i < expected.at.size(); ++i) {
+    Vector direction(expected.at.size());
+    direction[i] = 1;
+    const auto [value, tangent] = forward_probe(expected.at.data(), direction.data(), direction.size());
+    const std::string call = "forward along x[" + std::to_string(i) + "]: ";
+    right &= agrees(call + "the value", value, expected.value, expected.tolerance * std::fabs(expected.value));
+    right &= agrees(call + "the tangent", tangent, expected.gradient[i], expected.tolerance * scales[i]);
+  }
+  return right;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -97,7 +115,8 @@ int main(int argc, char** argv) {
   }
   const Expected expected{at, value[0], gradient, tolerance.empty() ? 1e-8 : tolerance[0]};
   // The second call finds whatever the first left behind, and a shadow that is overwritten rather than added to.
-  const bool right =
-      check_call("first call", expected, 0) && check_call("second call, on a nonzero shadow", expected, 3);
+  const bool right = check_call("first call", expected, 0) &&
+                     check_call("second call, on a nonzero shadow", expected, 3) &&
+                     (&forward_probe == nullptr || check_forward(expected));
   return right ? 0 : 1;
 }

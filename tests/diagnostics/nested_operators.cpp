@@ -1,16 +1,12 @@
-// There are no higher derivatives, so an operator inside a differentiated function must be inactive.
+// What a derivative of a derivative cannot go through is an error, but only where the inner operator is active.
 #include <ebb/ebb.h>
 
-double cube(double x) { return x * x * x; }
+[[differentiable]] double elsewhere(double x);
 
-[[differentiable]] double constant_slope(double x) { return x * ebb::gradient<cube>(2.0); }
+double twice_elsewhere(double x) { return 2 * elsewhere(x); }  // expected-error {{expression is not differentiable}} expected-note {{cannot go through 'elsewhere', which is defined in another file}}
 
-[[differentiable]] double slope(double x) {  // expected-note {{'slope' is marked}}
-  return ebb::gradient<cube>(x);             // expected-error {{expression is not differentiable}} expected-note {{one of Ebb's operators}}
-}
+[[differentiable]] inline double constant_slope(double x) { return x * ebb::gradient<twice_elsewhere>(2.0); }
 
-[[differentiable]] double slope_in_place(double x) {  // expected-note {{'slope_in_place' is marked}}
-  double dx = 0;
-  ebb::reverse<cube>(ebb::active(x, dx));  // expected-error {{expression is not differentiable}} expected-note {{one of Ebb's operators}}
-  return dx;
+[[differentiable]] inline double slope(double x) {  // expected-note {{'slope' is marked}}
+  return ebb::gradient<twice_elsewhere>(x);         // expected-note {{called from here}}
 }

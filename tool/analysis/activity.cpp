@@ -136,6 +136,8 @@ void Activity::visit(const ir::Op& op) {
     case Kind::Sub:
     case Kind::Mul:
     case Kind::Div:
+    case Kind::Scale:
+    case Kind::Quotient:
     case Kind::Rem:
     case Kind::Neg:
     case Kind::And:

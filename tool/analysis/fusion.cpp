@@ -199,6 +199,7 @@ bool FusionPlan::is_overwritten_later(const Op& op, bool any_load) const {
     if (later->is(Kind::Free) && encloses(*later->parent, op)) return false;
     if (const Value* address = written_address(*later)) return overlaps(points_to_.objects(address));
     if (!has_effects(*later) || later->attributes.only_reads) return false;
+    if (inner_call(*later) != InnerCall::None) return overlaps(points_to_.inner_memory());
     const bool is_text = later->attributes.callee->native->handles_text;
     return !is_text && ((reads_shared && (any_load || activity_.is_active(kGlobals))) ||
                         llvm::any_of(later->operands, [&](const Value* operand) {

@@ -135,6 +135,7 @@ bool Homes::needs_derivative(const ir::Op& op) const {
   if (op.is(Kind::Local) || op.is(Kind::Allocate))
     return shadowed_.test(points_to_.made_by(op)) || op.attributes.persistent;
   if (op.is(Kind::Free)) return shadowed_.intersects(points_to_.objects(op.operands[0]));
+  if (op.is(Kind::Custom) || inner_call(op) == ir::InnerCall::Pins) return true;
   if (ir::calls_body(op)) return is_active(module_.version(*op.attributes.callee));
   return (addresses_in(op) > 0 && touches_shadow(op, 0)) || (is_opaque_call(op) && is_active(op)) ||
          llvm::any_of(op.results, [&](const ir::Value* result) { return activity_.is_active(result); });

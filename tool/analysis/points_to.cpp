@@ -120,6 +120,7 @@ void PointsTo::flow_into(const Targets& from, const Objects& holders) {
 
 void PointsTo::visit(const ir::Op& op) {
   ir::for_each_passed(module_, op, [&](const ir::Value* from, const ir::Value* to) { flow(targets(from), to); });
+  if (inner_call(op) != ir::InnerCall::None) visit_inner(op);
   switch (op.kind) {
     case Kind::Local:
     case Kind::Allocate:
@@ -161,6 +162,20 @@ void PointsTo::visit(const ir::Op& op) {
       break;
     default: break;
   }
+}
+
+// Cells are of no known extent.
+void PointsTo::visit_inner(const ir::Op& call) {
+  const ir::Native& native = *call.attributes.callee->native;
+  for (const auto [i, reach] : llvm::enumerate(native.parameters))
+    if (reach.kept) changed_ |= inner_shadows_.add(reached(call, i));
+  if (native.inner == ir::InnerCall::Allocates) inner_memory_ |= objects(call.result());
+  if (call.results.empty() || (native.inner != ir::InnerCall::Finds && native.inner != ir::InnerCall::FindsCell))
+    return;
+  flow(inner_shadows_, call.result());
+  if (native.inner == ir::InnerCall::Finds) return;
+  flow(only(kForeign), call.result());
+  inner_memory_.set(kForeign);
 }
 
 // The elements of a whole value count as part of its object. What a rule gives owns its floating values.

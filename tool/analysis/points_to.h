@@ -63,6 +63,9 @@ class PointsTo {
   /// What a call to a bodiless function can reach through one argument.
   Targets reached(const ir::Op& call, unsigned argument) const;
 
+  /// What the sweeps of nested derivatives allocate, and free when they end.
+  const Objects& inner_memory() const { return inner_memory_; }
+
   llvm::ArrayRef<Object> all() const { return objects_; }
   const Object& operator[](ObjectId id) const { return objects_[id]; }
   /// The object that a Local or an Allocate makes.
@@ -74,6 +77,7 @@ class PointsTo {
   void visit(const ir::Op& op);
   void visit_opaque(const ir::Op& call);
   void visit_tracked(const ir::Op& call);
+  void visit_inner(const ir::Op& call);
   void flow(const Targets& from, const ir::Value* to);
   void flow_into(const Targets& from, const Objects& holders);
   Targets loaded_from(const Targets& holders) const;
@@ -83,7 +87,9 @@ class PointsTo {
   std::vector<Targets> contents_;
   llvm::DenseMap<const ir::Value*, Targets> targets_;
   llvm::DenseMap<const ir::Op*, ObjectId> returned_;
-  Targets exposed_;  ///< Objects whose addresses have been integers.
+  Targets exposed_;        ///< Objects whose addresses have been integers.
+  Targets inner_shadows_;  ///< Those that the sweeps of nested derivatives can find.
+  Objects inner_memory_;
   bool changed_ = false;
 };
 
@@ -92,6 +98,12 @@ bool is_opaque_call(const ir::Op& op);
 
 /// Whether it is such a call, whose derivative the runtime takes.
 bool is_tracked_call(const ir::Op& op);
+
+/// What the operation does for the sweep of a nested derivative.
+inline ir::InnerCall inner_call(const ir::Op& op) {
+  const ir::Function* callee = op.is(ir::Kind::Address) ? nullptr : op.attributes.callee;
+  return callee != nullptr && callee->native ? callee->native->inner : ir::InnerCall::None;
+}
 
 /// How to treat a bodiless callee. One whose body was refused may do anything that a user's function may.
 ir::Origin origin_of(const ir::Function& callee);

@@ -47,6 +47,8 @@ void Timeline::add_writes(const ir::Op& op, llvm::SparseBitVector<64>& cells) co
     add(points_to_.objects(address), op.attributes.layout == nullptr || !op.attributes.layout->runs.empty(), true);
   } else if (op.is(Kind::Local)) {
     add(points_to_.objects(op.result()), true, true);
+  } else if (inner_call(op) == ir::InnerCall::Ends) {
+    add(points_to_.inner_memory(), true, true);
   } else if (ir::calls_body(op)) {
     cells |= written_by_.lookup(&module_.version(*op.attributes.callee));
   } else if (is_opaque_call(op) && !op.is_pure()) {

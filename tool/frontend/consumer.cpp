@@ -40,7 +40,8 @@ class EndOfFile : public ExternalSemaSource {
     if (has_errors()) return;
     // Generated text may instantiate templates that are marked, or that make more requests.
     for (bool is_new = true; is_new;) {
-      is_new = compile(generator.check_marked());
+      is_new = compile(generator.describe_structures());
+      is_new = compile(generator.check_marked()) || is_new;
       is_new = compile(generator.answer_requests()) || is_new;
     }
     if (!compile(generator.bind_requests())) return;

@@ -2,6 +2,7 @@
 
 #include "frontend/source_lines.h"
 #include "frontend/types.h"
+#include "transform/linearise.h"
 
 namespace ebb::frontend {
 namespace {
@@ -33,10 +34,6 @@ constexpr llvm::StringLiteral kClosing = R"(
 }  // namespace ebb::detail
 #pragma GCC diagnostic pop
 )";
-
-const ClassTemplateSpecializationDecl& as_instance(QualType type) {
-  return *cast<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
-}
 
 // What a declaration has become in the instances of itself and of the class templates around it.
 std::vector<NamedDecl*> instances_of(NamedDecl& declaration) {
@@ -112,6 +109,10 @@ std::string title_of(const FunctionDecl& function) {
   return title;
 }
 
+std::string marked_note(const FunctionDecl& function) {
+  return "'" + title_of(function) + "' is marked '[[differentiable]]'";
+}
+
 }  // namespace
 
 Generator::Generator(Sema& sema, const Options& options)
@@ -122,9 +123,11 @@ Generator::Generator(Sema& sema, const Options& options)
       request_sites_(sema.Context, diagnostics_),
       speller_(sema, options.compiled_in_place),
       rules_(sema, diagnostics_, marked_),
-      importer_(sema, program_, speller_, rules_, options_),
+      importer_(sema, program_, speller_, rules_, nesting_, options_),
       structures_(sema.Context, speller_, diagnostics_),
       pipeline_(program_, options_),
+      asked_(sema, diagnostics_, importer_, pipeline_),
+      nesting_(sema, program_, asked_, request_sites_, structures_, pipeline_),
       emitter_({[&sema](llvm::StringRef name) {
                   const IdentifierInfo& word = sema.Context.Idents.get(name);
                   return word.getTokenID() != tok::identifier || word.hasMacroDefinition();
@@ -148,7 +151,8 @@ std::optional<std::string> Generator::write(transform::Derivative& derivative, c
     if (auto problem = find_too_deep(functions))
       derivative.problems.push_back(std::move(*problem));
     else
-      text = "\n// Pullback of " + as_comment(title) + "\n" + emitter_.emit(functions, derivative.problems);
+      text = (derivative.direction == ir::Direction::Forward ? "\n// Tangent of " : "\n// Pullback of ") +
+             as_comment(title) + "\n" + emitter_.emit(functions, derivative.problems);
   }
   for (const analysis::Problem& problem : derivative.problems) diagnostics_.report(problem, at, note);
   if (options_.explain) diagnostics_.explain(derivative.remarks);
@@ -194,17 +198,25 @@ std::string Generator::check(const FunctionDecl& function) {
 
   // Every caller of an inline function or a template sees its body.
   const bool is_implicit = function.getTemplateSpecializationKind() == TSK_ImplicitInstantiation;
-  if (derivative.problems.empty() && function.isExternallyVisible() && !function.isInlined() && !is_implicit) {
-    request.check_only = false;
-    // The caller may have put active values in globals. If that could not be handled, the sweep checks that it has not.
-    request.has_regions = true;
-    derivative = pipeline_.differentiate(request);
-    request.has_regions = false;
-    if (!derivative.problems.empty()) derivative = pipeline_.differentiate(request);
-  }
-  return write(derivative, title_of(function), function.getLocation(),
-               "'" + title_of(function) + "' is marked '[[differentiable]]'")
-      .value_or("");
+  if (!derivative.problems.empty() || !function.isExternallyVisible() || function.isInlined() || is_implicit)
+    return write(derivative, title_of(function), function.getLocation(), marked_note(function)).value_or("");
+  request.check_only = false;
+  const std::string pullback = export_derivative(request, function);
+  request.form.direction = ir::Direction::Forward;
+  return pullback.empty() ? "" : pullback + export_derivative(request, function);
+}
+
+std::string Generator::export_derivative(transform::Request request, const FunctionDecl& function) {
+  // The caller may have put active values in globals. If that could not be handled, the sweep checks that it has not.
+  request.has_regions = true;
+  transform::Derivative derivative = pipeline_.differentiate(request);
+  request.has_regions = false;
+  if (!derivative.problems.empty()) derivative = pipeline_.differentiate(request);
+  // The mark promises only a pullback, and nothing may ever ask for more.
+  if (request.form.direction == ir::Direction::Forward && !derivative.problems.empty())
+    return llvm::formatv("\nextern \"C\" void {0}() {{ raise(::std::logic_error(\"ebb: {1}\")); }\n",
+                         transform::exported_tangent(request.name), derivative.problems.front().reason);
+  return write(derivative, title_of(function), function.getLocation(), marked_note(function)).value_or("");
 }
 
 std::vector<FunctionDecl*> Generator::requests() const {
@@ -215,95 +227,77 @@ std::vector<FunctionDecl*> Generator::requests() const {
   return used;
 }
 
-std::string Generator::answer_requests() {
+std::string Generator::describe_structures() {
   std::string text;
   for (const FunctionDecl* request : requests()) {
-    has_requests_ = true;
-    const ClassTemplateSpecializationDecl& key = as_instance(request->getParamDecl(0)->getType()->getPointeeType());
-    if (!done_.insert(key.getCanonicalDecl()).second || key.getName() == "Reverse") continue;
-    const SourceLocation at = request_sites_.find(*request);
-    text +=
-        key.getName() == "Fields" ? structures_.describe(key.getTemplateArgs()[0].getAsType(), at) : answer(key, at);
+    const ClassTemplateSpecializationDecl& key = key_of(*request);
+    if (key.getName() == "Fields" && done_.insert(key.getCanonicalDecl()).second)
+      text += structures_.describe(key.getTemplateArgs()[0].getAsType(), request_sites_.find(*request));
   }
   return finish(text);
 }
 
-bool Generator::check_by_value(QualType type, SourceLocation at) {
-  const auto borrowed = find_borrowed(type, /*skip_frozen=*/true);
-  if (!borrowed) return true;
-  diagnostics_.error(at, "'" + type.getUnqualifiedType().getAsString(sema_.getPrintingPolicy()) +
-                             "' has no derivative by value, because it does not own all of its floating-point values");
-  diagnostics_.note(borrowed->field != nullptr ? borrowed->field->getLocation() : at,
-                    "'" + borrowed->type.getAsString(sema_.getPrintingPolicy()) +
-                        "' shares its storage; use 'ebb::reverse' with 'ebb::active' and 'ebb::region', or mark the "
-                        "field '[[no_derivative]]'");
-  return false;
+std::string Generator::answer_requests() {
+  std::string text;
+  for (const FunctionDecl* request : requests()) {
+    const ClassTemplateSpecializationDecl& key = key_of(*request);
+    if (key.getName() == "Request" && done_.insert(key.getCanonicalDecl()).second)
+      text += answer(key, request_sites_.find(*request));
+  }
+  return finish(text);
 }
 
 std::string Generator::answer(const ClassTemplateSpecializationDecl& key, SourceLocation at) {
-  // Request<Mode, F, HasRegions, Pass<Role, T, ByValue>...>
-  const TemplateArgumentList& arguments = key.getTemplateArgs();
-  const auto& function = *cast<FunctionDecl>(arguments[1].getAsDecl());
-  const QualType key_type = sema_.Context.getCanonicalTagType(&key);
-  if (!sema_.isCompleteType(at, key_type)) return {};
-  const auto& thunk = *cast<FunctionDecl>(key.getDefinition()->lookup(&sema_.Context.Idents.get("call")).front());
-  instantiate(sema_, thunk);
-  if (sema_.Diags.hasUncompilableErrorOccurred() && (!thunk.isDefined() || thunk.isInvalidDecl())) return {};
-
-  transform::Request request{&importer_.import(thunk),
-                             function.getNameAsString(),
-                             static_cast<ir::Mode>(arguments[0].getAsIntegral().getExtValue()),
-                             {{ir::Role::Result}}};
-  request.has_regions = arguments[2].getAsIntegral().getBoolValue();
-  if (request.mode == ir::Mode::Split && !check_by_value(function.getReturnType().getNonReferenceType(), at)) return {};
-  for (const TemplateArgument& argument : arguments[3].pack_elements()) {
-    const TemplateArgumentList& pass = as_instance(argument.getAsType()).getTemplateArgs();
-    const QualType object = pass[1].getAsType()->getPointeeType();
-    if (pass[2].getAsIntegral().getBoolValue() && !check_by_value(object, at)) return {};
-    request.parameters.push_back(
-        {static_cast<ir::Role>(pass[0].getAsIntegral().getExtValue()), find_borrowed(object, false).has_value()});
-  }
-  if (!request.entry->has_body()) return {};
-  const auto entry_parameters = llvm::ArrayRef(request.entry->body().arguments);
-  for (auto [value, parameter] : llvm::zip(llvm::reverse(entry_parameters), llvm::reverse(function.parameters())))
-    value->name = parameter->getName();
-  if (entry_parameters.size() > function.getNumParams() + 1) entry_parameters[1]->name = "self";
-
-  transform::Derivative derivative = pipeline_.differentiate(request);
-  const std::string title = title_of(function);
-  auto text = write(derivative, title, at, "the derivative of '" + title + "' is asked for here");
+  const Asked* asked = asked_.decode(key, at);
+  if (asked == nullptr) return {};
+  transform::Derivative derivative =
+      asked->is_declined ? transform::Derivative() : pipeline_.differentiate(asked->request);
+  if (asked->is_optional && !derivative.problems.empty()) derivative = {};
+  const std::string title = title_of(*asked->function);
+  const auto text = write(derivative, title, at, "the derivative of '" + title + "' is asked for here");
   if (!text) return {};
-  if (!derivative.depends_on_input && !has_mark(&function, Mark::Differentiable))
+  // The Hessian of a linear function is zero, and rightly so.
+  if (!derivative.depends_on_input && !has_mark(asked->function, Mark::Differentiable) && !asked->is_wrapped &&
+      !text->empty())
     diagnostics_.warning(
         at, "the result of '" + title + "' does not depend on any differentiated argument, so its derivative is zero");
-  const Speller::Text name = speller_.type(key_type);
-  if (!name) {
-    diagnostics_.error(at, "generated code cannot name '" + title +
-                               "' or the type of one of its arguments; define it outside any function, and write a "
-                               "lambda as a class with 'operator()'");
-    return {};
-  }
+  const Speller::Text name = speller_.type(sema_.Context.getCanonicalTagType(&key));
+  if (name) return *text + write_answers(*asked, derivative, *name);
+  diagnostics_.error(at, "generated code cannot name '" + title +
+                             "' or the type of one of its arguments; define it outside any function, and write a "
+                             "lambda as a class with 'operator()'");
+  return {};
+}
 
+// A request that has been declined has no sweeps, and is answered by functions that are never called.
+std::string Generator::write_answers(const Asked& asked, const transform::Derivative& derivative,
+                                     const std::string& key) {
+  const auto& [forward, reverse] = derivative.sweeps;
+  const std::vector<ir::Parameter>& parameters = asked.request.parameters;
   std::string passed;
-  for (const auto [i, parameter] : llvm::enumerate(request.parameters))
+  for (const auto [i, parameter] : llvm::enumerate(parameters))
     passed += llvm::formatv(", as<char>(slots[{0}].value)", i);
-  for (const auto [i, parameter] : llvm::enumerate(request.parameters))
+  for (const auto [i, parameter] : llvm::enumerate(parameters))
     if (ir::has_shadow(parameter.role)) passed += llvm::formatv(", as<char>(slots[{0}].shadow)", i);
-  const std::string call = emitter_.name_of(*derivative.sweeps.forward) + "(sweep" + passed + ");";
+  const std::string call = forward != nullptr ? emitter_.name_of(*forward) + "(sweep" + passed + ");" : "";
   const std::string alias = speller_.fresh_name("Request");
-  *text += llvm::formatv(
-      "\nusing {0} = {1};\n\nstatic void* answer({0}*, Sweep& sweep, const Slot* slots) {{\n  {2}\n}\n", alias, *name,
-      derivative.sweeps.reverse != nullptr ? "return " + call : call + "\n  return nullptr;");
-  if (derivative.sweeps.reverse != nullptr)
-    *text += llvm::formatv(
-        "\n[[maybe_unused]] static void answer(Reverse<{0}>*, Sweep& sweep, void* record) {{\n  {1}(sweep, "
-        "as<char>(record));\n}\n",
-        alias, emitter_.name_of(*derivative.sweeps.reverse));
-  return *text;
+  std::string text =
+      llvm::formatv("\nusing {0} = {1};\n\nstatic void* answer({0}*, Sweep&{2}, const Slot*{3}) {{\n  {4}\n}\n", alias,
+                    key, call.empty() ? "" : " sweep", call.empty() ? "" : " slots",
+                    reverse != nullptr ? "return " + call : call + "\n  return nullptr;");
+  if (asked.request.mode == ir::Mode::Split)
+    text += llvm::formatv("\n[[maybe_unused]] static void answer(Reverse<{0}>*, {1}\n", alias,
+                          reverse == nullptr ? "Sweep&, void*) {}"
+                                             : "Sweep& sweep, void* record) {\n  " + emitter_.name_of(*reverse) +
+                                                   "(sweep, as<char>(record));\n}");
+  if (asked.is_conditional)
+    text += llvm::formatv("\n[[maybe_unused]] static int answer(Width<{0}>*) {{ return {1}; }\n", alias,
+                          forward != nullptr ? derivative.width : 0);
+  return text;
 }
 
 std::string Generator::bind_requests() const {
-  if (!has_requests_) return {};
+  if (requests().empty()) return {};
   return R"(
 template <class Result, class Key, class... Arguments>
 Result ebb::detail::late(Key* key, Arguments&... arguments) {

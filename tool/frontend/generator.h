@@ -3,7 +3,7 @@
 
 #include "emit/emitter.h"
 #include "frontend/importer.h"
-#include "frontend/request_site.h"
+#include "frontend/nesting.h"
 #include "frontend/structure.h"
 #include "transform/pipeline.h"
 
@@ -17,7 +17,9 @@ class Generator {
   /// Checks the marked functions that have been defined since the last call. Gives the sweeps that other files may
   /// call.
   std::string check_marked();
-  /// The answers to the requests made since the last call. Compiling them may make more.
+  /// How to walk the classes that have been asked about since the last call. A nested operator needs that compiled.
+  std::string describe_structures();
+  /// The answers to the other requests made since the last call. Compiling them may make more.
   std::string answer_requests();
   /// The definition of `late` that leads to those answers. Empty if there were no requests.
   std::string bind_requests() const;
@@ -28,7 +30,8 @@ class Generator {
  private:
   std::string check(const clang::FunctionDecl& function);
   std::string answer(const clang::ClassTemplateSpecializationDecl& key, clang::SourceLocation at);
-  bool check_by_value(clang::QualType type, clang::SourceLocation at);
+  std::string export_derivative(transform::Request request, const clang::FunctionDecl& function);
+  std::string write_answers(const Asked& asked, const transform::Derivative& derivative, const std::string& key);
   /// Reports the problems, if there are any, and otherwise gives the text.
   std::optional<std::string> write(transform::Derivative& derivative, const std::string& title,
                                    clang::SourceLocation at, const llvm::Twine& note);
@@ -45,9 +48,10 @@ class Generator {
   Importer importer_;
   Structures structures_;
   transform::Pipeline pipeline_;
+  Requests asked_;
+  Nesting nesting_;
   emit::Emitter emitter_;
   llvm::DenseSet<const clang::Decl*> done_;
-  bool has_requests_ = false;
 };
 
 }  // namespace ebb::frontend

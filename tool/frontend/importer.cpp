@@ -1,6 +1,7 @@
 #include "frontend/importer.h"
 
 #include "frontend/lower/lowering.h"
+#include "frontend/nesting.h"
 #include "frontend/tracking.h"
 #include "frontend/types.h"
 
@@ -12,15 +13,6 @@ using namespace clang;
 QualType without_const_reference(QualType type) {
   const QualType object = type.getNonReferenceType();
   return object.isConstQualified() && object->isArithmeticType() ? object.getUnqualifiedType() : type;
-}
-
-// The operators' insides are Ebb's own bookkeeping, which has no derivative.
-bool is_operator(const FunctionDecl& function) {
-  constexpr std::array kNames{"ebb::gradient", "ebb::value_and_gradient", "ebb::value_with_pullback", "ebb::reverse"};
-  const auto* owner = dyn_cast<CXXRecordDecl>(function.getDeclContext());
-  if (owner != nullptr)
-    return function.getOverloadedOperator() == OO_Call && owner->getQualifiedNameAsString() == "ebb::Pullback";
-  return function.getPrimaryTemplate() != nullptr && llvm::is_contained(kNames, function.getQualifiedNameAsString());
 }
 
 }  // namespace
@@ -41,6 +33,7 @@ const ir::Function& Importer::import(const FunctionDecl& declaration) {
     unlowered_.pop_back();
     lower();
   }
+  nesting_.resolve(imported);
   return imported;
 }
 
@@ -57,7 +50,7 @@ const ir::Function& Importer::import_entry(const FunctionDecl& declaration) {
 bool Importer::is_visible(const FunctionDecl& declaration) {
   if (has_mark(&declaration, Mark::NoDerivative) || declaration.isVariadic() || is_text_function(declaration))
     return false;
-  if (stand_ins_.find(declaration) != nullptr) return true;
+  if (stand_ins_.find(declaration) != nullptr || Nesting::supplies_body(declaration)) return true;
   instantiate(sema_, declaration);
   return declaration.isDefined() && !declaration.getDefinition()->isInvalidDecl() && !declaration.isWeak();
 }
@@ -85,6 +78,7 @@ void Importer::lower_later(const FunctionDecl& definition, ir::Function& functio
 
 const ir::Function& Importer::function(const FunctionDecl& declaration) {
   if (const ir::Function* known = functions_.lookup(declaration.getCanonicalDecl())) return *known;
+  if (const FunctionDecl& other = nesting_.substitute(declaration); &other != &declaration) return function(other);
   const bool visible = is_visible(declaration);
   const Signature signature = Signature::of(declaration);
   ir::Native native = describe_function(sema_.Context, speller_, declaration, signature);
@@ -98,17 +92,13 @@ const ir::Function& Importer::function(const FunctionDecl& declaration) {
     track_rule(speller_, declaration, *rule, native);
   ir::Function& function = declare(declaration.getNameAsString(), signature, std::move(native));
   functions_[declaration.getCanonicalDecl()] = &function;
-  if (is_member || has_general_rule) return function;
+  if (is_member || has_general_rule || nesting_.intercept(declaration, function)) return function;
 
   // The library's min and max come here when the reference that they return is kept; their bodies agree with their
   // rules.
   if (rule != nullptr && !(is_in_library(&declaration) && visible)) {
     function.refusal = {nullptr, "the rule for '" + function.name +
                                      "' gives a value, but a reference to its result is kept here; copy the result"};
-  } else if (is_operator(declaration)) {
-    function.refusal = {nullptr,
-                        "the result of one of Ebb's operators has no derivative; if it is meant as a constant, "
-                        "apply 'ebb::without_derivative' to its arguments"};
   } else if (const FunctionDecl* stand_in = visible ? stand_ins_.find(declaration) : nullptr) {
     lower_later(*stand_in, function);
   } else if (auto reason = stand_ins_.refusal(declaration)) {

@@ -9,10 +9,13 @@
 
 namespace ebb::frontend {
 
+class Nesting;
+
 class Importer {
  public:
-  Importer(clang::Sema& sema, ir::Program& program, Speller& speller, Rules& rules, const Options& options)
-      : sema_(sema), program_(program), speller_(speller), rules_(rules), options_(options) {}
+  Importer(clang::Sema& sema, ir::Program& program, Speller& speller, Rules& rules, Nesting& nesting,
+           const Options& options)
+      : sema_(sema), program_(program), speller_(speller), rules_(rules), nesting_(nesting), options_(options) {}
 
   /// The function with its body, and those of all that it may call.
   const ir::Function& import(const clang::FunctionDecl& declaration);
@@ -49,6 +52,7 @@ class Importer {
   ir::Program& program_;
   Speller& speller_;
   Rules& rules_;
+  Nesting& nesting_;
   const Options& options_;
   llvm::DenseMap<const clang::FunctionDecl*, const ir::Function*> functions_;
   llvm::DenseMap<const clang::FunctionDecl*, const ir::Function*> by_value_;

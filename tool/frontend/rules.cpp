@@ -62,19 +62,28 @@ std::string expected_pullback(const PrintingPolicy& policy, QualType cotangent, 
          (are_scalars ? "" : ": " + llvm::join(names, ", "));
 }
 
-const ClassTemplateSpecializationDecl* as_with_pullback(QualType type) {
-  const auto* instance = dyn_cast_if_present<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
-  return instance != nullptr && instance->getSpecializedTemplate()->getQualifiedNameAsString() == "ebb::WithPullback"
-             ? instance
-             : nullptr;
+std::string expected_differential(const PrintingPolicy& policy, QualType tangent, llvm::ArrayRef<QualType> inputs) {
+  const auto quote = [&](QualType type) { return "'" + type.getAsString(policy) + "'"; };
+  return "take " + (inputs.empty() ? "nothing" : llvm::join(llvm::map_to_vector(inputs, quote), ", ")) +
+         " and return " + (tangent->isVoidType() ? "nothing" : "one " + quote(tangent));
 }
 
-// A capture that could dangle, or change, before the pullback runs.
-const FieldDecl* borrowed_capture(QualType closure) {
+// Its arguments are the type of the value, then those of the closures.
+const ClassTemplateSpecializationDecl* as_result_of_rule(QualType type, Rule& rule) {
+  const auto* instance = dyn_cast_if_present<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+  const std::string name = instance != nullptr ? instance->getSpecializedTemplate()->getQualifiedNameAsString() : "";
+  rule.has_pullback = name == "ebb::WithPullback" || name == "ebb::WithDerivatives";
+  rule.has_differential = name == "ebb::WithDifferential" || name == "ebb::WithDerivatives";
+  return rule.has_pullback || rule.has_differential ? instance : nullptr;
+}
+
+// A capture that could dangle, or change, before the closure runs: `at_once`, as the rule returns, or later.
+const FieldDecl* borrowed_capture(QualType closure, bool at_once) {
   const CXXRecordDecl* record = closure->getAsCXXRecordDecl();
   if (record == nullptr) return nullptr;
-  const auto found = llvm::find_if(record->fields(), [](const FieldDecl* field) {
+  const auto found = llvm::find_if(record->fields(), [&](const FieldDecl* field) {
     const QualType type = field->getType();
+    if (at_once) return type->isReferenceType();
     const bool is_view = as_standard(type, "span") != nullptr || as_standard(type, "reference_wrapper") != nullptr;
     return type->isReferenceType() || is_view ||
            (type->isPointerType() && !type->isFunctionPointerType() && reaches_floats(type));
@@ -178,22 +187,53 @@ std::unique_ptr<Rule> Rules::match(const FunctionDecl& function) {
   if (entries.empty()) return nullptr;
 
   const Signature signature = Signature::of(function);
-  FunctionDecl* chosen = nullptr;
+  std::unique_ptr<Rule> chosen;
   SourceLocation first;
   for (const Entry& entry : entries) {
     NamedDecl* candidate = entry.rule->getDescribedFunctionTemplate();
     FunctionDecl* rule = specialise(candidate != nullptr ? candidate : entry.rule, signature.parameters,
                                     function.getTemplateSpecializationArgs());
     if (rule == nullptr) continue;
-    if (chosen != nullptr) {
-      diagnostics_.error(entry.location, "second rule for the derivative of " + quoted(function));
+    std::unique_ptr<Rule> found = describe(function, *rule);
+    if (!found) return nullptr;
+    if (!chosen) {
+      chosen = std::move(found);
+      first = entry.location;
+      continue;
+    }
+    const bool are_twins = !chosen->twin && chosen->has_pullback != found->has_pullback &&
+                           chosen->has_differential != found->has_differential;
+    if (!are_twins || chosen->parameters != found->parameters) {
+      diagnostics_.error(entry.location, are_twins
+                                             ? "this rule and its twin mark different parameters '[[no_derivative]]'"
+                                             : "second rule for the derivative of " + quoted(function));
       diagnostics_.note(first, "the first is here");
       return nullptr;
     }
-    chosen = rule;
-    first = entry.location;
+    if (found->has_pullback) std::swap(chosen, found);
+    chosen->twin = std::move(found);
   }
-  return chosen != nullptr ? describe(function, *chosen) : nullptr;
+  return chosen;
+}
+
+// A differential that has a pullback beside it is never kept.
+bool Rules::check_captures(const FunctionDecl& declaration, const Rule& rule) {
+  const auto closures = cast<ClassTemplateSpecializationDecl>(declaration.getReturnType()->getAsCXXRecordDecl())
+                            ->getTemplateArgs()
+                            .asArray()
+                            .drop_front();
+  for (const auto [i, closure] : llvm::enumerate(closures)) {
+    const bool is_differential = i == 0 && rule.has_differential;
+    const FieldDecl* capture = borrowed_capture(closure.getAsType(), is_differential && rule.has_pullback);
+    if (capture == nullptr) continue;
+    const char* kind = is_differential ? "differential" : "pullback";
+    diagnostics_.error(declaration.getLocation(),
+                       "rule " + quoted(declaration) + " has a " + kind + " that borrows what it captures");
+    diagnostics_.note(capture->getLocation(),
+                      llvm::Twine("capture the value: this may be gone, or changed, when the ") + kind + " runs");
+    return false;
+  }
+  return true;
 }
 
 std::unique_ptr<Rule> Rules::describe(const FunctionDecl& function, FunctionDecl& declaration) {
@@ -203,21 +243,19 @@ std::unique_ptr<Rule> Rules::describe(const FunctionDecl& function, FunctionDecl
     return nullptr;
   };
   if (declaration.isInvalidDecl()) return nullptr;
-  const auto* result = as_with_pullback(declaration.getReturnType());
-  if (result == nullptr) return fault("must return 'ebb::with_pullback(value, pullback)'");
+  auto rule = std::make_unique<Rule>();
+  const auto* result = as_result_of_rule(declaration.getReturnType(), *rule);
+  if (result == nullptr)
+    return fault(
+        "must return 'ebb::with_pullback(value, pullback)', or 'ebb::with_differential' or "
+        "'ebb::with_derivatives'");
   const QualType value = passed(function.getReturnType());
   const QualType given = result->getTemplateArgs()[0].getAsType();
   if (given.getCanonicalType() != value && !(given->isArithmeticType() && value->isArithmeticType()))
     return fault("gives a value of type '" + given.getAsString() + "', but " + quoted(function) + " returns '" +
                  function.getReturnType().getAsString() + "'");
-  if (const FieldDecl* capture = borrowed_capture(result->getTemplateArgs()[1].getAsType())) {
-    fault("has a pullback that borrows what it captures");
-    diagnostics_.note(capture->getLocation(),
-                      "capture the value: this may be gone, or changed, when the pullback runs");
-    return nullptr;
-  }
+  if (!check_captures(declaration, *rule)) return nullptr;
 
-  auto rule = std::make_unique<Rule>();
   rule->function = &declaration;
   const Signature signature = Signature::of(function);
   const std::size_t objects = signature.parameters.size() - function.getNumParams();
@@ -243,17 +281,24 @@ std::unique_ptr<Rule> Rules::describe(const FunctionDecl& function, FunctionDecl
 
   const QualType cotangent = reaches_floats(value) ? value : sema_.Context.VoidTy;
   const CXXRecordDecl* checked =
-      check_pullback(is_scalar ? "ScalarRule" : "GeneralRule", declaration, cotangent, inputs);
-  if (checked == nullptr)
-    return fault("has a pullback that does not " + expected_pullback(sema_.getPrintingPolicy(), cotangent, inputs));
+      check_closures(is_scalar ? "ScalarRule" : "GeneralRule", declaration, cotangent, inputs);
+  const auto fits = [&](llvm::StringRef closure) {
+    return checked != nullptr && !cast<EnumConstantDecl>(member_named(*checked, closure))->getInitVal().isZero();
+  };
+  const PrintingPolicy policy = sema_.getPrintingPolicy();
+  if (rule->has_pullback && !fits("kPullbackFits"))
+    return fault("has a pullback that does not " + expected_pullback(policy, cotangent, inputs));
+  if (!fits("kDifferentialFits"))
+    return fault("has a differential that does not " + expected_differential(policy, cotangent, inputs));
   if (is_scalar) {
     rule->value = cast<FunctionDecl>(member_named(*checked, "value"));
     rule->pull = cast<FunctionDecl>(member_named(*checked, "pull"));
+    rule->push = cast<FunctionDecl>(member_named(*checked, "push"));
   }
   return rule;
 }
 
-const CXXRecordDecl* Rules::check_pullback(llvm::StringRef checker, const FunctionDecl& rule, QualType cotangent,
+const CXXRecordDecl* Rules::check_closures(llvm::StringRef checker, const FunctionDecl& rule, QualType cotangent,
                                            llvm::ArrayRef<QualType> inputs) {
   const SourceLocation at = rule.getLocation();
   llvm::SmallVector<QualType> types{rule.getReturnType(), cotangent};
@@ -265,8 +310,7 @@ const CXXRecordDecl* Rules::check_pullback(llvm::StringRef checker, const Functi
   const QualType type = compatible::instance_of(sema_, name, at, arguments);
   if (type.isNull() || !sema_.isCompleteType(at, type)) return nullptr;
   const CXXRecordDecl* instance = type->getAsCXXRecordDecl();
-  if (instance->isInvalidDecl()) return nullptr;
-  return cast<EnumConstantDecl>(member_named(*instance, "kFits"))->getInitVal().isZero() ? nullptr : instance;
+  return instance->isInvalidDecl() ? nullptr : instance;
 }
 
 }  // namespace ebb::frontend

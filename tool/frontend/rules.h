@@ -17,12 +17,19 @@ struct Rule {
 
   const clang::FunctionDecl* function = nullptr;
   llvm::SmallVector<Parameter, 4> parameters;  ///< A method's object is the first.
+  bool has_pullback = false;
+  bool has_differential = false;
+  /// Where this has only a pullback, the function may have a second rule, with only a differential.
+  std::unique_ptr<Rule> twin;
+
   /// Of a scalar rule: the members of ebb::detail::ScalarRule that take its result apart.
   const clang::FunctionDecl* value = nullptr;
   const clang::FunctionDecl* pull = nullptr;
+  const clang::FunctionDecl* push = nullptr;
 
   /// From floating scalars to one floating scalar. Such a rule is inlined, closure and all.
-  bool is_scalar() const { return pull != nullptr; }
+  bool is_scalar() const { return value != nullptr; }
+  const Rule& in_forward_mode() const { return twin ? *twin : *this; }
 };
 
 class Rules {
@@ -44,8 +51,9 @@ class Rules {
                                   const clang::TemplateArgumentList* fallback = nullptr);
   std::unique_ptr<Rule> match(const clang::FunctionDecl& function);
   std::unique_ptr<Rule> describe(const clang::FunctionDecl& function, clang::FunctionDecl& rule);
-  /// The instance of a class template of the runtime that checks a pullback, or null if it does not fit.
-  const clang::CXXRecordDecl* check_pullback(llvm::StringRef checker, const clang::FunctionDecl& rule,
+  bool check_captures(const clang::FunctionDecl& declaration, const Rule& rule);
+  /// The instance of a class template of the runtime that checks a rule's closures.
+  const clang::CXXRecordDecl* check_closures(llvm::StringRef checker, const clang::FunctionDecl& rule,
                                              clang::QualType cotangent, llvm::ArrayRef<clang::QualType> inputs);
 
   clang::Sema& sema_;

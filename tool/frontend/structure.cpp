@@ -101,6 +101,26 @@ std::optional<Borrowed> find_borrowed(QualType type, bool skip_frozen) {
   return find_borrowed(type, skip_frozen, seen);
 }
 
+bool holds_pointers(QualType type) {
+  llvm::SmallPtrSet<const Type*, 8> seen;
+  for (std::vector<QualType> pending{type}; !pending.empty();) {
+    const QualType next = pending.back()->getBaseElementTypeUnsafe()->getCanonicalTypeUnqualified();
+    pending.pop_back();
+    if (!seen.insert(next.getTypePtr()).second || is_whole(next) || as_standard(next, "basic_string") != nullptr)
+      continue;
+    const CXXRecordDecl* record = next->getAsCXXRecordDecl();
+    if (const auto match = as_container(next); match && match->container->owns) {
+      pending.push_back(match->element);
+    } else if (record != nullptr && record->hasDefinition()) {
+      for (const CXXBaseSpecifier& base : record->bases()) pending.push_back(base.getType());
+      for (const FieldDecl* field : record->fields()) pending.push_back(field->getType());
+    } else if (!next->isArithmeticType() && !next->isEnumeralType()) {
+      return true;
+    }
+  }
+  return false;
+}
+
 void Structures::require(QualType type) {
   type = context_.getBaseElementType(type).getCanonicalType().getUnqualifiedType();
   if (type->getAsCXXRecordDecl() == nullptr || type->isUnionType() || is_whole(type) ||

@@ -19,6 +19,9 @@ bool is_whole(clang::QualType type);
 /// Whether the type is such a class, or a standard container of them.
 bool holds_only_wholes(clang::QualType type);
 
+/// Whether a copy of such an object may still lead to memory that it does not own, of whatever type.
+bool holds_pointers(clang::QualType type);
+
 class Structures {
  public:
   Structures(clang::ASTContext& context, Speller& speller, Diagnostics& diagnostics)
@@ -26,6 +29,9 @@ class Structures {
 
   /// The overloads of `answer` that walk the type and the classes within it, less those that have been written before.
   std::string describe(clang::QualType type, clang::SourceLocation request);
+  bool is_described(clang::QualType type) const {
+    return described_.contains(type.getCanonicalType().getUnqualifiedType().getTypePtr());
+  }
 
  private:
   void require(clang::QualType type);

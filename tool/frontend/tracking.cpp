@@ -52,11 +52,37 @@ const char* role_name(Rule::Parameter role) {
   llvm_unreachable("ebb: a parameter has no role");
 }
 
-Speller::Text write_application(Speller& speller, const FunctionDecl& function, const Rule& rule, Arguments given) {
+// The offsets of the pointers to floating values in one of the user's classes.
+std::string pointer_fields(QualType type, std::int64_t offset = 0) {
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (record == nullptr || !record->hasDefinition() || record->isUnion() || is_in_library(record)) return "";
+  std::string offsets;
+  for (const FieldDecl* field : record->getDefinition()->fields()) {
+    if (has_mark(field, Mark::NoDerivative) || field->isBitField()) continue;
+    const std::int64_t at = offset + offset_of(record->getASTContext(), field);
+    const QualType pointee = field->getType()->getPointeeType();
+    offsets += !pointee.isNull() && pointee->isRealFloatingType() ? ", " + std::to_string(at)
+                                                                  : pointer_fields(field->getType(), at);
+  }
+  return offsets;
+}
+
+// How far the runtime can tell, from what changes in memory, that the rule's ranges are too short.
+const char* watch_of(const Rule& rule, const Signature& signature) {
+  if (is_ebbs_own(*rule.function)) return "Nothing";
+  const auto writes_only_floats = [](QualType type) {
+    return !reach_of(type).writes || (!type->getPointeeType().isNull() && type->getPointeeType()->isRealFloatingType());
+  };
+  return llvm::all_of(signature.parameters, writes_only_floats) ? "Neighbours" : "Reads";
+}
+
+Speller::Text write_application(Speller& speller, const FunctionDecl& function, const Rule& rule, const char* direction,
+                                Arguments given) {
   const Signature signature = Signature::of(function);
   const Speller::Text value = speller.type(signature.result.getUnqualifiedType());
   if (!value) return std::nullopt;
-  std::vector<std::string> types{*value, reaches_floats(signature.result) ? *value : "void"};
+  std::vector<std::string> types{direction, std::string("Watch::") + watch_of(rule, signature), *value,
+                                 reaches_floats(signature.result) ? *value : "void"};
   std::vector<std::string> parameters;
   std::vector<std::string> passed;
   for (const auto [role, declared] : llvm::zip_equal(rule.parameters, signature.parameters)) {
@@ -65,7 +91,9 @@ Speller::Text write_application(Speller& speller, const FunctionDecl& function, 
     const bool is_moved = declared->isRecordType() || declared->isRValueReferenceType();
     if (declared->isRecordType()) *type += "&&";
     const std::string name = "ebb_" + std::to_string(passed.size());
-    types.push_back(llvm::formatv("{0}<{1}>", role_name(role), *type));
+    const QualType object = declared->getPointeeType().isNull() ? declared : declared->getPointeeType();
+    types.push_back(llvm::formatv("{0}<{1}{2}>", role_name(role), *type,
+                                  role == Rule::Parameter::InMemory ? pointer_fields(object) : ""));
     parameters.push_back(*type + " " + name);
     passed.push_back(is_moved ? "::std::move(" + name + ")" : name);
   }
@@ -122,7 +150,10 @@ void track_rule(Speller& speller, const FunctionDecl& function, const Rule& rule
     reach.declared = role == Rule::Parameter::InMemory;
   }
   native.tracked = spell_tracked(context, speller, signature, [&speller, &function, &rule](Arguments given) {
-    return write_application(speller, function, rule, given);
+    return write_application(speller, function, rule, "Flow::Reverse", given);
+  });
+  native.tracked_forward = spell_tracked(context, speller, signature, [&speller, &function, &rule](Arguments given) {
+    return write_application(speller, function, rule.in_forward_mode(), "Flow::Forward", given);
   });
 }
 

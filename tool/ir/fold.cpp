@@ -51,7 +51,7 @@ class Folder {
       case Kind::Select: return selection();
       case Kind::Cast:
       case Kind::Bitcast: return conversion();
-      case Kind::Detach: return type_.is_integer() || x_->is_constant() || x_->defined_by(Kind::Detach) ? x_ : nullptr;
+      case Kind::Detach: return detachment();
       case Kind::Offset: return offset();
       case Kind::Distance: return root_of(x_) == root_of(y_) ? difference().build(b_) : nullptr;
       case Kind::Scale:
@@ -62,6 +62,13 @@ class Folder {
 
  private:
   Polynomial difference() const { return Polynomial::offset_of(x_) - Polynomial::offset_of(y_); }
+
+  Value* detachment() {
+    const Op* inner = x_->defined_by(Kind::Detach);
+    if (inner != nullptr && inner->attributes.exact && !op_.attributes.exact)
+      return b_.make(Kind::Detach, type_, inner->operands);
+    return type_.is_integer() || x_->is_constant() || inner != nullptr ? x_ : nullptr;
+  }
 
   Value* linear_sum() {
     const bool adds = op_.is(Kind::Add);

@@ -75,6 +75,7 @@ struct Attributes {
 
   bool exact : 1 = false;        ///< Cast, Div: nothing is lost. Scale, Quotient: zero needs no care.
                                  ///< If: only saves time, as its first arm is right for zero adjoints too.
+                                 ///< Detach: of a rule's argument, which a higher derivative does go through.
   bool punned : 1 = false;       ///< Load, Store: the memory may be of another type.
   bool raw_bits : 1 = false;     ///< Load, Store: the integer may be the bits of a floating value.
   bool is_volatile : 1 = false;  ///< Load, Store.
@@ -92,6 +93,7 @@ struct Attributes {
   bool shadow : 1 = false;       ///< Local, Copy, Fill: the memory holds linear values.
   bool linearised : 1 = false;   ///< Call: the callee takes and gives tangents after its primal values.
   bool only_reads : 1 = false;   ///< Call: the callee writes nothing but the objects that it makes.
+  bool differential : 1 = false;  ///< Custom: its block takes a tangent for each input, and yields the value's.
 
   bool team : 1 = false;          ///< For: each iteration is one thread's share of a parallel loop.
   bool parallel : 1 = false;      ///< Team For: runs on several threads, so nothing that it writes may move out of it.
@@ -162,6 +164,12 @@ struct Function {
   bool exported = false;
   /// Why there is no body although the definition is visible.
   std::optional<Refusal> refusal = std::nullopt;
+  /// Of a rule: the one to use in its place in forward mode.
+  const Function* twin = nullptr;
+  /// A layer of a library's expression templates, which is inlined even where it is not active.
+  bool is_layer = false;
+  /// Of a function with a tracked rule: a body of the same meaning, for the derivatives that the rule cannot give.
+  const Function* plain = nullptr;
 
   bool has_body() const { return definition != nullptr; }
   const Block& body() const { return *definition->entry; }

@@ -24,6 +24,17 @@ enum class Mode : std::uint8_t {
   Exported,  ///< As Split, for callers in other files. Every floating value passed may be active.
 };
 
+enum class Direction : std::uint8_t { Reverse, Forward };
+
+/// The kind of derivative that is made. In forward mode one function does all, so Split does not apply.
+struct Form {
+  Direction direction = Direction::Reverse;
+  /// It is to be differentiated again: so it keeps the rules of its values, and leaves no arithmetic to the runtime.
+  bool is_nested = false;
+  /// The directions that it takes at once. Each shadow is that many times as large as its object.
+  std::int64_t width = 1;
+};
+
 struct Parameter {
   Role role = Role::Plain;
   bool holds_borrowed = false;  ///< Its object has pointers to memory that it does not own.
@@ -45,7 +56,11 @@ class Module {
   /// The entry, then all that it may call. Cleanups and pullbacks are left out, as they are never differentiated.
   std::vector<Function*> functions();
 
+  /// Whether one function runs both sweeps, and is the last word: its loops may then be fused, or run again.
+  bool may_reschedule() const { return mode == Mode::Joint && form.direction == Direction::Reverse && !form.is_nested; }
+
   Mode mode = Mode::Joint;
+  Form form;
   std::vector<Parameter> parameters;  ///< Empty if exported.
   /// Memory that is not a parameter's, globals included, may have been given a shadow.
   bool has_regions = false;

@@ -58,6 +58,7 @@ struct Reach {
   bool pointers = false;    ///< Can follow, keep or replace pointers in the memory that it is given.
   bool constructs = false;  ///< The memory is raw, so nothing in it is read or lost.
   bool ignored = false;     ///< Marked [[no_derivative]].
+  bool kept = false;        ///< Leads to shadows that an inner sweep may hand out again.
 
   // Of a tracked function.
   bool only_wholes = false;  ///< All its floating values are in whole values, so none has a shadow.
@@ -73,20 +74,36 @@ enum class Origin : std::uint8_t {
   Exported,      ///< Marked [[differentiable]], so that the file that defines it supplies its sweeps.
 };
 
+/// What a call does for the sweep of a derivative that is being differentiated again.
+enum class InnerCall : std::uint8_t {
+  None,       ///< It is not such a call.
+  Other,      ///< Nothing that the outer derivative can see.
+  Begins,     ///< Constructs it.
+  Ends,       ///< Destroys it, and so frees its cells and all that it has allocated.
+  Allocates,  ///< The callee of an Allocate.
+  Pins,       ///< Marks code that lays its tape or shadows out unlike its compiled self, so no caller is simply called.
+  Finds,      ///< Gives a pointer into a shadow that it has kept.
+  FindsCell,  ///< Gives that, or a cell of its own.
+};
+
 /// A function as the host compiler can call it.
 struct Native {
   /// An expression in which $0, $1, ... stand for the IR arguments.
   Spelling call;
   /// Set where the runtime takes the derivative: an expression that also notes the steps of the reverse sweep. It has
   /// two more arguments: slots for the adjoints of scalars, and a bit for each argument that may be active.
-  Spelling tracked;
-  bool lends_elements = false;  ///< Tracked, and gives a pointer to the elements of a whole value.
-  Spelling address;
-  std::string linker_name;
+  Spelling tracked = nullptr;
+  Spelling tracked_forward = nullptr;  ///< In its place in forward mode, if that differs.
+  bool lends_elements = false;         ///< Tracked, and gives a pointer to the elements of a whole value.
+  Spelling address = nullptr;
+  std::string linker_name = {};
   Origin origin = Origin::Runtime;
   std::vector<Reach> parameters;
   bool pure = false;          ///< Its result depends on its arguments alone, and it has no effect.
   bool handles_text = false;  ///< A library function on strings or streams, which keeps no pointer it is given.
+  bool is_stateless = false;  ///< Has no effect but on what it is handed, and depends on nothing else.
+  bool is_operator = false;   ///< One of Ebb's own, which is best called as it stands unless it is active.
+  InnerCall inner = InnerCall::None;
   bool may_throw = false;
   bool returns = true;
   /// A fix-it may insert an attribute here. Zero where the declaration is not the user's to edit.

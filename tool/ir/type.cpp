@@ -46,6 +46,8 @@ unsigned Type::size() const { return describe(*this).size; }
 llvm::StringRef Type::spelling() const {
   if (lanes == 0) return describe(*this).spelling;
   static thread_local llvm::StringSet<> packs;
+  if (*this == in_directions())
+    return packs.insert(("Directions<" + describe(*this).spelling + ">").str()).first->first();
   return packs.insert(llvm::formatv("Pack<{0}, {1}, {2}>", describe(*this).spelling, lanes % 16, lanes / 16).str())
       .first->first();
 }

@@ -61,6 +61,8 @@ struct Type {
     return with(linear, static_cast<std::uint8_t>(16 * parts + unit));
   }
   Type in_one_lane() const { return with(linear, 0); }
+  /// In a lane for each of kDirections directions.
+  Type in_directions() const { return with(linear, 1); }
 
  private:
   Type with(bool is_linear, std::uint8_t lane_code) const {
@@ -69,6 +71,9 @@ struct Type {
     return type;
   }
 };
+
+/// As in the runtime.
+inline constexpr std::int64_t kDirections = 4;
 
 inline constexpr Type kBool = Scalar::Bool;
 inline constexpr Type kInt = Scalar::I32;

@@ -40,7 +40,7 @@ bool is_typed(const Op& op) {
     case Kind::Le: return operand(0) == operand(1) && result == kBool;
     case Kind::Select: return operand(0) == kBool && operand(1) == result && operand(2) == result;
     case Kind::Scale:
-    case Kind::Quotient: return result.linear && operand(0) == result && operand(1) == result.primal();
+    case Kind::Quotient: return operand(0) == result && operand(1) == result.primal();
     case Kind::Offset: return operand(0) == kPointer && operand(1) == kIndex;
     case Kind::Load:
     case Kind::Store:
@@ -56,7 +56,8 @@ bool is_typed(const Op& op) {
     case Kind::Loop:
     case Kind::For: return loop_is_typed(op);
     case Kind::Custom:
-    case Kind::Pullback: return op.body().yields.size() == op.operands.size() - (op.is(Kind::Custom) ? 1 : 0);
+      return (op.attributes.differential ? op.body().arguments : op.body().yields).size() == op.operands.size() - 1;
+    case Kind::Pullback: return op.body().yields.size() == op.operands.size();
     case Kind::Cast: return true;
     default: return llvm::none_of(op.operands, is_linear);
   }

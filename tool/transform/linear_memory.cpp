@@ -10,6 +10,7 @@ using namespace ir;
 using analysis::Route;
 
 constexpr std::int64_t kLargestStackShadow = 4096;
+constexpr std::int64_t kLargestUnrolledCopy = 256;
 // As in the runtime's general_rule.h.
 constexpr std::int64_t kSlotBytes = 16;
 
@@ -20,6 +21,43 @@ const Block& outermost(const Block* block) {
 
 bool has_role(const Module& module, Role role) {
   return llvm::any_of(module.parameters, [&](const Parameter& parameter) { return parameter.role == role; });
+}
+
+// Whether every byte belongs to a floating value.
+bool is_dense(const Layout& layout) {
+  std::int64_t bytes = 0;
+  for (const Layout::Run& run : layout.runs) bytes += run.count * run.type.size();
+  return bytes == layout.stride;
+}
+
+const Layout* widened_layout(Program& program, const Layout* layout, std::int64_t width) {
+  if (width == 1) return layout;
+  Layout wide{layout->stride * width, layout->runs, layout->holds_pointers};
+  for (Layout::Run& run : wide.runs) run = {run.offset * width, run.type, run.count * width};
+  return program.add(std::move(wide));
+}
+
+// Builds `visit(offset, type)` for each floating value that lies wholly within the bytes. A few need no loop.
+void for_each_element(Builder& b, const Layout& layout, Value* bytes, bool unrolled,
+                      llvm::function_ref<void(Value*, Type)> visit) {
+  const auto repeat = [&](Value* count, llvm::function_ref<void(Value*)> body) {
+    if (!unrolled) return (void)b.counted(b.index(0), count, {}, [&](auto index) { return body(index[0]), Values{}; });
+    for (std::int64_t i = 0; i < count->as_integer(); ++i) body(b.index(i));
+  };
+  for (const Layout::Run& run : layout.runs) {
+    Value* size = b.index(run.type.size());
+    if (run.count * run.type.size() == layout.stride) {
+      repeat(b.binary(Kind::Div, bytes, size), [&](Value* i) { visit(b.mul(i, size), run.type); });
+      continue;
+    }
+    Value* stride = b.index(layout.stride);
+    repeat(b.binary(Kind::Div, b.add(bytes, b.index(layout.stride - 1)), stride), [&](Value* object) {
+      repeat(b.index(run.count), [&](Value* i) {
+        Value* offset = b.add(b.add(b.mul(object, stride), b.mul(i, size)), b.index(run.offset));
+        b.when(b.compare(Kind::Le, b.add(offset, size), bytes), [&] { visit(offset, run.type); });
+      });
+    });
+  }
 }
 
 }  // namespace
@@ -34,7 +72,7 @@ void LinearMemory::open_sweep() {
 
 // Only bodiless functions can change whole values.
 void LinearMemory::close_sweep() {
-  if (module_.mode != Mode::Joint || !has_role(module_, Role::Active)) return;
+  if (module_.mode != Mode::Joint || !may_replay() || !has_role(module_, Role::Active)) return;
   const auto calls_active = [&](const Function* function) {
     return contains(function->body(),
                     [&](const Op& op) { return analysis::is_opaque_call(op) && facts_.homes.is_active(op); });
@@ -59,16 +97,28 @@ Values LinearMemory::tracked_call(const Op& op, const Function& version) {
   Values operands = primal_[op.operands];
   operands.append({slots, b_.integer(Scalar::U64, static_cast<std::int64_t>(active))});
   Values results = b_.call(version, operands);
-  replay("sweep.take_record()", {});
+  if (!is_forward()) replay("sweep.take_record()", {});
   if (!op.results.empty() && facts_.activity.is_active(op.result()))
     twins_.set_twin(op.result(), b_.load(op.result()->type.tangent(), slots, {.punned = true}));
   return results;
 }
 
 bool LinearMemory::stays_on_stack(const Op& local) {
+  if (local.attributes.size * module_.form.width > kLargestStackShadow) return false;
+  // A tangent is not needed after its value has gone, unless a closure keeps that.
+  if (is_forward()) return !local.attributes.persistent;
   if (!aliasing_) aliasing_.emplace(outermost(local.parent));
-  return local.attributes.size <= kLargestStackShadow && !aliasing_->escapes(local.result()) &&
-         !facts_.homes.is_registered(facts_.points_to.made_by(local));
+  return !aliasing_->escapes(local.result()) && !facts_.homes.is_registered(facts_.points_to.made_by(local));
+}
+
+Value* LinearMemory::local_shadow(const Op& local) {
+  Attributes attributes = local.attributes;
+  attributes.size *= module_.form.width;
+  if (!is_forward()) return b_.append(Kind::ShadowLocal, {kPointer}, {}, attributes)->result();
+  attributes.shadow = true;
+  Value* shadow = b_.append(Kind::Local, {kPointer}, {}, attributes)->result();
+  b_.append(Kind::Fill, {}, {shadow, b_.zero(kInt), b_.index(attributes.size)}, {.shadow = true});
+  return shadow;
 }
 
 Value* LinearMemory::allocate(const Op& op) {
@@ -83,8 +133,8 @@ Value* LinearMemory::allocate(const Op& op) {
   if (facts_.homes.has_buffer(id)) {
     // An allocation that gives null, as malloc may, needs no shadow.
     if (!is_local && !op.may_throw()) bytes = b_.select(b_.cast(object, kBool), bytes, b_.index(0));
-    shadow = is_local && stays_on_stack(op) ? b_.append(Kind::ShadowLocal, {kPointer}, {}, op.attributes)->result()
-                                            : b_.append(Kind::ShadowAllocate, {kPointer}, {bytes})->result();
+    shadow = is_local && stays_on_stack(op) ? local_shadow(op)
+                                            : b_.append(Kind::ShadowAllocate, {kPointer}, {widened(bytes)})->result();
     twins_.set_twin(op.result(), shadow);
   }
   if (facts_.homes.is_registered(id)) b_.call_runtime("sweep.adopt($0, $1, $2)", std::nullopt, {object, bytes, shadow});
@@ -101,9 +151,25 @@ void LinearMemory::end_lifetimes(const Block& block) {
   }
 }
 
+Value* LinearMemory::look_up(Value* address) {
+  if (module_.form.width == 1) return b_.call_runtime("sweep.find($0)", kPointer, {address});
+  return b_.call_runtime("sweep.find($0, $1)", kPointer, {address, b_.index(module_.form.width)});
+}
+
+// With several directions, all active memory has buffers.
+Value* LinearMemory::cell(Value* address, Type type, bool writes) {
+  if (module_.form.width > 1) return look_up(address);
+  Value* shadow = b_.call_runtime(
+      llvm::formatv("sweep.cell_to_{0}<{1}>($0)", writes ? "write" : "read", type.spelling()), kPointer, {address});
+  // An outer derivative must see that a new cell is zero, whatever was in its place.
+  if (writes && module_.form.is_nested && !is_forward())
+    b_.when(b_.logical_not(b_.cast(look_up(address), kBool)), [&] { b_.store(shadow, b_.zero(type)); });
+  return shadow;
+}
+
 Value* LinearMemory::find(Value* address) {
   Value*& shadow = found_[address];
-  if (shadow == nullptr || !b_.in_scope(shadow)) shadow = b_.call_runtime("sweep.find($0)", kPointer, {address});
+  if (shadow == nullptr || !b_.in_scope(shadow)) shadow = look_up(address);
   return shadow;
 }
 
@@ -137,20 +203,15 @@ Value* LinearMemory::shadow_of_scalar(const Op& access, Route route) {
         const Builder::At at(b_, depth);
         return find(anchor);
       }();
-      return b_.offset(shadow, b_.make(Kind::Distance, kIndex, {address, anchor}), 1);
+      return offset(shadow, b_.make(Kind::Distance, kIndex, {address, anchor}), 1);
     };
     if (root->defined_by(Kind::Load) != nullptr && root->op->attributes.start)
       return beside(primal_[root], primal_[root]->block->depth);
     if (const auto ends = extremes(access)) return beside(ends->first, b_.depth() - 1);
   }
-  const char* method = access.is(Kind::Load) ? "cell_to_read" : "cell_to_write";
-  const std::string call = llvm::formatv("sweep.{0}<{1}>($0)", method, analysis::accessed_type(access).spelling());
-  if (access.operands.size() == 1 || !access.is(Kind::Load)) return b_.call_runtime(call, kPointer, {address});
-  return b_
-      .branch(
-          primal_[access.operands[1]], [&] { return Values{b_.call_runtime(call, kPointer, {address})}; },
-          [&] { return Values{b_.zero(kPointer)}; })
-      .front();
+  const auto found = [&] { return Values{cell(address, analysis::accessed_type(access), !access.is(Kind::Load))}; };
+  if (access.operands.size() == 1 || !access.is(Kind::Load)) return found().front();
+  return b_.branch(primal_[access.operands[1]], found, [&] { return Values{b_.zero(kPointer)}; }).front();
 }
 
 // Memory whose initial contents are taken for constants must not be an active argument under another name. That is
@@ -210,28 +271,31 @@ void LinearMemory::contribute(const Op& op) {
   b_.append(Kind::Accumulate, {}, {twins_.twin(op.operands[0]), twins_.twin(op.operands[1])});
 }
 
-void LinearMemory::before_write(const Op& op) {
+// A nested derivative keeps what it cannot free by itself until its sweep ends.
+void LinearMemory::release(const Op& free) {
+  const Value* pointer = free.operands[0];
+  const bool is_beside = facts_.homes.has_shadow_pointer(pointer);
+  if (facts_.homes.frees_registered(free))
+    b_.call_runtime(is_beside || module_.form.is_nested ? "sweep.forget($0)" : "sweep.release($0)", std::nullopt,
+                    {primal_[pointer]});
+  if (is_beside) b_.call_runtime(kReleaseShadow.str(), std::nullopt, {twins_.twin(pointer)});
+}
+
+void LinearMemory::write(const Op& op, llvm::function_ref<void()> primal) {
   if (op.is(Kind::Free)) {
-    const Value* pointer = op.operands[0];
-    const bool is_beside = facts_.homes.has_shadow_pointer(pointer);
-    if (facts_.homes.frees_registered(op))
-      b_.call_runtime(is_beside ? "sweep.forget($0)" : "sweep.release($0)", std::nullopt, {primal_[pointer]});
-    if (is_beside) b_.call_runtime(kReleaseShadow.str(), std::nullopt, {twins_.twin(pointer)});
-    return;
+    release(op);
+    return primal();
   }
-  const bool copies = op.is(Kind::Copy) && facts_.homes.route(op, 1) != Route::None;
   check_if_plain(op, 0);
   if (op.is(Kind::Copy)) check_if_plain(op, 1);
-  if (copies)
-    copy(op);
-  else if (facts_.homes.route(op) != Route::None)
-    clear(op, primal_[op.operands[2]]);
+  if (op.is(Kind::Copy) && facts_.homes.route(op, 1) != Route::None) return copy(op, primal);
+  if (facts_.homes.route(op) != Route::None) clear(op, primal_[op.operands[2]]);
+  primal();
 }
 
 Value* LinearMemory::shadow_of_range(const Op& op, unsigned operand) {
-  return facts_.homes.route(op, operand) == Route::Beside
-             ? twins_.twin(op.operands[operand])
-             : b_.call_runtime("sweep.find($0)", kPointer, {primal_[op.operands[operand]]});
+  return facts_.homes.route(op, operand) == Route::Beside ? twins_.twin(op.operands[operand])
+                                                          : look_up(primal_[op.operands[operand]]);
 }
 
 void LinearMemory::replay(const std::string& call, llvm::ArrayRef<Value*> arguments) {
@@ -239,23 +303,64 @@ void LinearMemory::replay(const std::string& call, llvm::ArrayRef<Value*> argume
 }
 
 void LinearMemory::clear(const Op& op, Value* bytes) {
-  if (facts_.homes.route(op) == Route::Keyed) return replay("sweep.clear($0, $1)", {primal_[op.operands[0]], bytes});
-  b_.append(Kind::Fill, {}, {shadow_of_range(op, 0), b_.zero(kInt), bytes}, {.shadow = true});
+  const auto fill = [&](Value* shadow) {
+    b_.append(Kind::Fill, {}, {shadow, b_.zero(kInt), widened(bytes)}, {.shadow = true});
+  };
+  if (facts_.homes.route(op) != Route::Keyed) return fill(shadow_of_range(op, 0));
+  if (may_replay()) return replay("sweep.clear($0, $1)", {primal_[op.operands[0]], bytes});
+  Value* shadow = b_.call_runtime("sweep.erase_cells($0, $1)", kPointer, {primal_[op.operands[0]], bytes});
+  b_.when(b_.cast(shadow, kBool), [&] { fill(shadow); });
 }
 
-void LinearMemory::copy(const Op& op) {
+void LinearMemory::copy(const Op& op, llvm::function_ref<void()> primal) {
   const Values operands = primal_[op.operands];
   const Layout* layout = op.attributes.layout;
-  if (layout == nullptr) return replay("sweep.copy_bytes($0, $1, $2)", operands);
-  if (facts_.homes.route(op, 0) != Route::Keyed && facts_.homes.route(op, 1) != Route::Keyed) {
-    b_.append(Kind::Copy, {}, {shadow_of_range(op, 0), shadow_of_range(op, 1), operands[2]},
-              {.layout = layout, .shadow = true});
-    return;
+  const bool is_keyed = facts_.homes.route(op, 0) == Route::Keyed || facts_.homes.route(op, 1) == Route::Keyed;
+  if (layout == nullptr && is_forward()) {
+    b_.call_runtime("push(sweep.copy_bytes($0, $1, $2))", std::nullopt, operands, true);
+  } else if (layout == nullptr) {
+    replay("sweep.copy_bytes($0, $1, $2)", operands);
+  } else if (!is_keyed && (is_forward() ? is_dense(*layout) : may_replay())) {
+    // The rest of the caller's shadow is not for tangents, so going forward only floating values may be copied.
+    b_.append(Kind::Copy, {}, {shadow_of_range(op, 0), shadow_of_range(op, 1), widened(operands[2])},
+              {.layout = widened_layout(b_.program(), layout, module_.form.width), .shadow = true});
+  } else if (may_replay()) {
+    for (const Layout::Run& run : layout->runs)
+      replay(llvm::formatv("sweep.copy_cells<{0}>($0, $1, $2, {{{1}, {2}, {3}})", run.type.spelling(), run.offset,
+                           run.count, layout->stride),
+             operands);
+  } else {
+    return copy_by_elements(op, primal);
   }
-  for (const Layout::Run& run : layout->runs)
-    replay(llvm::formatv("sweep.copy_cells<{0}>($0, $1, $2, {{{1}, {2}, {3}})", run.type.spelling(), run.offset,
-                         run.count, layout->stride),
-           operands);
+  primal();
+}
+
+// All tangents are read before any is written, as the two ends may overlap. A cell is made after its value is in place.
+void LinearMemory::copy_by_elements(const Op& op, llvm::function_ref<void()> primal) {
+  Value* bytes = primal_[op.operands[2]];
+  const bool is_short = bytes->as_integer().value_or(INT64_MAX) <= kLargestUnrolledCopy;
+  const auto each = [&](unsigned operand, llvm::function_ref<void(Value * shadow, Value * at, Type type)> visit) {
+    Value* first = facts_.homes.route(op, operand) != Route::Keyed ? shadow_of_range(op, operand) : nullptr;
+    for_each_element(b_, *op.attributes.layout, bytes, is_short, [&](Value* at, Type type) {
+      visit(first != nullptr ? offset(first, at, 1)
+                             : cell(b_.offset(primal_[op.operands[operand]], at, 1), type, operand == 0),
+            at, type.tangent());
+    });
+  };
+  llvm::DenseMap<const Value*, Value*> held;
+  Value* buffer = is_short ? nullptr : b_.append(Kind::ShadowAllocate, {kPointer}, {widened(bytes)})->result();
+  each(1, [&](Value* shadow, Value* at, Type type) {
+    Value* tangent = b_.load(type, shadow, {.punned = true});
+    if (is_short)
+      held[at] = tangent;
+    else
+      b_.store(offset(buffer, at, 1), tangent);
+  });
+  primal();
+  each(0, [&](Value* shadow, Value* at, Type type) {
+    b_.store(shadow, is_short ? held[at] : b_.load(type, offset(buffer, at, 1)), {.punned = true});
+  });
+  if (!is_short) b_.call_runtime(kReleaseShadow.str(), std::nullopt, {buffer});
 }
 
 }  // namespace ebb::transform

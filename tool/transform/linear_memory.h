@@ -36,17 +36,31 @@ class LinearMemory {
   void load(const ir::Op& op);
   void store(const ir::Op& op);
   void contribute(const ir::Op& op);
-  /// Goes before the copy of a Free, a Copy or a Fill.
-  void before_write(const ir::Op& op);
+  /// Of a Free, a Copy or a Fill, whose own copy the callback makes.
+  void write(const ir::Op& op, llvm::function_ref<void()> primal);
+
+  /// The shadow pointer that is as far along as the offset is.
+  ir::Value* offset(ir::Value* shadow, ir::Value* index, std::int64_t stride) {
+    return b_.offset(shadow, index, stride * module_.form.width);
+  }
 
  private:
+  bool is_forward() const { return module_.form.direction == ir::Direction::Forward; }
+  /// Whether the runtime may be left to move tangents or adjoints, by a record that is replayed.
+  bool may_replay() const { return !is_forward() && !module_.form.is_nested; }
+  ir::Value* widened(ir::Value* bytes) { return b_.mul(bytes, b_.index(module_.form.width)); }
+  ir::Value* look_up(ir::Value* address);
+  ir::Value* cell(ir::Value* address, ir::Type type, bool writes);
+  ir::Value* local_shadow(const ir::Op& local);
+  void release(const ir::Op& free);
+  void copy_by_elements(const ir::Op& op, llvm::function_ref<void()> primal);
   ir::Value* shadow_of_scalar(const ir::Op& access, analysis::Route route);
   ir::Value* shadow_of_range(const ir::Op& op, unsigned operand);
   ir::Value* find(ir::Value* address);
   /// The addresses of an access in its loop's first and last iterations, built before the loop.
   std::optional<std::pair<ir::Value*, ir::Value*>> extremes(const ir::Op& access);
   void check_if_plain(const ir::Op& op, unsigned operand);
-  void copy(const ir::Op& op);
+  void copy(const ir::Op& op, llvm::function_ref<void()> primal);
   void clear(const ir::Op& op, ir::Value* bytes);
   void replay(const std::string& call, llvm::ArrayRef<ir::Value*> arguments);
   bool stays_on_stack(const ir::Op& local);

@@ -8,11 +8,11 @@ namespace {
 
 using namespace ir;
 
-// Finds the values of a closure that depend on its cotangent, and whether they all do so linearly.
+// Finds the values of a closure that depend on its arguments, and whether they all do so linearly.
 class Linearity {
  public:
   explicit Linearity(const Block& closure) {
-    dependent_.insert(closure.arguments.front());
+    insert_range(dependent_, closure.arguments);
     holds = check(closure) && llvm::all_of(closure.yields, [&](const Value* yield) { return is_linear(yield); });
   }
 
@@ -60,21 +60,26 @@ class Linearity {
 
 class ClosureCloner : public Cloner {
  public:
-  ClosureCloner(Builder& builder, const Block& closure, const Cloner& primal)
-      : Cloner(builder), closure_(closure), linearity_(closure) {
+  /// Partial derivatives go to the block at depth `home`.
+  ClosureCloner(Builder& builder, const Block& closure, const Cloner& primal, unsigned home)
+      : Cloner(builder), closure_(closure), linearity_(closure), home_(home) {
     for (const Value* captured : free_values(closure)) bind(captured, primal[captured]);
   }
 
-  /// Builds into the open block, whose argument is the cotangent. Gives the derivatives of all the inputs.
-  Values run() {
-    Value* cotangent = b_.block().arguments.front();
-    if (linearity_.holds) return as_linear(clone_block(closure_, {cotangent}));
+  /// Takes linear values, and gives those that the closure yields.
+  Values run(llvm::ArrayRef<Value*> arguments, bool is_nested) {
+    if (linearity_.holds) return as_linear(clone_block(closure_, arguments));
     const auto zeros = [&] {
       return llvm::map_to_vector<4>(closure_.yields, [&](const Value* yield) { return b_.zero(yield->type); });
     };
-    Value* plain = b_.cast(cotangent, cotangent->type.primal());
-    return as_linear(b_.branch(
-        b_.compare(Kind::Ne, plain, b_.zero(plain->type)), [&] { return clone_block(closure_, {plain}); }, zeros));
+    // An argument that is zero may have an outer derivative that is not.
+    Value* is_needed = b_.boolean(is_nested);
+    Values plain;
+    for (Value* argument : arguments) {
+      plain.push_back(b_.cast(argument, argument->type.primal()));
+      is_needed = b_.binary(Kind::Or, is_needed, b_.compare(Kind::Ne, plain.back(), b_.zero(plain.back()->type)));
+    }
+    return as_linear(b_.branch(is_needed, [&] { return clone_block(closure_, plain); }, zeros));
   }
 
  private:
@@ -106,21 +111,48 @@ class ClosureCloner : public Cloner {
     const auto is_outside = [&](const Value* value) { return (*this)[value]->block != &b_.block(); };
     if (op.parent != &closure_ || !op.is_pure() || op.may_throw() || !llvm::all_of(op.operands, is_outside))
       return Cloner::visit(op);
-    const Builder::At beside_value(b_, b_.depth() - 1);
+    const Builder::At beside_value(b_, home_);
     Cloner::visit(op);
   }
 
   const Block& closure_;
   Linearity linearity_;
+  unsigned home_;
 };
+
+Value* apply_differential(Builder& b, const Op& custom, const Cloner& primal, llvm::ArrayRef<Value*> tangents,
+                          bool is_nested) {
+  Values arguments;
+  for (auto [tangent, parameter] : llvm::zip_equal(tangents, custom.body().arguments))
+    arguments.push_back(tangent != nullptr ? tangent : b.zero(parameter->type.tangent()));
+  return ClosureCloner(b, custom.body(), primal, b.depth()).run(arguments, is_nested).front();
+}
+
+// Each result of a linear pullback is its argument times a number, and so it takes that input's tangent to its share.
+Value* apply_transposed(Builder& b, const Op& custom, const Cloner& primal, llvm::ArrayRef<Value*> tangents) {
+  const Type type = custom.result()->type.tangent();
+  Value* sum = b.zero(type);
+  for (const auto [i, tangent] : llvm::enumerate(tangents)) {
+    if (tangent == nullptr) continue;
+    Value* share = ClosureCloner(b, custom.body(), primal, b.depth()).run(b.cast(tangent, type), false)[i];
+    sum = b.add(sum, b.cast(share, type));
+  }
+  return sum;
+}
 
 }  // namespace
 
-Value* linearise_custom(Builder& builder, const Op& custom, const Cloner& primal, llvm::ArrayRef<Value*> tangents) {
+bool has_linear_closure(const Op& custom) { return Linearity(custom.body()).holds; }
+
+Value* linearise_custom(Builder& builder, const Op& custom, const Cloner& primal, llvm::ArrayRef<Value*> tangents,
+                        const Form& form) {
+  if (custom.attributes.differential) return apply_differential(builder, custom, primal, tangents, form.is_nested);
+  if (form.direction == Direction::Forward) return apply_transposed(builder, custom, primal, tangents);
   const Type type = custom.result()->type.tangent();
   const Site* site = builder.site;
-  builder.open({type});
-  const Values all = ClosureCloner(builder, custom.body(), primal).run();
+  const unsigned home = builder.depth();
+  Value* cotangent = builder.open({type})->arguments.front();
+  const Values all = ClosureCloner(builder, custom.body(), primal, home).run(cotangent, form.is_nested);
   Values inputs;
   Values derivatives;
   for (auto [tangent, derivative] : llvm::zip_equal(tangents, all)) {

@@ -45,8 +45,9 @@ class Versions {
   const Function& imported(const Function& callee) {
     Function*& known = linearised_[&callee];
     if (known != nullptr) return *known;
-    known = &module_.program().add(
-        Function{callee.native->linker_name, callee.parameters, callee.results, nullptr, nullptr, nullptr, true});
+    const std::string& name = callee.native->linker_name;
+    known = &module_.program().add(Function{is_forward() ? exported_tangent(name) : name, callee.parameters,
+                                            callee.results, nullptr, nullptr, nullptr, true});
     for (const Type type : callee.parameters)
       if (type.is_floating()) known->parameters.push_back(type.tangent());
     for (const Type type : callee.results)
@@ -54,18 +55,20 @@ class Versions {
     return *known;
   }
 
-  /// The version that notes its own reverse.
+  /// The version that takes its own derivative, or notes how to.
   const Function& tracked(const Function& callee) {
     Function*& known = linearised_[&callee];
     if (known != nullptr) return *known;
     auto native = std::make_shared<Native>(*callee.native);
-    native->call = native->tracked;
+    native->call = is_forward() && native->tracked_forward ? native->tracked_forward : native->tracked;
     native->parameters.resize(native->parameters.size() + 2);
     native->may_throw = true;
     known = &module_.program().add(Function{callee.name, callee.parameters, callee.results, nullptr, native});
     known->parameters.insert(known->parameters.end(), {kPointer, Scalar::U64});
     return *known;
   }
+
+  bool is_forward() const { return module_.form.direction == Direction::Forward; }
 
   static Type twin_type(Type type) { return type.is_pointer() ? type : type.tangent(); }
 
@@ -105,7 +108,7 @@ class Lineariser : public Cloner, private Twins {
  private:
   Value* twin(const Value* value) override {
     if (const Op* offset = value->defined_by(Kind::Offset))
-      return b_.offset(twin(offset->operands[0]), (*this)[offset->operands[1]], offset->attributes.size);
+      return memory_.offset(twin(offset->operands[0]), (*this)[offset->operands[1]], offset->attributes.size);
     Value* known = twins_.lookup(value);
     return known != nullptr && b_.in_scope(known) ? known : b_.zero(Versions::twin_type(value->type));
   }
@@ -154,20 +157,19 @@ class Lineariser : public Cloner, private Twins {
         });
         return bind(op.results, take_twins(results, op.results, op.carried()));
       }
-      case Kind::OnUnwind: {
-        plain_ = true;
-        Cloner::visit(op);
-        plain_ = false;
-        return;
-      }
+      case Kind::OnUnwind: return copy_plainly(op);
       case Kind::Call: return call(op);
       case Kind::Custom: return custom(op);
-      case Kind::Detach: return bind(op.result(), (*this)[op.operands[0]]);
+      case Kind::Detach:
+        if (module_.form.is_nested && !op.attributes.exact) return Cloner::visit(op);
+        return bind(op.result(), (*this)[op.operands[0]]);
       case Kind::Load: {
         Value* value = clone(op).front();
         bind(op.result(), value);
         memory_.load(op);
-        if (optimise_) bind(op.result(), mark_reloadable(b_, op, *this, facts_.timeline, module_.mode));
+        // A snapshot is of raw bytes, which an outer derivative cannot follow.
+        if (optimise_ && !versions_.is_forward() && (!module_.form.is_nested || facts_.timeline.survives(op)))
+          bind(op.result(), mark_reloadable(b_, op, *this, facts_.timeline, module_.mode));
         return;
       }
       case Kind::Local:
@@ -175,7 +177,7 @@ class Lineariser : public Cloner, private Twins {
       case Kind::Contribute: return memory_.contribute(op);
       case Kind::Free:
       case Kind::Copy:
-      case Kind::Fill: memory_.before_write(op); return Cloner::visit(op);
+      case Kind::Fill: return memory_.write(op, [&] { Cloner::visit(op); });
       case Kind::Store: Cloner::visit(op); return memory_.store(op);
       default:
         Cloner::visit(op);
@@ -184,11 +186,25 @@ class Lineariser : public Cloner, private Twins {
     }
   }
 
+  void copy_plainly(const Op& op) {
+    plain_ = true;
+    Cloner::visit(op);
+    plain_ = false;
+  }
+
   Value* arithmetic(const Op& op) {
     const auto d = [&](unsigned i) { return twin(op.operands[i]); };
     const auto primal = [&](unsigned i) { return (*this)[op.operands[i]]; };
     const auto scale = [&](Value* tangent, Value* partial) { return b_.binary(Kind::Scale, tangent, partial); };
+    // Where the factor of an inner derivative is zero, its partial derivative may be anything, and so may its tangent.
+    const auto of_partial = [&] {
+      if (module_.may_reschedule()) return d(1);
+      return b_.select(b_.compare(Kind::Ne, primal(0), b_.zero(op.result()->type)), d(1), b_.zero(d(1)->type));
+    };
     switch (op.kind) {
+      case Kind::Scale: return b_.add(scale(d(0), primal(1)), scale(of_partial(), primal(0)));
+      case Kind::Quotient:
+        return b_.binary(Kind::Quotient, b_.sub(d(0), scale(of_partial(), (*this)[op.result()])), primal(1));
       case Kind::Add:
       case Kind::Sub: return b_.binary(op.kind, d(0), d(1));
       case Kind::Neg: return b_.neg(d(0));
@@ -202,12 +218,16 @@ class Lineariser : public Cloner, private Twins {
   }
 
   void custom(const Op& op) {
-    bind(op.result(), (*this)[op.operands[0]]);
+    // An outer derivative applies the rule to the value too.
+    if (module_.form.is_nested)
+      copy_plainly(op);
+    else
+      bind(op.result(), (*this)[op.operands[0]]);
     if (!versions_.has_twin(op.result())) return;
     const Values tangents = llvm::map_to_vector<4>(llvm::drop_begin(op.operands), [&](const Value* input) {
       return versions_.has_twin(input) && !twin(input)->is_zero() ? twin(input) : nullptr;
     });
-    set_twin(op.result(), linearise_custom(b_, op, *this, tangents));
+    set_twin(op.result(), linearise_custom(b_, op, *this, tangents, module_.form));
   }
 
   void call(const Op& op) {
@@ -237,7 +257,7 @@ class Lineariser : public Cloner, private Twins {
   const Facts& facts_;
   Versions& versions_;
   bool optimise_;
-  bool plain_ = false;  ///< In a cleanup.
+  bool plain_ = false;  ///< In a cleanup or a closure.
   LinearMemory memory_;
   llvm::DenseMap<const Value*, Value*> twins_;
 };

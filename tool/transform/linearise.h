@@ -15,7 +15,11 @@ struct Facts {
 
 /// Forward mode. Makes a version of each active function that computes tangents beside its values: it takes a tangent
 /// or a shadow pointer for each parameter that has one, after all the parameters, and gives results likewise.
-/// The entry comes first. With `optimise`, loads that the reverse sweep can repeat are marked Reloadable.
+/// The entry comes first. For forward mode they are ready to run. For reverse mode they are ready to be transposed, and
+/// with `optimise`, loads that the reverse sweep can repeat are marked Reloadable.
 std::vector<ir::Function*> linearise(ir::Module& module, const Facts& facts, bool optimise);
+
+/// What other files call the forward mode of a function with this linker name. The number is that of the convention.
+inline std::string exported_tangent(const std::string& linker_name) { return "ebb1_tangent_" + linker_name; }
 
 }  // namespace ebb::transform

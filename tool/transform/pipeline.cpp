@@ -2,6 +2,7 @@
 
 #include "ir/printer.h"
 #include "ir/verifier.h"
+#include "transform/as_program.h"
 #include "transform/carry_elements.h"
 #include "transform/carry_offsets.h"
 #include "transform/choices.h"
@@ -18,6 +19,8 @@
 #include "transform/run_in_lanes.h"
 #include "transform/simplify.h"
 #include "transform/skip_zero_work.h"
+#include "transform/support.h"
+#include "transform/widen_directions.h"
 
 namespace ebb::transform {
 namespace {
@@ -26,6 +29,7 @@ using namespace ir;
 
 // A function this small is inlined everywhere. A larger one is inlined where it is active, within the budget.
 constexpr std::size_t kAlwaysInlined = 40;
+constexpr std::size_t kLargestLayer = 600;
 constexpr std::size_t kMostInlinedOps = 4000;
 constexpr std::size_t kLargestCaller = 20000;
 constexpr std::size_t kMostUnfoldedOps = 200;
@@ -76,9 +80,10 @@ const Function& Pipeline::prepared(const Function& function) {
   preparing_.insert(&function);
   inline_calls(program_, copy, [&](const Op& call) -> const Function* {
     const Function& callee = *call.attributes.callee;
-    if (!callee.has_body() || preparing_.contains(&callee)) return nullptr;
+    if (!callee.has_body() || (callee.native && callee.native->is_operator) || preparing_.contains(&callee))
+      return nullptr;
     const Function& ready = prepared(callee);
-    return size_of(ready.body()) <= kAlwaysInlined ? &ready : nullptr;
+    return size_of(ready.body()) <= (callee.is_layer ? kLargestLayer : kAlwaysInlined) ? &ready : nullptr;
   });
   clean_up(copy);
   after("preparation", copy);
@@ -121,8 +126,11 @@ bool Pipeline::inline_active_calls(Module& module) {
   for (const Function* function : functions) {
     std::size_t size = size_of(function->body());
     walk_forward(function->body(), [&](const Op& op) {
-      if (op.is(Kind::Call) && op.attributes.callee->rule != nullptr && activity.is_active(op.result()))
-        choices[&op] = &prepared_rule(*op.attributes.callee->rule);
+      if (const Function* rule = op.is(Kind::Call) ? op.attributes.callee->rule : nullptr;
+          rule != nullptr && activity.is_active(op.result())) {
+        const bool takes_twin = module.form.direction == Direction::Forward && rule->twin != nullptr;
+        choices[&op] = &prepared_rule(takes_twin ? *rule->twin : *rule);
+      }
       if (!calls_body(op) || !options_.optimise) return;
       const Function& callee = module.version(*op.attributes.callee);
       const std::size_t added = size_of(callee.body());
@@ -179,7 +187,7 @@ void Pipeline::reshape(Module& module) {
     const analysis::PointsTo points_to(module);
     pass(points_to, analysis::Activity(module, points_to));
   };
-  if (module.mode == Mode::Joint) peel_recursion(module);
+  if (module.may_reschedule()) peel_recursion(module);
   for (Function* function : module.functions()) unfold_recursion(module, *function);
   for (Function* caller : mark_readers(module)) clean_up(*caller);
   for (Function* function : module.functions()) {
@@ -193,7 +201,7 @@ void Pipeline::reshape(Module& module) {
     for (Function* function : module.functions())
       if (save_winners(program_, *function, activity)) clean_up(*function);
   });
-  if (module.mode != Mode::Joint) return;
+  if (!module.may_reschedule()) return;
   with_activity([&](const auto& points_to, const auto& activity) {
     const analysis::FusionPlan plan(module, points_to, activity);
     if (plan.empty()) return;
@@ -210,51 +218,95 @@ void Pipeline::tune(Function& sweep) {
   remove_dead_code(program_, sweep);
 }
 
-Sweeps Pipeline::reverse_mode(Module& module, const std::string& name) {
+std::vector<Function*> Pipeline::linearised(Module& module, const Request& request) {
   const analysis::PointsTo points_to(module);
   const analysis::Activity activity(module, points_to);
   const analysis::Homes homes(module, points_to, activity, options_.optimise);
   const analysis::Timeline timeline(module, points_to);
-  const std::vector<Function*> linearised =
-      linearise(module, {points_to, activity, homes, timeline}, options_.optimise);
-  linearised.front()->name = name;
-  linearised.front()->exported = module.mode == Mode::Exported;
-  for (Function* function : linearised) {
-    if (options_.optimise)
-      place_objects(program_, *function, function == linearised.front() ? module.mode : Mode::Split);
+  if (request.form.width > 1 && can_widen(module, activity, homes)) module.form.width = request.form.width;
+  const std::vector<Function*> functions = linearise(module, {points_to, activity, homes, timeline}, options_.optimise);
+  Function& entry = *functions.front();
+  entry.name = request.name;
+  entry.exported = module.mode == Mode::Exported;
+  const bool is_forward = module.form.direction == Direction::Forward;
+  if (is_forward) entry.name = entry.exported ? exported_tangent(entry.name) : entry.name + "_tangent";
+  for (Function* function : functions) {
+    // The outer derivative places the objects of a nested one.
+    if (options_.optimise && !module.form.is_nested)
+      place_objects(program_, *function, function == &entry && !is_forward ? module.mode : Mode::Split);
     // The tape is planned from what is left.
     remove_dead_code(program_, *function);
     after("linearisation", *function);
   }
+  return functions;
+}
 
-  const std::vector<Sweeps> all = transpose(program_, linearised, module.mode, options_.optimise);
+std::vector<Function*> Pipeline::transposed(Module& module, llvm::ArrayRef<Function*> functions, Sweeps& entry) {
+  const std::vector<Sweeps> all = transpose(module, functions, options_.optimise);
+  entry = all.front();
+  std::vector<Function*> made;
   for (const Sweeps& sweeps : all) {
     for (Function* function : {sweeps.forward, sweeps.reverse}) {
       if (function == nullptr) continue;
       after("transposition", *function);
-      clean_up(*function);
-      if (options_.optimise) tune(*function);
-      after("tuning", *function);
+      made.push_back(function);
     }
   }
-  return all.front();
+  return made;
 }
 
-Derivative Pipeline::differentiate(const Request& request) {
+// Lanes are for iterations or for directions, and a nested derivative leaves them to the outer one.
+void Pipeline::finish(const Form& form, llvm::ArrayRef<Function*> functions, Derivative& derivative) {
+  for (Function* function : functions) {
+    clean_up(*function);
+    if (options_.optimise && form.width == 1 && !form.is_nested) tune(*function);
+    after("tuning", *function);
+  }
+  derivative.direction = form.direction;
+  derivative.width = form.width;
+  if (form.width > 1) widen_directions(program_, functions);
+  if (!form.is_nested) return;
+  const Nested nested = as_program(program_, functions, form.direction);
+  for (const Function* function : nested.functions) after("nesting", *function);
+  derivative.sweeps = {nested.functions[0], derivative.sweeps.reverse != nullptr ? nested.functions[1] : nullptr};
+  derivative.looks_up = nested.looks_up;
+  derivative.writes = nested.writes;
+  if (!nested.obstacle) return;
+  derivative.problems.push_back({{}, "a derivative of a derivative cannot go through this construct"});
+  derivative.problems.back().add(*nested.obstacle);
+}
+
+Module Pipeline::expand(const Request& request) {
   Module module(program_, *request.entry,
                 [this](const Function& function) -> const Function& { return prepared(function); });
   module.mode = request.mode;
+  module.form = {request.form.direction, request.form.is_nested};
   module.parameters = request.parameters;
   module.has_regions = request.has_regions;
   while (inline_active_calls(module)) {
   }
+  return module;
+}
 
+analysis::Repeatability Pipeline::repeatability(const Request& request) {
+  Module module = expand({request.entry, request.name, Mode::Joint, request.parameters, request.has_regions});
+  return analysis::find_repeatability(module, analysis::PointsTo(module));
+}
+
+Derivative Pipeline::differentiate(const Request& request) {
+  Module module = expand(request);
   const analysis::PointsTo points_to(module);
   const analysis::Activity activity(module, points_to);
   Derivative derivative{activity.problems(), activity.has_dependent_output(), {}, {}};
+  if (derivative.problems.empty())
+    derivative.problems = find_unsupported(module, activity, {module, points_to, activity, options_.optimise});
   if (!derivative.problems.empty() || request.check_only) return derivative;
   if (options_.optimise) reshape(module);
-  derivative.sweeps = reverse_mode(module, request.name);
+
+  std::vector<Function*> functions = linearised(module, request);
+  derivative.sweeps = {functions.front()};
+  if (module.form.direction == Direction::Reverse) functions = transposed(module, functions, derivative.sweeps);
+  finish(module.form, functions, derivative);
   derivative.remarks = program_.take_remarks();
   return derivative;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/problem.h"
+#include "analysis/repeatable.h"
 #include "ir/module.h"
 #include "llvm/ADT/DenseSet.h"
 #include "options.h"
@@ -16,13 +17,20 @@ struct Request {
   std::vector<ir::Parameter> parameters;
   bool has_regions = false;
   bool check_only = false;
+  ir::Form form = {};  ///< Its width is granted only where that is possible.
 };
 
 struct Derivative {
   std::vector<analysis::Problem> problems;
   bool depends_on_input = false;
   std::vector<ir::Program::Remark> remarks;
-  Sweeps sweeps;  ///< Empty if there are problems, or if only a check was asked for.
+  /// Empty if there are problems, or if only a check was asked for. Forward mode has no reverse sweep.
+  Sweeps sweeps;
+  ir::Direction direction = ir::Direction::Reverse;
+  std::int64_t width = 1;
+  // Of a nested one, whose sweeps take the address of the runtime's Sweep first.
+  bool looks_up = false;  ///< It needs the ranges of its arguments.
+  bool writes = false;    ///< It may change them.
 };
 
 class Pipeline {
@@ -30,6 +38,8 @@ class Pipeline {
   Pipeline(ir::Program& program, const Options& options) : program_(program), options_(options) {}
 
   Derivative differentiate(const Request& request);
+  /// The same for all forms of one request.
+  analysis::Repeatability repeatability(const Request& request);
 
   /// The function with its small callees inlined and its variables promoted. Made once, for all requests.
   const ir::Function& prepared(const ir::Function& function);
@@ -42,7 +52,10 @@ class Pipeline {
   void unfold_recursion(ir::Module& module, ir::Function& function);
   void reshape(ir::Module& module);
   void tune(ir::Function& sweep);
-  Sweeps reverse_mode(ir::Module& module, const std::string& name);
+  ir::Module expand(const Request& request);
+  std::vector<ir::Function*> linearised(ir::Module& module, const Request& request);
+  std::vector<ir::Function*> transposed(ir::Module& module, llvm::ArrayRef<ir::Function*> functions, Sweeps& entry);
+  void finish(const ir::Form& form, llvm::ArrayRef<ir::Function*> functions, Derivative& derivative);
   void after(llvm::StringRef pass, const ir::Function& function) const;
 
   ir::Program& program_;

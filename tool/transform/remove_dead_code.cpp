@@ -1,6 +1,7 @@
 #include "transform/remove_dead_code.h"
 
 #include "analysis/alias.h"
+#include "analysis/points_to.h"
 #include "ir/cloner.h"
 #include "llvm/ADT/DenseSet.h"
 
@@ -65,6 +66,9 @@ class Liveness {
       const bool is_own =
           analysis::is_identified(root) && !root->op->is(Kind::Address) && !root->op->is(Kind::ShadowAllocate);
       if (is_own) owner = root;
+    } else if (llvm::is_contained({InnerCall::Begins, InnerCall::Ends}, analysis::inner_call(op))) {
+      // The sweep of a nested derivative does nothing unless it is used.
+      if (const Value* sweep = root_of(op.operands[0]); sweep->defined_by(Kind::Local) != nullptr) owner = sweep;
     } else if (!(op.is(Kind::Call) && !op.is_pure()) && !op.is(Kind::Replay) && !op.is(Kind::Contribute) &&
                !op.attributes.is_volatile) {
       return;

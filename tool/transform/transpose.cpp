@@ -68,7 +68,9 @@ Values outer_linear_values(const Op& op) {
   return values.takeVector();
 }
 
-std::vector<Sweeps> transpose(Program& program, llvm::ArrayRef<Function*> linearised, Mode mode, bool optimise) {
+std::vector<Sweeps> transpose(const Module& module, llvm::ArrayRef<Function*> linearised, bool optimise) {
+  Program& program = module.program();
+  const Mode mode = module.mode;
   llvm::DenseMap<const Function*, Sweeps> declared;
   const auto sweeps_of = [&](const Function& function) {
     Sweeps& sweeps = declared[&function];
@@ -80,7 +82,7 @@ std::vector<Sweeps> transpose(Program& program, llvm::ArrayRef<Function*> linear
   for (const Function* function : linearised) {
     const Mode own_mode = function == linearised.front() ? mode : Mode::Split;
     const TapePlan plan(*function, own_mode, optimise);
-    Transposition context{own_mode, optimise, plan, sweeps_of};
+    Transposition context{own_mode, optimise && !module.form.is_nested, plan, sweeps_of};
     all.push_back(sweeps_of(*function));
     define_sweeps(program, *function, all.back(), context);
   }

@@ -14,8 +14,7 @@ struct Sweeps {
 
 /// Reverse mode. Splits each linearised function into a forward sweep, which saves what the linear operations need,
 /// and a reverse sweep, which runs their transposes backwards. The first function is the entry, and is so in the
-/// result.
-std::vector<Sweeps> transpose(ir::Program& program, llvm::ArrayRef<ir::Function*> linearised, ir::Mode mode,
-                              bool optimise);
+/// result. A nested one takes no checkpoints, and skips no work on zeros, whose outer derivatives may not be zero.
+std::vector<Sweeps> transpose(const ir::Module& module, llvm::ArrayRef<ir::Function*> linearised, bool optimise);
 
 }  // namespace ebb::transform

@@ -1,5 +1,5 @@
 // Where the adjoints of all the floating values in one object are. They are found going forward, and used in reverse
-// with another object of the same shape, when the first may be gone.
+// with another object of the same shape, when the first may be gone. In forward mode, the same places hold tangents.
 #pragma once
 
 #include <ebb/detail/structure.h>
@@ -55,6 +55,32 @@ class Adjoints {
     return cursor.found_nonzero;
   }
 
+  /// objects = tangents. Gives false if they are all zero. The zero of a whole value is symbolic unless `Dense`.
+  template <bool Dense, class T>
+  bool read(T* objects, std::size_t count = 1) const {
+    Cursor<Dense ? Action::ReadDense : Action::Read> cursor(first_);
+    zip_array(cursor, count, objects);
+    return cursor.found_nonzero;
+  }
+
+  /// tangents = objects, whose whole values are moved from.
+  template <class T>
+  void write(T* objects, std::size_t count = 1) const {
+    Cursor<Action::Write> cursor(first_);
+    zip_array(cursor, count, objects);
+    require_same_shape(cursor.place == nullptr);
+  }
+
+  /// As to_read(), but of a copy of the tangents, which outlives their shadows.
+  template <class T>
+  static Adjoints copy_of(Sweep& sweep, const T* objects, std::size_t count) {
+    const Adjoints found = to_read(sweep, objects, count, /*checks_constants=*/true);
+    Cursor<Action::Detach> cursor(found.first_);
+    cursor.sweep = &sweep;
+    zip_array(cursor, count, objects);
+    return found;
+  }
+
  private:
   /// A run of scalars, or a whole value.
   struct Place {
@@ -66,6 +92,17 @@ class Adjoints {
     template <class T>
     char* adjoint(std::size_t i) const {
       return cells != nullptr ? cells[i] : static_cast<char*>(at) + i * sizeof(T);
+    }
+
+    template <class T>
+    bool read(T* run) const {
+      bool is_nonzero = false;
+      for (std::size_t i = 0; i < count; ++i) {
+        const char* from = at != nullptr || cells != nullptr ? adjoint<T>(i) : nullptr;
+        run[i] = from != nullptr ? read_as<T>(from) : 0;
+        is_nonzero = is_nonzero || run[i] != 0;
+      }
+      return is_nonzero;
     }
   };
 
@@ -115,48 +152,73 @@ class Adjoints {
     bool has_any = false;
   };
 
-  enum class Action : std::uint8_t { Check, Add, AddShared, Take };
+  enum class Action : std::uint8_t { Check, Add, AddShared, Take, Read, ReadDense, Write, Detach };
 
   template <Action A>
   struct Cursor : Visitor {
-    explicit Cursor(const Place* first) : place(first) {}
+    static constexpr bool kReads = A == Action::Read || A == Action::ReadDense;
+
+    explicit Cursor(Place* first) : place(first) {}
 
     template <class T>
     void floats(std::size_t count, [[maybe_unused]] T* run) {
-      const Place& here = next(count);
-      if (A == Action::Check || (here.at == nullptr && here.cells == nullptr)) return;
-      for (std::size_t i = 0; i < count; ++i) {
+      Place& here = next(count);
+      if constexpr (kReads) {
+        found_nonzero = here.read(run) || found_nonzero;
+      } else if constexpr (A == Action::Detach) {
+        T* copy = sweep->template allocate_zeros<T>(count);
+        here.read(copy);
+        here = {here.next, count, copy};
+      } else if (A != Action::Check && (here.at != nullptr || here.cells != nullptr)) {
+        change(here, run);
+      }
+    }
+
+    template <class T>
+    void change(const Place& here, T* run) {
+      for (std::size_t i = 0; i < here.count; ++i) {
         char* adjoint = here.adjoint<T>(i);
         if (adjoint == nullptr) continue;
         if constexpr (A == Action::Take) {
           run[i] = read_as<T>(adjoint);
           found_nonzero = found_nonzero || run[i] != 0;
         }
-        write_as<T>(adjoint, A == Action::Take ? 0 : read_as<T>(adjoint) + run[i]);
+        write_as<T>(adjoint, A == Action::Take ? 0 : A == Action::Write ? run[i] : read_as<T>(adjoint) + run[i]);
       }
     }
 
     template <class W>
     void whole(W& value) {
       auto* node = static_cast<Node<W>*>(next(0).at);
-      if (node == nullptr) return;
-      if constexpr (A == Action::Check) {
+      if constexpr (kReads) {
+        const bool is_zero = node == nullptr || node->adjoint.is_null();
+        found_nonzero = found_nonzero || !is_zero;
+        if (!is_zero)
+          value = node->adjoint;
+        else if (A == Action::Read)
+          value = W();
+        else if (!value.is_null() || (node != nullptr && node->size > 0))
+          value = W(node != nullptr ? node->shape : value.shape());
+      } else if (node == nullptr || A == Action::Detach) {
+        return;
+      } else if constexpr (A == Action::Check) {
         WholeTraits<W>::check(value, node->shape);
       } else if constexpr (A == Action::Take) {
         value = node->take();
         found_nonzero = found_nonzero || !value.is_null();
       } else if (!node->is_constant) {
         found_exposed = found_exposed || WholeTraits<W>::is_exposed(value);
-        node->add(A == Action::Add ? std::move(value) : WholeTraits<W>::alias(value));
+        node->add(A != Action::AddShared ? std::move(value) : WholeTraits<W>::alias(value));
       }
     }
 
-    const Place& next(std::size_t count) {
+    Place& next(std::size_t count) {
       require_same_shape(place != nullptr && place->count == count);
       return *std::exchange(place, place->next);
     }
 
-    const Place* place;
+    Place* place;
+    Sweep* sweep = nullptr;
     bool found_nonzero = false;
     bool found_exposed = false;
   };

@@ -16,6 +16,7 @@ inline constexpr bool kIsWritable =
     std::is_lvalue_reference_v<Parameter> && !std::is_const_v<std::remove_reference_t<Parameter>>;
 
 /// Collects the ranges of an object and of all that it owns.
+template <class Ranges>
 class RangeCollector : public Visitor {
  public:
   RangeCollector(Ranges& ranges, bool writes, Range::Owner owner = Range::Owner::Argument)
@@ -94,6 +95,7 @@ class PlainArgument {
       return {erase(std::addressof(held_)), nullptr};
   }
 
+  template <class Ranges>
   static void add_ranges(Ranges& /*ranges*/, bool /*writes*/) {}
   static void open(Sweep& /*sweep*/) {}
   static void close(Sweep& /*sweep*/) {}
@@ -110,8 +112,9 @@ struct ActiveArgument {
 
   Slot slot() const { return {erase(values), shadows}; }
 
+  template <class Ranges>
   void add_ranges(Ranges& ranges, bool writes, Range::Owner owner = Range::Owner::Argument) const {
-    RangeCollector collector(ranges, writes, owner);
+    RangeCollector<Ranges> collector(ranges, writes, owner);
     zip_block(collector, count, values, shadows);
   }
 
@@ -130,6 +133,15 @@ struct ActiveArgument {
   Element* values;
   std::remove_const_t<Element>* shadows;
   std::size_t count;
+};
+
+/// An argument whose shadow is only to be read: a direction, for forward mode.
+template <class T>
+struct DirectedArgument : ActiveArgument<T> {
+  template <class Ranges>
+  void add_ranges(Ranges& ranges, bool /*writes*/) const {
+    ActiveArgument<T>::add_ranges(ranges, false);
+  }
 };
 
 }  // namespace ebb::detail

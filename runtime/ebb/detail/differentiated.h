@@ -46,6 +46,7 @@ struct ScalarArgument {
   explicit ScalarArgument(const Selected<Given>& given) : ScalarArgument(given.argument) {}
 
   Slot slot() { return {&value, &derivative}; }
+  template <class Ranges>
   void add_ranges(Ranges& ranges, bool writes) {
     ActiveArgument<T&>{&value, &derivative, 1}.add_ranges(ranges, writes);
   }
@@ -88,7 +89,10 @@ struct ObjectArgument {
 
   Slot slot() { return {erase(value), std::addressof(derivative)}; }
   ActiveArgument<T&> paired() { return {value, std::addressof(derivative), 1}; }
-  void add_ranges(Ranges& ranges, bool writes) { paired().add_ranges(ranges, writes); }
+  template <class Ranges>
+  void add_ranges(Ranges& ranges, bool writes) {
+    paired().add_ranges(ranges, writes);
+  }
   void open(Sweep& sweep) { paired().open(sweep); }
   static void close(Sweep& /*sweep*/) {}
 

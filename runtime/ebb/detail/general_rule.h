@@ -1,12 +1,11 @@
-// Applies a rule that is not from scalars to a scalar. It is called as it stands, and its pullback is kept on the tape.
+// Applies a rule that is not from scalars to a scalar. It is called as it stands. Its differential is then called at
+// once, or else its pullback is kept on the tape.
 #pragma once
 
-#include <ebb/parameters.h>
-#include <ebb/rule.h>
+#include <ebb/detail/transposed_closure.h>
 #include <ebb/shadow.h>
 
 #include <optional>
-#include <string>
 
 namespace ebb::detail {
 
@@ -18,14 +17,14 @@ struct Passive {
   using Type = T;
 };
 
-/// The pullback returns its derivative.
+/// The closures take and give its derivative.
 template <class T>
 struct Differentiable {
   using Type = T;
 };
 
-/// The rule declares the ranges that it leads to.
-template <class T>
+/// The rule declares the ranges that it leads to. `Pointers` are the offsets of a class's pointers to floating values.
+template <class T, std::size_t... Pointers>
 struct InMemory {
   using Type = T;
 };
@@ -33,13 +32,19 @@ struct InMemory {
 template <class Parameter>
 struct InputsOf {
   using Types = std::tuple<>;
+  template <class Argument>
+  static Types copy(const Argument& /*argument*/) {
+    return {};
+  }
 };
+
 template <class T>
 struct InputsOf<Differentiable<T>> {
   using Types = std::tuple<std::remove_cv_t<std::remove_reference_t<T>>>;
+  static Types copy(const std::remove_reference_t<T>& argument) { return Types(argument); }
 };
 
-/// The adjoints of the scalars that a call passes in registers: the result's first, then one for each operand.
+/// The shadows of the scalars that a call passes in registers: the result's first, then one for each operand.
 inline constexpr std::size_t kSlotBytes = 16;
 
 inline char* new_slots(Sweep& sweep, std::size_t count) {
@@ -49,91 +54,32 @@ inline char* new_slots(Sweep& sweep, std::size_t count) {
   return sweep.allocate_zeros<Adjoint>(count)->bytes;
 }
 
-/// A scalar's derivative may be of any arithmetic type.
-template <class T>
-using Widened = std::conditional_t<std::is_arithmetic_v<T>, double, T>;
-
-template <class Given, class... Inputs>
-inline constexpr bool kAreDerivatives = std::is_void_v<Given> && sizeof...(Inputs) == 0;
-template <class Given, class Input>
-inline constexpr bool kAreDerivatives<Given, Input> = std::is_same_v<Widened<Given>, Widened<Input>>;
-template <template <class...> class List, class... Given, class First, class Second, class... Rest>
-inline constexpr bool kAreDerivatives<List<Given...>, First, Second, Rest...> =
-    std::is_same_v<std::tuple<Widened<Given>...>, std::tuple<Widened<First>, Widened<Second>, Widened<Rest>...>>;
-
-struct NotCallable {};
-
-template <class Pullback, class... Cotangent>
-auto call_pullback(const Pullback& pullback, [[maybe_unused]] Wanted wanted, Cotangent&&... cotangent) {
-  if constexpr (std::is_invocable_v<const Pullback&, Cotangent..., Wanted>)
-    return pullback(std::forward<Cotangent>(cotangent)..., wanted);
-  else if constexpr (std::is_invocable_v<const Pullback&, Cotangent...>)
-    return pullback(std::forward<Cotangent>(cotangent)...);
-  else
-    return NotCallable();
-}
-
-/// Lets the tool check a pullback. `Cotangent` is void where the result has no derivative.
-template <class Made, class Cotangent, class... Inputs>
-struct GeneralRule {
-  template <class Pullback>
-  static auto call(const Pullback& pullback) {
-    if constexpr (std::is_void_v<Cotangent>)
-      return std::common_type<decltype(call_pullback(pullback, Wanted()))>();
-    else
-      return std::common_type<decltype(call_pullback(pullback, Wanted(), std::declval<Cotangent>()))>();
-  }
-  using Given = typename decltype(call(std::declval<const Made&>().pullback))::type;
-  enum : bool { kFits = kAreDerivatives<Given, Inputs...> };
-};
-
-/// The reverse of one call. `Inputs` is a tuple of the types whose derivatives the pullback returns.
-template <class Pullback, class Cotangent, class Inputs>
+/// The reverse of one call. `pull(wanted, cotangents)` takes a tuple of `Outputs` to one of `Inputs`.
+template <class Pull, class Outputs, class Inputs>
 struct RuleCall {
-  static constexpr std::size_t kInputs = std::tuple_size_v<Inputs>;
-  using Blank = std::conditional_t<std::is_void_v<Cotangent>, bool, Cotangent>;
-
-  RuleCall(Pullback&& made, Blank zeros) : pullback(std::move(made)), blank(std::move(zeros)) {}
+  RuleCall(Pull&& made, Outputs zeros) : pull(std::move(made)), blank(std::move(zeros)) {}
 
   void reverse(bool is_last) {
     bool is_needed = false;
     for (DeclaredRange* range = ranges; range != nullptr; range = range->next) is_needed |= range->take();
-    if constexpr (std::is_void_v<Cotangent>) {
-      if (is_needed) pull(std::make_index_sequence<kInputs>());
-    } else {
-      Cotangent cotangent(blank);
-      if (result.take(std::addressof(cotangent)) || is_needed)
-        pull(std::make_index_sequence<kInputs>(), std::move(cotangent));
-    }
-    if (is_last) pullback.reset();
+    Outputs cotangents(blank);
+    if constexpr (std::tuple_size_v<Outputs> > 0) is_needed |= result.take(std::addressof(std::get<0>(cotangents)));
+    if (is_needed) add(std::move(cotangents), std::make_index_sequence<std::tuple_size_v<Inputs>>());
+    if (is_last) pull.reset();
   }
 
-  template <std::size_t... I, class... Given>
-  void pull(std::index_sequence<I...> /*inputs*/, Given&&... cotangent) {
-    const Wanted wanted(((inputs[I].has_any() ? 1ULL << I : 0) | ... | 0ULL));
-    if constexpr (kInputs == 0) {
-      call_pullback(*pullback, wanted, std::forward<Given>(cotangent)...);
-    } else {
-      auto derivatives = call_pullback(*pullback, wanted, std::forward<Given>(cotangent)...);
-      if constexpr (kInputs == 1)
-        add<0>(derivatives);
-      else
-        (add<I>(std::get<I>(derivatives)), ...);
-    }
+  template <std::size_t... I>
+  void add(Outputs cotangents, std::index_sequence<I...> /*inputs*/) {
+    [[maybe_unused]] Inputs derivatives =
+        (*pull)(Wanted(((inputs[I].has_any() ? 1ULL << I : 0) | ... | 0ULL)), std::move(cotangents));
+    ((inputs[I].has_any() && inputs[I].add(std::addressof(std::get<I>(derivatives)))), ...);
     for (DeclaredRange* range = ranges; range != nullptr; range = range->next) range->give();
   }
 
-  template <std::size_t I, class Derivative>
-  void add(Derivative& derivative) const {
-    if (!inputs[I].has_any()) return;
-    auto term = static_cast<std::tuple_element_t<I, Inputs>>(std::move(derivative));
-    inputs[I].add(std::addressof(term));
-  }
-
-  std::optional<Pullback> pullback;
-  Blank blank;
+  std::optional<Pull> pull;
+  Outputs blank;
   Adjoints result;
-  std::array<Adjoints, kInputs> inputs;
+  std::array<Adjoints, std::tuple_size_v<Inputs>> inputs;
   DeclaredRange* ranges = nullptr;
 };
 
@@ -143,7 +89,11 @@ struct Clearer : Visitor {
 
   template <class T>
   void floats(std::size_t count, T* run) {
-    sweep->note([record = sweep->clear(run, static_cast<long>(count * sizeof(T)))] { replay(record); });
+    const auto bytes = static_cast<long>(count * sizeof(T));
+    if (!sweep->is_forward())
+      sweep->note([record = sweep->clear(run, bytes)] { replay(record); });
+    else if (char* shadow = sweep->erase_cells(run, bytes))
+      std::memset(shadow, 0, count * sizeof(T));
   }
   template <class W>
   void whole(W& /*value*/) {}
@@ -151,11 +101,19 @@ struct Clearer : Visitor {
   Sweep* sweep;
 };
 
+template <class T, class = void>
+inline constexpr bool kIsFloatingRange = false;
+template <class T>
+inline constexpr bool kIsFloatingRange<
+    T, std::void_t<decltype(std::declval<const T&>().size()), decltype(*std::declval<const T&>().data())>> =
+    std::is_floating_point_v<std::decay_t<decltype(*std::declval<const T&>().data())>>;
+
 /// One call of a function that has a rule. `Value` is its result, and `Cotangent` that too, or void.
-template <class Value, class Cotangent, class... Parameters>
+template <Flow D, Watch Watched, class Value, class Cotangent, class... Parameters>
 class RuleApplication {
   static constexpr bool kIsInMemory = !std::is_void_v<Value> && !std::is_scalar_v<Value>;
   using Inputs = decltype(std::tuple_cat(std::declval<typename InputsOf<Parameters>::Types>()...));
+  using Outputs = OutputsOf<Cotangent>;
   using Returned = std::conditional_t<kIsInMemory, void, Value>;
 
  public:
@@ -165,6 +123,7 @@ class RuleApplication {
 
   template <class Function, class Rule>
   Returned operator()(Function function, Rule rule, typename Parameters::Type... arguments) {
+    using Made = decltype(rule(std::forward<typename Parameters::Type>(arguments)...));
     operand_ = kIsInMemory ? 1 : 0;
     ((find(Parameters(), arguments), ++operand_), ...);
     if (!is_needed_) {
@@ -175,12 +134,24 @@ class RuleApplication {
         return function(std::forward<typename Parameters::Type>(arguments)...);
       }
     }
-    const Declarations declared(sweep_);
-    auto made = rule(std::forward<typename Parameters::Type>(arguments)...);
+    // The rule may move from its arguments, whose shapes a differential needs.
+    auto shapes = [&] {
+      if constexpr (D == Flow::Forward || !kHasPullback<Made>)
+        return std::tuple_cat(InputsOf<Parameters>::copy(arguments)...);
+      else
+        return std::tuple<>();
+    }();
+    const Declarations declared(sweep_, name_, Watched);
+    Made made = rule(std::forward<typename Parameters::Type>(arguments)...);
     operand_ = kIsInMemory ? 1 : 0;
-    ((check(Parameters(), arguments, declared.first()), ++operand_), ...);
+    ((check(Parameters(), arguments, declared), ++operand_), ...);
+    declared.check_writes();
     if constexpr (kIsInMemory) ::new (result_) Value(std::move(made.value));
-    note(std::move(made.pullback), declared.first());
+    ranges_ = declared.first();
+    if constexpr (D == Flow::Forward)
+      push(made, std::move(shapes), std::make_index_sequence<std::tuple_size_v<Inputs>>());
+    else
+      note(pullback_of(made, std::move(shapes)));
     if constexpr (std::is_scalar_v<Value>) return static_cast<Value>(made.value);
   }
 
@@ -190,8 +161,8 @@ class RuleApplication {
   template <class T, class Argument>
   void find(Passive<T> /*role*/, const Argument& /*argument*/) {}
 
-  template <class T, class Argument>
-  void find(InMemory<T> /*role*/, const Argument& /*argument*/) {
+  template <class T, std::size_t... Pointers, class Argument>
+  void find(InMemory<T, Pointers...> /*role*/, const Argument& /*argument*/) {
     is_needed_ = true;
   }
 
@@ -207,41 +178,117 @@ class RuleApplication {
   }
 
   template <class Role, class Argument>
-  void check(Role /*role*/, const Argument& /*argument*/, const DeclaredRange* /*ranges*/) {}
+  void check(Role /*role*/, const Argument& /*argument*/, const Declarations& /*declared*/) {}
 
   // A range that the rule forgets would lose its derivative in silence.
-  template <class T, class Argument>
-  void check(InMemory<T> /*role*/, [[maybe_unused]] const Argument& argument, const DeclaredRange* ranges) {
+  template <class T, std::size_t... Pointers, class Argument>
+  void check(InMemory<T, Pointers...> /*role*/, const Argument& argument, const Declarations& declared) {
     const void* address = nullptr;
     if constexpr (std::is_floating_point_v<Argument>) {
       address = &argument;
-    } else if constexpr (std::is_pointer_v<Argument> && std::is_floating_point_v<std::remove_pointer_t<Argument>>) {
+    } else if constexpr (std::is_pointer_v<Argument>) {
       if (argument == nullptr) return;
-      address = argument;
+      if constexpr (std::is_floating_point_v<std::remove_pointer_t<Argument>>) address = argument;
     }
     if (!is_active()) return address != nullptr ? sweep_.check_plain(address, address) : void();
-    for (const DeclaredRange* range = ranges; range != nullptr; range = range->next)
-      if (address == nullptr || address_of(address) - range->begin <= range->end - range->begin) return;
-    throw std::logic_error(std::string("ebb: the rule for '") + name_ +
-                           "' declares no range for one of its pointers; use ebb::reads, ebb::writes or ebb::updates");
+    if (!declared.any([&](const auto& range) { return address == nullptr || range.contains(address_of(address)); }))
+      declared.refuse_omission();
+    if constexpr (std::is_pointer_v<Argument>)
+      (check_field(field<const void*>(*argument, Pointers), declared), ...);
+    else if constexpr (kIsFloatingRange<Argument>)
+      check_field(argument.size() > 0 ? argument.data() : nullptr, declared);
+    else
+      (check_field(field<const void*>(argument, Pointers), declared), ...);
   }
 
-  template <class Pullback>
-  void note(Pullback pullback, DeclaredRange* ranges) {
-    using Call = RuleCall<Pullback, Cotangent, Inputs>;
-    Call* call = nullptr;
-    if constexpr (std::is_class_v<Cotangent>) {
-      const Value* value = std::launder(static_cast<Value*>(result_));
-      call = sweep_.make<Call>(std::move(pullback), blank_like(*value));
-      call->result = Adjoints::to_write(sweep_, value);
+  // Any part of the active array that it points into will do.
+  void check_field(const void* pointer, const Declarations& declared) {
+    const std::uintptr_t begin = address_of(pointer);
+    const std::size_t bytes = pointer != nullptr ? sweep_.bytes_after(pointer) : 0;
+    if (bytes > 0 &&
+        !declared.any([&](const auto& range) { return range.contains(begin) || range.begin - begin < bytes; }))
+      declared.refuse_omission();
+  }
+
+  const Value* value() const { return std::launder(static_cast<const Value*>(result_)); }
+
+  Outputs blank_outputs(bool symbolic) const {
+    if constexpr (std::is_class_v<Cotangent>)
+      return Outputs(symbolic ? blank_like(*value()) : zero_like(*value()));
+    else
+      return Outputs();
+  }
+
+  Adjoints find_written() {
+    for (DeclaredRange* range = ranges_; range != nullptr; range = range->next) range->find_written(sweep_);
+    if constexpr (std::is_class_v<Cotangent>) return Adjoints::to_write(sweep_, value());
+    return std::is_void_v<Cotangent> ? Adjoints() : Adjoints(sweep_, slots_);
+  }
+
+  // ---- Reverse mode ----
+
+  template <class Made, class Shapes>
+  auto pullback_of(Made& made, [[maybe_unused]] Shapes shapes) {
+    if constexpr (kHasPullback<Made>) {
+      return [closure = std::move(made.pullback)](Wanted wanted, Outputs cotangents) {
+        return apply_closure<Inputs>(closure, wanted, std::move(cotangents));
+      };
     } else {
-      call = sweep_.make<Call>(std::move(pullback), typename Call::Blank());
-      if constexpr (!std::is_void_v<Cotangent>) call->result = Adjoints(sweep_, slots_);
+      TransposedClosure<decltype(Made::differential), Inputs, Outputs> transposed{std::move(made.differential),
+                                                                                  {std::move(shapes), ranges_, false},
+                                                                                  {blank_outputs(false), ranges_, true},
+                                                                                  name_,
+                                                                                  "with_pullback"};
+      return [closure = std::move(transposed)](Wanted /*wanted*/, const Outputs& cotangents) {
+        return closure(cotangents);
+      };
     }
+  }
+
+  template <class Pull>
+  void note(Pull pull) {
+    auto* call = sweep_.make<RuleCall<Pull, Outputs, Inputs>>(std::move(pull), blank_outputs(true));
+    call->result = find_written();
     call->inputs = inputs_;
-    call->ranges = ranges;
-    for (DeclaredRange* range = ranges; range != nullptr; range = range->next) range->find_written(sweep_);
+    call->ranges = ranges_;
     sweep_.note([call, is_last = sweep_.is_reversed_once()] { call->reverse(is_last); });
+  }
+
+  // ---- Forward mode ----
+
+  /// Replaces a copy of an argument by its tangent. Gives false if that is zero.
+  template <bool Dense, class T>
+  static bool read_tangent(const Adjoints& found, T& object) {
+    if (found.has_any()) return found.read<Dense>(std::addressof(object));
+    set_to_zero(object, /*symbolic=*/!Dense);
+    return false;
+  }
+
+  template <class Made, std::size_t... I>
+  void push(Made& made, Inputs tangents, std::index_sequence<I...> /*inputs*/) {
+    constexpr bool kIsDense = [] {
+      if constexpr (kHasDifferential<Made>) return !kTakesWanted<decltype(Made::differential), Inputs>;
+      return true;
+    }();
+    const auto wanted = ((read_tangent<kIsDense>(inputs_[I], std::get<I>(tangents)) ? 1ULL << I : 0) | ... | 0ULL);
+    bool is_needed = wanted != 0;
+    for (const DeclaredRange* range = ranges_; range != nullptr; range = range->next) is_needed |= range->has_tangent;
+    Outputs outputs = is_needed ? differentiate(made, Wanted(wanted), std::move(tangents)) : blank_outputs(true);
+    [[maybe_unused]] const Adjoints result = find_written();
+    if constexpr (!std::is_void_v<Cotangent>) result.write(std::addressof(std::get<0>(outputs)));
+    for (DeclaredRange* range = ranges_; range != nullptr; range = range->next) range->push();
+  }
+
+  template <class Made>
+  Outputs differentiate(Made& made, [[maybe_unused]] Wanted wanted, Inputs tangents) {
+    if constexpr (kHasDifferential<Made>)
+      return apply_closure<Outputs>(made.differential, wanted, std::move(tangents));
+    else
+      return TransposedClosure<decltype(Made::pullback), Outputs, Inputs>{std::move(made.pullback),
+                                                                          {blank_outputs(false), ranges_, true},
+                                                                          {tangents, ranges_, false},
+                                                                          name_,
+                                                                          "with_differential"}(tangents);
   }
 
   Sweep& sweep_;
@@ -250,6 +297,7 @@ class RuleApplication {
   unsigned long active_;
   const char* name_;
   std::array<Adjoints, std::tuple_size_v<Inputs>> inputs_;
+  DeclaredRange* ranges_ = nullptr;
   std::size_t input_ = 0;
   unsigned operand_ = 0;
   bool is_needed_ = false;

@@ -98,7 +98,7 @@ void destroy(void* object) {
 
 /// Gives an object's memory back to the pool, whose buffers are zero.
 inline void release_zeroed(Sweep& sweep, void* object, long bytes) {
-  fill_bytes(object, 0, bytes);
+  if (!sweep.is_forward()) fill_bytes(object, 0, bytes);
   sweep.release_shadow(object);
 }
 
@@ -158,6 +158,18 @@ EBB_INLINE T times(T adjoint, T partial) {
 template <class T, IfFloating<T> = true>
 EBB_INLINE T over(T adjoint, T divisor) {
   return adjoint / (adjoint != 0 ? divisor : 1);
+}
+
+/// A tangent or an adjoint for each of kDirections directions.
+template <class T>
+using Directions = Pack<T, (EBB_VECTOR_BYTES < 64 ? 8 : 16), (EBB_VECTOR_BYTES < 32 ? 2 : 1)>;
+
+template <class T>
+EBB_INLINE bool is_nonzero(const Directions<T>& adjoints) {
+  static_assert(sizeof(adjoints) == kDirections * sizeof(T));
+  bool any = false;
+  EBB_UNROLLED for (int lane = 0; lane < kDirections; ++lane) any |= adjoints[lane] != 0;
+  return any;
 }
 
 }  // namespace ebb::detail

@@ -12,9 +12,32 @@
 
 namespace ebb::detail {
 
-// These two are explained, in the same order, in the tool's ir/module.h.
+// The roles, and the two reverse modes, are explained in the tool's ir/module.h. Its frontend/requests.cpp decodes all
+// of these.
 enum class Role : std::uint8_t { Plain, Constant, Input, Result, Active };
-enum class Mode : std::uint8_t { Joint, Split };
+enum class Mode : std::uint8_t { Joint, Split, Forward };
+
+// The options of a request. A function is repeatable if it changes nothing but its active arguments, and detached if
+// copies of its arguments hold all that it reads.
+inline constexpr unsigned kHasRegions = 1;
+inline constexpr unsigned kWide = 2;  ///< Takes kDirections at once, if it can.
+inline constexpr unsigned kIfRepeatable = 4;
+inline constexpr unsigned kUnlessRepeatable = 8;
+inline constexpr unsigned kIfDetached = 16;
+inline constexpr unsigned kIfDifferentiable = 32;  ///< Declined, and no error, if there is no derivative in this mode.
+
+inline constexpr int kDirections = 4;
+
+// What is known of a request that is made within a function that is being differentiated.
+inline constexpr unsigned kIsNested = 1;
+inline constexpr unsigned kLooksUp = 2;  ///< It needs the ranges of its arguments.
+inline constexpr unsigned kWrites = 4;
+
+/// Zero as compiled. The tool puts the truth in its place where it differentiates the caller.
+template <class Key>
+unsigned nesting_of(Key* /*key*/) {
+  return 0;
+}
 
 /// One parameter of a request. `T` is a reference or a pointer. A derivative that is returned by value must not share
 /// storage with its argument, which the tool checks.
@@ -71,7 +94,7 @@ decltype(auto) call_method(Object&& object, Arguments&&... arguments) {
 namespace {  // NOLINT(*-anonymous-namespace-in-header, google-build-namespaces)
 
 /// The tool differentiates `call`, so arguments convert just as they do in a plain call.
-template <Mode M, auto F, bool HasRegions, class... Passes>
+template <Mode M, auto F, unsigned Options, class... Passes>
 struct Request {
   using Result = ResultOf<F>;
 
@@ -97,6 +120,11 @@ struct Request {
 template <class Request>
 struct Reverse {};
 
+/// The key of the number of directions that a request takes at once, which is zero if it has been declined. Each of its
+/// shadows has that many values, side by side, for each value of its object.
+template <class Request>
+struct Width {};
+
 /// What generated code is given for the result, and then for each argument.
 struct Slot {
   void* value;
@@ -109,16 +137,14 @@ void* erase(T* pointer) {
 }
 
 /// Where the result is constructed, and its shadow.
-template <class T>
+template <class T, class = void>
 class ResultSlot {
  public:
   Slot slot() { return {value_, shadow_}; }
   T& value() { return *std::launder(reinterpret_cast<T*>(value_)); }
 
   template <class Seed>
-  void seed(Seed adjoint) {
-    if constexpr (std::is_floating_point_v<T>) write_as(shadow_, static_cast<T>(adjoint));
-  }
+  static void seed(Seed /*adjoint*/) {}
 
   T take() {
     T result(std::move(value()));
@@ -129,6 +155,23 @@ class ResultSlot {
  private:
   alignas(T) char value_[sizeof(T)];
   alignas(T) char shadow_[sizeof(T)] = {};
+};
+
+template <class T>
+class ResultSlot<T, std::enable_if_t<std::is_arithmetic_v<T>>> {
+ public:
+  Slot slot() { return {&value_, &shadow_}; }
+  T shadow() const { return shadow_; }
+  T take() const { return value_; }
+
+  template <class Seed>
+  void seed(Seed adjoint) {
+    if constexpr (std::is_floating_point_v<T>) shadow_ = static_cast<T>(adjoint);
+  }
+
+ private:
+  T value_ = 0;
+  T shadow_ = 0;
 };
 
 template <>
@@ -144,16 +187,35 @@ class ResultSlot<void> {
 struct Records {
   void* function = nullptr;
   void* arguments = nullptr;  ///< Replayed after the function's.
+  bool is_nested = false;     ///< They are then laid out differently.
 };
+
+/// Whether a result may take over storage of the arguments, where its shadows must then be found.
+template <class T>
+inline constexpr bool kOwnsStorage = std::is_class_v<T> && !std::is_trivially_copyable_v<T> && !kIsWhole<T>;
 
 /// Runs the forward sweep, and in Joint mode the reverse one too.
 /// Each argument has `Pass`, `slot()`, `add_ranges(ranges, writes)`, and for whole values `open` and `close`.
-template <Mode M, auto F, class Regions, class... Arguments>
+template <Mode M, auto F, unsigned Options = 0, class Regions, class... Arguments>
 static Records run(Sweep& sweep, Slot result, Regions& regions, Arguments&... arguments) {
+  using Key = Request<M, F, Options | (std::tuple_size_v<Regions> > 0 ? kHasRegions : 0), typename Arguments::Pass...>;
+  constexpr bool kKeepsResult = M == Mode::Split ? std::is_class_v<ResultOf<F>> && !kIsWhole<ResultOf<F>>
+                                                 : M == Mode::Forward && kOwnsStorage<ResultOf<F>>;
+  const unsigned nesting = nesting_of(static_cast<Key*>(nullptr));
   auto for_each = [&](auto action) {
     (action(arguments), ...);
     std::apply([&](const auto&... region) { (action(region), ...); }, regions);
   };
+  const Slot slots[] = {result, arguments.slot()...};
+  const Slot* first = slots;
+  // The tool must see all that happens to the shadows, so nothing is left for the sweep to call.
+  if ((nesting & kIsNested) != 0) {
+    if (kKeepsResult || (nesting & kLooksUp) != 0)
+      for_each([&](auto& argument) { argument.add_ranges(sweep, kKeepsResult || (nesting & kWrites) != 0); });
+    if constexpr (kKeepsResult) sweep.open_for_writing();
+    return {late<void*>(static_cast<Key*>(nullptr), sweep, first), nullptr, true};
+  }
+
   using ForEach = decltype(for_each);
   sweep.set_arguments(
       [](void* erased, Ranges& ranges, bool writes) {
@@ -165,17 +227,23 @@ static Records run(Sweep& sweep, Slot result, Regions& regions, Arguments&... ar
       &for_each);
   for_each([&](auto& argument) { argument.open(sweep); });
   Records records{nullptr, sweep.take_record()};
-
-  const Slot slots[] = {result, arguments.slot()...};
-  const Slot* first = slots;
-  using Key = Request<M, F, (std::tuple_size_v<Regions> > 0), typename Arguments::Pass...>;
   if constexpr (M == Mode::Joint) sweep.begin_reversing();
-  // A result that is not a scalar may take over storage of the arguments, where its adjoints must then be found.
-  if constexpr (M == Mode::Split && std::is_class_v<ResultOf<F>> && !kIsWhole<ResultOf<F>>) sweep.open_for_writing();
+  if constexpr (kKeepsResult) sweep.open_for_writing();
   records.function = late<void*>(static_cast<Key*>(nullptr), sweep, first);
   if constexpr (M == Mode::Joint) replay(records.arguments);
   sweep.end_reversing();
   return records;
+}
+
+/// Runs the reverse sweep of a Split request.
+template <class Key>
+static void pull_back(Sweep& sweep, Records& records) {
+  const bool is_nested = (nesting_of(static_cast<Key*>(nullptr)) & kIsNested) != 0;
+  if (!is_nested) sweep.begin_reversing();
+  late<void>(static_cast<Reverse<Key>*>(nullptr), sweep, records.function);
+  if (is_nested) return;
+  replay(records.arguments);
+  sweep.end_reversing();
 }
 
 }  // namespace ebb::detail

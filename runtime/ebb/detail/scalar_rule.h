@@ -19,10 +19,28 @@ inline constexpr bool
         kIsDerivativeList<std::decay_t<std::invoke_result_t<const Pullback&, Value>>, Count>;
 
 template <class Made, class Value, class... Inputs>
+constexpr bool pullback_fits() {
+  if constexpr (kHasPullback<Made>) return kIsPullback<decltype(Made::pullback), Value, sizeof...(Inputs)>;
+  return true;
+}
+
+template <class Made, class Value, class... Inputs>
+constexpr bool differential_fits() {
+  if constexpr (kHasDifferential<Made>)
+    return std::is_invocable_r_v<Value, const decltype(Made::differential)&, Inputs...>;
+  return true;
+}
+
+template <class Made, class Value, class... Inputs>
 struct ScalarRule {
-  enum : bool { kFits = kIsPullback<decltype(Made::pullback), Value, sizeof...(Inputs)> };
+  enum : bool {
+    kPullbackFits = pullback_fits<Made, Value, Inputs...>(),
+    kDifferentialFits = differential_fits<Made, Value, Inputs...>(),
+  };
 
   static Value value(const Made& made) { return static_cast<Value>(made.value); }
+
+  static Value push(const Made& made, Inputs... tangents) { return static_cast<Value>(made.differential(tangents...)); }
 
   static void pull(const Made& made, Value cotangent, Inputs*... derivatives) {
     unpack(made.pullback(cotangent), std::index_sequence_for<Inputs...>(), derivatives...);

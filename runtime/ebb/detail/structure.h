@@ -27,6 +27,10 @@ struct Visitor {
   /// Called before a vector is visited.
   template <class... T>
   void growable(T&... /*vectors*/) {}
+
+  /// Called before the sizes of vectors are compared.
+  template <class... T>
+  void reshape(T&... /*vectors*/) {}
 };
 
 /// The key of a request to walk a class.
@@ -52,6 +56,12 @@ inline void require_same_shape(bool is_same) {
 
 template <class Visit, class T, class... Others>
 void zip(Visit& visit, const T& object, const Others&... others);
+
+/// What `late` comes to for a class. The tool lowers this in its place, where a walk is itself differentiated.
+template <class Result, class Key, class... Arguments>
+Result answered(Key* key, Arguments&... arguments) {
+  return answer(key, arguments...);
+}
 
 template <class T>
 T* writable(const T* pointer) {
@@ -85,6 +95,7 @@ void zip(Visit& visit, const T& object, const Others&... others) {
   } else if constexpr (kIsArray<T>) {
     zip_array(visit, std::size(object), std::data(object), std::data(others)...);
   } else if constexpr (kIsVector<T>) {
+    visit.reshape(*writable(&object), *writable(&others)...);
     require_same_shape(((object.size() == others.size()) && ...));
     if constexpr (kMayHoldFloats<typename T::value_type>) visit.growable(*writable(&object), *writable(&others)...);
     zip_block(visit, object.size(), object.data(), others.data()...);

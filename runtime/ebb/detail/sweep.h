@@ -12,6 +12,9 @@
 
 namespace ebb::detail {
 
+/// In forward mode, shadows hold tangents. They are used at once, where a reverse sweep would note a step for later.
+enum class Flow : std::uint8_t { Reverse, Forward };
+
 class Sweep {
  public:
   /// Adds the ranges of the arguments. Called at most once, and only if an address is looked up.
@@ -19,7 +22,7 @@ class Sweep {
   /// Seeds the final values of the whole arguments that the function has changed.
   using Closer = void (*)(void* arguments, Sweep& sweep);
 
-  Sweep() = default;
+  explicit Sweep(Flow flow = Flow::Reverse) noexcept : flow_(flow) {}
   Sweep(const Sweep&) = delete;
   Sweep& operator=(const Sweep&) = delete;
   ~Sweep() {
@@ -31,6 +34,18 @@ class Sweep {
     closer_ = closer;
     arguments_ = arguments;
   }
+
+  /// In place of set_arguments(), for a sweep that is itself differentiated: they are added one by one, and then
+  /// opened.
+  void add_argument(const Range& range) { workspace().ranges.add_argument(range); }
+
+  /// Promises that these are all the arguments' ranges, and that none of them or of their shadows overlap.
+  void trust(const Range* ranges, std::size_t count) {
+    trusted_ = ranges;
+    trusted_count_ = count;
+  }
+
+  bool is_forward() const { return flow_ == Flow::Forward; }
 
   /// Between these, an exception may leave adjoints in the pool.
   void begin_reversing() { reversing_ = true; }
@@ -116,11 +131,19 @@ class Sweep {
 
   // ---- Buffers beside objects ----
 
-  char* allocate_shadow(long bytes) { return workspace().shadows.allocate(static_cast<std::size_t>(bytes)); }
+  char* allocate_shadow(long bytes) {
+    const auto size = static_cast<std::size_t>(bytes);
+    if (is_forward()) return static_cast<char*>(std::memset(allocate_buffer(bytes), 0, size));
+    return workspace().shadows.allocate(size);
+  }
 
   void release_shadow(void* shadow) {
-    if (shadow != nullptr) workspace_->shadows.release(static_cast<char*>(shadow));
+    if (shadow != nullptr)
+      (is_forward() ? workspace_->buffers : workspace_->shadows).release(static_cast<char*>(shadow));
   }
+
+  /// Memory with any contents, which lasts until the sweep ends. It never shares an address with a cell.
+  char* allocate_buffer(long bytes) { return workspace().buffers.allocate(static_cast<std::size_t>(bytes)); }
 
   /// Lets an object be found by address. With a null shadow, its adjoints are in cells.
   void adopt(void* object, long bytes, void* shadow, std::size_t element = 0) {
@@ -135,8 +158,8 @@ class Sweep {
     const Range range = ranges().remove(address_of(object));
     workspace_->cells.erase(range.begin, range.end);
     if (range.owner == Range::Owner::Function) return range.shadow;
-    if (std::any_of(range.shadow, range.shadow_at(range.end), [](char byte) { return byte != 0; }) &&
-        range.element != 0)
+    if (!is_forward() && range.element != 0 &&
+        std::any_of(range.shadow, range.shadow_at(range.end), [](char byte) { return byte != 0; }))
       throw std::invalid_argument(
           "ebb: the function reallocates an active argument whose shadow is not zero; size it before the call");
     return nullptr;
@@ -145,6 +168,19 @@ class Sweep {
   void release(void* object) { release_shadow(forget(object)); }
 
   char* find(void* address) { return ranges().find(address_of(address)).shadow_at(address_of(address)); }
+
+  /// Where shadows are `width` times as large as their objects.
+  char* find(void* address, long width) {
+    const Range& range = ranges().find(address_of(address));
+    return range.shadow != nullptr ? range.shadow + static_cast<long>(address_of(address) - range.begin) * width
+                                   : nullptr;
+  }
+
+  /// The bytes from the address to the end of its object, or zero if that has no buffer.
+  std::size_t bytes_after(const void* address) {
+    const Range& range = ranges().find(address_of(address));
+    return range.shadow != nullptr ? range.end - address_of(address) : 0;
+  }
 
   /// The shadow of all these bytes, if they have one in common.
   char* find_run(const void* first, std::size_t bytes) {
@@ -155,15 +191,18 @@ class Sweep {
   // ---- Checks that only the run can make ----
 
   void open_for_writing() {
-    if (!is_open_) open(true);
+    is_written_ = true;
+    if (!is_open_ && trusted_ == nullptr) open(true);
   }
+
+  /// Whether the function may have changed its arguments.
+  bool is_written() const { return is_written_; }
 
   void check_plain(const void* one_end, const void* other_end) {
     const auto [first, last] = std::minmax({address_of(one_end), address_of(other_end)});
-    if (ranges().overlaps_argument(first, last))
-      throw std::invalid_argument(
-          "ebb: the function reaches the memory of an active argument through a plain argument or a "
-          "global; pass that as active too, or declare it with ebb::region");
+    bool overlaps = trusted_ == nullptr && ranges().overlaps_argument(first, last);
+    for (std::size_t i = 0; i < trusted_count_; ++i) overlaps |= trusted_[i].begin <= last && first < trusted_[i].end;
+    if (overlaps) refuse_plain();
   }
 
   void require_constant_globals() {
@@ -178,21 +217,36 @@ class Sweep {
   /// The adjoint of the value at the address. Null for a constant.
   char* adjoint_of(const void* address, std::size_t size) { return active_adjoint(address_of(address), size); }
 
-  /// As adjoint_of(), but that of a constant is one which nothing reads.
+  /// As adjoint_of(), but a constant has an adjoint that nothing reads, or a tangent that is zero.
   template <class T>
   char* cell_to_read(const void* address) {
     char* shadow = active_adjoint(address_of(address), sizeof(T));
-    return shadow != nullptr ? shadow : reinterpret_cast<char*>(&unread<T>());
+    static const T kZero = 0;
+    if (shadow != nullptr) return shadow;
+    return reinterpret_cast<char*>(is_forward() ? const_cast<T*>(&kZero) : &unread<T>());
   }
 
   /// The adjoint of the value that has just been stored at the address.
   template <class T>
   char* cell_to_write(void* address) {
     char* shadow = find(address);
-    return shadow != nullptr ? shadow : new_cell(address_of(address), address, sizeof(T));
+    if (shadow != nullptr) return shadow;
+    // Nothing needs an old tangent, so its cell is used again.
+    const CellEntry* old = is_forward() ? workspace_->cells.find(address_of(address)) : nullptr;
+    if (old == nullptr || old->size != sizeof(T) || old->phase != address_of(address) % Cells::kGranule)
+      return new_cell(address_of(address), address, sizeof(T));
+    std::memcpy(old->cell + sizeof(T), address, sizeof(T));
+    return old->cell;
   }
 
-  // Each of these comes before the operation on the program's memory, and gives a record for replay().
+  /// Ends the cells in these bytes. Gives their buffer, if they have one, for the caller to clear.
+  char* erase_cells(void* to, long bytes) {
+    char* shadow = find(to);
+    workspace_->cells.erase(address_of(to), address_of(to) + static_cast<std::size_t>(bytes));
+    return shadow;
+  }
+
+  // Each of these comes before the operation on the program's memory, and gives a record for replay() or push().
 
   char* clear(void* to, long bytes) {
     Transfer* record = new_transfer(0);
@@ -241,6 +295,12 @@ class Sweep {
   Workspace& workspace() {
     if (workspace_ == nullptr) workspace_ = SpareWorkspaces::take();
     return *workspace_;
+  }
+
+  [[noreturn, gnu::noinline]] static void refuse_plain() {
+    throw std::invalid_argument(
+        "ebb: the function reaches the memory of an active argument through a plain argument or a "
+        "global; pass that as active too, or declare it with ebb::region");
   }
 
   Ranges& ranges() {
@@ -313,9 +373,8 @@ class Sweep {
   }
 
   void overwrite(Transfer& record, void* to, std::size_t bytes) {
-    record.overwritten = find(to);
+    record.overwritten = erase_cells(to, static_cast<long>(bytes));
     record.bytes = bytes;
-    workspace_->cells.erase(address_of(to), address_of(to) + bytes);
   }
 
   char* complete(Transfer& record, void* to, void* from) {
@@ -341,7 +400,11 @@ class Sweep {
   Opener opener_ = nullptr;
   Closer closer_ = nullptr;
   void* arguments_ = nullptr;
+  const Range* trusted_ = nullptr;
+  std::size_t trusted_count_ = 0;
+  Flow flow_;
   bool is_open_ = false;
+  bool is_written_ = false;
   bool reversing_ = false;
   std::tuple<float, double, long double> unread_;
 };

@@ -1,4 +1,4 @@
-// The transposes of copies of memory.
+// What copies of memory do to shadows.
 #pragma once
 
 #include <cstddef>
@@ -111,5 +111,18 @@ struct alignas(long double) Transfer : Replayable {
     write_as<T>(move.from, read_as<T>(move.from) + read_as<T>(&move.adjoint));
   }
 };
+
+/// Makes a Transfer's moves, in forward mode.
+inline void push(void* record) {
+  auto& self = *static_cast<Transfer*>(record);
+  Transfer::Move* const end = self.moves() + self.count;
+  for (Transfer::Move* move = self.moves(); move != end; ++move) {
+    std::memset(&move->adjoint, 0, sizeof move->adjoint);
+    if (move->from != nullptr) std::memcpy(&move->adjoint, move->from, move->size);
+  }
+  if (self.overwritten != nullptr) std::memset(self.overwritten, 0, self.bytes);
+  for (const Transfer::Move* move = self.moves(); move != end; ++move)
+    std::memcpy(move->to, &move->adjoint, move->size);
+}
 
 }  // namespace ebb::detail

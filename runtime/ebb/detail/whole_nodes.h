@@ -2,6 +2,7 @@
 //
 // A value that is made in a sweep has a node, which its copies share. One whose elements have been handed out for
 // writing keeps its adjoint beside them, and each use of it as a whole takes a snapshot, which is a node of its own.
+// In forward mode, what is called an adjoint here is the tangent.
 #pragma once
 
 #include <ebb/detail/sweep.h>
@@ -75,6 +76,10 @@ Node<W>* node_to_read(Sweep& sweep, const W& object) {
   if (node == nullptr || node->is_constant) return nullptr;
   if (!node->is_open) return node;
   auto* snapshot = sweep.make<Node<W>>(object);
+  if (sweep.is_forward()) {
+    snapshot->add(WholeTraits<W>::from_elements(node->shape, node->shadow));
+    return snapshot;
+  }
   sweep.note([node, snapshot] {
     const W adjoint = snapshot->take();
     for (std::size_t i = 0; i < adjoint.size(); ++i) node->shadow[i] += adjoint.data()[i];
@@ -90,7 +95,8 @@ Node<W>* node_to_write(Sweep& sweep, W& object) {
   return node;
 }
 
-/// Lets the elements be found by address. In reverse, their adjoints are handed to `source`, if there is one.
+/// Lets the elements be found by address. They take their tangents from `source`, if there is one, or hand it their
+/// adjoints.
 template <class W>
 void open_elements(Sweep& sweep, Node<W>& node, W elements, Node<W>* source) {
   using Element = typename W::value_type;
@@ -98,6 +104,11 @@ void open_elements(Sweep& sweep, Node<W>& node, W elements, Node<W>* source) {
   node.shadow = sweep.allocate_zeros<Element>(node.size);
   sweep.adopt(const_cast<Element*>(std::as_const(node.elements).data()), static_cast<long>(node.size * sizeof(Element)),
               node.shadow, sizeof(Element));
+  if (sweep.is_forward()) {
+    if (source != nullptr && !source->adjoint.is_null())
+      std::copy_n(std::as_const(source->adjoint).data(), node.size, node.shadow);
+    return;
+  }
   sweep.note([opened = &node, source] {
     if (source != nullptr) source->add(WholeTraits<W>::from_elements(opened->shape, opened->shadow));
     std::fill_n(opened->shadow, opened->size, Element{0});
@@ -163,7 +174,7 @@ W& assign_whole(Sweep& sweep, unsigned long active, W& to, From&& from) {
 
 // ---- Arguments ----
 
-/// Gives a whole argument a node, whose adjoint is added to the shadow after the reverse sweep.
+/// Gives a whole argument a node, whose tangent is the shadow, or whose adjoint is added to it after the reverse sweep.
 template <class W>
 void open_argument(Sweep& sweep, const W& value, W& shadow, bool is_constant) {
   WholeTraits<W>::check(shadow, value.shape());
@@ -175,6 +186,7 @@ void open_argument(Sweep& sweep, const W& value, W& shadow, bool is_constant) {
   auto* node = sweep.make<Node<W>>(value);
   node->argument_shadow = std::addressof(shadow);
   if (!is_constant) bind_node(sweep, value, node);
+  if (sweep.is_forward()) return node->add(shadow);
   sweep.note([node] {
     W& target = *node->argument_shadow;
     WholeTraits<W>::add(target, node->take());

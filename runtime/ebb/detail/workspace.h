@@ -12,6 +12,7 @@ namespace ebb::detail {
 struct Workspace {
   Tape tape;
   ShadowPool shadows;
+  ShadowPool buffers;  ///< Unlike shadows, these are not kept zero.
   Ranges ranges;
   Cells cells;
   std::unordered_map<const void*, void*> bindings;  ///< Of whole values, by address.
@@ -26,12 +27,15 @@ class SpareWorkspaces {
 
   static void give_back(Workspace* workspace) noexcept {
     static thread_local const SpareWorkspaces at_thread_exit;
-    if (ended || count == kMostKept || workspace->tape.capacity() + workspace->shadows.capacity() > kLargestKept) {
+    const std::size_t bytes =
+        workspace->tape.capacity() + workspace->shadows.capacity() + workspace->buffers.capacity();
+    if (ended || count == kMostKept || bytes > kLargestKept) {
       delete workspace;
       return;
     }
     workspace->tape.rewind(nullptr);
     workspace->shadows.release_all();
+    workspace->buffers.release_all();
     workspace->ranges.clear();
     workspace->cells.clear();
     if (!workspace->bindings.empty()) workspace->bindings.clear();

@@ -19,7 +19,7 @@ class Lowering {
   Lowering(Importer& importer, ir::Function& function, const clang::FunctionDecl& definition);
 
   void function_body();
-  void rule_body(const Rule& rule, const Signature& signature);
+  void rule_body(const Rule& rule, const Signature& signature, bool differential);
 
  private:
   using Expr = clang::Expr;
@@ -185,6 +185,8 @@ class Lowering {
   Value* argument(const Expr* expression, QualType parameter);
   Value* call_function(const clang::FunctionDecl& callee, llvm::ArrayRef<Value*> arguments, Value* result = nullptr);
   Value* call_with_rule(const clang::FunctionDecl& callee, const Rule& rule, ir::Values arguments);
+  ir::Block* pullback_block(const Rule& rule, Value* made, llvm::ArrayRef<Value*> inputs, std::int64_t refused);
+  ir::Block* differential_block(const Rule& rule, Value* made, llvm::ArrayRef<Value*> inputs, std::int64_t refused);
   Value* emit_call(const ir::Function& callee, llvm::ArrayRef<Value*> arguments, Value* result);
 
   // ---- dispatch.cpp ----

@@ -1,6 +1,6 @@
 // A scalar rule as a function of the IR:
 //   made = rule(constants(arguments))
-//   return Custom(made.value, arguments) { (v) yield made.pullback(v) }
+//   return Custom(made.value, arguments) { (v) yield made.pullback(v) }, or { (t...) yield made.differential(t...) }
 // Inlining then dissolves the closure, so that the rule costs what its arithmetic costs.
 #include "frontend/lower/lowering.h"
 #include "frontend/types.h"
@@ -26,10 +26,40 @@ Speller::Text result_type(Speller& speller, const FunctionDecl& function) {
 }  // namespace
 
 void lower_rule(Importer& importer, const Rule& rule, const Signature& signature, ir::Function& wrapper) {
-  Lowering(importer, wrapper, *rule.function).rule_body(rule, signature);
+  const Rule& forward = rule.in_forward_mode();
+  if (rule.has_pullback && forward.has_differential) {
+    ir::Function& twin = importer.program().add(wrapper);
+    wrapper.twin = &twin;
+    Lowering(importer, twin, *forward.function).rule_body(forward, signature, /*differential=*/true);
+  }
+  Lowering(importer, wrapper, *rule.function).rule_body(rule, signature, !rule.has_pullback);
 }
 
-void Lowering::rule_body(const Rule& rule, const Signature& signature) {
+// A refused input has a place in the block, but none in the closure.
+ir::Block* Lowering::pullback_block(const Rule& rule, Value* made, llvm::ArrayRef<Value*> inputs,
+                                    std::int64_t refused) {
+  ir::Values outputs{made, b_.open({function_.results.front()})->arguments.front()};
+  const auto is_refused = [&](std::size_t i) { return (refused >> (i + 1) & 1) != 0; };
+  for (const auto [i, input] : llvm::enumerate(inputs))
+    if (!is_refused(i)) outputs.push_back(b_.local(input->type.size(), input->type.size()));
+  call_function(*rule.pull, outputs);
+  ir::Values derivatives;
+  auto* output = outputs.begin() + 2;
+  for (const auto [i, input] : llvm::enumerate(inputs))
+    derivatives.push_back(is_refused(i) ? b_.zero(input->type) : b_.load(input->type, *output++));
+  return b_.close(derivatives);
+}
+
+ir::Block* Lowering::differential_block(const Rule& rule, Value* made, llvm::ArrayRef<Value*> inputs,
+                                        std::int64_t refused) {
+  ir::Values passed{made};
+  for (const auto [i, tangent] : llvm::enumerate(b_.open(ir::types_of(inputs))->arguments))
+    if ((refused >> (i + 1) & 1) == 0) passed.push_back(tangent);
+  Value* tangent = call_function(*rule.push, passed);
+  return b_.close({tangent});
+}
+
+void Lowering::rule_body(const Rule& rule, const Signature& signature, bool differential) {
   const ir::Type value_type = function_.results.front();
   Value* result = nullptr;
   {
@@ -41,7 +71,7 @@ void Lowering::rule_body(const Rule& rule, const Signature& signature) {
          llvm::zip_equal(rule.parameters, b_.parameters(), signature.parameters, rule.function->parameters())) {
       if (role == Rule::Parameter::Refused) attributes.size |= std::int64_t{1} << operands.size();
       if (role != Rule::Parameter::Passive) operands.push_back(given);
-      Value* constant = b_.make(ir::Kind::Detach, given->type, {given});
+      Value* constant = b_.make(ir::Kind::Detach, given->type, {given}, {.exact = role != Rule::Parameter::Passive});
       if (parameter->getType()->isReferenceType() && !type->isReferenceType() && scalar_type(context_, type)) {
         const Place holder{allocate(scope, type), type};
         write(holder, constant);
@@ -68,19 +98,12 @@ void Lowering::rule_body(const Rule& rule, const Signature& signature) {
     }
     operands.front() = call_function(*rule.value, {made});
 
-    Value* cotangent = b_.open({value_type})->arguments.front();
-    ir::Values outputs{made, cotangent};
-    for (const auto [i, input] : llvm::enumerate(operands))
-      if (i > 0 && (attributes.size >> i & 1) == 0) outputs.push_back(b_.local(input->type.size(), input->type.size()));
-    call_function(*rule.pull, outputs);
-    ir::Values derivatives;
-    auto* output = outputs.begin() + 2;
-    for (const auto [i, input] : llvm::enumerate(operands))
-      if (i > 0)
-        derivatives.push_back((attributes.size >> i & 1) != 0 ? b_.zero(input->type) : b_.load(input->type, *output++));
-    ir::Block* pullback = b_.close(derivatives);
+    const auto inputs = llvm::ArrayRef(operands).drop_front();
+    ir::Block* closure = differential ? differential_block(rule, made, inputs, attributes.size)
+                                      : pullback_block(rule, made, inputs, attributes.size);
     attributes.text = name_;
-    result = b_.append(ir::Kind::Custom, {value_type}, operands, attributes, {pullback})->result();
+    attributes.differential = differential;
+    result = b_.append(ir::Kind::Custom, {value_type}, operands, attributes, {closure})->result();
   }
   finish({result});
 }

@@ -1,0 +1,124 @@
+#include "frontend/requests.h"
+
+#include "frontend/importer.h"
+#include "frontend/structure.h"
+#include "frontend/types.h"
+
+namespace ebb::frontend {
+namespace {
+
+using namespace clang;
+
+// As in the runtime's request.h.
+enum class Mode : std::uint8_t { Joint, Split, Forward };
+constexpr std::uint64_t kHasRegions = 1;
+constexpr std::uint64_t kWide = 2;
+constexpr std::uint64_t kIfRepeatable = 4;
+constexpr std::uint64_t kUnlessRepeatable = 8;
+constexpr std::uint64_t kIfDetached = 16;
+constexpr std::uint64_t kIfDifferentiable = 32;
+
+const ClassTemplateSpecializationDecl& as_instance(QualType type) {
+  return *cast<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+}
+
+// Of a Pass<Role, T, ByValue>.
+QualType object_of(const TemplateArgument& pass) {
+  return as_instance(pass.getAsType()).getTemplateArgs()[1].getAsType()->getPointeeType();
+}
+
+// The runtime's wrappers are templates whose first argument is what they wrap.
+const FunctionDecl& unwrapped(const FunctionDecl& function, const Diagnostics& diagnostics) {
+  const TemplateArgumentList* arguments = function.getTemplateSpecializationArgs();
+  const bool wraps = arguments != nullptr && diagnostics.is_foreign(function.getLocation()) &&
+                     !is_in_library(&function) && arguments->get(0).getKind() == TemplateArgument::Declaration;
+  const auto* inner = wraps ? dyn_cast<FunctionDecl>(arguments->get(0).getAsDecl()) : nullptr;
+  return inner != nullptr ? unwrapped(*inner, diagnostics) : function;
+}
+
+void name_parameters(const ir::Function& entry, const FunctionDecl& function) {
+  const auto parameters = llvm::ArrayRef(entry.body().arguments);
+  for (auto [value, parameter] : llvm::zip(llvm::reverse(parameters), llvm::reverse(function.parameters())))
+    value->name = parameter->getName();
+  if (parameters.size() > function.getNumParams() + 1) parameters[1]->name = "self";
+}
+
+}  // namespace
+
+const ClassTemplateSpecializationDecl& key_of(const FunctionDecl& late) {
+  return as_instance(late.getParamDecl(0)->getType()->getPointeeType());
+}
+
+const ClassTemplateSpecializationDecl& request_in(const ClassTemplateSpecializationDecl& key) {
+  return key.getName() == "Request" ? key : as_instance(key.getTemplateArgs()[0].getAsType());
+}
+
+const Asked* Requests::decode(const ClassTemplateSpecializationDecl& key, SourceLocation at) {
+  auto found = decoded_.find(key.getCanonicalDecl());
+  if (found == decoded_.end()) found = decoded_.emplace(key.getCanonicalDecl(), read(key, at)).first;
+  return found->second ? &*found->second : nullptr;
+}
+
+bool Requests::check_by_value(QualType type, SourceLocation at) {
+  const auto borrowed = find_borrowed(type, /*skip_frozen=*/true);
+  if (!borrowed) return true;
+  diagnostics_.error(at, "'" + type.getUnqualifiedType().getAsString(sema_.getPrintingPolicy()) +
+                             "' has no derivative by value, because it does not own all of its floating-point values");
+  diagnostics_.note(borrowed->field != nullptr ? borrowed->field->getLocation() : at,
+                    "'" + borrowed->type.getAsString(sema_.getPrintingPolicy()) +
+                        "' shares its storage; use 'ebb::reverse' with 'ebb::active' and 'ebb::region', or mark the "
+                        "field '[[no_derivative]]'");
+  return false;
+}
+
+std::optional<Asked> Requests::read(const ClassTemplateSpecializationDecl& key, SourceLocation at) {
+  const TemplateArgumentList& arguments = key.getTemplateArgs();
+  const auto mode = static_cast<Mode>(arguments[0].getAsIntegral().getExtValue());
+  const auto& function = *cast<FunctionDecl>(arguments[1].getAsDecl());
+  const std::uint64_t options = arguments[2].getAsIntegral().getZExtValue();
+  if (!sema_.isCompleteType(at, sema_.Context.getCanonicalTagType(&key))) return std::nullopt;
+  const auto& thunk = *cast<FunctionDecl>(key.getDefinition()->lookup(&sema_.Context.Idents.get("call")).front());
+  instantiate(sema_, thunk);
+  if (sema_.Diags.hasUncompilableErrorOccurred() && (!thunk.isDefined() || thunk.isInvalidDecl())) return std::nullopt;
+
+  const FunctionDecl& subject = unwrapped(function, diagnostics_);
+  Asked asked{&subject,
+              {&importer_.import(thunk),
+               subject.getNameAsString(),
+               mode == Mode::Split ? ir::Mode::Split : ir::Mode::Joint,
+               {{ir::Role::Result}}}};
+  transform::Request& request = asked.request;
+  request.has_regions = (options & kHasRegions) != 0;
+  request.form.direction = mode == Mode::Forward ? ir::Direction::Forward : ir::Direction::Reverse;
+  request.form.width = (options & kWide) != 0 ? ir::kDirections : 1;
+  const QualType result = function.getReturnType().getNonReferenceType();
+  const bool gives_derivative = mode == Mode::Split || (mode == Mode::Forward && result->isRecordType());
+  if (gives_derivative && !check_by_value(result, at)) return std::nullopt;
+  for (const TemplateArgument& argument : arguments[3].pack_elements()) {
+    const TemplateArgumentList& pass = as_instance(argument.getAsType()).getTemplateArgs();
+    if (pass[2].getAsIntegral().getBoolValue() && !check_by_value(object_of(argument), at)) return std::nullopt;
+    request.parameters.push_back({static_cast<ir::Role>(pass[0].getAsIntegral().getExtValue()),
+                                  find_borrowed(object_of(argument), false).has_value()});
+  }
+  if (!request.entry->has_body()) return std::nullopt;
+  name_parameters(*request.entry, function);
+  asked.is_conditional = (options & ~kHasRegions) != 0;
+  asked.is_optional = (options & kIfDifferentiable) != 0;
+  asked.is_wrapped = &subject != &function;
+  asked.is_declined = declines(asked.request, function, options, arguments[3].pack_elements());
+  return asked;
+}
+
+bool Requests::declines(const transform::Request& request, const FunctionDecl& function, std::uint64_t options,
+                        llvm::ArrayRef<TemplateArgument> passes) {
+  if ((options & (kIfRepeatable | kUnlessRepeatable)) == 0) return false;
+  std::vector<const void*> identity{function.getCanonicalDecl()};
+  for (const TemplateArgument& pass : passes) identity.push_back(pass.getAsType().getCanonicalType().getAsOpaquePtr());
+  if (!repeatability_.contains(identity)) repeatability_[identity] = pipeline_.repeatability(request);
+  const analysis::Repeatability found = repeatability_[identity];
+  const auto borrows = [](const TemplateArgument& pass) { return holds_pointers(object_of(pass)); };
+  if ((options & kIfDetached) != 0 && (found.reads_globals || llvm::any_of(passes, borrows))) return true;
+  return found.is_repeatable == ((options & kUnlessRepeatable) != 0);
+}
+
+}  // namespace ebb::frontend

@@ -1,0 +1,209 @@
+#include "transform/as_program.h"
+
+#include <array>
+
+#include "llvm/Support/FormatVariadic.h"
+#include "transform/retyper.h"
+
+namespace ebb::transform {
+namespace {
+
+using namespace ir;
+
+struct Member {
+  llvm::StringLiteral name;
+  InnerCall call = InnerCall::Other;
+  int kept = -1;  ///< The argument that leads to a shadow.
+};
+
+constexpr std::array<Member, 15> kMembers{{{"Sweep", InnerCall::Begins},
+                                           {"~Sweep", InnerCall::Ends},
+                                           {"add_argument", InnerCall::Other, 0},
+                                           {"adopt", InnerCall::Other, 2},
+                                           {"forget", InnerCall::Finds},
+                                           {"find", InnerCall::Finds},
+                                           {"find_run", InnerCall::Finds},
+                                           {"erase_cells", InnerCall::Finds},
+                                           {"adjoint_of", InnerCall::FindsCell},
+                                           {"cell_to_read", InnerCall::FindsCell},
+                                           {"cell_to_write", InnerCall::FindsCell},
+                                           {"open_for_writing"},
+                                           {"is_written"},
+                                           {"trust"},
+                                           {"check_plain"}}};
+
+const Function& as_inner(Program& program, Function function, InnerCall call) {
+  auto native = std::make_shared<Native>(*function.native);
+  native->inner = call;
+  function.native = std::move(native);
+  return program.add(std::move(function));
+}
+
+// What the functions of one derivative share.
+struct Context {
+  Direction direction;
+  llvm::DenseMap<const Function*, Function*> copies{0};
+  llvm::DenseMap<const Function*, const Function*> members{0};
+  Nested nested = {};
+};
+
+class Eraser : public Retyper {
+ public:
+  Eraser(Builder& builder, Context& context)
+      : Retyper(builder), context_(context), sweep_(builder.parameters().front()) {
+    sweep_->name = "inner";
+  }
+
+ private:
+  Type retyped(Type type) const override { return type.primal(); }
+
+  void visit(const Op& op) override {
+    if (!op.is(Kind::For)) return Retyper::visit(op);
+    // The outer derivative has its own view of each loop, which it expects to count upwards.
+    const Values bounds = converted(llvm::ArrayRef(op.operands).take_front(2));
+    bind(op.results, b_.counted(bounds[0], bounds[1], converted(op.initial()), [&](llvm::ArrayRef<Value*> given) {
+      Values arguments(given);
+      if (op.attributes.descending)
+        arguments[0] = b_.widen(b_.sub(b_.sub(b_.add(bounds[0], bounds[1]), b_.index(1)), given.front()));
+      return block(op.body(), arguments);
+    }));
+  }
+
+  Values rebuild(const Op& op, Values operands) override {
+    Op plain = op;
+    plain.attributes.tape = plain.attributes.shadow = plain.attributes.linearised = false;
+    switch (op.kind) {
+      case Kind::Scale:
+      case Kind::Quotient:
+        if (op.attributes.exact && operands[1]->is_constant())
+          return {b_.binary(op.is(Kind::Scale) ? Kind::Mul : Kind::Div, operands[0], operands[1])};
+        return {b_.binary(op.kind, operands[0], operands[1])};
+      case Kind::Accumulate:
+        b_.store(operands[0], b_.add(b_.load(operands[1]->type, operands[0], plain.attributes), operands[1]),
+                 plain.attributes);
+        return {};
+      case Kind::TapeAllocate: return {allocate_in_sweep(b_, sweep_, operands[0])};
+      case Kind::ShadowAllocate: return {allocate_shadow(op, operands[0])};
+      case Kind::Call: return call(plain, operands);
+      case Kind::Replay: context_.nested.obstacle = op.site; return {};
+      // The outer derivative may read the tape again, so none of it is given back.
+      case Kind::TapeMark: return {b_.zero(kPointer)};
+      case Kind::TapeRewind: return {};
+      default: return Retyper::rebuild(plain, operands);
+    }
+  }
+
+  // A reverse sweep uses a buffer after it has been released, so only forward mode can give one back early.
+  Value* allocate_shadow(const Op& op, Value* bytes) {
+    const auto releases = [&](const Op* other) { return releases_shadow(*other) && other->operands[0] == op.result(); };
+    Value* shadow = nullptr;
+    if (context_.direction == Direction::Forward && llvm::any_of(op.parent->ops, releases)) {
+      const Function* allocator = b_.program().runtime_function("::operator new($0)", {kIndex}, {kPointer}, true);
+      shadow = b_.append(Kind::Allocate, {kPointer}, {bytes}, {.callee = allocator})->result();
+      b_.open();
+      free(shadow);
+      Block* cleanup = b_.close();
+      cleanups_[op.result()] = b_.append(Kind::OnUnwind, {kBool}, {}, {}, {cleanup})->result();
+    } else {
+      shadow = allocate_in_sweep(b_, sweep_, bytes);
+    }
+    b_.append(Kind::Fill, {}, {shadow, b_.zero(kInt), bytes});
+    return shadow;
+  }
+
+  void free(Value* shadow) {
+    b_.append(Kind::Free, {}, {shadow},
+              {.callee = b_.program().runtime_function("::operator delete($0)", {kPointer}, {})});
+  }
+
+  Values call(const Op& op, Values operands) {
+    const Function& callee = *op.attributes.callee;
+    if (const Function* copy = context_.copies.lookup(&callee)) {
+      operands.insert(operands.begin(), sweep_);
+      return b_.call(*copy, operands);
+    }
+    if (releases_shadow(op)) {
+      Value* cleanup = op.operands[0]->block == op.parent ? cleanups_.lookup(op.operands[0]) : nullptr;
+      if (cleanup == nullptr) return {};
+      b_.append(Kind::Dismiss, {}, {cleanup});
+      free(operands[0]);
+      return {};
+    }
+    const bool is_runtime = callee.native && callee.native->origin == Origin::Runtime;
+    if (!is_runtime || callee.native->inner != InnerCall::None || !llvm::StringRef(callee.name).contains("sweep"))
+      return Retyper::rebuild(op, operands);
+    operands.push_back(sweep_);
+    const Function*& member = context_.members[&callee];
+    if (member == nullptr) member = &on_inner_sweep(op);
+    return b_.call(*member, operands);
+  }
+
+  const Function& on_inner_sweep(const Op& op) {
+    Function member = *op.attributes.callee;
+    llvm::StringRef call = member.name;
+    auto native = std::make_shared<Native>(*member.native);
+    native->parameters.emplace_back();
+    if (!call.consume_front("sweep.") ||
+        !describe_sweep_member(call.take_until([](char c) { return c == '(' || c == '<'; }), 0, *native))
+      context_.nested.obstacle = op.site;
+    context_.nested.looks_up = true;
+    context_.nested.writes |= call.starts_with("open_for_writing");
+    member.name = llvm::formatv("as<Sweep>(${0})->{1}", member.parameters.size(), call);
+    native->call = [text = member.name] { return text; };
+    member.native = std::move(native);
+    member.parameters.push_back(kPointer);
+    return b_.program().add(std::move(member));
+  }
+
+  Context& context_;
+  Value* sweep_;
+  llvm::DenseMap<const Value*, Value*> cleanups_;
+};
+
+}  // namespace
+
+bool describe_sweep_member(llvm::StringRef member, unsigned first, Native& native) {
+  const auto* found = llvm::find_if(kMembers, [&](const Member& known) { return known.name == member; });
+  if (found == kMembers.end()) return false;
+  native.origin = Origin::Runtime;
+  native.inner = found->call;
+  native.parameters.assign(native.parameters.size(), {});
+  if (found->kept >= 0) native.parameters[first + found->kept] = {.pointers = true, .kept = true};
+  return true;
+}
+
+void pin(Builder& builder) {
+  Program& program = builder.program();
+  builder.call(as_inner(program, *program.runtime_function("static_cast<void>(0)", {}, {}), InnerCall::Pins), {});
+}
+
+Value* allocate_in_sweep(Builder& builder, Value* sweep, Value* bytes) {
+  Program& program = builder.program();
+  const Function* allocator = program.runtime_function("as<Sweep>($1)->allocate_buffer($0)", {kIndex, kPointer},
+                                                       {kPointer}, /*may_throw=*/true);
+  return builder
+      .append(Kind::Allocate, {kPointer}, {builder.widen(bytes), sweep},
+              {.callee = &as_inner(program, *allocator, InnerCall::Allocates)})
+      ->result();
+}
+
+Nested as_program(Program& program, llvm::ArrayRef<Function*> functions, Direction direction) {
+  Context context{direction};
+  for (const Function* function : functions) {
+    Function& copy = program.add(Function{function->name, {kPointer}, {}, nullptr, nullptr});
+    for (const Type type : function->parameters) copy.parameters.push_back(type.primal());
+    for (const Type type : function->results) copy.results.push_back(type.primal());
+    copy.native = std::make_shared<Native>(Native{.call = [] { return std::nullopt; },
+                                                  .origin = Origin::User,
+                                                  .parameters = std::vector<Reach>(copy.parameters.size()),
+                                                  .may_throw = true});
+    context.nested.functions.push_back(context.copies[function] = &copy);
+  }
+  for (auto [function, copy] : llvm::zip_equal(functions, context.nested.functions)) {
+    Builder builder(program, copy->parameters);
+    copy->definition = Eraser(builder, context).run(*function, builder.parameters().drop_front());
+  }
+  return std::move(context.nested);
+}
+
+}  // namespace ebb::transform

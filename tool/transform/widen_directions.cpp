@@ -1,0 +1,54 @@
+#include "transform/widen_directions.h"
+
+#include "transform/retyper.h"
+
+namespace ebb::transform {
+namespace {
+
+using namespace ir;
+
+Type widened(Type type) { return type.linear ? type.in_directions() : type; }
+
+class DirectionWidener : public Retyper {
+ public:
+  using Retyper::Retyper;
+
+ private:
+  Type retyped(Type type) const override { return widened(type); }
+
+  Values rebuild(const Op& op, Values operands) override {
+    const auto is_linear = [](const Value* value) { return value->type.linear; };
+    if (llvm::none_of(op.operands, is_linear) && llvm::none_of(op.results, is_linear))
+      return Retyper::rebuild(op, operands);
+    Op changed = op;
+    switch (op.kind) {
+      // A test that only skips work on zeros.
+      case Kind::Ne: return {b_.compute_in_runtime("is_nonzero($0)", kBool, operands.front())};
+      case Kind::Scale:
+      case Kind::Quotient:
+        // Such a test says nothing of any one lane.
+        changed.attributes.exact = op.attributes.exact && operands[1]->is_constant();
+        operands[1] = b_.cast(operands[1], operands[0]->type.primal());
+        break;
+      // A shadow is aligned only as its object is.
+      case Kind::Load:
+      case Kind::Store:
+      case Kind::Accumulate: changed.attributes.punned = true; break;
+      default: break;
+    }
+    return Retyper::rebuild(changed, operands);
+  }
+};
+
+}  // namespace
+
+void widen_directions(Program& program, llvm::ArrayRef<Function*> functions) {
+  for (Function* function : functions)
+    for (Type& type : llvm::concat<Type>(function->parameters, function->results)) type = widened(type);
+  for (Function* function : functions) {
+    Builder builder(program, function->parameters);
+    function->definition = DirectionWidener(builder).run(*function, builder.parameters());
+  }
+}
+
+}  // namespace ebb::transform

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ir/ir.h"
+
+namespace ebb::transform {
+
+/// Gives each linear value of a derivative a SIMD lane for each of ir::kDirections directions. Expects all of its
+/// functions, which have been linearised for that width, and so address shadows that are that many times as large.
+void widen_directions(ir::Program& program, llvm::ArrayRef<ir::Function*> functions);
+
+}  // namespace ebb::transform
