@@ -33,7 +33,7 @@ class FunctionWriter {
       names.push_back(emitter_.names_.take(name_for(body_.yields[i]) + "_out"));
 
     // The host compiler would inline a sweep into each of the operator's layers in turn, and optimise it every time.
-    if (contains(body_, [](const Op& op) { return op.is_loop(); })) line("[[gnu::noinline]]");
+    if (!function_.exported && contains(body_, [](const Op& op) { return op.is_loop(); })) line("[[gnu::noinline]]");
     open(emitter_.signature(function_, names));
     for (const std::string& conversion : conversions) line(conversion);
     statements(body_);
