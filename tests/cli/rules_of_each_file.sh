@@ -41,3 +41,12 @@ END
 # Without optimisation, nothing is inlined, and the linker keeps one copy of whatever has one name.
 for name in main ruled; do compile_both_ways "$name" -O0; done
 for driver in plugin cli; do expect_output '6 6 6,-6 -6 -6,' g++ "main.$driver.o" "ruled.$driver.o"; done
+
+# An inline function is one for the whole program, so it cannot serve both. It can where they agree.
+sed -i 's/^static void print_derivatives/inline void print_derivatives/' shared.h
+sed '/derivative_of/,/^}/d' ruled.cpp >plain.cpp
+for name in main ruled plain; do compile_both_ways "$name" -O0; done
+expect_output '6 6 6,6 6 6,' g++ main.plugin.o plain.cli.o
+g++ main.cli.o ruled.plugin.o -o program
+./program 2>messages && fail 'the files disagreed in silence'
+expect_message "the files that include 'print_derivatives' see different rules"

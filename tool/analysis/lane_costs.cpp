@@ -19,14 +19,31 @@ constexpr double kRemainder = 1.5;
 // Larger bodies gain little, and their copies cost the host compiler much.
 constexpr std::size_t kLargestBody = 1500;
 constexpr std::size_t kLargestInnerBodyForFourParts = 14;
+constexpr std::size_t kMostAlternatedSums = 2;
 
 double weight(const Op& op) {
   if (op.is(Kind::Offset) || !op.blocks.empty()) return 0;
-  if (op.is(Kind::Call)) return kCall;
+  if (op.is(Kind::Call)) return unites_lanes(op) ? 1 : kCall;
   if (op.is(Kind::Div) || op.is(Kind::Quotient)) return kDivision;
   if (op.is(Kind::Accumulate)) return 3;
   // Subscripts mostly vanish into addressing modes.
   return op.is_pure() && op.result()->type == kIndex ? 0.25 : 1;
+}
+
+std::size_t work_in(const Op& loop) {
+  return llvm::count_if(loop.body().ops, [](const Op* op) { return weight(*op) >= 1; }) + 1;
+}
+
+// Elements that lie apart are moved one by one, in lanes or not.
+bool only_moves(const Op& loop, const LanePlan& plan) {
+  const auto computes = [](const Op* op) {
+    return !op->blocks.empty() || (op->is_pure() && !op->is(Kind::Load) && op->result()->type.is_floating());
+  };
+  const auto is_scattered = [&](const Op* op) {
+    return (op->is(Kind::Load) || op->is(Kind::Store)) &&
+           !plan.address(op->operands[0]).is_contiguous(accessed_type(*op));
+  };
+  return llvm::none_of(loop.body().ops, computes) && llvm::any_of(loop.body().ops, is_scattered);
 }
 
 // An inner loop is a chain of dependent steps, so it needs several vectors in flight; but they must fit in registers.
@@ -34,13 +51,18 @@ unsigned parts_for(const LanePlan& plan) {
   std::size_t largest = 0;
   walk(plan.loop().body(), [&](const Op& op) {
     if (!op.is_loop() || contains(op.body(), [](const Op& nested) { return nested.is_loop(); })) return;
-    const auto is_work = [](const Op* nested) { return weight(*nested) >= 1; };
-    largest = std::max<std::size_t>(largest, llvm::count_if(op.body().ops, is_work) + 1);
+    largest = std::max(largest, work_in(op));
   });
   return largest == 0 ? 1 : largest <= kLargestInnerBodyForFourParts ? 4 : 2;
 }
 
 }  // namespace
+
+unsigned totals_for(const Op& loop) {
+  const bool is_flat = llvm::all_of(loop.body().ops, [](const Op* op) { return op->blocks.empty(); });
+  return is_flat && loop.carried().size() <= kMostAlternatedSums && work_in(loop) <= kLargestInnerBodyForFourParts ? 2
+                                                                                                                   : 1;
+}
 
 std::optional<llvm::StringRef> vector_function(const Op& call, bool vector_math) {
   static constexpr std::array<llvm::StringLiteral, 25> kFunctions{
@@ -98,6 +120,8 @@ double LaneChoices::loop_cost(const Op& loop) {
   if (size_of(loop.body()) > kLargestBody) return kTrips * iteration;
   choice.plan = std::make_unique<LanePlan>(loop, uses_, aliasing_);
   if (!choice.plan->obstacle().empty()) return kTrips * iteration;
+
+  if (only_moves(loop, *choice.plan)) return kTrips * iteration;
 
   const unsigned parts = parts_for(*choice.plan);
   const double in_lanes = kTrips * lane_cost(loop.body(), *choice.plan, parts) + kLaneSetup + kRemainder * iteration;

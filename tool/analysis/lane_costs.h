@@ -35,4 +35,8 @@ class LaneChoices {
 /// The name of the runtime's vector version of a library function, if it has one.
 std::optional<llvm::StringRef> vector_function(const ir::Op& call, bool vector_math);
 
+/// How many totals each sum of a loop in lanes keeps, and adds to in turn, so that a short iteration need not wait for
+/// the last one's addition.
+unsigned totals_for(const ir::Op& loop);
+
 }  // namespace ebb::analysis

@@ -52,6 +52,7 @@ bool LanePlan::inherit(const Value* to, Value* from) {
 bool LanePlan::propagate(const Block& block) {
   bool changed = false;
   for (const Op* op : block.ops) {
+    if (unites_lanes(*op)) continue;
     if (op->is(Kind::If)) {
       for (const Block* arm : op->blocks) {
         changed |= propagate(*arm);
@@ -119,23 +120,22 @@ void LanePlan::check(const Op& op) {
     if (!fits_lanes(result->type)) fail("it has values of a type that lanes cannot hold");
     if (result->type.is_floating()) unit_ = std::max(unit_, result->type.size());
   }
+  // Private memory is laid out differently, so a pointer must always be to it or never.
+  const auto check_passed = [&](Value* from, const Value* to) {
+    if (private_.contains(to) && !from->is_zero() && !private_.contains(from)) fail("it chooses between pointers");
+  };
+  if (!op.is(Kind::Select)) for_each_passed_within(op, check_passed);
   for (const Block* block : op.blocks) {
     if (op.is(Kind::OnUnwind) && llvm::any_of(free_values(*block), varies)) fail("it has a cleanup");
     if (block->diverges() &&
         (is_masked(op) || llvm::any_of(op.operands, varies) || llvm::any_of(free_values(*block), varies)))
       fail("it may throw");
-    // Private memory is laid out differently, so a pointer must always be to it or never.
-    for (auto [result, yield] : llvm::zip(llvm::reverse(op.results), llvm::reverse(block->yields)))
-      if (private_.contains(result) && !yield->is_zero() && (!is_private(yield) || yield != root_of(yield)))
-        fail("it chooses between pointers");
   }
   switch (op.kind) {
     case Kind::For:
     case Kind::Loop:
       if (op.is(Kind::For) ? varies(op.operands[0]) || varies(op.operands[1]) : varies(op.body().yields[0]))
         fail("an inner loop's length differs between iterations");
-      for (auto [carried, initial] : llvm::zip_equal(op.carried(), op.initial()))
-        if (private_.contains(carried) && !initial->is_zero()) fail("it chooses between pointers");
       return;
     case Kind::If:
       for (const auto [i, result] : llvm::enumerate(op.results))
@@ -165,6 +165,12 @@ void LanePlan::check(const Op& op) {
     case Kind::Shr:
       if (varies(op.result()) && op.result()->type.is_integer() && op.operands[1]->as_integer().value_or(0) <= 0)
         fail("it divides or shifts by a variable");
+      break;
+    case Kind::Eq:
+      // All lanes share one chain of records, and so come to its end together.
+      if (const Op* link = op.operands[0]->defined_by(Kind::Load);
+          link != nullptr && link->attributes.tape && is_private(op.operands[0]) && op.operands[1]->is_zero())
+        return;
       break;
     case Kind::Bitcast:
       if (varies(op.result())) fail("it reads the bits of a value");
@@ -211,8 +217,8 @@ void LanePlan::check_dependences(const Aliasing& aliasing) {
   for (const Op* write : shared_accesses_) {
     if (write->is(Kind::Load)) continue;
     for (const Op* other : shared_accesses_) {
-      // Additions commute.
-      const bool commutes = write->is(Kind::Accumulate) && other->is(Kind::Accumulate);
+      // Additions commute, and each place on the tape is written once.
+      const bool commutes = other->kind == write->kind && (write->is(Kind::Accumulate) || write->attributes.tape);
       if (!commutes && aliasing.may_overlap(*write, *other)) check_pair(*write, *other);
     }
   }

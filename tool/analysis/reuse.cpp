@@ -7,6 +7,7 @@ using namespace ir;
 
 // Past this, most elements of the span would never be read.
 constexpr std::int64_t kWidestStride = 4;
+constexpr std::size_t kMostSteps = 32;
 
 // The For that runs the operation in each of its iterations. An If that only skips zeros hides nothing from it.
 const Op* loop_round(const Op& op) {
@@ -31,6 +32,35 @@ bool widen(Reuse& reuse, const Op& loop) {
   return true;
 }
 
+// A check that throws may be what keeps a load in bounds.
+bool may_stop_early(const Block& body) {
+  return contains(body, [](const Op& op) { return op.may_throw() || op.parent->diverges(); });
+}
+
+bool bounds_vary(llvm::ArrayRef<const Op*> loops, const Block& body) {
+  return llvm::any_of(
+      loops, [&](const Op* loop) { return body.encloses(loop->operands[0]) || body.encloses(loop->operands[1]); });
+}
+
+// Adds the steps that give the value. Fails unless it follows from the indices, and from what the nest does not change.
+bool add_steps(Table& table, const Value* value, llvm::function_ref<bool(const Op&, const Op&)> is_steady) {
+  const Op& nest = *table.loops.back();
+  if (!nest.body().encloses(value) || llvm::is_contained(table.steps, value->op)) return true;
+  if (value->op == nullptr) {
+    const Op* loop = value->block->parent;
+    table.axes.push_back(loop);
+    return value == loop->loop_index();
+  }
+  const Op& op = *value->op;
+  const bool is_repeatable = op.is(Kind::Load) ? !op.attributes.is_volatile && is_steady(op, nest)
+                                               : op.is_pure() && !value->type.is_floating();
+  if (!is_repeatable || table.steps.size() > kMostSteps ||
+      !llvm::all_of(op.operands, [&](const Value* operand) { return add_steps(table, operand, is_steady); }))
+    return false;
+  table.steps.push_back(&op);
+  return true;
+}
+
 }  // namespace
 
 Value* Reuse::is_read(Builder& builder, Map map) const {
@@ -51,15 +81,26 @@ std::optional<Reuse> find_reuse(const Op& load, llvm::function_ref<bool(const Op
   Reuse reuse{inner, {}, Polynomial::of(inner->operands[0]), Polynomial::of(inner->operands[1]), affine->rest, stride};
   for (const Op* loop = loop_round(*inner); loop != nullptr; loop = loop_round(*loop)) {
     const Block& body = loop->body();
-    const bool bounds_move = llvm::any_of(reuse.outer, [&](const Op* nested) {
-      return body.encloses(nested->operands[0]) || body.encloses(nested->operands[1]);
-    });
-    // A check that throws may be what keeps the load in bounds.
-    if (body.encloses(root_of(load.operands[0])) || reuse.rest.varies_in(body) || bounds_move || !may_repeat(*loop) ||
-        contains(body, [](const Op& op) { return op.may_throw() || op.parent->diverges(); }) || !widen(reuse, *loop))
+    if (body.encloses(root_of(load.operands[0])) || reuse.rest.varies_in(body) || bounds_vary(reuse.outer, body) ||
+        !may_repeat(*loop) || may_stop_early(body) || !widen(reuse, *loop))
       break;
   }
   return reuse.outer.empty() ? std::nullopt : std::optional(std::move(reuse));
+}
+
+std::optional<Table> find_table(const Op& load, llvm::function_ref<bool(const Op&, const Op&)> is_steady) {
+  std::optional<Table> largest;
+  llvm::SmallVector<const Op*, 4> loops;
+  for (const Op* loop = loop_round(load); loop != nullptr && !bounds_vary(loops, loop->body());
+       loop = loop_round(*loop)) {
+    loops.push_back(loop);
+    if (loops.size() == 1) continue;
+    Table table{loops, {}, {}};
+    if (!add_steps(table, load.result(), is_steady) || may_stop_early(loop->body())) break;
+    table.axes = llvm::filter_to_vector<4>(loops, [&](const Op* each) { return llvm::is_contained(table.axes, each); });
+    if (!table.axes.empty() && table.axes.back() != loop) largest = std::move(table);
+  }
+  return largest;
 }
 
 }  // namespace ebb::analysis

@@ -1,4 +1,4 @@
-// Loads that read one array over and over, as a matrix reads the vector that it multiplies.
+// Loads that read the same elements over and over, as a matrix reads what it multiplies.
 #pragma once
 
 #include "ir/builder.h"
@@ -23,5 +23,15 @@ struct Reuse {
 
 /// `may_repeat` says whether the array stays the same throughout a loop.
 std::optional<Reuse> find_reuse(const ir::Op& load, llvm::function_ref<bool(const ir::Op&)> may_repeat);
+
+/// A rectangular nest of loops, in each iteration of whose outermost the load reads the same table of values.
+struct Table {
+  llvm::SmallVector<const ir::Op*, 4> loops;  ///< Innermost first.
+  llvm::SmallVector<const ir::Op*, 4> axes;   ///< Those on whose indices the address depends, in the same order.
+  std::vector<const ir::Op*> steps;           ///< What the nest does to compute the address, and last the load.
+};
+
+/// Gives the largest. `is_steady` says whether what a load reads stays the same throughout a loop.
+std::optional<Table> find_table(const ir::Op& load, llvm::function_ref<bool(const ir::Op&, const ir::Op&)> is_steady);
 
 }  // namespace ebb::analysis

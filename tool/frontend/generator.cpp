@@ -1,5 +1,6 @@
 #include "frontend/generator.h"
 
+#include "frontend/agreement.h"
 #include "frontend/source_lines.h"
 #include "frontend/types.h"
 #include "transform/linearise.h"
@@ -241,13 +242,14 @@ std::string Generator::answer_requests() {
   std::string text;
   for (const FunctionDecl* request : requests()) {
     const ClassTemplateSpecializationDecl& key = key_of(*request);
-    if (key.getName() == "Request" && done_.insert(key.getCanonicalDecl()).second)
-      text += answer(key, request_sites_.find(*request));
+    if (key.getName() == "Request" && done_.insert(key.getCanonicalDecl()).second) text += answer(*request);
   }
   return finish(text);
 }
 
-std::string Generator::answer(const ClassTemplateSpecializationDecl& key, SourceLocation at) {
+std::string Generator::answer(const FunctionDecl& request) {
+  const ClassTemplateSpecializationDecl& key = key_of(request);
+  const SourceLocation at = request_sites_.find(request);
   const Asked* asked = asked_.decode(key, at);
   if (asked == nullptr) return {};
   transform::Derivative derivative =
@@ -261,8 +263,11 @@ std::string Generator::answer(const ClassTemplateSpecializationDecl& key, Source
       !text->empty())
     diagnostics_.warning(
         at, "the result of '" + title + "' does not depend on any differentiated argument, so its derivative is zero");
-  const Speller::Text name = speller_.type(sema_.Context.getCanonicalTagType(&key));
-  if (name) return *text + write_answers(*asked, derivative, *name);
+  const QualType key_type = sema_.Context.getCanonicalTagType(&key);
+  if (const Speller::Text name = speller_.type(key_type))
+    return *text + write_answers(
+                       *asked, derivative, *name,
+                       require_agreement(importer_, *asked->request.entry, key_type, request_sites_.sharers(request)));
   diagnostics_.error(at, "generated code cannot name '" + title +
                              "' or the type of one of its arguments; define it outside any function, and write a "
                              "lambda as a class with 'operator()'");
@@ -271,7 +276,7 @@ std::string Generator::answer(const ClassTemplateSpecializationDecl& key, Source
 
 // A request that has been declined has no sweeps, and is answered by functions that are never called.
 std::string Generator::write_answers(const Asked& asked, const transform::Derivative& derivative,
-                                     const std::string& key) {
+                                     const std::string& key, const std::string& checks) {
   const auto& [forward, reverse] = derivative.sweeps;
   const std::vector<ir::Parameter>& parameters = asked.request.parameters;
   std::string passed;
@@ -284,7 +289,7 @@ std::string Generator::write_answers(const Asked& asked, const transform::Deriva
   std::string text =
       llvm::formatv("\nusing {0} = {1};\n\nstatic void* answer({0}*, Sweep&{2}, const Slot*{3}) {{\n  {4}\n}\n", alias,
                     key, call.empty() ? "" : " sweep", call.empty() ? "" : " slots",
-                    reverse != nullptr ? "return " + call : call + "\n  return nullptr;");
+                    checks + (reverse != nullptr ? "return " + call : call + "\n  return nullptr;"));
   if (asked.request.mode == ir::Mode::Split)
     text += llvm::formatv("\n[[maybe_unused]] static void answer(Reverse<{0}>*, {1}\n", alias,
                           reverse == nullptr ? "Sweep&, void*) {}"

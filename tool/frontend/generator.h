@@ -29,9 +29,10 @@ class Generator {
 
  private:
   std::string check(const clang::FunctionDecl& function);
-  std::string answer(const clang::ClassTemplateSpecializationDecl& key, clang::SourceLocation at);
+  std::string answer(const clang::FunctionDecl& request);
   std::string export_derivative(transform::Request request, const clang::FunctionDecl& function);
-  std::string write_answers(const Asked& asked, const transform::Derivative& derivative, const std::string& key);
+  std::string write_answers(const Asked& asked, const transform::Derivative& derivative, const std::string& key,
+                            const std::string& checks);
   /// Reports the problems, if there are any, and otherwise gives the text.
   std::optional<std::string> write(transform::Derivative& derivative, const std::string& title,
                                    clang::SourceLocation at, const llvm::Twine& note);

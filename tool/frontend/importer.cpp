@@ -92,6 +92,7 @@ const ir::Function& Importer::function(const FunctionDecl& declaration) {
     track_rule(speller_, declaration, *rule, native);
   ir::Function& function = declare(declaration.getNameAsString(), signature, std::move(native));
   functions_[declaration.getCanonicalDecl()] = &function;
+  if (has_general_rule) rules_of_[&function] = rule;
   if (is_member || has_general_rule || nesting_.intercept(declaration, function)) return function;
 
   // The library's min and max come here when the reference that they return is kept; their bodies agree with their
@@ -123,6 +124,7 @@ const ir::Function& Importer::by_value(const FunctionDecl& declaration, const Ru
   ir::Function& wrapper =
       program_.add(ir::Function{function.name, function.parameters, function.results, nullptr, nullptr});
   function.rule = &wrapper;
+  rules_of_[&function] = &rule;
   by_value_[declaration.getCanonicalDecl()] = &function;
   unlowered_.emplace_back([this, &wrapper, &rule, signature] { lower_rule(*this, rule, signature, wrapper); });
   return function;

@@ -35,6 +35,8 @@ class Importer {
   const ir::Global* global(const clang::VarDecl& variable);
   /// Whether function() will have a body, or a reason why not.
   bool is_visible(const clang::FunctionDecl& declaration);
+  /// The rule that serves an imported function, if one does.
+  const Rule* rule_of(const ir::Function& function) const { return rules_of_.lookup(&function); }
 
   clang::Sema& sema() const { return sema_; }
   ir::Program& program() const { return program_; }
@@ -56,6 +58,7 @@ class Importer {
   const Options& options_;
   llvm::DenseMap<const clang::FunctionDecl*, const ir::Function*> functions_;
   llvm::DenseMap<const clang::FunctionDecl*, const ir::Function*> by_value_;
+  llvm::DenseMap<const ir::Function*, const Rule*> rules_of_;
   llvm::DenseMap<const clang::VarDecl*, const ir::Global*> globals_;
   std::vector<std::function<void()>> unlowered_;
   Variants variants_{program_};

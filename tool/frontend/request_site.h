@@ -12,13 +12,21 @@ class RequestSites {
       : context_(context), diagnostics_(diagnostics) {}
 
   clang::SourceLocation find(const clang::FunctionDecl& instance);
+  /// The inline functions, templates and variables of headers that lead to it, which other files may define too.
+  llvm::ArrayRef<const clang::NamedDecl*> sharers(const clang::FunctionDecl& instance);
 
  private:
-  void follow(const clang::FunctionDecl& function, clang::SourceLocation site);
+  struct Uses {
+    clang::SourceLocation first;
+    llvm::SmallSetVector<const clang::NamedDecl*, 1> sharers;
+  };
+
+  const Uses& uses_of(const clang::FunctionDecl& instance);
+  void follow(const clang::FunctionDecl& function, clang::SourceLocation site, const clang::NamedDecl* sharer);
 
   clang::ASTContext& context_;
   const Diagnostics& diagnostics_;
-  llvm::DenseMap<const clang::FunctionDecl*, clang::SourceLocation> sites_;
+  llvm::DenseMap<const clang::FunctionDecl*, Uses> uses_;
   bool has_searched_ = false;
 };
 

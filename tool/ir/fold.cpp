@@ -81,7 +81,8 @@ class Folder {
     // Halves the work for a square.
     const Op* first = x_->defined_by(Kind::Scale);
     if (adds && first != nullptr && x_ == y_)
-      return b_.binary(Kind::Scale, b_.add(first->operands[0], first->operands[0]), first->operands[1]);
+      return b_.make(Kind::Scale, type_, {b_.add(first->operands[0], first->operands[0]), first->operands[1]},
+                     first->attributes);
     return nullptr;
   }
 
@@ -205,7 +206,8 @@ class Folder {
     if (x_->is_zero() || y_->equals(1)) return x_;
     if (y_->equals(-1)) return b_.neg(x_);
     if (op_.is(Kind::Scale) && y_->is_zero()) return b_.zero(type_);
-    if (const Op* negated = x_->defined_by(Kind::Neg)) return b_.neg(b_.binary(op_.kind, negated->operands[0], y_));
+    if (const Op* negated = x_->defined_by(Kind::Neg))
+      return b_.neg(b_.make(op_.kind, type_, {negated->operands[0], y_}, op_.attributes));
     const bool is_harmless = y_->is_constant() && y_->as_float().isFiniteNonZero();
     op_.attributes.exact = op_.attributes.exact || is_harmless || is_known_nonzero(x_);
     return nullptr;

@@ -2,6 +2,7 @@
 
 #include "ir/polynomial.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "transform/reloads.h"
 
 namespace ebb::transform {
 namespace {
@@ -205,8 +206,12 @@ Value* LinearMemory::shadow_of_scalar(const Op& access, Route route) {
       }();
       return offset(shadow, b_.make(Kind::Distance, kIndex, {address, anchor}), 1);
     };
-    if (root->defined_by(Kind::Load) != nullptr && root->op->attributes.start)
+    if (root->defined_by(Kind::Load) != nullptr && root->op->attributes.start) {
+      if (root->block == access.parent && !found_.contains(primal_[root]))
+        found_[primal_[root]] =
+            tabulate_shadows(b_, *root->op, primal_, facts_.timeline, [&](Value* row) { return find(row); });
       return beside(primal_[root], primal_[root]->block->depth);
+    }
     if (const auto ends = extremes(access)) return beside(ends->first, b_.depth() - 1);
   }
   const auto found = [&] { return Values{cell(address, analysis::accessed_type(access), !access.is(Kind::Load))}; };

@@ -7,17 +7,18 @@
 #include "transform/carry_offsets.h"
 #include "transform/choices.h"
 #include "transform/count_loops.h"
-#include "transform/expand_copies.h"
 #include "transform/fuse_sweeps.h"
 #include "transform/inline_calls.h"
 #include "transform/linearise.h"
 #include "transform/mark_readers.h"
 #include "transform/place_objects.h"
+#include "transform/prepare_for_lanes.h"
 #include "transform/promote_locals.h"
 #include "transform/regroup.h"
 #include "transform/remove_dead_code.h"
 #include "transform/run_in_lanes.h"
 #include "transform/simplify.h"
+#include "transform/skip_guards.h"
 #include "transform/skip_zero_work.h"
 #include "transform/support.h"
 #include "transform/widen_directions.h"
@@ -190,10 +191,12 @@ void Pipeline::reshape(Module& module) {
   if (module.may_reschedule()) peel_recursion(module);
   for (Function* function : module.functions()) unfold_recursion(module, *function);
   for (Function* caller : mark_readers(module)) clean_up(*caller);
-  for (Function* function : module.functions()) {
+  for (Function* function : module.functions())
     if (carry_offsets(program_, *function)) clean_up(*function);
-    if (carry_elements(program_, *function)) clean_up(*function);
-  }
+  with_activity([&](const auto& points_to, const auto&) {
+    for (Function* function : module.functions())
+      if (carry_elements(program_, *function, points_to)) clean_up(*function);
+  });
   // Before searches are rewritten, while each is still plainly a choice of the best.
   if (!options_.exact_order)
     with_activity([&](const auto& points_to, const auto&) { mark_regroupable_sums(module, points_to); });
@@ -206,7 +209,7 @@ void Pipeline::reshape(Module& module) {
     const analysis::FusionPlan plan(module, points_to, activity);
     if (plan.empty()) return;
     fuse_sweeps(module, plan, activity);
-    expand_copies(program_, module.entry());
+    prepare_for_lanes(program_, module.entry());
   });
   after("fusion", module.entry());
 }
@@ -215,6 +218,7 @@ void Pipeline::tune(Function& sweep) {
   skip_zero_work(program_, sweep);
   clean_up(sweep);
   run_in_lanes(program_, sweep, /*vector_math=*/!options_.exact_order);
+  skip_guards(program_, sweep);
   remove_dead_code(program_, sweep);
 }
 

@@ -34,6 +34,7 @@ class Plan {
     });
     later_.insert(rest.begin(), rest.end());
     rest_has([&](const Op& op) {
+      guards_ += is_guarded(op) ? 1 : 0;
       if (is_guarded(op) && is_early(op.operands[1])) add(op);
       return false;
     });
@@ -43,7 +44,7 @@ class Plan {
   bool pays() const {
     const auto varies = [&](const Value* value) { return body_.encloses(value); };
     const auto tested = static_cast<std::size_t>(llvm::count_if(factors, varies) + llvm::count_if(divisors, varies));
-    return unguarded.size() + adjoints_.size() >= tested + kCostOfTest;
+    return 2 * unguarded.size() > guards_ && unguarded.size() + adjoints_.size() >= tested + kCostOfTest;
   }
 
   llvm::ArrayRef<Op*> rest;         ///< From the first guard on.
@@ -91,6 +92,7 @@ class Plan {
 
   const Block& body_;
   bool may_load_ = false;
+  std::size_t guards_ = 0;
   llvm::DenseSet<const Op*> later_;
   llvm::DenseMap<const Value*, bool> early_;
   llvm::DenseSet<const Value*> adjoints_;

@@ -2,6 +2,7 @@
 
 #include "analysis/lane_costs.h"
 #include "compatibility.h"
+#include "ir/module.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -73,7 +74,7 @@ class Widener : public Cloner {
     lanes_->name = "width";
     Value* lower = (*this)[loop_.operands[0]];
     Value* groups = b_.binary(Kind::Div, b_.trip_count(lower, (*this)[loop_.operands[1]]), lanes_);
-    groups = b_.select(are_apart(), groups, b_.index(0));
+    groups = b_.select(b_.binary(Kind::And, are_apart(), are_finite()), groups, b_.index(0));
     Value* next_index = b_.widen(b_.add(lower, b_.mul(groups, lanes_)));
     const auto widened = [&] { return iterate(lower, groups, next_index); };
     return {next_index,
@@ -120,9 +121,22 @@ class Widener : public Cloner {
     return all;
   }
 
+  // Partials that never change are tested once, and then need no guards. The scalar loop has them.
+  Value* are_finite() {
+    Value* all = b_.boolean(true);
+    walk_forward(loop_.body(), [&](const Op& op) {
+      if (op.is(Kind::Scale) && !op.attributes.exact && !loop_.body().encloses(op.operands[1]) &&
+          finite_.insert(op.operands[1]).second)
+        all = b_.binary(Kind::And, all, b_.compute_in_runtime("is_finite($0)", kBool, {(*this)[op.operands[1]]}));
+    });
+    return all;
+  }
+
   Values iterate(Value* lower, Value* groups, Value* next_index) {
     Values zeros;
-    for (const Value* sum : loop_.carried()) zeros.push_back(b_.zero(wide(sum->type)));
+    const std::size_t count = loop_.carried().size();
+    const std::size_t totals = count * analysis::totals_for(loop_);
+    for (std::size_t i = 0; i < totals; ++i) zeros.push_back(b_.zero(wide(loop_.carried()[i % count]->type)));
     for (const Stencil& stencil : stencils_) zeros.append(stencil.reach, b_.zero(wide(stencil.type)));
     const Values last = b_.counted(
         b_.index(0), groups, zeros,
@@ -132,19 +146,22 @@ class Widener : public Cloner {
           Value* mark = b_.append(Kind::TapeMark, {kPointer}, {})->result();
           Values arguments{b_.add(spread(first_index_),
                                   runtime("lane_numbers<" + wide(kIndex).spelling().str() + ">", wide(kIndex), {}))};
-          llvm::append_range(arguments, given.take_front(loop_.carried().size()));
-          Values next = clone_block(loop_.body(), arguments);
+          llvm::append_range(arguments, given.take_front(count));
+          Values next(given.slice(count, totals - count));
+          next.append(clone_block(loop_.body(), arguments));
           b_.site = loop_.site;
-          given = given.drop_front(loop_.carried().size());
+          given = given.drop_front(totals);
           for (const Stencil& stencil : stencils_) add_stencil(stencil, given, next);
           b_.append(Kind::TapeRewind, {}, {mark});
           return next;
         },
         {.as_written = true});
 
-    llvm::ArrayRef<Value*> rest = last;
-    Values sums = (*this)[loop_.initial()];
-    for (Value*& sum : sums) sum = b_.add(sum, runtime("sum_of", sum->type, {consume_front(rest)}));
+    Values sums(llvm::ArrayRef(last).take_front(count));
+    for (std::size_t i = count; i < totals; ++i) sums[i % count] = b_.add(sums[i % count], last[i]);
+    for (auto [sum, start] : llvm::zip_equal(sums, (*this)[loop_.initial()]))
+      sum = b_.add(start, runtime("sum_of", start->type, {sum}));
+    llvm::ArrayRef<Value*> rest = llvm::ArrayRef(last).drop_front(totals);
     // What the last lane owes to the elements beyond it.
     for (const Stencil& stencil : stencils_)
       for (std::int64_t along = stencil.reach; along > 0; --along)
@@ -191,6 +208,8 @@ class Widener : public Cloner {
       }
       case Kind::Offset: return bind(op.result(), base(plan_.address(op.result())));
       default:
+        if (analysis::unites_lanes(op))
+          return bind(op.result(), runtime("any_lane", kBool, {narrowed_by(in_lanes(op.operands[0]))}));
         if (op.results.empty() || !plan_.is_varying(op.result())) return Cloner::visit(op);
         bind(op.result(), arithmetic(op));
     }
@@ -207,7 +226,11 @@ class Widener : public Cloner {
     if (op.is(Kind::Shl) || op.is(Kind::Shr)) operands[1] = spread(b_.cast((*this)[op.operands[1]], op.result()->type));
     if (op.is(Kind::Select)) operands[0] = (*this)[op.operands[0]];
     // The test that showed an adjoint not to be zero may have been for other lanes.
-    return b_.make(op.kind, type, operands, {.exact = op.attributes.exact && op.operands.back()->is_constant()});
+    const bool stays_exact =
+        op.operands.back()->is_constant() || (op.result()->type.linear && !plan_.is_varying(op.operands[0]));
+    const bool is_exact =
+        (op.attributes.exact && stays_exact) || (op.is(Kind::Scale) && finite_.contains(op.operands[1]));
+    return b_.make(op.kind, type, operands, {.exact = is_exact});
   }
 
   Value* allocate(const Op& op) {
@@ -354,10 +377,12 @@ class Widener : public Cloner {
     runtime(adds ? "add_lanes" : "store_lanes", std::nullopt, operands);
   }
 
+  Value* narrowed_by(Value* condition) { return mask_ != nullptr ? b_.binary(Kind::And, mask_, condition) : condition; }
+
   /// Runs the arm if any lane needs it. Gives its results in those lanes, and `otherwise` in the rest.
   Values under(Value* condition, const Values& otherwise, llvm::function_ref<Values()> arm) {
     if (condition->type.lanes == 0) return b_.branch(condition, arm, [&] { return otherwise; });
-    const llvm::SaveAndRestore narrowed(mask_, mask_ != nullptr ? b_.binary(Kind::And, mask_, condition) : condition);
+    const llvm::SaveAndRestore narrowed(mask_, narrowed_by(condition));
     const auto blended = [&] {
       Values results = arm();
       // A private pointer is the same in all lanes that use it.
@@ -433,6 +458,7 @@ class Widener : public Cloner {
   Value* first_index_ = nullptr;  ///< The loop's index in the first lane.
   Value* mask_ = nullptr;         ///< The lanes that are running, unless all are.
   std::vector<Packed> packed_;
+  llvm::DenseSet<const Value*> finite_;
   llvm::DenseMap<const Op*, unsigned> depths_;  ///< Of the block in which each inner loop is being built.
 };
 

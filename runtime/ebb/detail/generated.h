@@ -1,6 +1,7 @@
 // The vocabulary of generated code.
 #pragma once
 
+#include <ebb/detail/agreement.h>
 #include <ebb/detail/lane_math.h>
 #include <ebb/detail/request.h>
 #include <ebb/rule.h>

@@ -36,6 +36,12 @@
 
 namespace ebb::detail {
 
+/// For a test that nearly always holds.
+template <class T>
+EBB_INLINE bool is_finite(T value) {
+  return __builtin_expect(__builtin_isfinite(value), 1) != 0;
+}
+
 /// The bytes that a loop touches through one subscript: from `base + first` to `base + last`, in either order.
 struct Extent {
   long base;
@@ -209,6 +215,8 @@ EBB_INLINE typename P::Scalar sum_of(const P& x) {
   EBB_UNROLLED for (int k = 1; k < P::kParts; ++k) total += x.part[k];
   return reduce<typename P::Element, P::kPerPart>(total, [](auto& sum, const auto& term) { sum += term; });
 }
+
+EBB_INLINE bool any_lane(bool only) { return only; }
 
 template <class Mask>
 EBB_INLINE bool any_lane(const Mask& mask) {
