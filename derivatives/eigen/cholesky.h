@@ -38,13 +38,19 @@ Index large_cholesky(T* a, Shape shape) {
 
 template <class T, bool RowMajor>
 [[derivative_of(large_cholesky)]] auto large_cholesky_derivative(T* a, Shape shape) {
-  const Shadow<T> da = updates(a, shape.span());
+  auto l = linear::Operand<T>::updated(a, shape);
   const Index failed = large_cholesky<T, RowMajor>(a, shape);
-  linear::Dense<T> factor(View(a, shape));
-  if (failed >= 0) factor.view()(failed, failed) = std::numeric_limits<T>::quiet_NaN();
-  return with_pullback(failed, [=, factor = std::move(factor)] {
-    linear::Cholesky<Engine, T>::pull(factor.view(), {da.data(), shape});
-  });
+  l.keep();
+  const auto unless_failed = [=](auto kernel) {
+    return [=] {
+      if (failed < 0) return kernel(l.values(), l.derivatives());
+      linear::for_each_element(shape, [&](Index i, Index j) {
+        if (i >= j) l.derivatives()(i, j) = std::numeric_limits<T>::quiet_NaN();
+      });
+    };
+  };
+  using Kernels = linear::Cholesky<Engine, T>;
+  return with_derivatives(failed, unless_failed(Kernels::push), unless_failed(Kernels::pull));
 }
 
 template <class T, class X, IfFloating<T> = true>
@@ -91,11 +97,12 @@ bool large_ldl(T* a, Shape shape) {
 
 template <class T, bool RowMajor>
 [[derivative_of(large_ldl)]] auto large_ldl_derivative(T* a, Shape shape) {
-  const Shadow<T> da = updates(a, shape.span());
+  auto f = linear::Operand<T>::updated(a, shape);
   const bool is_valid = large_ldl<T, RowMajor>(a, shape);
-  return with_pullback(is_valid, [=, factors = linear::Dense<T>(View(a, shape))] {
-    linear::Ldl<Engine, T>::pull(factors.view(), {da.data(), shape});
-  });
+  f.keep();
+  return with_derivatives(
+      is_valid, [=] { linear::Ldl<Engine, T>::push(f.values(), f.derivatives()); },
+      [=] { linear::Ldl<Engine, T>::pull(f.values(), f.derivatives()); });
 }
 
 // Eigen chooses its pivots from the diagonal as it was given, so the matrix can be put in order first.

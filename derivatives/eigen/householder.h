@@ -79,21 +79,22 @@ template <class Selector, class X, class Taus, class T, IfFloating<T> = true>
 [[ebb::stands_for("Eigen::internal::householder_qr_inplace_blocked::run")]] void factorise(Selector* /*selector*/, X& x,
                                                                                            Taus& taus, Index /*block*/,
                                                                                            T* workspace) {
-  householder_qr_inplace_unblocked(x, taus, workspace);
+  internal::householder_qr_inplace_unblocked(x, taus, workspace);
 }
 
 /// Reaches the protected members of a sequence of reflections, Q.
 template <class Sequence>
 struct Reflections : Sequence {
+  explicit Reflections(const Sequence& q) : Sequence(q) {}
+
   /// x = Q x, or x = Q^T x.
   template <class T>
-  static void apply(const Sequence& q, bool transposed, const View<T>& x) {
-    const bool in_order = q.*&Reflections::m_reverse != transposed;
-    for (Index step = 0; step < q.length(); ++step) {
-      const Index k = in_order ? step : q.length() - 1 - step;
-      const Index rows = q.rows() - q.shift() - k;
-      reflect_by(q.essentialVector(k), (q.*&Reflections::m_coeffs).coeff(k), !in_order,
-                 x.block(x.rows - rows, 0, rows, x.cols));
+  void apply(bool transposed, const View<T>& x) const {
+    const bool in_order = this->m_reverse != transposed;
+    for (Index step = 0; step < this->length(); ++step) {
+      const Index k = in_order ? step : this->length() - 1 - step;
+      const Index rows = this->rows() - this->shift() - k;
+      reflect_by(this->essentialVector(k), this->m_coeffs.coeff(k), !in_order, x.block(x.rows - rows, 0, rows, x.cols));
     }
   }
 };
@@ -102,20 +103,20 @@ template <class Sequence, class X, class Workspace, IfReal<X> = true, If<kIsInMe
 [[ebb::stands_for("Eigen::HouseholderSequence::applyThisOnTheLeft")]] void apply_on_left(const Sequence& q, X& x,
                                                                                          Workspace& /*workspace*/,
                                                                                          bool /*is_identity*/) {
-  Reflections<Sequence>::apply(q, false, view(x));
+  Reflections(q).apply(false, view(x));
 }
 
 template <class Sequence, class X, class Workspace, IfReal<X> = true, If<kIsInMemory<X>> = true>
 [[ebb::stands_for("Eigen::HouseholderSequence::applyThisOnTheRight")]] void apply_on_right(const Sequence& q, X& x,
                                                                                            Workspace& /*workspace*/) {
-  Reflections<Sequence>::apply(q, true, view(x).transposed());
+  Reflections(q).apply(true, view(x).transposed());
 }
 
 template <class Sequence, class X, class Workspace, IfReal<X> = true>
 [[ebb::stands_for("Eigen::HouseholderSequence::evalTo")]] void evaluate(const Sequence& q, X& x,
                                                                         Workspace& /*workspace*/) {
   typename X::PlainObject whole = X::PlainObject::Identity(q.rows(), q.rows());
-  Reflections<Sequence>::apply(q, false, view(whole));
+  Reflections(q).apply(false, view(whole));
   x = whole;
 }
 

@@ -45,15 +45,21 @@ Row large_lu(T* a, Shape shape, Row* swaps) {
 
 template <class T, class Row, bool RowMajor>
 [[derivative_of(large_lu)]] auto large_lu_derivative(T* a, Shape shape, Row* swaps) {
-  const Shadow<T> da = updates(a, shape.span());
+  auto f = linear::Operand<T>::updated(a, shape);
   const Row count = large_lu<T, Row, RowMajor>(a, shape, swaps);
-  return with_pullback(
-      count, [=, factors = linear::Dense<T>(View(a, shape)), rows = std::vector<Row>(swaps, swaps + shape.rows)] {
-        const View<T> d(da.data(), shape);
-        linear::Lu<Engine, T>::pull(factors.view(), d);
-        for (Index j = 0; j < d.cols; ++j)
-          for (Index k = d.rows; k-- > 0;) std::swap(d(k, j), d(rows[static_cast<std::size_t>(k)], j));
-      });
+  f.keep();
+  const auto differential = [=] {
+    const View<T> d = f.derivatives();
+    for (Index j = 0; j < d.cols; ++j)
+      for (Index k = 0; k < d.rows; ++k) std::swap(d(k, j), d(swaps[k], j));
+    linear::Lu<Engine, T>::push(f.values(), d);
+  };
+  return with_derivatives(count, differential, [=, rows = std::vector<Row>(swaps, swaps + shape.rows)] {
+    const View<T> d = f.derivatives();
+    linear::Lu<Engine, T>::pull(f.values(), d);
+    for (Index j = 0; j < d.cols; ++j)
+      for (Index k = d.rows; k-- > 0;) std::swap(d(k, j), d(rows[static_cast<std::size_t>(k)], j));
+  });
 }
 
 template <class X, class Swaps, class Row, IfReal<X> = true>

@@ -34,9 +34,10 @@ template <class X, bool Directly, class T>
   const T epsilon = std::numeric_limits<T>::epsilon();
   const T accuracy = Directly && X::RowsAtCompileTime == 3 ? std::sqrt(epsilon) : epsilon;
   using Chosen = std::conditional_t<kMayFactoriseByRule<X>, Engine, linear::Loops>;
-  return with_pullback(info, [=, spectrum = linear::Spectrum<Chosen, T>(size, values, vectors, accuracy)] {
-    spectrum.pull(dvalues.data(), dvectors.data(), da.data());
-  });
+  const linear::Spectrum<Chosen, T> spectrum(size, values, vectors, accuracy);
+  return with_derivatives(
+      info, [=] { spectrum.push(da.data(), dvalues.data(), dvectors.data()); },
+      [=] { spectrum.pull(dvalues.data(), dvectors.data(), da.data()); });
 }
 
 /// Reaches the solver's protected members.

@@ -1,6 +1,6 @@
 // The kernels that rules run on large matrices. All their work is done by one function of a library, its `Engine`:
 //   static void multiply(T alpha, Input<T> a, Input<T> b, View<T> c)     c += alpha a b
-// Each of these matrices has a stride of one, in the direction that its `row_major` says.
+// It may also have a solve(). Each of the matrices has a stride of one, in the direction that its `row_major` says.
 #pragma once
 
 #include <ebb/derivatives/linear/loops.h>
@@ -16,16 +16,20 @@ inline constexpr Index kSmallestBlock = 8;
 template <class T>
 class Dense {
  public:
-  explicit Dense(const Shape& like) : shape_(like.packed()), elements_(static_cast<std::size_t>(shape_.span())) {}
-  explicit Dense(Input<T> values) : Dense(static_cast<const Shape&>(values)) {
-    const View<T> copy = view();
-    for_each_element(shape_, [&](Index i, Index j) { copy(i, j) = values(i, j); });
+  static Dense zeros(const Shape& like) { return Dense(like); }
+
+  static Dense copy_of(Input<T> values) {
+    Dense copy(values);
+    assign(values, copy.view());
+    return copy;
   }
 
   View<T> view() { return {elements_.data(), shape_}; }
   View<const T> view() const { return {elements_.data(), shape_}; }
 
  private:
+  explicit Dense(const Shape& like) : shape_(like.packed()), elements_(static_cast<std::size_t>(shape_.span())) {}
+
   Shape shape_;
   std::vector<T> elements_;
 };
@@ -37,6 +41,11 @@ struct Loops {
     multiply_in_loops(alpha, a, b, c);
   }
 };
+
+template <class Engine, class T, class = void>
+inline constexpr bool kSolves = false;
+template <class Engine, class T>
+inline constexpr bool kSolves<Engine, T, std::void_t<decltype(&Engine::template solve<T>)>> = true;
 
 template <class Engine, class T>
 struct Blocks {
@@ -85,6 +94,7 @@ struct Blocks {
   /// b = a^-1 b
   static void solve(Triangle part, Input<T> a, View<T> b) {
     if (a.rows <= kSmallestBlock) return solve_in_loops(part, a, b);
+    if constexpr (kSolves<Engine, T>) return Engine::solve(part, a, b);
     const Quarters<const T> q(a);
     const auto [b1, b2] = halves(b, q.a11.rows);
     solve(part, part.lower ? q.a11 : q.a22, part.lower ? b1 : b2);

@@ -69,7 +69,7 @@ struct Lu : Blocks<Engine, T> {
 template <class Engine, class T>
 struct Ldl {
   static void push(Input<T> factors, View<T> tangent) {
-    Dense<T> whole(static_cast<const Shape&>(tangent));
+    auto whole = Dense<T>::zeros(tangent);
     const View<T> d = whole.view();
     for_each_element(d, [&](Index i, Index j) { d(i, j) = tangent(std::max(i, j), std::min(i, j)); });
     Lu<Engine, T>::push(with_upper(factors).view(), d);
@@ -77,7 +77,7 @@ struct Ldl {
   }
 
   static void pull(Input<T> factors, View<T> adjoint) {
-    Dense<T> whole(static_cast<const Shape&>(adjoint));
+    auto whole = Dense<T>::zeros(adjoint);
     const View<T> d = whole.view();
     for_each_element(d, [&](Index i, Index j) { d(i, j) = i >= j ? adjoint(i, j) : T(0); });
     Lu<Engine, T>::pull(with_upper(factors).view(), d);
@@ -88,7 +88,7 @@ struct Ldl {
 
  private:
   static Dense<T> with_upper(Input<T> factors) {
-    Dense<T> both(factors);
+    auto both = Dense<T>::copy_of(factors);
     const View<T> f = both.view();
     for_each_element(f, [&](Index i, Index j) { f(i, j) = i < j ? factors(i, i) * factors(j, i) : factors(i, j); });
     return both;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ebb/derivatives/linear/blocks.h>
+#include <ebb/derivatives/linear/operand.h>
 
 namespace ebb::linear {
 
@@ -28,19 +29,24 @@ template <class T>
 template <class Engine, class T>
 [[derivative_of(large_product)]] auto large_product_derivative(T alpha, const T* a, Shape sa, const T* b, Shape sb,
                                                                T* c, Shape sc) {
-  const Shadow<T> da = reads(a, sa.span());
-  const Shadow<T> db = reads(b, sb.span());
-  const Shadow<T> dc = updates(c, sc.span());
+  const auto x = Operand<T>::read(a, sa);
+  const auto y = Operand<T>::read(b, sb);
+  const auto z = Operand<T>::updated(c, sc);
   large_product<Engine>(alpha, a, sa, b, sb, c, sc);
-  return with_pullback([=, a = Dense<T>(View(a, sa)), b = Dense<T>(View(b, sb))](Wanted wanted) {
-    const View<const T> seed(dc.data(), sc);
-    Engine::multiply(alpha, seed, b.view().transposed(), View(da.data(), sa));
-    Engine::multiply(alpha, a.view().transposed(), seed, View(db.data(), sb));
+  const auto differential = [=](T dalpha) {
+    if (x.is_active()) Engine::multiply(alpha, x.derivatives(), y.values(), z.derivatives());
+    if (y.is_active()) Engine::multiply(alpha, x.values(), y.derivatives(), z.derivatives());
+    if (dalpha != 0) Engine::multiply(dalpha, x.values(), y.values(), z.derivatives());
+  };
+  return with_derivatives(differential, [=](Wanted wanted) {
+    const View<const T> dc = z.derivatives();
+    if (x.is_active()) Engine::multiply(alpha, dc, y.values().transposed(), x.derivatives());
+    if (y.is_active()) Engine::multiply(alpha, x.values().transposed(), dc, y.derivatives());
     T dalpha = 0;
     if (!wanted[0]) return dalpha;
-    Dense<T> product(sc);
-    Engine::multiply(T(1), a.view(), b.view(), product.view());
-    for_each_element(sc, [&](Index i, Index j) { dalpha += seed(i, j) * product.view()(i, j); });
+    auto product = Dense<T>::zeros(dc);
+    Engine::multiply(T(1), x.values(), y.values(), product.view());
+    for_each_element(dc, [&](Index i, Index j) { dalpha += dc(i, j) * product.view()(i, j); });
     return dalpha;
   });
 }
@@ -58,11 +64,19 @@ template <class T>
 
 template <class Engine, class T>
 [[derivative_of(large_solve)]] auto large_solve_derivative(Triangle part, const T* a, Shape sa, T* b, Shape sb) {
-  const Shadow<T> da = reads(a, sa.span());
-  const Shadow<T> db = updates(b, sb.span());
+  using Kernels = Blocks<Engine, T>;
+  const auto triangle = Operand<T>::read(a, sa);
+  auto x = Operand<T>::updated(b, sb);
   large_solve<Engine>(part, a, sa, b, sb);
-  return with_pullback([=, a = Dense<T>(View(a, sa)), x = Dense<T>(View(b, sb))] {
-    Blocks<Engine, T>::pull_solve(part, a.view(), x.view(), {da.data(), sa}, {db.data(), sb});
+  x.keep();
+  const auto differential = [=] {
+    if (!triangle.is_active()) return Kernels::solve(part, triangle.values(), x.derivatives());
+    Kernels::push_solve(part, triangle.values(), x.values(), triangle.derivatives(), x.derivatives());
+  };
+  return with_derivatives(differential, [=] {
+    if (!triangle.is_active())
+      return Kernels::solve(part.transposed(), triangle.values().transposed(), x.derivatives());
+    Kernels::pull_solve(part, triangle.values(), x.values(), triangle.derivatives(), x.derivatives());
   });
 }
 

@@ -13,7 +13,9 @@ class Spectrum : Blocks<Engine, T> {
  public:
   /// The values ascend. `accuracy` is their error, relative to the largest.
   Spectrum(Index size, const T* values, const T* vectors, T accuracy)
-      : shape_(Shape::by_columns(size, size, size)), values_(values, values + size), vectors_(View(vectors, shape_)) {
+      : shape_(Shape::by_columns(size, size, size)),
+        values_(values, values + size),
+        vectors_(Dense<T>::copy_of({vectors, shape_})) {
     const T largest = size > 0 ? std::max(std::abs(values[0]), std::abs(values[size - 1])) : 0;
     equal_values_ = 4 * (std::sqrt(static_cast<T>(size)) + 1) * accuracy * largest;
     // Across a smaller gap, rounding would leave few digits of a vector's derivative.
@@ -21,7 +23,7 @@ class Spectrum : Blocks<Engine, T> {
   }
 
   void push(const T* da, T* dvalues, T* dvectors) const {
-    Dense<T> change(shape_);
+    auto change = Dense<T>::zeros(shape_);
     const View<T> e = change.view();
     const View<const T> lower(da, shape_);
     for_each_element(e, [&](Index i, Index j) { e(i, j) = lower(std::max(i, j), std::min(i, j)); });
@@ -40,7 +42,7 @@ class Spectrum : Blocks<Engine, T> {
   }
 
   void pull(const T* dvalues, const T* dvectors, T* da) const {
-    Dense<T> change(shape_);
+    auto change = Dense<T>::zeros(shape_);
     const View<T> e = change.view();
     const Index size = e.rows;
     if (largest_of(dvectors, e.span()) != 0) Spectrum::multiply(1, vectors_.view().transposed(), {dvectors, shape_}, e);
@@ -78,7 +80,7 @@ class Spectrum : Blocks<Engine, T> {
 
   /// e = v^T e v
   void change_basis(Input<T> v, View<T> e) const {
-    Dense<T> half(shape_);
+    auto half = Dense<T>::zeros(shape_);
     Spectrum::multiply(1, e, v, half.view());
     std::fill_n(e.data, e.span(), T(0));
     Spectrum::multiply(1, v.transposed(), half.view(), e);

@@ -1,6 +1,7 @@
 // Matrices as pointers and strides, which is all that the kernels of linear algebra know of a library's types.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <type_traits>
 
@@ -83,6 +84,13 @@ void for_each_element(const Shape& shape, Visit visit) {
     for (Index j = 0; j < shape.cols; ++j)
       for (Index i = 0; i < shape.rows; ++i) visit(i, j);
   }
+}
+
+/// Copies a matrix to one of the same order. Both have a stride of one.
+template <class T>
+void assign(Input<T> from, View<T> to) {
+  if (from.row_major) return assign(from.transposed(), to.transposed());
+  for (Index j = 0; j < from.cols; ++j) std::copy_n(&from(0, j), from.rows, &to(0, j));
 }
 
 }  // namespace ebb::linear

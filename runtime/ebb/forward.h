@@ -7,7 +7,7 @@
 namespace ebb {
 namespace detail {
 
-/// Gives each vector of a shadow the size that its value now has.
+/// Gives each vector and matrix of a shadow the size that its value now has.
 struct Reshaper : Visitor {
   template <class T>
   void floats(std::size_t /*count*/, T* /*values*/, T* /*shadows*/) {}
@@ -17,6 +17,11 @@ struct Reshaper : Visitor {
   template <class Vector>
   void reshape(Vector& values, Vector& shadows) {
     if constexpr (std::is_default_constructible_v<typename Vector::value_type>) shadows.resize(values.size());
+  }
+
+  template <class Matrix>
+  void reshape_matrix(Matrix& values, Matrix& shadows) {
+    shadows.resize(values.rows(), values.cols());
   }
 };
 

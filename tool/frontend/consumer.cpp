@@ -2,6 +2,7 @@
 
 #include "ebb/version.h"
 #include "frontend/generator.h"
+#include "frontend/libraries.h"
 
 namespace ebb::frontend {
 namespace {
@@ -34,6 +35,8 @@ class EndOfFile : public ExternalSemaSource {
 
  private:
   void generate(llvm::SmallVectorImpl<std::pair<ValueDecl*, SourceLocation>>& pending) {
+    if (has_work()) compile(include_derivatives_of_libraries(sema_));
+    if (has_errors()) return;
     Generator generator(sema_, options_);
     generator.check_rules();
     // Each use of a faulty rule would be an error of its own.
@@ -48,6 +51,12 @@ class EndOfFile : public ExternalSemaSource {
     // Sema dropped these while they had no definition.
     for (FunctionDecl* request : generator.requests())
       pending.emplace_back(request, request->getPointOfInstantiation());
+  }
+
+  bool has_work() const {
+    const auto is_promise = [](const MarkedFunction& entry) { return entry.mark == Mark::Differentiable; };
+    return !cast<FunctionTemplateDecl>(find_in_runtime(sema_.Context, "late"))->specializations().empty() ||
+           llvm::any_of(marked_functions(sema_.Context), is_promise);
   }
 
   bool has_errors() const { return sema_.Diags.hasUncompilableErrorOccurred(); }

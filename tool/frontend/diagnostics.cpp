@@ -49,9 +49,6 @@ void Diagnostics::report(const analysis::Problem& problem, SourceLocation reques
   const bool is_inside_library = blamed != problem.sites.begin() && blamed != problem.sites.end();
   note(is_inside_library ? sema_.SourceMgr.getExpansionLoc(location_of(problem.sites.front()->location)) : at,
        problem.reason);
-  if (is_inside_library)
-    if (const SourceLocation entered = location_of(blamed[-1]->location); is_in_eigen(sema_.SourceMgr, entered))
-      note(at, "in Eigen's '" + blamed[-1]->function + "'");
   if (problem.declaration != 0) {
     const SourceLocation declaration = location_of(problem.declaration);
     note(declaration, "mark the declaration '[[differentiable]]', or '[[no_derivative]]' if its result is a constant")

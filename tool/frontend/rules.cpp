@@ -1,5 +1,6 @@
 #include "frontend/rules.h"
 
+#include "frontend/deduction.h"
 #include "frontend/native.h"
 #include "frontend/structure.h"
 #include "frontend/types.h"
@@ -23,18 +24,6 @@ llvm::SmallVector<NamedDecl*> named_by(Sema& sema, Expr* target) {
   if (set->hasExplicitTemplateArgs() && !set->isInstantiationDependent())
     if (FunctionDecl* instance = sema.ResolveSingleFunctionTemplateSpecialization(set)) return {instance};
   return llvm::map_to_vector(set->decls(), [](NamedDecl* found) { return found->getUnderlyingDecl(); });
-}
-
-// `T` and `const T&` pass the same thing.
-QualType passed(QualType type) {
-  type = type.getCanonicalType();
-  if (type->isLValueReferenceType() && type->getPointeeType().isConstQualified()) type = type->getPointeeType();
-  return type.getUnqualifiedType();
-}
-
-bool takes(const FunctionDecl& function, llvm::ArrayRef<QualType> parameters) {
-  return llvm::equal(Signature::of(function).parameters, parameters,
-                     [](QualType a, QualType b) { return passed(a) == passed(b); });
 }
 
 Rule::Parameter classify(QualType type, const ParmVarDecl* own, const ParmVarDecl& in_rule) {
@@ -120,35 +109,6 @@ Rules::Rules(Sema& sema, Diagnostics& diagnostics, llvm::ArrayRef<MarkedFunction
   }
 }
 
-// The function, or the instance of the template, that has exactly these parameters.
-FunctionDecl* Rules::specialise(NamedDecl* candidate, llvm::ArrayRef<QualType> parameters,
-                                const TemplateArgumentList* fallback) {
-  auto* pattern = dyn_cast<FunctionTemplateDecl>(candidate);
-  if (pattern == nullptr) {
-    auto* function = dyn_cast<FunctionDecl>(candidate);
-    return function != nullptr && takes(*function, parameters) ? function : nullptr;
-  }
-  const SourceLocation at = candidate->getLocation();
-  const auto* method = dyn_cast<CXXMethodDecl>(pattern->getTemplatedDecl());
-  llvm::SmallVector<Expr*> arguments;
-  for (const QualType type :
-       parameters.drop_front(method != nullptr && method->isInstance() && !parameters.empty() ? 1 : 0))
-    arguments.push_back(new (sema_.Context) OpaqueValueExpr(at, type.getNonReferenceType(),
-                                                            type->isRValueReferenceType() ? VK_XValue : VK_LValue));
-  const auto deduce = [&](TemplateArgumentListInfo* given) {
-    FunctionDecl* instance = nullptr;
-    const auto result = compatible::deduce(sema_, pattern, given, arguments, instance);
-    return result == TemplateDeductionResult::Success && takes(*instance, parameters) ? instance : nullptr;
-  };
-  if (FunctionDecl* instance = deduce(nullptr); instance != nullptr || fallback == nullptr) return instance;
-  // Template arguments that the parameters do not reveal are those of the function that the rule is for.
-  TemplateArgumentListInfo given;
-  for (const TemplateArgument& argument : fallback->asArray())
-    if (argument.getKind() != TemplateArgument::Pack)
-      given.addArgument(sema_.getTrivialTemplateArgumentLoc(argument, {}, at));
-  return deduce(&given);
-}
-
 void Rules::check() {
   for (const MarkedFunction& entry : marked_) {
     if (entry.function->isTemplated()) continue;
@@ -157,7 +117,7 @@ void Rules::check() {
       const auto candidates = named_by(sema_, target);
       bool fits = false;
       for (NamedDecl* candidate : candidates) {
-        const FunctionDecl* function = specialise(candidate, signature.parameters);
+        const FunctionDecl* function = specialise(sema_, candidate, signature.parameters);
         fits = fits || function != nullptr;
         if (function != nullptr) find(*function);
       }
@@ -191,7 +151,7 @@ std::unique_ptr<Rule> Rules::match(const FunctionDecl& function) {
   SourceLocation first;
   for (const Entry& entry : entries) {
     NamedDecl* candidate = entry.rule->getDescribedFunctionTemplate();
-    FunctionDecl* rule = specialise(candidate != nullptr ? candidate : entry.rule, signature.parameters,
+    FunctionDecl* rule = specialise(sema_, candidate != nullptr ? candidate : entry.rule, signature.parameters,
                                     function.getTemplateSpecializationArgs());
     if (rule == nullptr) continue;
     std::unique_ptr<Rule> found = describe(function, *rule);

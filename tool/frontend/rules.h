@@ -47,8 +47,6 @@ class Rules {
     clang::SourceLocation location;
   };
 
-  clang::FunctionDecl* specialise(clang::NamedDecl* candidate, llvm::ArrayRef<clang::QualType> parameters,
-                                  const clang::TemplateArgumentList* fallback = nullptr);
   std::unique_ptr<Rule> match(const clang::FunctionDecl& function);
   std::unique_ptr<Rule> describe(const clang::FunctionDecl& function, clang::FunctionDecl& rule);
   bool check_captures(const clang::FunctionDecl& declaration, const Rule& rule);

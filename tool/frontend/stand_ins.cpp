@@ -66,11 +66,13 @@ std::optional<std::string> StandIns::refusal(const FunctionDecl& function) const
   if (!is_in_eigen(function)) return std::nullopt;
   // A file that has been preprocessed has lost the macros by which the tool would know.
   if (candidates_.empty()) return "Ebb's rules for Eigen are missing; include <ebb/derivatives/eigen.h> after Eigen";
-  const std::string name = name_of(function);
-  const auto cure = cures_.find(name);
-  if (cure == cures_.end()) return std::nullopt;
-  return "Ebb has no derivative for '" + name + "'; " + cure->second.str() +
-         ", or give the function that calls it a '[[derivative_of]]' rule";
+  const auto cure = cures_.find(name_of(function));
+  return cure != cures_.end() ? std::optional(no_derivative_for(function, cure->second)) : std::nullopt;
+}
+
+std::string no_derivative_for(const FunctionDecl& function, llvm::StringRef cure) {
+  return "Ebb has no derivative for '" + name_of(function) + "'; " + (cure.empty() ? "" : cure.str() + ", or ") +
+         "give the function that calls it a '[[derivative_of]]' rule";
 }
 
 }  // namespace ebb::frontend

@@ -32,4 +32,7 @@ class StandIns {
   llvm::DenseMap<const clang::FunctionDecl*, const clang::FunctionDecl*> found_;
 };
 
+/// Says that a library's function has no derivative, and what to do about it.
+std::string no_derivative_for(const clang::FunctionDecl& function, llvm::StringRef cure = {});
+
 }  // namespace ebb::frontend

@@ -14,6 +14,13 @@ enum class Watch : std::uint8_t {
   Neighbours,  ///< Nor must what follows a range: the function is handed nothing else that it could write.
 };
 
+/// What a closure is given for the shadows of a range.
+enum class Lending : std::uint8_t {
+  Buffer,   ///< A copy.
+  InPlace,  ///< The sweep's own if they lie side by side, and otherwise a copy.
+  Nothing,  ///< The range is known to be constant.
+};
+
 /// Lives on the tape.
 class DeclaredRange {
  public:
@@ -67,15 +74,21 @@ class DeclaredRange {
 template <class T>
 class RangeOf final : public DeclaredRange {
  public:
-  RangeOf(Sweep& sweep, const T* values, std::size_t count, bool reads, bool writes, Watch watch)
+  RangeOf(Sweep& sweep, const T* values, std::size_t count, bool reads, bool writes, Watch watch, Lending lending)
       : DeclaredRange(count), values_(values) {
-    const std::size_t room = count + kGuards + (watch != Watch::Nothing ? std::max(count, kLeastSlack) : 0);
-    shadows_ = reinterpret_cast<T*>(sweep.allocate(static_cast<long>(room * sizeof(T)), alignof(T)));
-    for (std::size_t i = 0; i < kGuards; ++i) std::memcpy(shadows_ + count + i, &kGuard, sizeof(T));
     begin = address_of(values);
     end = address_of(values + count);
     is_read = reads;
     is_written = writes;
+    if (lending == Lending::InPlace) shadows_ = reinterpret_cast<T*>(sweep.find_run(values, count * sizeof(T)));
+    has_buffer_ = lending != Lending::Nothing && shadows_ == nullptr;
+    if (!has_buffer_) {
+      has_tangent = sweep.is_forward() && is_any_lent();
+      return;
+    }
+    const std::size_t room = count + kGuards + (watch != Watch::Nothing ? std::max(count, kLeastSlack) : 0);
+    shadows_ = reinterpret_cast<T*>(sweep.allocate(static_cast<long>(room * sizeof(T)), alignof(T)));
+    for (std::size_t i = 0; i < kGuards; ++i) std::memcpy(shadows_ + count + i, &kGuard, sizeof(T));
     if (reads) before_ = Adjoints::to_read(sweep, values, count);
     if (sweep.is_forward() && reads)
       has_tangent = before_.read<false>(shadows_, count);
@@ -84,23 +97,26 @@ class RangeOf final : public DeclaredRange {
   }
 
   T* shadows() const { return shadows_; }
-  bool is_wanted() const { return is_written || before_.has_any(); }
+  bool is_wanted() const { return has_buffer_ ? is_written || before_.has_any() : shadows_ != nullptr; }
 
   void find_written(Sweep& sweep) override {
-    if (is_written) after_ = Adjoints::to_write(sweep, values_, size());
+    if (is_written && has_buffer_) after_ = Adjoints::to_write(sweep, values_, size());
   }
 
   bool take() override {
+    if (!has_buffer_) return is_written && is_any_lent();
     std::fill_n(shadows_, size(), T{0});
     return is_written && after_.take(shadows_, size());
   }
 
   void give() override {
+    if (!has_buffer_) return;
     check_guards();
     if (before_.has_any()) before_.add(shadows_, size());
   }
 
   void push() override {
+    if (!has_buffer_) return;
     check_guards();
     if (is_written) after_.write(shadows_, size());
   }
@@ -113,6 +129,10 @@ class RangeOf final : public DeclaredRange {
   static constexpr std::size_t kLeastSlack = 32;
   static constexpr T kGuard = std::numeric_limits<T>::signaling_NaN();
 
+  bool is_any_lent() const {
+    return shadows_ != nullptr && std::any_of(shadows_, shadows_ + size(), [](T shadow) { return shadow != 0; });
+  }
+
   void check_guards() const {
     const auto* guards = reinterpret_cast<const char*>(shadows_ + size());
     for (std::size_t i = 0; i < kGuards; ++i)
@@ -120,7 +140,8 @@ class RangeOf final : public DeclaredRange {
   }
 
   const T* values_;
-  T* shadows_;
+  T* shadows_ = nullptr;
+  bool has_buffer_;
   Adjoints before_;
   Adjoints after_;
 };
@@ -143,16 +164,28 @@ class Declarations {
     return false;
   }
 
+  /// Of the rule that is running.
+  static Sweep& sweep() { return current->sweep_; }
+
+  /// Notes a pointer argument that leads to no active value.
+  void add_constant(const void* pointer) {
+    if (constant_count_ < constants_.size()) constants_[constant_count_++] = pointer;
+  }
+
+  /// With `in_place`, the closures promise to use the shadow as derivatives/linear/operand.h says.
   template <class T, class Count>
-  static const RangeOf<T>& add(const T* values, Count count, bool is_read, bool is_written) {
+  static const RangeOf<T>& add(const T* values, Count count, bool is_read, bool is_written, bool in_place = false) {
     static_assert(std::is_floating_point_v<T> && std::is_integral_v<Count>,
                   "ebb: a range is a pointer to floating-point values, and their number");
     if (current == nullptr) throw std::logic_error("ebb: only a rule that Ebb has called can declare a range");
     if (count > 0 ? values == nullptr : count != 0)
       throw std::invalid_argument("ebb: a rule declares a range with a null pointer or a negative count");
     Sweep& sweep = current->sweep_;
-    auto* range =
-        sweep.make<RangeOf<T>>(sweep, values, static_cast<std::size_t>(count), is_read, is_written, current->watch_);
+    const auto& constants = current->constants_;
+    const bool is_constant = !is_written && std::find(constants.begin(), constants.end(), values) != constants.end();
+    const Lending lending = !in_place ? Lending::Buffer : is_constant ? Lending::Nothing : Lending::InPlace;
+    auto* range = sweep.make<RangeOf<T>>(sweep, values, static_cast<std::size_t>(count), is_read, is_written,
+                                         current->watch_, lending);
     current->link(*range);
     return *range;
   }
@@ -208,6 +241,8 @@ class Declarations {
   Watch watch_;
   Declarations* outer_;
   DeclaredRange* first_ = nullptr;
+  std::array<const void*, 2> constants_ = {};
+  std::size_t constant_count_ = 0;
 };
 
 }  // namespace ebb::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ebb/detail/arguments.h>
+#include <ebb/detail/matrices.h>
 #include <ebb/parameters.h>
 
 #include <memory>
@@ -29,6 +30,8 @@ inline constexpr bool kIsDifferentiated<T, std::enable_if_t<kIsWhole<T>>> = kIsD
 template <class T>
 inline constexpr bool kIsDifferentiated<T, std::enable_if_t<std::is_same_v<decltype(std::declval<T>().cshift(0)), T>>> =
     kIsDifferentiated<typename T::value_type>;
+template <class T>
+inline constexpr bool kIsDifferentiated<T, std::enable_if_t<kIsFloatingMatrix<T>>> = true;
 template <class Key, class T>
 inline constexpr bool kIsDifferentiated<std::pair<const Key, T>> = kIsDifferentiated<T>;
 template <class T>
@@ -108,11 +111,11 @@ auto choose_argument() {
   } else if constexpr (std::is_floating_point_v<Bare<Parameter>> && !kIsWritable<Parameter>) {
     return std::common_type<ScalarArgument<Bare<Parameter>>*>();
   } else if constexpr (Selects) {
-    using Object = std::remove_reference_t<decltype(std::declval<Argument>().argument)>;
+    using Object = Owning<std::remove_reference_t<decltype(std::declval<Argument>().argument)>, Parameter>;
     return std::common_type<ObjectArgument<std::conditional_t<kIsWritable<Parameter>, Object, const Object>>*>();
   } else {
-    return std::common_type<
-        ObjectArgument<std::conditional_t<kIsWritable<Parameter>, Bare<Parameter>, const Bare<Parameter>>>*>();
+    using Object = Owning<Bare<Parameter>, Parameter>;
+    return std::common_type<ObjectArgument<std::conditional_t<kIsWritable<Parameter>, Object, const Object>>*>();
   }
 }
 

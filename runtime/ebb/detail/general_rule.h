@@ -141,7 +141,9 @@ class RuleApplication {
       else
         return std::tuple<>();
     }();
-    const Declarations declared(sweep_, name_, Watched);
+    Declarations declared(sweep_, name_, Watched);
+    operand_ = kIsInMemory ? 1 : 0;
+    ((note_if_constant(arguments, declared), ++operand_), ...);
     Made made = rule(std::forward<typename Parameters::Type>(arguments)...);
     operand_ = kIsInMemory ? 1 : 0;
     ((check(Parameters(), arguments, declared), ++operand_), ...);
@@ -175,6 +177,12 @@ class RuleApplication {
     else
       found = Adjoints::to_read(sweep_, std::addressof(argument));
     is_needed_ = is_needed_ || found.has_any();
+  }
+
+  template <class Argument>
+  void note_if_constant([[maybe_unused]] const Argument& argument, [[maybe_unused]] Declarations& declared) const {
+    if constexpr (std::is_pointer_v<Argument> && std::is_floating_point_v<std::remove_pointer_t<Argument>>)
+      if (!is_active()) declared.add_constant(argument);
   }
 
   template <class Role, class Argument>

@@ -23,15 +23,19 @@ inline constexpr bool kIsFloatingMatrix<T, ScalarIf<T, typename T::AffinePart>> 
 /// The type of the derivative by value of an `Object`. A view or an expression has none of its own, so where the
 /// parameter can take a matrix, it is a matrix.
 template <class Object, class Parameter, class = void>
-struct Owning {
+struct OwningOf {
   using Type = Object;
 };
 template <class Object, class Parameter>
-struct Owning<Object, Parameter,
-              std::enable_if_t<kIsFloatingMatrix<Object> && !std::is_base_of_v<typename Object::PlainObject, Object> &&
-                               std::is_convertible_v<const typename Object::PlainObject&, Parameter>>> {
+struct OwningOf<
+    Object, Parameter,
+    std::enable_if_t<kIsFloatingMatrix<Object> && !std::is_base_of_v<typename Object::PlainObject, Object> &&
+                     std::is_convertible_v<const typename Object::PlainObject&, Parameter>>> {
   using Type = typename Object::PlainObject;
 };
+
+template <class Object, class Parameter>
+using Owning = typename OwningOf<Object, Parameter>::Type;
 
 template <class T, class... Others>
 void require_same_size(const T& object, const Others&... others) {
@@ -41,6 +45,7 @@ void require_same_size(const T& object, const Others&... others) {
 
 template <class Visit, class T, class... Others>
 void zip_matrix(Visit& visit, const T& object, const Others&... others) {
+  visit.reshape_matrix(*writable(&object), *writable(&others)...);
   require_same_size(object, others...);
   const auto count = static_cast<std::size_t>(object.size());
   if constexpr (T::MaxSizeAtCompileTime < 0)

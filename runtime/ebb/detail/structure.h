@@ -31,6 +31,10 @@ struct Visitor {
   /// Called before the sizes of vectors are compared.
   template <class... T>
   void reshape(T&... /*vectors*/) {}
+
+  /// Likewise, for matrices.
+  template <class... T>
+  void reshape_matrix(T&... /*matrices*/) {}
 };
 
 /// The key of a request to walk a class.
