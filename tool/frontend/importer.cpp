@@ -1,5 +1,6 @@
 #include "frontend/importer.h"
 
+#include "frontend/libraries.h"
 #include "frontend/lower/lowering.h"
 #include "frontend/nesting.h"
 #include "frontend/tracking.h"
@@ -73,7 +74,11 @@ const ir::Function& Importer::opaque(const FunctionDecl& declaration, const Sign
 }
 
 void Importer::lower_later(const FunctionDecl& definition, ir::Function& function) {
-  unlowered_.emplace_back([this, &definition, &function] { lower_function(*this, definition, function); });
+  unlowered_.emplace_back([this, &definition, &function] {
+    lower_function(*this, definition, function);
+    // The cure for a construct is to change it, which the user cannot do in Eigen.
+    if (function.refusal && is_in_eigen(definition)) function.refusal->reason = no_derivative_for(definition);
+  });
 }
 
 const ir::Function& Importer::function(const FunctionDecl& declaration) {
@@ -93,6 +98,9 @@ const ir::Function& Importer::function(const FunctionDecl& declaration) {
   ir::Function& function = declare(declaration.getNameAsString(), signature, std::move(native));
   functions_[declaration.getCanonicalDecl()] = &function;
   if (has_general_rule) rules_of_[&function] = rule;
+  function.is_layer = is_layer(declaration);
+  if (const FunctionDecl* stand_in = has_general_rule ? stand_ins_.find(declaration) : nullptr)
+    function.plain = &this->function(*stand_in);
   if (is_member || has_general_rule || nesting_.intercept(declaration, function)) return function;
 
   // The library's min and max come here when the reference that they return is kept; their bodies agree with their

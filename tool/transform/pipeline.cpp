@@ -50,6 +50,15 @@ bool is_recursive(Module& module, const Function& version) {
   return seen.contains(&version);
 }
 
+// A tracked rule gives only first derivatives, and cannot take active memory for a constant.
+bool needs_plain_body(const Op& op, const Form& form, const analysis::PointsTo& points_to,
+                      const analysis::Activity& activity) {
+  if (!op.is(Kind::Call) || op.attributes.callee->plain == nullptr || !activity.is_active(op)) return false;
+  return form.is_nested || llvm::any_of(op.operands, [&](const Value* operand) {
+           return activity.is_any_active(points_to.targets(operand).detached);
+         });
+}
+
 }  // namespace
 
 void Pipeline::after(llvm::StringRef pass, const Function& function) const {
@@ -132,6 +141,8 @@ bool Pipeline::inline_active_calls(Module& module) {
         const bool takes_twin = module.form.direction == Direction::Forward && rule->twin != nullptr;
         choices[&op] = &prepared_rule(takes_twin ? *rule->twin : *rule);
       }
+      if (needs_plain_body(op, module.form, points_to, activity))
+        choices[&op] = &prepared(*op.attributes.callee->plain);
       if (!calls_body(op) || !options_.optimise) return;
       const Function& callee = module.version(*op.attributes.callee);
       const std::size_t added = size_of(callee.body());
