@@ -45,16 +45,21 @@ foreach(script IN LISTS cli_tests)
   add_script_test("cli/${name}" bash "${script}" "${PROJECT_BINARY_DIR}/bin")
 endforeach()
 
+add_script_test(install/moved bash install/run "${PROJECT_BINARY_DIR}/bin" moved clang++-22 g++)
+add_script_test(install/clang-19 bash install/run "${PROJECT_BINARY_DIR}/bin" git clang++-19)
+set_tests_properties(install/clang-19 PROPERTIES TIMEOUT 1200 COST 1000) # It builds the tool, so it starts first.
+
 add_script_test(benchmarks/gradients bash benchmarks/run --check)
 add_script_test(benchmarks/fields env "EBB_BENCH_FLAGS=-O1 -march=native" bash benchmarks/run --fields --check)
 
 # Never built. It gives clang-tidy and editors the flags of the sources that scripts compile.
-file(GLOB scripted_sources CONFIGURE_DEPENDS cases/*.cpp programs/*.cpp benchmarks/*.cpp ../examples/*.cpp)
+file(GLOB scripted_sources CONFIGURE_DEPENDS cases/*.cpp programs/*.cpp benchmarks/*.cpp install/project/*.cpp
+  ../examples/*.cpp)
 add_library(ebb_scripted_sources OBJECT EXCLUDE_FROM_ALL ${scripted_sources})
 target_link_libraries(ebb_scripted_sources PRIVATE ebb_headers)
 target_include_directories(ebb_scripted_sources PRIVATE benchmarks/workloads "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_options(ebb_scripted_sources PRIVATE -Wno-unused-function) # Only the plugin knows that a rule is used.
-target_compile_definitions(ebb_scripted_sources PRIVATE WORKLOAD=polyfit HEADER="polyfit.h")
+target_compile_definitions(ebb_scripted_sources PRIVATE WORKLOAD=polyfit HEADER="polyfit.h" EXPONENT=2 UNIT="")
 set_source_files_properties(benchmarks/adolc.cpp PROPERTIES COMPILE_OPTIONS -std=c++20)
 execute_process(
   COMMAND sed -E -f benchmarks/adolc.sed benchmarks/workloads/polyfit.h

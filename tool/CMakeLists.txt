@@ -1,9 +1,7 @@
-find_package(LLVM ${EBB_CLANG_VERSION}.1 REQUIRED CONFIG HINTS "/usr/lib/llvm-${EBB_CLANG_VERSION}")
-find_package(Clang REQUIRED CONFIG PATHS "${LLVM_INSTALL_PREFIX}" NO_DEFAULT_PATH)
-
 set(CMAKE_CXX_STANDARD 20)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/lib>")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # LLVM's libraries may be outside the loader's path.
 
 add_library(ebb_llvm INTERFACE)
 target_include_directories(ebb_llvm INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
@@ -18,29 +16,47 @@ target_link_libraries(ebb_core PUBLIC ebb_llvm)
 target_precompile_headers(ebb_core PRIVATE <deque> <functional> <map> <llvm/ADT/APFloat.h> <llvm/ADT/APSInt.h>
   <llvm/ADT/DenseMap.h> <llvm/ADT/MapVector.h> <llvm/ADT/SetVector.h> <llvm/Support/Error.h>
   <llvm/Support/FormatVariadic.h>)
+if(LLVM_VERSION_MAJOR LESS 22)
+  target_precompile_headers(ebb_core PRIVATE compatibility.h)
+endif()
 
 file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS frontend/*.cpp)
 add_library(ebb_frontend OBJECT ${frontend_sources})
 target_link_libraries(ebb_frontend PUBLIC ebb_llvm clang-cpp ebb_headers)
 target_precompile_headers(ebb_frontend PRIVATE frontend/clang.h)
 
-if(LLVM_VERSION_MAJOR LESS 22)
-  target_precompile_headers(ebb_core PRIVATE compatibility.h)
-endif()
+add_library(ebb_plugin_proper MODULE plugin/plugin.cpp)
+target_link_libraries(ebb_plugin_proper PRIVATE ebb_core ebb_frontend)
+target_precompile_headers(ebb_plugin_proper REUSE_FROM ebb_frontend)
+set_target_properties(ebb_plugin_proper PROPERTIES PREFIX "" OUTPUT_NAME ebb-plugin-${LLVM_VERSION_MAJOR})
 
-add_library(ebb_plugin MODULE plugin/plugin.cpp)
-target_link_libraries(ebb_plugin PRIVATE ebb_core ebb_frontend)
-target_precompile_headers(ebb_plugin REUSE_FROM ebb_frontend)
-set_target_properties(ebb_plugin PROPERTIES PREFIX "" OUTPUT_NAME ebb-plugin)
+# Build tools and compiler caches watch the file that -fplugin names, so its build ID is made to follow the plugin.
+set(build_id "${CMAKE_CURRENT_BINARY_DIR}/build-id.rsp")
+add_custom_command(OUTPUT "${build_id}" DEPENDS ebb_plugin_proper VERBATIM
+  COMMAND "${CMAKE_COMMAND}" "-DINPUT=$<TARGET_FILE:ebb_plugin_proper>" "-DOUTPUT=${build_id}"
+          -P "${PROJECT_SOURCE_DIR}/cmake/BuildId.cmake")
+add_library(ebb_plugin MODULE plugin/loader.cpp "${build_id}")
+target_compile_definitions(ebb_plugin PRIVATE EBB_CLANG_VERSION=${LLVM_VERSION_MAJOR}
+  EBB_PLUGIN_NAME="$<TARGET_FILE_NAME:ebb_plugin_proper>")
+target_link_libraries(ebb_plugin PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(ebb_plugin PRIVATE "@${build_id}")
+set_target_properties(ebb_plugin PROPERTIES PREFIX "" OUTPUT_NAME ebb-plugin LINK_DEPENDS "${build_id}")
 
-set(clang_program "${LLVM_TOOLS_BINARY_DIR}/clang++")
-add_executable(ebb cli/main.cpp cli/assumptions.cpp cli/commands.cpp cli/generate.cpp cli/installation.cpp)
-target_link_libraries(ebb PRIVATE ebb_core ebb_frontend)
-target_compile_definitions(ebb PRIVATE EBB_VERSION_TEXT="${PROJECT_VERSION}"
-  EBB_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+list(FILTER cli_sources EXCLUDE REGEX "/(main|wrapper)\\.cpp$")
+add_library(ebb_cli STATIC ${cli_sources})
+target_link_libraries(ebb_cli PUBLIC ebb_llvm clang-cpp ebb_headers)
+target_precompile_headers(ebb_cli REUSE_FROM ebb_frontend)
+set_source_files_properties(cli/installation.cpp PROPERTIES COMPILE_DEFINITIONS
+  "EBB_CLANG=\"${EBB_CLANG}\";EBB_CLANG_RESOURCE_DIR=\"${EBB_CLANG_RESOURCE_DIR}\"")
 
-add_executable(ebb_wrapper cli/wrapper.cpp cli/installation.cpp)
-target_link_libraries(ebb_wrapper PRIVATE ebb_llvm)
-target_compile_definitions(ebb_wrapper PRIVATE EBB_CLANG="${clang_program}")
+add_executable(ebb cli/main.cpp)
+target_link_libraries(ebb PRIVATE ebb_cli ebb_core ebb_frontend)
+target_compile_definitions(ebb PRIVATE EBB_VERSION_TEXT="${PROJECT_VERSION}")
+
+add_executable(ebb_wrapper cli/wrapper.cpp)
+target_link_libraries(ebb_wrapper PRIVATE ebb_cli)
 set_target_properties(ebb_wrapper PROPERTIES OUTPUT_NAME ebb++)
 add_dependencies(ebb_wrapper ebb_plugin)
+
+install(TARGETS ebb ebb_wrapper ebb_plugin ebb_plugin_proper RUNTIME DESTINATION bin LIBRARY DESTINATION lib)

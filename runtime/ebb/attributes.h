@@ -6,11 +6,13 @@
 #define EBB_PLUGIN 1
 #elif defined(__clang__)
 #pragma clang diagnostic ignored "-Wunknown-attributes"
+// A rule is used by being there. This serves the scoped spelling too.
+#define derivative_of(...) derivative_of, maybe_unused
 #elif defined(__GNUC__)
 // g++ can be told to ignore a vendor's attributes but not single unscoped ones, and silencing -Wattributes would hide
 // the user's own typos. So the unscoped names become a standard attribute that means nothing here.
 #pragma GCC diagnostic ignored_attributes "ebb::"
 #define differentiable maybe_unused
 #define no_derivative __maybe_unused__
-#define derivative_of(...) maybe_unused
+#define derivative_of(...) maybe_unused, gnu::unused
 #endif

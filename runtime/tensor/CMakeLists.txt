@@ -1,14 +1,25 @@
-find_package(hwy 1.0.3 REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(hwy 1.0.3 QUIET)
+find_package(OpenMP QUIET COMPONENTS CXX)
 
 # OpenBLAS's OpenMP build shares our threads, and stays on one inside our parallel loops. Its pthread build would
 # fight them, and Debian's serial build is not safe to call from two threads.
-find_library(EBB_OPENBLAS_LIBRARY openblas PATH_SUFFIXES openblas-openmp REQUIRED)
-find_path(EBB_OPENBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas-openmp openblas REQUIRED)
+find_library(EBB_OPENBLAS_LIBRARY openblas PATH_SUFFIXES openblas-openmp)
+find_path(EBB_OPENBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas-openmp openblas)
 
 # oneDNN's own CMake package would ask for OpenCL's headers, which we have no use for.
-find_library(EBB_DNNL_LIBRARY dnnl REQUIRED)
-find_path(EBB_DNNL_INCLUDE_DIR oneapi/dnnl/dnnl.hpp REQUIRED)
+find_library(EBB_DNNL_LIBRARY dnnl)
+find_path(EBB_DNNL_INCLUDE_DIR oneapi/dnnl/dnnl.hpp)
+
+if(NOT (hwy_FOUND AND OpenMP_FOUND AND EBB_OPENBLAS_LIBRARY AND EBB_OPENBLAS_INCLUDE_DIR AND EBB_DNNL_LIBRARY
+        AND EBB_DNNL_INCLUDE_DIR))
+  set(needs "Highway, OpenMP, OpenBLAS and oneDNN: on Debian, libhwy-dev, libomp-${EBB_CLANG_MAJOR}-dev, "
+            "libopenblas-openmp-dev and libdnnl-dev")
+  if(NOT EBB_TENSORS STREQUAL "AUTO")
+    message(FATAL_ERROR "The tensor library needs " ${needs} ". To build without it, set EBB_TENSORS to OFF.")
+  endif()
+  message(STATUS "Building without the tensor library, which needs " ${needs})
+  return()
+endif()
 
 # A function, so that the tests can build the same library with sanitizers.
 function(ebb_add_tensor_library name)
@@ -31,7 +42,9 @@ function(ebb_add_tensor_library name)
 endfunction()
 
 ebb_add_tensor_library(ebb_tensor)
-set_target_properties(ebb_tensor PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set_target_properties(ebb_tensor PROPERTIES LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/lib>")
 # Unoptimised Highway is unusably slow, so the kernels are optimised in every build type.
 target_compile_options(ebb_tensor PRIVATE -O2)
 configure_file(ebb-tensor.cfg "${PROJECT_BINARY_DIR}/lib/ebb-tensor.cfg" COPYONLY)
+install(TARGETS ebb_tensor LIBRARY DESTINATION lib)
+install(FILES ebb-tensor.cfg DESTINATION lib)

@@ -17,7 +17,7 @@ cat >all.h <<'END'
 inline double slope(double x) { return ebb::gradient<cube>(x); }
 END
 write_model uses_header.cpp 'ebb::without_derivative(slope(1))'
-ebb++ -std=c++17 -c -x c++-header all.h -o all.pch
+ebb++ -std=c++17 -x c++-header all.h -o all.pch
 expect_model 3 ebb++ -include-pch all.pch uses_header.cpp
 
 # A file that does not use Ebb compiles to the same object.

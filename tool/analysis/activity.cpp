@@ -111,6 +111,10 @@ void Activity::seed() {
   const ir::Block& body = module_.entry().body();
   for (const auto [i, parameter] : llvm::enumerate(body.arguments)) {
     if (is_exported && parameter->type.is_floating()) sources_.push_back(node(parameter));
+    // What it allocates and hands back, as in a vector that it returns, is an output too.
+    if (is_exported && parameter->type.is_pointer())
+      for (const ObjectId part : points_to_.closure(points_to_.targets(parameter)).attached)
+        outputs_.push_back(node(part, Facet::Stored));
     if (is_exported || module_.parameters[i].role != ir::Role::Result) continue;
     for (const ObjectId part : points_to_.closure(points_to_.targets(parameter)).attached) {
       sinks_.push_back(node(part, Facet::Floats));

@@ -34,6 +34,7 @@ void Assumptions::note(Location at, const IdentifierInfo& name) {
   const SourceManager& sources = preprocessor_.getSourceManager();
   // Reserved names tell compilers apart, and Ebb's own tell its drivers apart.
   if (name.getName().starts_with("_") || name.getName().starts_with("EBB_") || sources.isInSystemHeader(at)) return;
+  if (name.isStr("differentiable")) return;  // <ebb/attributes.h> makes it a macro for g++.
   const MacroInfo* macro = preprocessor_.getMacroInfo(&name);
   if (macro != nullptr ? sources.isWrittenInCommandLineFile(macro->getDefinitionLoc()) : !name.hadMacroDefinition())
     consulted_.try_emplace(name.getName(), macro);
@@ -75,7 +76,26 @@ std::string Assumptions::check_macros() const {
   std::string text;
   for (const auto& [name, macro] : consulted_) {
     const MacroInfo* last = preprocessor_.getMacroInfo(preprocessor_.getIdentifierInfo(name));
-    if (last == nullptr || !last->isUsedForHeaderGuard()) text += require_macro(preprocessor_, name, macro);
+    // A header that -include names is read before these checks.
+    const bool is_settled = last != nullptr && last != macro && is_before_source(last->getDefinitionLoc());
+    if (last == nullptr || !(last->isUsedForHeaderGuard() || is_settled))
+      text += require_macro(preprocessor_, name, macro);
+  }
+  return text;
+}
+
+bool Assumptions::is_before_source(Location at) const {
+  const SourceManager& sources = preprocessor_.getSourceManager();
+  return sources.isBeforeInTranslationUnit(at, sources.getLocForStartOfFile(sources.getMainFileID()));
+}
+
+std::string Assumptions::define_macros() const {
+  std::string text;
+  for (const auto& [name, macro] : consulted_) {
+    if (macro == nullptr) continue;
+    const auto range = CharSourceRange::getTokenRange(macro->getDefinitionLoc(), macro->getDefinitionEndLoc());
+    text += "#define " +
+            Lexer::getSourceText(range, preprocessor_.getSourceManager(), preprocessor_.getLangOpts()).str() + "\n";
   }
   return text;
 }
@@ -83,11 +103,21 @@ std::string Assumptions::check_macros() const {
 std::string Assumptions::check_layouts() const {
   const LangOptions& language = preprocessor_.getLangOpts();
   const TargetInfo& target = preprocessor_.getTargetInfo();
-  std::string text =
-      llvm::formatv("static_assert(ebb::detail::lays_out({0}, {1}, {2}, {3}), {4});\n", target.getLongDoubleWidth() / 8,
-                    static_cast<bool>(language.CharIsSigned), static_cast<bool>(language.ShortEnums),
-                    language.PackStruct != 0 && language.PackStruct < 8, complaint("the layout of types"));
-  for (const llvm::StringRef name : {"_GLIBCXX_DEBUG", "_GLIBCXX_RELEASE", "_GLIBCXX_USE_CXX11_ABI", "_LIBCPP_VERSION"})
+  return llvm::formatv("static_assert(ebb::detail::lays_out({0}, {1}, {2}, {3}), {4});\n",
+                       target.getLongDoubleWidth() / 8, static_cast<bool>(language.CharIsSigned),
+                       static_cast<bool>(language.ShortEnums), language.PackStruct != 0 && language.PackStruct < 8,
+                       complaint("the layout of types"));
+}
+
+std::string Assumptions::check_library() const {
+  return require_as_now({"_GLIBCXX_DEBUG", "_GLIBCXX_USE_CXX11_ABI", "_LIBCPP_ABI_VERSION"});
+}
+
+std::string Assumptions::check_release() const { return require_as_now({"_GLIBCXX_RELEASE", "_LIBCPP_VERSION"}); }
+
+std::string Assumptions::require_as_now(llvm::ArrayRef<llvm::StringRef> names) const {
+  std::string text;
+  for (const llvm::StringRef name : names)
     text += require_macro(preprocessor_, name, preprocessor_.getMacroInfo(preprocessor_.getIdentifierInfo(name)));
   return text;
 }

@@ -15,8 +15,16 @@ class Assumptions : public clang::PPCallbacks {
 
   /// Goes before the source: each macro that the user's code consults is as the command line left it.
   std::string check_macros() const;
-  /// Goes after the source: types are laid out as they were.
+  /// Those of them that the command line defines, for a file that is to be compiled without it.
+  std::string define_macros() const;
+
+  // These go after the source.
+  /// Types are laid out as they were.
   std::string check_layouts() const;
+  /// So are the standard library's, which keep their layouts from one release to the next.
+  std::string check_library() const;
+  /// The library's functions are those that were differentiated.
+  std::string check_release() const;
 
  private:
   using Location = clang::SourceLocation;
@@ -29,6 +37,8 @@ class Assumptions : public clang::PPCallbacks {
                     const clang::MacroArgs* arguments) override;
 
   void note(Location at, const clang::IdentifierInfo& name);
+  bool is_before_source(Location at) const;
+  std::string require_as_now(llvm::ArrayRef<llvm::StringRef> names) const;
 
   clang::Preprocessor& preprocessor_;
   /// Null for a macro that the command line does not define.

@@ -1,63 +1,163 @@
 #include "cli/commands.h"
 
-#include "frontend/clang.h"
-#include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/Option/ArgList.h"
+#include <filesystem>
+
+#include "clang/Frontend/FrontendActions.h"
+#include "clang/Tooling/JSONCompilationDatabase.h"
+#include "clang/Tooling/Tooling.h"
+#include "cli/failure.h"
+#include "cli/files.h"
+#include "llvm/Support/JSON.h"
 
 namespace ebb::cli {
 namespace {
 
-namespace flags = clang::options;
-namespace tooling = clang::tooling;
+using namespace clang;
+namespace fs = std::filesystem;
 
 // A build's warnings are for its own compiler to enforce. Of the flags that Clang lacks, g++'s for tuning are many,
 // and any other is more likely a slip.
-bool is_dropped(const llvm::opt::Arg& flag, llvm::StringRef text) {
-  if (text.starts_with("-Werror") || text == "-pedantic-errors") return true;
+bool is_dropped(const llvm::opt::Arg& flag) {
+  const llvm::StringRef text = flag.getOption().matches(flags::OPT_UNKNOWN) ? flag.getValue() : flag.getSpelling();
+  if (flag.getOption().matches(flags::OPT_W_Joined)) return llvm::StringRef(flag.getValue()).starts_with("error");
   const bool is_lacking = flag.getOption().matches(flags::OPT_UNKNOWN) || flag.getOption().hasFlag(flags::Unsupported);
-  return is_lacking && (text.starts_with("-f") || text.starts_with("-m") || text.starts_with("-g"));
+  return flag.getOption().matches(flags::OPT_pedantic_errors) ||
+         (is_lacking && (text.starts_with("-f") || text.starts_with("-m") || text.starts_with("-g")));
 }
 
-std::vector<std::string> without_dropped(llvm::ArrayRef<std::string> line) {
-  const auto words = llvm::map_to_vector(line.drop_front(), [](const std::string& word) { return word.c_str(); });
-  unsigned missing_index = 0;
-  unsigned missing_count = 0;
-  const llvm::opt::InputArgList parsed = clang::getDriverOptTable().ParseArgs(
-      words, missing_index, missing_count, llvm::opt::Visibility(flags::ClangOption));
-  std::vector<std::string> kept = line.vec();
-  for (const llvm::opt::Arg* flag : llvm::reverse(parsed))
-    if (is_dropped(*flag, words[flag->getIndex()])) kept.erase(kept.begin() + 1 + flag->getIndex());
-  return kept;
-}
-
-class Adjusted : public tooling::CompilationDatabase {
- public:
-  Adjusted(std::unique_ptr<tooling::CompilationDatabase> commands, std::vector<std::string> last)
-      : commands_(std::move(commands)), last_(std::move(last)) {
-    llvm::append_values(last_, "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
-                        "-Qunused-arguments");
+// A precompiled header is of no use to another compiler than the one that made it, so its source is read.
+void read_headers_as_text(Words& line) {
+  const std::array<std::string, 3> precompiled{"-Xclang", "-include-pch", "-Xclang"};
+  const auto found = std::ranges::search(line, precompiled);
+  if (found.end() != line.end()) line.erase(found.begin(), found.end() + 1);
+  // Given -include, the driver would look for one beside the header.
+  for (std::size_t i = 1; i + 1 < line.size(); ++i) {
+    if (line[i] != "-include" || line[i - 1] == "-Xclang") continue;
+    line[i] = "-Xclang";
+    line.insert(line.begin() + static_cast<std::ptrdiff_t>(i) + 1, {"-include", "-Xclang"});
   }
+}
 
-  std::vector<tooling::CompileCommand> getCompileCommands(llvm::StringRef file) const override {
-    std::vector<tooling::CompileCommand> found = commands_->getCompileCommands(file);
-    for (tooling::CompileCommand& command : found) {
-      std::vector<std::string>& line = command.CommandLine;
-      line.insert(llvm::find(line, "--"), last_.begin(), last_.end());
-      line = without_dropped(line);
-    }
-    return found;
+llvm::Expected<std::unique_ptr<tooling::CompilationDatabase>> load_database(const std::string& build) {
+  if (build.empty()) return std::make_unique<tooling::FixedCompilationDatabase>(".", Words());
+  const fs::path path = fs::is_regular_file(build) ? fs::path(build) : fs::path(build) / "compile_commands.json";
+  const auto unreadable = [&](const llvm::Twine& why) {
+    return failure("cannot read '" + path.string() + "': " + why);
+  };
+  const auto text = llvm::MemoryBuffer::getFile(path.string());
+  if (!text) return unreadable(text.getError().message());
+  // Clang reads it as YAML, and would take the first entries of a file that is cut short.
+  const llvm::StringRef json = without_byte_order_mark((*text)->getBuffer());
+  if (llvm::Error error = llvm::json::parse(json).takeError()) return unreadable(llvm::toString(std::move(error)));
+  std::string error;
+  auto commands = tooling::JSONCompilationDatabase::loadFromBuffer(json, error, tooling::JSONCommandLineSyntax::Gnu);
+  if (!commands) return unreadable(error);
+  return tooling::expandResponseFiles(std::move(commands), llvm::vfs::getRealFileSystem());
+}
+
+class OneCommand : public tooling::CompilationDatabase {
+ public:
+  explicit OneCommand(const tooling::CompileCommand& command) : command_(command) {}
+  std::vector<tooling::CompileCommand> getCompileCommands(llvm::StringRef /*file*/) const override {
+    return {command_};
   }
 
  private:
-  std::unique_ptr<tooling::CompilationDatabase> commands_;
-  std::vector<std::string> last_;
+  const tooling::CompileCommand& command_;
 };
 
 }  // namespace
 
-std::unique_ptr<tooling::CompilationDatabase> for_clang(std::unique_ptr<tooling::CompilationDatabase> commands,
-                                                        std::vector<std::string> last) {
-  return std::make_unique<Adjusted>(std::move(commands), std::move(last));
+tooling::CompileCommand for_clang(tooling::CompileCommand command, const Installation& installation,
+                                  llvm::ArrayRef<std::string> last) {
+  Words added{"-I" + installation.include_path, "-resource-dir=" + installation.clang_resource_path};
+  llvm::append_range(added, last);
+  llvm::append_values(added, "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
+                      "-Wno-pragma-once-outside-header", "-Qunused-arguments");
+  Words& line = command.CommandLine;
+  line.insert(llvm::find(line, "--"), added.begin(), added.end());
+  Words kept = Arguments(llvm::ArrayRef(line).drop_front()).select(std::not_fn(is_dropped));
+  kept.insert(kept.begin(), line.front());
+  read_headers_as_text(kept);
+  line = std::move(kept);
+  return command;
+}
+
+llvm::Expected<std::vector<Source>> find_sources(llvm::ArrayRef<std::string> files, const std::string& build,
+                                                 const Installation& installation, llvm::ArrayRef<std::string> last) {
+  auto database = load_database(build);
+  if (!database) return database.takeError();
+  std::vector<Source> sources;
+  for (const std::string& file : files) {
+    if (const auto text = llvm::MemoryBuffer::getFile(file); !text)
+      return failure("cannot read '" + file + "': " + text.getError().message());
+    const std::string path = fs::absolute(file).lexically_normal().string();
+    // Of several commands for one file, as for several configurations, Clang's tools take the first.
+    const std::vector<tooling::CompileCommand> commands = (*database)->getCompileCommands(path);
+    if (commands.empty()) return failure("'" + file + "' is not in the compile_commands.json of '" + build + "'");
+    tooling::CompileCommand command = commands.front();
+    if (command.CommandLine.empty()) return failure("the command for '" + file + "' in '" + build + "' is empty");
+    if (!fs::is_directory(command.Directory))
+      return failure("the command for '" + file + "' runs in '" + command.Directory + "', which is not a folder");
+    if (is_header(path)) command.CommandLine.insert(command.CommandLine.begin() + 1, "-xc++");
+    sources.push_back({path, for_clang(command, installation, last)});
+  }
+  return sources;
+}
+
+llvm::Error require_distinct(llvm::ArrayRef<Source> sources, llvm::function_ref<std::string(const Source&)> output_of) {
+  std::map<std::string, std::string> writers;
+  for (const Source& source : sources)
+    if (const auto [first, is_new] = writers.try_emplace(output_of(source), source.path); !is_new)
+      return failure("'" + first->second + "' and '" + source.path + "' would both be written to '" + first->first +
+                     "'; use a folder for each");
+  return llvm::Error::success();
+}
+
+llvm::Error run_clang(const Source& source, llvm::function_ref<std::unique_ptr<FrontendAction>()> make_action,
+                      DiagnosticConsumer* diagnostics) {
+  struct Factory : tooling::FrontendActionFactory {
+    std::unique_ptr<FrontendAction> create() override { return make(); }
+    llvm::function_ref<std::unique_ptr<FrontendAction>()> make;
+  } factory;
+  factory.make = make_action;
+
+  const OneCommand commands(source.command);
+  tooling::ClangTool tool(commands, {source.path});
+  for (const auto& [path, text] : source.overlay) tool.mapVirtualFile(path, text);
+  tool.setPrintErrorMessage(false);
+  tool.setDiagnosticConsumer(diagnostics);
+  return tool.run(&factory) == 0 ? llvm::Error::success() : reported();
+}
+
+llvm::Error with_ast(const Source& source, llvm::function_ref<void(ASTContext&)> use) {
+  struct Action : SyntaxOnlyAction {
+    explicit Action(llvm::function_ref<void(ASTContext&)> given) : use(given) {}
+    // Parsed as the start of a file, the source is not faulted for the derivatives that it asks for and lacks.
+    TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
+    bool BeginInvocation(CompilerInstance& compiler) override {
+      compiler.getLangOpts().PCHInstantiateTemplates = true;
+      return true;
+    }
+    void EndSourceFileAction() override {
+      if (!getCompilerInstance().getDiagnostics().hasErrorOccurred()) use(getCompilerInstance().getASTContext());
+    }
+    llvm::function_ref<void(ASTContext&)> use;
+  };
+  return run_clang(source, [&] { return std::make_unique<Action>(use); });
+}
+
+void preprocess(const Source& source, llvm::function_ref<std::unique_ptr<PPCallbacks>(Preprocessor&)> make_callbacks) {
+  struct Action : PreprocessOnlyAction {
+    explicit Action(decltype(make_callbacks) given) : make(given) {}
+    bool BeginSourceFileAction(CompilerInstance& compiler) override {
+      compiler.getPreprocessor().addPPCallbacks(make(compiler.getPreprocessor()));
+      return true;
+    }
+    decltype(make_callbacks) make;
+  };
+  IgnoringDiagConsumer silence;
+  llvm::consumeError(run_clang(source, [&] { return std::make_unique<Action>(make_callbacks); }, &silence));
 }
 
 }  // namespace ebb::cli

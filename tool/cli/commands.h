@@ -1,13 +1,41 @@
+// The commands of a build, and how Clang is run on them.
 #pragma once
 
-#include <memory>
-
+#include "clang/Frontend/FrontendAction.h"
 #include "clang/Tooling/CompilationDatabase.h"
+#include "cli/arguments.h"
+#include "cli/installation.h"
 
 namespace ebb::cli {
 
-/// The commands of a build, which may be g++'s, as Clang can run them. `last` goes at the end of each.
-std::unique_ptr<clang::tooling::CompilationDatabase> for_clang(
-    std::unique_ptr<clang::tooling::CompilationDatabase> commands, std::vector<std::string> last);
+/// A file, and how to parse it.
+struct Source {
+  std::string path;  ///< Absolute.
+  clang::tooling::CompileCommand command;
+  /// Text that is read in place of files', by their absolute paths.
+  std::map<std::string, std::string> overlay = {};
+};
+
+/// The command, which may be g++'s, as Clang can run it. `last` goes at its end.
+clang::tooling::CompileCommand for_clang(clang::tooling::CompileCommand command, const Installation& installation,
+                                         llvm::ArrayRef<std::string> last = {});
+
+/// The files, with their commands from the compile_commands.json that `build` names, unless that is empty.
+llvm::Expected<std::vector<Source>> find_sources(llvm::ArrayRef<std::string> files, const std::string& build,
+                                                 const Installation& installation, llvm::ArrayRef<std::string> last);
+
+/// Fails if two of the sources have one output.
+llvm::Error require_distinct(llvm::ArrayRef<Source> sources, llvm::function_ref<std::string(const Source&)> output_of);
+
+/// Fails if there are errors, which are reported unless a consumer is given for them.
+llvm::Error run_clang(const Source& source, llvm::function_ref<std::unique_ptr<clang::FrontendAction>()> make_action,
+                      clang::DiagnosticConsumer* diagnostics = nullptr);
+
+/// Parses the source, and hands on its AST if it has no errors.
+llvm::Error with_ast(const Source& source, llvm::function_ref<void(clang::ASTContext&)> use);
+
+/// Preprocesses the source under the callbacks, as far as errors allow, and reports none.
+void preprocess(const Source& source,
+                llvm::function_ref<std::unique_ptr<clang::PPCallbacks>(clang::Preprocessor&)> make_callbacks);
 
 }  // namespace ebb::cli

@@ -1,16 +1,25 @@
+// ebb generate: a file that holds a source and then its derivatives, to be compiled in its place.
 #pragma once
 
-#include <optional>
-#include <string>
-
-#include "clang/Tooling/CompilationDatabase.h"
+#include "cli/commands.h"
 #include "options.h"
 
 namespace ebb::cli {
 
-/// The file to compile in place of `source`: its own text, then its derivatives. `output_folder` is where it will be,
-/// which matters to the quoted includes in it. Empty after errors, which are reported.
-std::optional<std::string> generate(const clang::tooling::CompilationDatabase& commands, const std::string& source,
-                                    const std::string& output_folder, const Options& options);
+struct Generated {
+  std::string text;
+  std::vector<std::string> dependencies;
+};
+
+/// `path` is where the text will be.
+llvm::Expected<Generated> generate(const Source& source, const std::string& path, const Options& options);
+
+/// In the folder, the name of the source with ".ebb.cpp" for its extension.
+std::string generated_path(const std::string& folder, const std::string& source);
+
+/// Writes the file for each source, and a Makefile of their dependencies unless its path is empty. Writes nothing
+/// unless every source succeeds.
+llvm::Error generate_all(llvm::ArrayRef<Source> sources, const std::string& folder, const std::string& depfile,
+                         const Options& options);
 
 }  // namespace ebb::cli

@@ -5,9 +5,9 @@
 
 namespace ebb::cli {
 
-Installation::Installation(const char* argv0) {
+Installation::Installation(const char* argv0) : clang(EBB_CLANG), clang_resource_path(EBB_CLANG_RESOURCE_DIR) {
   static int anchor = 0;
-  const std::string program = llvm::sys::fs::getMainExecutable(argv0, &anchor);
+  program = llvm::sys::fs::getMainExecutable(argv0, &anchor);
   const std::string prefix = llvm::sys::path::parent_path(llvm::sys::path::parent_path(program)).str();
   include_path = prefix + "/include";
   library_path = prefix + "/lib";

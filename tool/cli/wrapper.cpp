@@ -1,33 +1,37 @@
 // ebb++: the Clang that the plugin was built for, with the plugin, the headers and the libraries added.
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdio>
-#include <string>
-#include <string_view>
-#include <vector>
 
+#include "cli/arguments.h"
 #include "cli/installation.h"
 
+namespace {
+
+using namespace ebb::cli;
+
+// Clang counts a library as an input, and so would link even where it is given nothing else to link.
+bool may_link_shared_libraries(const Arguments& given) {
+  return !given->hasArg(flags::OPT_static, flags::OPT_static_pie, flags::OPT_r) &&
+         !llvm::all_of(given.inputs(), [](const Arguments::Input& input) { return input.is_header(); });
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
-  const ebb::cli::Installation installation(argv[0]);
+  const Installation installation(argv[0]);
+  const Words given(argv + 1, argv + argc);
   // Clang warns of no argument between these two, whichever of its steps are run.
-  std::vector<std::string> arguments{EBB_CLANG, "--start-no-unused-arguments", "-fplugin=" + installation.plugin_path,
-                                     "-I" + installation.include_path, "--end-no-unused-arguments"};
-  // The tensor library is a shared one, and is linked only to programs that use it.
+  Words words{installation.clang, "--start-no-unused-arguments", "-fplugin=" + installation.plugin_path,
+              "-I" + installation.include_path, "--end-no-unused-arguments"};
   const std::string linking = installation.library_path + "/ebb-tensor.cfg";
-  const bool is_static = std::any_of(argv + 1, argv + argc, [](std::string_view word) {
-    return word == "-static" || word == "-static-pie" || word == "-r";
-  });
-  if (!is_static && access((installation.library_path + "/libebb_tensor.so").c_str(), R_OK) == 0 &&
-      access(linking.c_str(), R_OK) == 0)
-    arguments.push_back("--config=" + linking);
-  arguments.insert(arguments.end(), argv + 1, argv + argc);
-  std::vector<char*> pointers;
-  pointers.reserve(arguments.size() + 1);
-  for (std::string& argument : arguments) pointers.push_back(argument.data());
+  if (llvm::sys::fs::exists(installation.library_path + "/libebb_tensor.so") &&
+      may_link_shared_libraries(Arguments(given)))
+    words.push_back("--config=" + linking);
+  llvm::append_range(words, given);
+  auto pointers = llvm::map_to_vector(words, [](std::string& word) { return word.data(); });
   pointers.push_back(nullptr);
-  execv(EBB_CLANG, pointers.data());
-  std::perror("ebb++: cannot run " EBB_CLANG);
+  execv(pointers.front(), pointers.data());
+  std::perror(("ebb++: cannot run " + installation.clang).c_str());
   return 1;
 }

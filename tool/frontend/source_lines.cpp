@@ -16,6 +16,12 @@ std::string as_comment(llvm::StringRef text) {
   return llvm::StringRef(safe).rtrim().str();
 }
 
+std::string line_directive(std::size_t line, llvm::StringRef file) {
+  std::string text = "#line " + std::to_string(line) + " \"";
+  llvm::raw_string_ostream(text).write_escaped(file);
+  return text + "\"\n";
+}
+
 std::string describe_line(const clang::SourceManager& sources, const Diagnostics& diagnostics,
                           clang::SourceLocation at) {
   at = sources.getExpansionLoc(at);

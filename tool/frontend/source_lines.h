@@ -9,6 +9,9 @@ namespace ebb::frontend {
 std::string describe_line(const clang::SourceManager& sources, const Diagnostics& diagnostics,
                           clang::SourceLocation at);
 
+/// Says that the next line is that one of that file.
+std::string line_directive(std::size_t line, llvm::StringRef file);
+
 /// Text that is safe in a // comment.
 std::string as_comment(llvm::StringRef text);
 

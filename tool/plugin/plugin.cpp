@@ -1,9 +1,18 @@
 // The Clang plugin: derivatives are generated and compiled within the user's own compiler run.
 #include "clang/Frontend/FrontendPluginRegistry.h"
 #include "frontend/consumer.h"
+#include "switches.h"
 
 namespace ebb {
 namespace {
+
+void reject(clang::DiagnosticsEngine& diagnostics, llvm::StringRef argument) {
+  std::string known;
+  for (const Switch& entry : kSwitches) known += llvm::formatv("{0}'{1}'", known.empty() ? "" : ", ", entry.name);
+  diagnostics.Report(
+      diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "unknown option '%0' for Ebb; there are %1"))
+      << argument << known;
+}
 
 class Action : public clang::PluginASTAction {
  public:
@@ -13,21 +22,12 @@ class Action : public clang::PluginASTAction {
   }
 
   bool ParseArgs(const clang::CompilerInstance& compiler, const std::vector<std::string>& arguments) override {
-    clang::DiagnosticsEngine& diagnostics = compiler.getDiagnostics();
     for (const std::string& argument : arguments) {
-      if (argument == "no-optimise")
-        options_.optimise = false;
-      else if (argument == "exact-order")
-        options_.exact_order = true;
-      else if (argument == "explain")
-        options_.explain = true;
-      else if (argument == "print-ir")
-        options_.print_ir = true;
+      const auto* found = llvm::find_if(kSwitches, [&](const Switch& entry) { return entry.name == argument; });
+      if (found != kSwitches.end())
+        options_.*found->option = found->value;
       else
-        diagnostics.Report(diagnostics.getCustomDiagID(
-            clang::DiagnosticsEngine::Error,
-            "unknown option '%0' for Ebb; there are 'exact-order', 'explain', 'no-optimise' and 'print-ir'"))
-            << argument;
+        reject(compiler.getDiagnostics(), argument);
     }
     return true;
   }

@@ -1,0 +1,33 @@
+# What is installed besides the programs, and the Debian package. The build tree has the same layout, so it too can be
+# found with find_package. Every file finds the others by relative paths, so the folders' names are fixed.
+include(CMakePackageConfigHelpers)
+
+set(package "${PROJECT_BINARY_DIR}/lib/cmake/ebb")
+set(has_tensors FALSE)
+if(TARGET ebb_tensor)
+  set(has_tensors TRUE)
+  configure_file(cmake/ebb-tensor.pc.in lib/pkgconfig/ebb-tensor.pc @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/lib/pkgconfig/ebb-tensor.pc" DESTINATION lib/pkgconfig)
+endif()
+configure_file(cmake/ebb.pc.in lib/pkgconfig/ebb.pc @ONLY)
+configure_file(cmake/ebbConfig.cmake.in "${package}/ebbConfig.cmake" @ONLY)
+configure_file(cmake/Differentiate.cmake "${package}" COPYONLY)
+write_basic_package_version_file("${package}/ebbConfigVersion.cmake" COMPATIBILITY SameMinorVersion)
+
+install(FILES "${PROJECT_BINARY_DIR}/lib/pkgconfig/ebb.pc" DESTINATION lib/pkgconfig)
+install(DIRECTORY "${package}" DESTINATION lib/cmake)
+install(DIRECTORY runtime/ebb DESTINATION include)
+install(DIRECTORY derivatives DESTINATION include/ebb)
+install(DIRECTORY docs DESTINATION share/doc/ebb)
+install(FILES README.md LICENSE DESTINATION share/doc/ebb)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The Ebb project")
+set(CPACK_PACKAGE_DESCRIPTION "A Clang plugin and a program that write the derivatives of C++ functions as C++.")
+set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${EBB_CLANG_MAJOR}")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)

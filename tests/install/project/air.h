@@ -1,0 +1,3 @@
+#pragma once
+
+constexpr double kDensity = 3;

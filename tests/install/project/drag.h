@@ -1,0 +1,5 @@
+#pragma once
+
+#include <ebb/ebb.h>
+
+[[differentiable]] double drag(double speed);

@@ -1,0 +1,164 @@
+#include "cli/compile.h"
+
+#include <filesystem>
+
+#include "cli/failure.h"
+#include "cli/files.h"
+#include "cli/generate.h"
+#include "cli/host.h"
+#include "llvm/Support/CommandLine.h"
+
+namespace ebb::cli {
+namespace {
+
+namespace fs = std::filesystem;
+namespace types = clang::driver::types;
+
+llvm::Expected<Words> with_response_files(const Words& command) {
+  llvm::BumpPtrAllocator allocator;
+  auto words = llvm::map_to_vector(command, [](const std::string& word) { return word.c_str(); });
+  if (llvm::Error error =
+          llvm::cl::ExpansionContext(allocator, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(words))
+    return error;
+  return Words(words.begin(), words.end());
+}
+
+// A source that has nothing to do with Ebb is spared a parse, which Clang might fail where its own compiler does not.
+bool includes_ebb(const Source& source) {
+  struct Watcher : clang::PPCallbacks {
+    explicit Watcher(bool& given) : found(given) {}
+    void MacroDefined(const clang::Token& name, const clang::MacroDirective* /*macro*/) override {
+      found = found || name.getIdentifierInfo()->isStr("EBB_PLUGIN");
+    }
+    bool& found;
+  };
+  bool found = false;
+  preprocess(source, [&](clang::Preprocessor& /*preprocessor*/) { return std::make_unique<Watcher>(found); });
+  return found;
+}
+
+// The host gives its own warnings, so only Ebb's are wanted from Clang.
+clang::tooling::CompileCommand command_for(const std::string& source, const Arguments& arguments, const Host& host) {
+  Words line{"clang++", "-Wno-everything", "-Wuser-defined-warnings"};
+  llvm::append_range(line, host.flags);
+  llvm::append_range(line, arguments.select([](const llvm::opt::Arg& flag) {
+    const llvm::opt::Option option = flag.getOption();
+    if (option.matches(flags::OPT_W_Group)) return flag.containsValue("no-user-defined-warnings");
+    return !option.matches(flags::OPT_INPUT) && !option.matches(flags::OPT_x) &&
+           !option.matches(flags::OPT_pedantic_Group);
+  }));
+  llvm::append_values(line, "-xc++", source);
+  return {fs::current_path().string(), source, std::move(line), ""};
+}
+
+/// One command, and the files that are generated for it.
+class Compilation {
+ public:
+  explicit Compilation(const Words& command) : command_(command), arguments_(llvm::ArrayRef(command).drop_front()) {}
+
+  llvm::Expected<int> run(llvm::ArrayRef<std::string> launcher, const Installation& installation, Options options) {
+    Words command = command_;
+    const std::vector<Arguments::Input> inputs = arguments_.inputs();
+    const auto is_source = [](const Arguments::Input& input) { return input.type == types::TY_CXX; };
+    const auto is_header = [](const Arguments::Input& input) { return input.is_header(); };
+    if (llvm::any_of(inputs, is_source) || llvm::any_of(inputs, is_header)) {
+      // The macro is defined here too, for a header that is precompiled or that -include names.
+      llvm::append_values(command, "-I" + installation.include_path, "-DEBB_GENERATED=1");
+    }
+    if (!arguments_->hasArg(flags::OPT_E, flags::OPT_M, flags::OPT_MM))
+      for (const Arguments::Input& input : llvm::make_filter_range(inputs, is_source))
+        if (llvm::Error error = replace(command[input.index + 1], installation, options)) return error;
+    if (!files_.empty() && makes_object() && !arguments_->hasArg(flags::OPT_o)) {
+      if (llvm::count_if(inputs, is_source) > 1) return failure("with -c, give one source at a time");
+      llvm::append_values(command, "-o", output());
+    }
+    if (llvm::Error error = write_all(files_)) return error;
+
+    command.insert(command.begin(), launcher.begin(), launcher.end());
+    auto status = execute(command);
+    if (status && *status == 0 && !files_.empty())
+      if (llvm::Error error = mend_depfile(installation)) return error;
+    return status;
+  }
+
+ private:
+  bool makes_object() const { return arguments_->hasArg(flags::OPT_c, flags::OPT_S); }
+
+  std::string output() const {
+    if (arguments_->hasArg(flags::OPT_o)) return arguments_->getLastArgValue(flags::OPT_o).str();
+    if (!makes_object()) return "a.out";
+    return fs::path(first_source_)
+        .filename()
+        .replace_extension(arguments_->hasArg(flags::OPT_S) ? ".s" : ".o")
+        .string();
+  }
+
+  // Such as "ccache g++".
+  llvm::ArrayRef<std::string> compiler() const {
+    std::size_t count = 1;
+    for (const Arguments::Input& input : arguments_.inputs())
+      if (input.index + 1 == count && input.type == types::TY_Object) ++count;
+    return llvm::ArrayRef(command_).take_front(count);
+  }
+
+  llvm::Error replace(std::string& word, const Installation& installation, Options options) {
+    // The compiler says so if the file is not there.
+    if (!fs::is_regular_file(word)) return llvm::Error::success();
+    auto host = inspect_host(compiler(), arguments_);
+    if (!host) return host.takeError();
+    const std::string absolute = fs::absolute(word).string();
+    const Source source{absolute, for_clang(command_for(absolute, arguments_, *host), installation)};
+    if (!includes_ebb(source)) return llvm::Error::success();
+
+    if (first_source_.empty()) first_source_ = word;
+    const bool is_discarded = fs::exists(output()) && !fs::is_regular_file(output());
+    const std::string path =
+        is_discarded ? generated_path("", word)
+                     : generated_path(fs::path(output()).parent_path().string(), makes_object() ? output() : word);
+    if (files_.contains(path))
+      return failure("two sources would both be written to '" + path + "'; compile each with -c");
+    options.arguments_right_to_left = !host->is_clang;
+    auto generated = generate(source, path, options);
+    if (!generated) return generated.takeError();
+    files_[path] = std::move(generated->text);
+    llvm::append_range(dependencies_, generated->dependencies);
+    word = path;
+    return llvm::Error::success();
+  }
+
+  // The compiler has listed the generated file. What the object depends on is what that was made from.
+  llvm::Error mend_depfile(const Installation& installation) {
+    if (!arguments_->hasArg(flags::OPT_MD, flags::OPT_MMD)) return llvm::Error::success();
+    const std::string beside_output = fs::path(output()).replace_extension(".d").string();
+    const std::string path = arguments_->getLastArgValue(flags::OPT_MF, beside_output).str();
+    const auto written = llvm::MemoryBuffer::getFile(path);
+    if (!written) return failure("cannot read '" + path + "': " + written.getError().message());
+    std::string text = (*written)->getBuffer().str();
+    dependencies_.push_back(installation.program);
+    for (const auto& [generated, contents] : files_) {
+      const std::string word = as_make_words(llvm::sys::path::remove_leading_dotslash(generated).str());
+      if (const std::size_t at = text.find(word); at != std::string::npos)
+        text.replace(at, word.size(), as_make_words(dependencies_));
+    }
+    if (arguments_->hasArg(flags::OPT_MP)) text += empty_rules(llvm::ArrayRef(dependencies_).drop_front());
+    return write_all({{path, text}});
+  }
+
+  const Words& command_;
+  Arguments arguments_;
+  std::string first_source_;
+  Files files_;
+  std::vector<std::string> dependencies_;
+};
+
+}  // namespace
+
+llvm::Expected<int> compile(const Words& command, llvm::ArrayRef<std::string> launcher,
+                            const Installation& installation, Options options) {
+  if (command.empty()) return failure("the compiler's command must follow '--'");
+  auto expanded = with_response_files(command);
+  if (!expanded) return expanded.takeError();
+  return Compilation(*expanded).run(launcher, installation, options);
+}
+
+}  // namespace ebb::cli

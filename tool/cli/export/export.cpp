@@ -1,0 +1,215 @@
+#include "cli/export/export.h"
+
+#include <filesystem>
+
+#include "cli/export/interface.h"
+#include "cli/export/wrappers.h"
+#include "cli/failure.h"
+#include "cli/files.h"
+#include "cli/translate.h"
+#include "frontend/attributes.h"
+#include "frontend/source_lines.h"
+#include "frontend/speller.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace ebb::cli {
+namespace {
+
+using namespace clang;
+namespace fs = std::filesystem;
+
+constexpr llvm::StringLiteral kRuntime = "#include <ebb/ebb.h>\n#include <ebb/detail/assumptions.h>\n";
+
+constexpr llvm::StringLiteral kRuntimeOpening =
+    R"(// The runtime of Ebb, which exported derivatives need. It needs only the standard library. Do not edit it.
+// SPDX-License-Identifier: MIT-0
+#pragma once
+#define EBB_GENERATED 1
+)";
+
+// What only main() or a rule has used would otherwise be warned of.
+constexpr llvm::StringLiteral kUnused = R"(#pragma GCC diagnostic ignored "-Wunused-function"
+#pragma GCC diagnostic ignored "-Wunused-variable"
+#pragma GCC diagnostic ignored "-Wunused-const-variable"
+)";
+
+std::string base_of(const std::string& folder, const Source& source) {
+  return (fs::path(folder) / fs::path(source.path).stem()).string() + "_derivatives";
+}
+
+void for_each_function(const Decl& declaration, llvm::function_ref<void(const FunctionDecl&)> visit) {
+  if (const FunctionDecl* function = declaration.getAsFunction()) {
+    if (function->doesThisDeclarationHaveABody() && function->getIdentifier() != nullptr) visit(*function);
+  } else if (const auto* record = dyn_cast<CXXRecordDecl>(&declaration)) {
+    for (const Decl* member : record->decls()) for_each_function(*member, visit);
+  }
+}
+
+bool is_named(const FunctionDecl& function, llvm::StringRef name) {
+  return llvm::StringRef("::" + function.getQualifiedNameAsString()).ends_with(("::" + name).str());
+}
+
+/// What is learnt from a first parse of a source.
+struct Plan {
+  Wrappers wrappers;
+  std::string text;      ///< The flattened source, without main().
+  std::string includes;  ///< For the header.
+  std::string types;     ///< Likewise.
+  bool uses_library_classes = false;
+};
+
+class Exporter {
+ public:
+  Exporter(const Export& request, const Installation& installation, const Options& options)
+      : request_(request), installation_(installation), options_(options) {
+    for (const std::string& function : request.functions) missing_.insert(Choice::parse(function).name);
+    for (const std::string& function : request.declared) missing_.insert(Choice::parse(function).name);
+  }
+
+  llvm::Error add(const Source& source) {
+    const Flattened runtime = flatten(with_text(source, kRuntime.str()), installation_);
+    const Flattened flattened = flatten(source, installation_, runtime);
+    std::optional<llvm::Expected<Plan>> planned;
+    // Errors in the source are reported from its own files.
+    if (llvm::Error error = with_ast(source, [](ASTContext& /*context*/) {})) return error;
+    if (llvm::Error error = with_ast(with_text(source, flattened.text),
+                                     [&](ASTContext& context) { planned = make_plan(context, source, flattened); }))
+      return error;
+    if (!*planned) return planned->takeError();
+    const Plan& plan = **planned;
+
+    const std::string base = base_of(request_.folder, source);
+    const std::string name = fs::path(base).filename().string();
+    auto parts = translate(with_text(source, plan.text + mark(1, name + ".cpp") + formatted(plan.wrappers.definitions)),
+                           "", options_);
+    if (!parts) return parts.takeError();
+    const std::string from = frontend::as_comment(fs::path(source.path).filename().string());
+    files_[(fs::path(request_.folder) / kRuntimeHeader.str()).string()] =
+        kRuntimeOpening.str() + without_marks(runtime.text);
+    files_[base + ".cpp"] =
+        "// " + from +
+        " and its derivatives, exported by Ebb. Compile it in place of that file, and do not edit it.\n" +
+        parts->macro_definitions + "#include \"" + kRuntimeHeader.str() + "\"\n" + check_version() +
+        parts->macro_checks + kUnused.str() + "\n" + without_marks(parts->source) + "\n" + parts->layout_checks +
+        (plan.uses_library_classes ? parts->library_checks : "") + parts->derivatives;
+
+    const std::string types = plan.types.empty() ? "" : "\n" + parts->macro_definitions + plan.types + "\n";
+    const std::string header = "// The derivatives of " + from +
+                               ", exported by Ebb. Do not edit them.\n#pragma once\n\n" + plan.includes + types +
+                               mark(1, name + ".h") + formatted(plan.wrappers.declarations);
+    files_[base + ".h"] = without_marks(header);
+    if (llvm::errorToBool(with_ast(with_text(source, header), [](ASTContext& /*context*/) {})))
+      return failure("the types that the functions of '" + from +
+                     "' take need more than a header can hold; move them to a header of their own");
+    return llvm::Error::success();
+  }
+
+  llvm::Error finish() const {
+    if (!missing_.empty()) return failure("no source defines a function named '" + *missing_.begin() + "'");
+    if (!has_exported_)
+      return failure("there is nothing to export; mark a function '[[differentiable]]', or name it with --function");
+    if (!request_.check) return write_all(files_);
+    std::vector<std::string> stale;
+    for (const auto& [path, text] : files_) {
+      const auto found = llvm::MemoryBuffer::getFile(path);
+      if (!found || with_unix_lines(without_byte_order_mark((*found)->getBuffer())) != text)
+        stale.push_back("'" + path + "'");
+    }
+    if (stale.empty()) return llvm::Error::success();
+    return failure("stale or missing: " + llvm::join(stale, ", ") + "; export again without --check");
+  }
+
+ private:
+  // The headers that -include names are part of a flattened text.
+  static Source with_text(Source source, std::string text) {
+    Words& line = source.command.CommandLine;
+    const std::array<std::string, 3> forced{"-Xclang", "-include", "-Xclang"};
+    for (auto found = std::ranges::search(line, forced); found.end() != line.end();
+         found = std::ranges::search(line, forced))
+      line.erase(found.begin(), found.end() + 1);
+    // The source's own warnings have been given, and Ebb's are still wanted.
+    line.insert(llvm::find(line, "--"),
+                {"-Wno-everything", "-Wuser-defined-warnings", "-Xclang", "-include", "-Xclang", "ebb/ebb.h"});
+    source.overlay = {{source.path, std::move(text)},
+                      {fs::path(source.path).replace_filename(kRuntimeHeader.str()).string(), ""}};
+    return source;
+  }
+
+  llvm::Error add_function(const FunctionDecl& function, const Source& source, Wrappers& wrappers) {
+    const auto choice = [&](llvm::ArrayRef<std::string> list) -> std::optional<Choice> {
+      for (const std::string& entry : list)
+        if (Choice parsed = Choice::parse(entry); is_named(function, parsed.name))
+          return missing_.erase(parsed.name), parsed;
+      return std::nullopt;
+    };
+    const std::optional<Choice> chosen = choice(request_.functions);
+    const bool is_declared = choice(request_.declared).has_value();
+    const bool is_plain = !function.isTemplated() && !function.isFunctionTemplateSpecialization() &&
+                          function.getAccess() != AS_private && function.getAccess() != AS_protected;
+    const std::string name = function.getQualifiedNameAsString();
+    if ((chosen || is_declared) && !is_plain)
+      return failure("'" + name + "' is a template or is not public; export a plain function that calls it");
+    if (is_declared) {
+      if (function.isInlined() || !function.isExternallyVisible() || isa<CXXMethodDecl>(function))
+        return failure("'" + name + "' cannot be declared in a header, because it is inline, static or a member");
+      wrappers.declare(function);
+    }
+    const PresumedLoc place = function.getASTContext().getSourceManager().getPresumedLoc(function.getLocation());
+    const bool is_default = request_.functions.empty() && request_.declared.empty() && is_plain &&
+                            has_mark(&function, frontend::Mark::Differentiable) &&
+                            place.getFilename() == fs::path(source.path).filename();
+    has_exported_ = has_exported_ || chosen || is_declared || is_default;
+    if (!chosen && !is_default) return llvm::Error::success();
+    return wrappers.add_derivative(function, chosen ? chosen->parameters : std::vector<std::string>());
+  }
+
+  llvm::Expected<Plan> make_plan(ASTContext& context, const Source& source, const Flattened& flattened) {
+    Plan plan{{}, flattened.text, {}, {}, uses_library_classes(context)};
+    std::vector<const FunctionDecl*> functions;
+    bool has_tensors = false;
+    for_each_declaration(context, [&](const Decl& declaration) {
+      for_each_function(declaration, [&](const FunctionDecl& function) { functions.push_back(&function); });
+      const auto* named = dyn_cast<NamedDecl>(&declaration);
+      has_tensors = has_tensors || (named != nullptr && named->getQualifiedNameAsString() == "ebb::Tensor");
+    });
+    if (has_tensors)
+      return failure("'" + source.path + "' includes <ebb/tensor.h>, whose library an export cannot carry");
+    for (const FunctionDecl* function : functions) {
+      if (function->isMain()) {
+        const auto [begin, end] = extent_of(*function);
+        const SourceManager& sources = context.getSourceManager();
+        const PresumedLoc after = sources.getPresumedLoc(sources.getComposedLoc(sources.getMainFileID(), end));
+        plan.text.replace(begin, end - begin, "\n" + mark(after.getLine(), after.getFilename()));
+      } else if (llvm::Error error = add_function(*function, source, plan.wrappers)) {
+        return error;
+      }
+    }
+    auto types = define_types(context, flattened, plan.wrappers.types.getArrayRef(), is_header(source.path));
+    if (!types) return types.takeError();
+    plan.types = std::move(*types);
+    plan.includes = include_standard(plan.wrappers.types.getArrayRef());
+    return plan;
+  }
+
+  const Export& request_;
+  const Installation& installation_;
+  const Options& options_;
+  std::set<std::string> missing_;
+  bool has_exported_ = false;
+  Files files_;
+};
+
+}  // namespace
+
+llvm::Error export_all(llvm::ArrayRef<Source> sources, const Export& request, const Installation& installation,
+                       const Options& options) {
+  if (llvm::Error error =
+          require_distinct(sources, [&](const Source& source) { return base_of(request.folder, source) + ".cpp"; }))
+    return error;
+  Exporter exporter(request, installation, options);
+  for (const Source& source : sources)
+    if (llvm::Error error = exporter.add(source)) return error;
+  return exporter.finish();
+}
+
+}  // namespace ebb::cli

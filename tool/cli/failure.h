@@ -1,0 +1,15 @@
+#pragma once
+
+#include "llvm/Support/Error.h"
+
+namespace ebb::cli {
+
+/// Ends the command with this message.
+inline llvm::Error failure(const llvm::Twine& message) {
+  return llvm::createStringError(llvm::inconvertibleErrorCode(), message);
+}
+
+/// Ends the command after a compiler has said why.
+inline llvm::Error reported() { return failure(""); }
+
+}  // namespace ebb::cli
