@@ -9,8 +9,12 @@
 #include <ebb/detail/generated.h>
 #include <ebb/detail/language.h>
 #include <ebb/detail/scalar_rule.h>
+#include <ebb/differential.h>
 #include <ebb/forward.h>
+#include <ebb/hessian_product.h>
+#include <ebb/implicit.h>
 #include <ebb/in_place.h>
+#include <ebb/jacobian.h>
 #include <ebb/minimum.h>
 #include <ebb/parameters.h>
 #include <ebb/rule.h>

@@ -198,7 +198,6 @@ class Lineariser : public Cloner, private Twins {
     const auto scale = [&](Value* tangent, Value* partial) { return b_.binary(Kind::Scale, tangent, partial); };
     // Where the factor of an inner derivative is zero, its partial derivative may be anything, and so may its tangent.
     const auto of_partial = [&] {
-      if (module_.may_reschedule()) return d(1);
       return b_.select(b_.compare(Kind::Ne, primal(0), b_.zero(op.result()->type)), d(1), b_.zero(d(1)->type));
     };
     switch (op.kind) {

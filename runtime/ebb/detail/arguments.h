@@ -15,6 +15,13 @@ template <class Parameter>
 inline constexpr bool kIsWritable =
     std::is_lvalue_reference_v<Parameter> && !std::is_const_v<std::remove_reference_t<Parameter>>;
 
+template <class T, class = void>
+inline constexpr bool kIsFloatingRange = false;
+template <class T>
+inline constexpr bool kIsFloatingRange<
+    T, std::void_t<decltype(std::declval<const T&>().size()), decltype(*std::declval<const T&>().data())>> =
+    std::is_floating_point_v<std::decay_t<decltype(*std::declval<const T&>().data())>>;
+
 /// Collects the ranges of an object and of all that it owns.
 template <class Ranges>
 class RangeCollector : public Visitor {

@@ -2,6 +2,7 @@
 // once, or else its pullback is kept on the tape.
 #pragma once
 
+#include <ebb/detail/arguments.h>
 #include <ebb/detail/transposed_closure.h>
 #include <ebb/shadow.h>
 
@@ -100,13 +101,6 @@ struct Clearer : Visitor {
 
   Sweep* sweep;
 };
-
-template <class T, class = void>
-inline constexpr bool kIsFloatingRange = false;
-template <class T>
-inline constexpr bool kIsFloatingRange<
-    T, std::void_t<decltype(std::declval<const T&>().size()), decltype(*std::declval<const T&>().data())>> =
-    std::is_floating_point_v<std::decay_t<decltype(*std::declval<const T&>().data())>>;
 
 /// One call of a function that has a rule. `Value` is its result, and `Cotangent` that too, or void.
 template <Flow D, Watch Watched, class Value, class Cotangent, class... Parameters>

@@ -89,6 +89,14 @@ decltype(auto) call_method(Object&& object, Arguments&&... arguments) {
     return (std::forward<Object>(object).*F)(std::forward<Arguments>(arguments)...);
 }
 
+template <auto F, class... Arguments>
+decltype(auto) call_any(Arguments&&... arguments) {
+  if constexpr (std::is_member_function_pointer_v<decltype(F)>)
+    return call_method<F>(std::forward<Arguments>(arguments)...);
+  else
+    return F(std::forward<Arguments>(arguments)...);
+}
+
 // Each file answers its own requests, by the rules that it sees. So all that leads from an operator to a request has
 // internal linkage, or the linker would keep one file's derivative for all.
 namespace {  // NOLINT(*-anonymous-namespace-in-header, google-build-namespaces)
@@ -100,17 +108,9 @@ struct Request {
 
   static void call([[maybe_unused]] Result* result, typename Passes::Type... arguments) {
     if constexpr (std::is_void_v<Result>)
-      invoke(std::forward<typename Passes::Type>(arguments)...);
+      call_any<F>(std::forward<typename Passes::Type>(arguments)...);
     else
-      ::new (static_cast<void*>(result)) Result(invoke(std::forward<typename Passes::Type>(arguments)...));
-  }
-
-  template <class... Arguments>
-  static decltype(auto) invoke(Arguments&&... arguments) {
-    if constexpr (std::is_member_function_pointer_v<decltype(F)>)
-      return call_method<F>(std::forward<Arguments>(arguments)...);
-    else
-      return F(std::forward<Arguments>(arguments)...);
+      ::new (static_cast<void*>(result)) Result(call_any<F>(std::forward<typename Passes::Type>(arguments)...));
   }
 };
 
@@ -231,6 +231,7 @@ static Records run(Sweep& sweep, Slot result, Regions& regions, Arguments&... ar
   if constexpr (kKeepsResult) sweep.open_for_writing();
   records.function = late<void*>(static_cast<Key*>(nullptr), sweep, first);
   if constexpr (M == Mode::Joint) replay(records.arguments);
+  sweep.set_arguments(nullptr, nullptr, nullptr);
   sweep.end_reversing();
   return records;
 }

@@ -1,0 +1,324 @@
+// The derivative of a flat function at one point, as products with several vectors at a time.
+//
+// A function that is repeatable is run again for each product, in either mode. Any other is run once, and its pullback
+// is called for each. So its effects happen once either way.
+#pragma once
+
+#include <ebb/detail/flat_function.h>
+#include <ebb/detail/scratch.h>
+
+namespace ebb::detail {
+namespace {  // NOLINT(*-anonymous-namespace-in-header, google-build-namespaces)
+
+template <auto F, class T, bool IsHessian, class Ports,
+          class Indices = std::make_index_sequence<std::tuple_size_v<Ports>>>
+class LinearMap;
+
+template <auto F, class T, bool IsHessian, class... Ports, std::size_t... I>
+class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>> {
+  using Traits = FlatTraits<F, T, Ports...>;
+  static constexpr bool kIsDirect = Traits::kIsDirect;
+  static constexpr std::size_t kPorts = sizeof...(Ports);
+
+  static constexpr auto flat() {
+    if constexpr (IsHessian)
+      return &flat_gradient<F, T, Ports...>;
+    else
+      return &flat_call<F, T, Ports...>;
+  }
+  static constexpr auto kFlat = flat();
+  using Returned = typename Traits::Returned;
+
+ public:
+  using Element = T;
+  using Result = ResultOf<F>;
+  /// Otherwise rows() is known only after measure().
+  static constexpr bool kIsSized = Traits::kIsSized;
+  static constexpr bool kIsSymmetric = IsHessian;
+  static constexpr std::size_t kInputs = Traits::kInputs;
+
+  LinearMap(std::tuple<Ports...>& ports, Scratch<T>& scratch) : ports_(ports), scratch_(scratch) {
+    (place(std::get<I>(ports), shares_[I]), ...);
+    if constexpr (IsHessian)
+      rows_ = shares_[kPorts].rows = columns_;
+    else if constexpr (Traits::kRowsAreResult && kIsSized)
+      rows_ = shares_[kPorts].rows = count_parameters(Result());
+    if constexpr (!kIsDirect) std::fill_n(shifts_ = scratch.take(columns_), columns_, -T{0});
+    if constexpr (kHasResults) results_ = scratch.take(rows_);
+    column_shadows_ = scratch.take(columns_ * kDirections);
+    row_shadows_ = scratch.take(rows_ * kDirections);
+    ranges_[0] = range_of(shifts_, kIsDirect ? 0 : columns_);
+    ranges_[1] = range_of(results_, kHasResults ? rows_ : 0);
+    (claim<I>(std::get<I>(ports)), ...);
+  }
+
+  LinearMap(const LinearMap&) = delete;
+  LinearMap& operator=(const LinearMap&) = delete;
+  ~LinearMap() { discard(); }
+
+  std::size_t columns() const { return columns_; }
+  std::size_t rows() const { return rows_; }
+
+  /// The columns of each input.
+  std::array<Share, kInputs> inputs() const {
+    std::array<Share, kInputs> found;
+    std::size_t next = 0;
+    ((Ports::kIsInput ? void(found[next++] = shares_[I]) : void()), ...);
+    return found;
+  }
+
+  /// Whether any of these bytes are the function's inputs or outputs.
+  bool overlaps(const Range& other) const {
+    return ((Ports::kIsPointer && ranges_[I + 2].begin < other.end && other.begin < ranges_[I + 2].end) || ...);
+  }
+
+  /// The vectors that one product takes. There is no forward product if that is zero.
+  static std::size_t forward_width() { return width_of<Mode::Forward, kForwardOptions>(); }
+  static std::size_t reverse_width() {
+    if constexpr (kIsSized) return width_of<Mode::Joint, kJointOptions>() + width_of<Mode::Split, kSplitOptions>();
+    return width_of<Mode::Split, kSplitOptions>();
+  }
+
+  // Both hold the vectors of a product side by side: element i of vector k is at [i * width + k].
+  T* column_shadows() const { return column_shadows_; }
+  T* row_shadows() const { return row_shadows_; }
+
+  /// Lets the function run again. It is to be called before the first product, unless that will be the only one.
+  void prepare_to_repeat() {
+    if (!std::exchange(is_repeated_, true)) (save<I>(std::get<I>(ports_)), ...);
+  }
+
+  void measure() {
+    if constexpr (!kIsSized) {
+      prepare_to_repeat();
+      if (forward_width() == 0) return record();
+      hold(std::apply([&](auto... arguments) { return kFlat(shifts_, results_, shares_, held(arguments)...); },
+                      std::tuple(pass<I>(std::get<I>(ports_), 1)...)));
+    }
+  }
+
+  /// Row shadows = derivative * column shadows, which are lost.
+  void push() {
+    const std::size_t width = forward_width();
+    if constexpr (kIsDirect && !Traits::kRowsAreResult) std::fill_n(row_shadows_, rows_ * width, T{0});
+    Sweep sweep(Flow::Forward);
+    run_flat<Mode::Forward, kForwardOptions>(sweep, width);
+    for_each_found_row(sweep, width, [](T& row, const T* found) { row = found != nullptr ? *found : 0; });
+    (exchange_state<I>(width, /*to_rows=*/true), ...);
+  }
+
+  /// Column shadows = transposed derivative * row shadows, which are lost.
+  void pull() {
+    const std::size_t width = reverse_width();
+    std::fill_n(column_shadows_, columns_ * width, T{0});
+    (exchange_state<I>(width, /*to_rows=*/false), ...);
+    if constexpr (kIsSized) {
+      if (width_of<Mode::Joint, kJointOptions>() > 0) {
+        Sweep sweep;
+        return (void)run_flat<Mode::Joint, kJointOptions>(sweep, width);
+      }
+    }
+    if (!recording_) record();
+    for_each_found_row(*recording_, width,
+                       [](T row, T* found) { return found != nullptr ? void(*found = row) : void(); });
+    pull_back<Key<Mode::Split, kSplitOptions>>(*recording_, records_);
+  }
+
+  /// Gives the function's result, and leaves its outputs as one call does. It runs now if it has not yet.
+  Result finish() {
+    if (!has_run_) {
+      std::fill_n(row_shadows_, rows_ * reverse_width(), T{0});
+      pull();
+    }
+    if constexpr (!kIsDirect) (take_results(std::get<I>(ports_), shares_[I]), ...);
+    if constexpr (!kIsSized)
+      return std::move(returned().value);
+    else if constexpr (!std::is_void_v<Result>)
+      return std::move(returned());
+  }
+
+ private:
+  static constexpr unsigned kForwardOptions = kWide | kIfRepeatable | kIfDifferentiable;
+  static constexpr unsigned kJointOptions = kWide | kIfRepeatable;
+  // The shadows of a result of unknown size can be seeded only after the forward sweep.
+  static constexpr unsigned kSplitOptions = kIsSized ? kWide | kUnlessRepeatable : kWide;
+  static constexpr bool kHasResults = kIsSized && (Traits::kRowsAreResult || !kIsDirect);
+  using Stored = std::conditional_t<std::is_void_v<Returned>, char, Returned>;
+
+  template <std::size_t K>
+  using PortAt = std::tuple_element_t<K, std::tuple<Ports...>>;
+  template <class Port>
+  static constexpr bool kIsShadowed = kIsDirect && Port::kIsPointer;
+
+  template <std::size_t K, class Port>
+  auto pass(Port& port, [[maybe_unused]] std::size_t width) const {
+    if constexpr (kIsShadowed<Port>) {
+      T* shadows = Port::kIsInput ? column_shadows_ + shares_[K].first_column * width
+                                  : row_shadows_ + shares_[K].first_row * width;
+      return ActiveArgument<typename Port::Type>{port.values, shadows, port.count()};
+    } else {
+      return port.lend();
+    }
+  }
+
+  template <class Argument>
+  static typename Argument::Pass::Type held(Argument& argument) {
+    using Type = typename Argument::Pass::Type;
+    if constexpr (std::is_pointer_v<Type>)
+      return static_cast<Type>(argument.slot().value);
+    else
+      return static_cast<Type>(*static_cast<std::remove_reference_t<Type>*>(argument.slot().value));
+  }
+
+  template <class Port>
+  using PassOf = typename std::conditional_t<kIsShadowed<Port>, ActiveArgument<typename Port::Type>,
+                                             decltype(std::declval<Port&>().lend())>::Pass;
+  template <Mode M, unsigned Options>
+  using Key = Request<M, kFlat, Options, Pass<Role::Active, const T*>, Pass<Role::Active, T*>,
+                      Pass<Role::Plain, const Share*>, PassOf<Ports>...>;
+
+  template <Mode M, unsigned Options>
+  static std::size_t width_of() {
+    return static_cast<std::size_t>(late<int>(static_cast<Width<Key<M, Options>>*>(nullptr)));
+  }
+
+  template <class Port>
+  void place(const Port& port, Share& share) {
+    share = {columns_, Port::kIsInput ? port.count() : 0, rows_, Port::kIsOutput ? port.count() : 0};
+    columns_ += share.columns;
+    rows_ += share.rows;
+  }
+
+  template <class E>
+  static Range range_of(const E* values, std::size_t count) {
+    return count > 0 ? Range{address_of(values), address_of(values + count)} : Range{};
+  }
+
+  template <std::size_t K, class Port>
+  void claim([[maybe_unused]] const Port& port) {
+    if constexpr (Port::kIsPointer) {
+      const Range& own = ranges_[K + 2] = range_of(port.values, port.count());
+      const bool clashes = ((I < K && (Port::kIsWritten || is_written<Ports>()) && ranges_[I + 2].begin < own.end &&
+                             own.begin < ranges_[I + 2].end) ||
+                            ...);
+      if (clashes)
+        throw std::invalid_argument(
+            "ebb: an argument that the function writes overlaps another input or output; pass the function a copy");
+    }
+  }
+
+  template <class Port>
+  static constexpr bool is_written() {
+    if constexpr (Port::kIsPointer) return Port::kIsWritten;
+    return false;
+  }
+
+  template <std::size_t K, class Port>
+  void save([[maybe_unused]] const Port& port) {
+    if constexpr (kIsShadowed<Port> && is_written<Port>())
+      std::copy_n(port.values, port.count(), saved_[K] = scratch_.take(port.count()));
+  }
+
+  template <std::size_t K, class Port>
+  void restore([[maybe_unused]] const Port& port) {
+    if constexpr (kIsShadowed<Port> && is_written<Port>()) std::copy_n(saved_[K], port.count(), port.values);
+  }
+
+  // What is both an input and an output has its shadow among the columns.
+  template <std::size_t K>
+  void exchange_state([[maybe_unused]] std::size_t width, [[maybe_unused]] bool to_rows) {
+    if constexpr (kIsDirect && PortAt<K>::kIsInput && PortAt<K>::kIsOutput) {
+      T* columns = column_shadows_ + shares_[K].first_column * width;
+      T* rows = row_shadows_ + shares_[K].first_row * width;
+      std::copy_n(to_rows ? columns : rows, shares_[K].rows * width, to_rows ? rows : columns);
+    }
+  }
+
+  template <class Port>
+  void take_results([[maybe_unused]] Port& port, [[maybe_unused]] const Share& share) {
+    if constexpr (Port::kIsOutput) port.take_results(results_ + share.first_row);
+  }
+
+  template <Mode M, unsigned Options>
+  Records run_flat(Sweep& sweep, std::size_t width) {
+    start_run();
+    std::fill_n(result_shadow_, sizeof result_shadow_, char{0});
+    sweep.trust(ranges_, kIsDirect ? kPorts + 2 : 2);
+    ActiveArgument<const T*> shifts{shifts_, column_shadows_, kIsDirect ? 0 : columns_};
+    ActiveArgument<T*> results{results_, row_shadows_, kHasResults ? rows_ : 0};
+    PlainArgument<const Share*, const Share*> shares(static_cast<const Share*>(shares_));
+    const Records records = run_with<M, Options>(sweep, {result_, result_shadow_}, shifts, results, shares,
+                                                 pass<I>(std::get<I>(ports_), width)...);
+    end_run();
+    return records;
+  }
+
+  template <Mode M, unsigned Options, class... Arguments>
+  static Records run_with(Sweep& sweep, Slot result, Arguments&&... arguments) {
+    std::tuple<> regions;
+    return run<M, kFlat, Options>(sweep, result, regions, arguments...);
+  }
+
+  void record() { records_ = run_flat<Mode::Split, kSplitOptions>(recording_.emplace(), reverse_width()); }
+
+  void start_run() {
+    if (has_run_) (restore<I>(std::get<I>(ports_)), ...);
+    // The shadows of a recorded result are found by its address.
+    discard();
+  }
+
+  void end_run() {
+    has_run_ = has_result_ = true;
+    if constexpr (!kIsSized) {
+      if (std::exchange(rows_, returned().flat.size()) != rows_) row_shadows_ = scratch_.take(rows_ * kDirections);
+    }
+  }
+
+  void hold(Stored&& made) {
+    ::new (static_cast<void*>(result_)) Stored(std::move(made));
+    end_run();
+  }
+
+  Stored& returned() { return *std::launder(reinterpret_cast<Stored*>(result_)); }
+
+  void discard() {
+    if (std::exchange(has_result_, false) && !std::is_void_v<Returned>) returned().~Stored();
+  }
+
+  /// Visits each row shadow with its counterpart in the sweep, which is null for a constant.
+  template <class Visit>
+  void for_each_found_row([[maybe_unused]] Sweep& sweep, [[maybe_unused]] std::size_t width,
+                          [[maybe_unused]] Visit visit) {
+    if constexpr (!kIsSized) {
+      for (std::size_t i = 0; i < rows_; ++i) {
+        T* value = returned().flat.data() + i;
+        auto* found = reinterpret_cast<T*>(width == 1 ? sweep.adjoint_of(value, sizeof(T))
+                                                      : sweep.find(value, static_cast<long>(width)));
+        for (std::size_t k = 0; k < width; ++k)
+          visit(row_shadows_[i * width + k], found != nullptr ? found + k : nullptr);
+      }
+    }
+  }
+
+  std::tuple<Ports...>& ports_;
+  Scratch<T>& scratch_;
+  Share shares_[kPorts + 1];
+  Range ranges_[kPorts + 2];  ///< Of the shifts, the results and the pointers.
+  std::size_t columns_ = 0;
+  std::size_t rows_ = 0;
+  T* shifts_ = nullptr;
+  T* results_ = nullptr;
+  T* column_shadows_ = nullptr;
+  T* row_shadows_ = nullptr;
+  T* saved_[kPorts] = {};
+  alignas(Stored) char result_[sizeof(Stored)];
+  alignas(Stored) char result_shadow_[kDirections * sizeof(Stored)];
+  bool is_repeated_ = false;
+  bool has_run_ = false;
+  bool has_result_ = false;
+  std::optional<Sweep> recording_;
+  Records records_;
+};
+
+}  // namespace
+}  // namespace ebb::detail

@@ -1,0 +1,158 @@
+// Dense Jacobians and Hessians, returned or written into the caller's buffers.
+#pragma once
+
+#include <ebb/detail/linear_map.h>
+
+namespace ebb {
+namespace detail {
+
+/// Some columns of a matrix, and the row-major block that they go to.
+template <class T>
+struct ColumnBlock {
+  T* values;  ///< Null if they are not wanted.
+  std::size_t first;
+  std::size_t count;
+};
+
+template <class Map, class T, std::size_t N>
+void fill_by_rows(Map& map, const std::array<ColumnBlock<T>, N>& blocks) {
+  const std::size_t width = Map::reverse_width();
+  for (std::size_t row = 0; row < map.rows(); row += width) {
+    const std::size_t count = std::min(width, map.rows() - row);
+    std::fill_n(map.row_shadows(), map.rows() * width, T{0});
+    for (std::size_t k = 0; k < count; ++k) map.row_shadows()[(row + k) * width + k] = 1;
+    map.pull();
+    for (const ColumnBlock<T>& block : blocks) {
+      const T* found = map.column_shadows() + block.first * width;
+      for (std::size_t k = 0; block.values != nullptr && k < count; ++k)
+        for (std::size_t j = 0; j < block.count; ++j) block.values[(row + k) * block.count + j] = found[j * width + k];
+    }
+  }
+}
+
+template <class Map, class T, std::size_t N>
+void fill_by_columns(Map& map, const std::array<ColumnBlock<T>, N>& blocks) {
+  struct Lane {
+    T* first;
+    std::size_t stride;
+  };
+  const std::size_t width = Map::forward_width();
+  std::array<Lane, kDirections> lanes = {};
+  std::size_t used = 0;
+  const auto push = [&] {
+    map.push();
+    for (std::size_t i = 0; i < map.rows(); ++i)
+      for (std::size_t k = 0; k < used; ++k) lanes[k].first[i * lanes[k].stride] = map.row_shadows()[i * width + k];
+    used = 0;
+  };
+  for (const ColumnBlock<T>& block : blocks) {
+    for (std::size_t j = 0; block.values != nullptr && j < block.count; ++j) {
+      if (used == 0) std::fill_n(map.column_shadows(), map.columns() * width, T{0});
+      map.column_shadows()[(block.first + j) * width + used] = 1;
+      lanes[used++] = {block.values + j, block.count};
+      if (used == width) push();
+    }
+  }
+  if (used > 0) push();
+}
+
+/// Takes the mode that needs fewer passes, where three forward passes cost about as much as two in reverse.
+template <class Map, class T, std::size_t N>
+void fill_blocks(Map& map, const std::array<ColumnBlock<T>, N>& blocks) {
+  std::size_t wanted = 0;
+  for (const ColumnBlock<T>& block : blocks) wanted += block.values != nullptr ? block.count : 0;
+  if (wanted == 0) return;
+  const auto passes = [](std::size_t count, std::size_t width) { return (count + width - 1) / width; };
+  const std::size_t reverse = passes(map.rows(), Map::reverse_width());
+  const std::size_t forward = Map::forward_width() > 0 ? passes(wanted, Map::forward_width()) : 0;
+  const bool goes_forward = forward > 0 && 2 * forward <= 3 * reverse;
+  if ((goes_forward ? forward : reverse) > 1) map.prepare_to_repeat();
+  if (goes_forward)
+    fill_by_columns(map, blocks);
+  else
+    fill_by_rows(map, blocks);
+}
+
+template <class Map, class T, std::size_t N>
+std::array<ColumnBlock<T>, N> blocks_for(const Map& map, const std::array<Target<T>, N>& targets) {
+  static_assert(N == 1 || N == Map::kInputs, "ebb: give ebb::into one target for all the inputs, or one for each");
+  std::array<ColumnBlock<T>, N> blocks = {};
+  for (std::size_t i = 0; i < N; ++i) {
+    const Target<T>& target = targets[i];
+    const Share share = N == 1 ? Share{0, map.columns()} : map.inputs()[i];
+    blocks[i] = {target.values, share.first_column, share.columns};
+    if (!target.is_wanted) continue;
+    if (target.count != map.rows() * share.columns) refuse_size();
+    const Range range{address_of(target.values), address_of(target.values + target.count)};
+    bool overlaps = map.overlaps(range);
+    for (std::size_t j = 0; j < i; ++j)
+      overlaps |=
+          address_of(targets[j].values) < range.end && range.begin < address_of(targets[j].values + targets[j].count);
+    if (overlaps) throw std::invalid_argument("ebb: a buffer for derivatives overlaps an argument or another buffer");
+  }
+  return blocks;
+}
+
+template <auto F, bool IsHessian, class... Targets, class... Arguments>
+static ResultOf<F> matrix_in_place(Into<Targets...> into, Arguments&&... arguments) {
+  using T = typename ElementOfTargets<Targets...>::Type;
+  const auto targets = std::apply(
+      [](auto&... target) { return std::array<Target<T>, sizeof...(Targets)>{Target<T>(target)...}; }, into.targets);
+  PortsFor<F, Arguments...> ports{{arguments}...};
+  Scratch<T> scratch;
+  LinearMap<F, T, IsHessian, decltype(ports)> map(ports, scratch);
+  map.measure();
+  fill_blocks(map, blocks_for(map, targets));
+  return map.finish();
+}
+
+/// Gives the function's result.
+template <auto F, bool IsHessian, class T, class... Arguments>
+static ResultOf<F> matrix_by_value(Matrix<T>& matrix, Arguments&&... arguments) {
+  PortsFor<F, Arguments...> ports{{arguments}...};
+  Scratch<T> scratch;
+  LinearMap<F, T, IsHessian, decltype(ports)> map(ports, scratch);
+  map.measure();
+  matrix = Matrix<T>(map.rows(), map.columns());
+  fill_blocks(map, std::array<ColumnBlock<T>, 1>{{{matrix.data(), 0, map.columns()}}});
+  return map.finish();
+}
+
+template <auto F, class... Arguments>
+using MatrixFor = Matrix<typename ElementFor<ResultOf<F>, PortsFor<F, Arguments...>>::Type>;
+
+template <auto F, bool IsHessian, class First, class... Rest>
+static auto matrix_of(First&& first, Rest&&... rest) {
+  if constexpr (kIsInto<Bare<First>>) {
+    return matrix_in_place<F, IsHessian>(std::forward<First>(first), std::forward<Rest>(rest)...);
+  } else {
+    MatrixFor<F, First, Rest...> matrix;
+    matrix_by_value<F, IsHessian>(matrix, std::forward<First>(first), std::forward<Rest>(rest)...);
+    return matrix;
+  }
+}
+
+}  // namespace detail
+
+/// The Matrix with a row for each output of `F` and a column for each input. After a leading ebb::into, it is written
+/// there, and what `F` returns is returned.
+template <auto F, class... Arguments>
+static auto jacobian(Arguments&&... arguments) {
+  return detail::matrix_of<F, false>(std::forward<Arguments>(arguments)...);
+}
+
+/// The result of `F`, and its jacobian().
+template <auto F, class... Arguments>
+static auto value_and_jacobian(Arguments&&... arguments) {
+  detail::MatrixFor<F, Arguments...> matrix;
+  auto value = detail::matrix_by_value<F, false>(matrix, std::forward<Arguments>(arguments)...);
+  return std::pair(std::move(value), std::move(matrix));
+}
+
+/// As jacobian(), of the gradient of `F`.
+template <auto F, class... Arguments>
+static auto hessian(Arguments&&... arguments) {
+  return detail::matrix_of<F, true>(std::forward<Arguments>(arguments)...);
+}
+
+}  // namespace ebb
