@@ -1,7 +1,7 @@
 // The derivatives of tensor arithmetic. An operand that was broadcast gets the sum over its copies.
 #pragma once
 
-#include <ebb/rule.h>
+#include <ebb/derivatives/tensor/closures.h>
 #include <ebb/tensor/elementwise.h>
 #include <ebb/tensor/reductions.h>
 
@@ -13,7 +13,8 @@ namespace ebb::derivatives {
 
 template <class T, IfFloating<T> = true>
 [[derivative_of(ebb::full)]] auto full_derivative(const Shape& shape, T value) {
-  return with_pullback(full(shape, value), [shape](const Tensor<T>& v) {
+  const auto fill = [shape](T element) { return full(shape, element); };
+  return with_derivatives(fill(value), fill, [shape](const Tensor<T>& v) {
     ebb::detail::check_cotangent("full", v.shape(), shape);
     return sum(v).item();
   });
@@ -22,7 +23,8 @@ template <class T, IfFloating<T> = true>
 template <class T, IfFloating<T> = true>
 [[derivative_of(ebb::detail::from_values)]] auto from_values_derivative(const Shape& shape,
                                                                         const std::vector<T>& values) {
-  return with_pullback(ebb::detail::from_values(shape, values), [shape](const Tensor<T>& v) {
+  const auto make = [shape](const std::vector<T>& elements) { return ebb::detail::from_values(shape, elements); };
+  return with_derivatives(make(values), make, [shape](const Tensor<T>& v) {
     ebb::detail::check_cotangent("Tensor", v.shape(), shape);
     return std::vector<T>(v.data(), v.data() + v.size());
   });
@@ -30,7 +32,7 @@ template <class T, IfFloating<T> = true>
 
 template <class T, IfFloating<T> = true>
 [[derivative_of(ebb::operator-)]] auto negate_derivative(const Tensor<T>& x) {
-  return with_pullback(-x, [shape = x.shape()](const Tensor<T>& v) {
+  return with_diagonal(-x, [shape = x.shape()](const Tensor<T>& v) {
     ebb::detail::check_cotangent("operator-", v.shape(), shape);
     return -v;
   });
@@ -44,7 +46,10 @@ template <class T, IfFloating<T> = true>
     return std::tuple{wanted[0] ? ebb::detail::sum_to(v, x) : Tensor<T>(),
                       wanted[1] ? ebb::detail::sum_to(v, y) : Tensor<T>()};
   };
-  return with_pullback(std::move(z), pullback);
+  auto differential = [z = z.shape()](const Tensor<T>& dx, const Tensor<T>& dy, Wanted wanted) {
+    return sum_of_wanted(wanted, z, [&] { return dx; }, [&] { return dy; });
+  };
+  return with_derivatives(std::move(z), differential, pullback);
 }
 
 template <class T, IfFloating<T> = true>
@@ -55,7 +60,10 @@ template <class T, IfFloating<T> = true>
     return std::tuple{wanted[0] ? ebb::detail::sum_to(v, x) : Tensor<T>(),
                       wanted[1] ? -ebb::detail::sum_to(v, y) : Tensor<T>()};
   };
-  return with_pullback(std::move(z), pullback);
+  auto differential = [z = z.shape()](const Tensor<T>& dx, const Tensor<T>& dy, Wanted wanted) {
+    return sum_of_wanted(wanted, z, [&] { return dx; }, [&] { return -dy; });
+  };
+  return with_derivatives(std::move(z), differential, pullback);
 }
 
 // dx = v y;  dy = v x
@@ -69,7 +77,12 @@ template <class T, IfFloating<T> = true>
         wanted[0] ? ebb::detail::sum_to(ebb::detail::chain_multiply(std::move(v), y), x.shape()) : Tensor<T>();
     return std::tuple{std::move(dx), std::move(dy)};
   };
-  return with_pullback(std::move(z), std::move(pullback));
+  auto differential = [x = x, y = y, z = z.shape()](const Tensor<T>& dx, const Tensor<T>& dy, Wanted wanted) {
+    return sum_of_wanted(
+        wanted, z, [&] { return ebb::detail::chain_multiply(dx, y); },
+        [&] { return ebb::detail::chain_multiply(dy, x); });
+  };
+  return with_derivatives(std::move(z), std::move(differential), std::move(pullback));
 }
 
 // dx = v / y;  dy = -(v / y) z
@@ -83,22 +96,30 @@ template <class T, IfFloating<T> = true>
     Tensor<T> dx = wanted[0] ? ebb::detail::sum_to(std::move(quotient), x) : Tensor<T>();
     return std::tuple{std::move(dx), std::move(dy)};
   };
-  return with_pullback(std::move(z), std::move(pullback));
+  auto differential = [y = y, z](const Tensor<T>& dx, const Tensor<T>& dy, Wanted wanted) {
+    return ebb::detail::chain_divide(
+        sum_of_wanted(wanted, z.shape(), [&] { return dx; }, [&] { return -ebb::detail::chain_multiply(dy, z); }), y);
+  };
+  return with_derivatives(std::move(z), std::move(differential), std::move(pullback));
 }
 
 // dx = v y x^(y - 1), which is 0 where y is;  dy = v z log x, which is 0 where z is
 template <class T, IfFloating<T> = true>
 [[derivative_of(ebb::pow)]] auto pow_derivative(const Tensor<T>& x, const Tensor<T>& y) {
   Tensor<T> z = pow(x, y);
-  auto pullback = [x = x, y = y, z](const Tensor<T>& v, Wanted wanted = {}) {
-    ebb::detail::check_cotangent("pow", v.shape(), z.shape());
-    const auto through = [&v](const Tensor<T>& factor, const Tensor<T>& rest, const Shape& operand) {
-      return ebb::detail::sum_to(ebb::detail::chain_multiply(v, ebb::detail::chain_multiply(factor, rest)), operand);
-    };
-    return std::tuple{wanted[0] ? through(y, pow(x, y - T{1}), x.shape()) : Tensor<T>(),
-                      wanted[1] ? through(z, log(x), y.shape()) : Tensor<T>()};
+  const auto through = [x = x, y = y, z](const Tensor<T>& v, bool by_base) {
+    return ebb::detail::chain_multiply(
+        v, by_base ? ebb::detail::chain_multiply(y, pow(x, y - T{1})) : ebb::detail::chain_multiply(z, log(x)));
   };
-  return with_pullback(std::move(z), std::move(pullback));
+  auto differential = [through, z = z.shape()](const Tensor<T>& dx, const Tensor<T>& dy, Wanted wanted) {
+    return sum_of_wanted(wanted, z, [&] { return through(dx, true); }, [&] { return through(dy, false); });
+  };
+  auto pullback = [through, x = x.shape(), y = y.shape(), z = z.shape()](const Tensor<T>& v, Wanted wanted = {}) {
+    ebb::detail::check_cotangent("pow", v.shape(), z);
+    return std::tuple{wanted[0] ? ebb::detail::sum_to(through(v, true), x) : Tensor<T>(),
+                      wanted[1] ? ebb::detail::sum_to(through(v, false), y) : Tensor<T>()};
+  };
+  return with_derivatives(std::move(z), std::move(differential), std::move(pullback));
 }
 
 }  // namespace ebb::derivatives

@@ -9,7 +9,8 @@ namespace ebb::derivatives {
 template <class To, class From, IfFloating<To> = true, IfFloating<From> = true>
 [[derivative_of(ebb::detail::convert)]] auto convert_derivative(const Tensor<From>& x,
                                                                 ebb::detail::ElementType<To> to) {
-  return with_pullback(ebb::detail::convert(x, to), [shape = x.shape()](const Tensor<To>& v) {
+  const auto convert = [to](const Tensor<From>& input) { return ebb::detail::convert(input, to); };
+  return with_derivatives(convert(x), convert, [shape = x.shape()](const Tensor<To>& v) {
     ebb::detail::check_cotangent("cast", v.shape(), shape);
     return cast<From>(v);
   });

@@ -15,7 +15,7 @@ template <class T, IfFloating<T> = true>
     ebb::detail::check_cotangent("reshape", v.shape(), output);
     return ebb::detail::TensorAccess::with_shape(std::move(v), input);
   };
-  return with_pullback(std::move(y), pullback);
+  return with_derivatives(std::move(y), [shape](const Tensor<T>& dx) { return reshape(dx, shape); }, pullback);
 }
 
 template <class T, IfFloating<T> = true>
@@ -25,7 +25,7 @@ template <class T, IfFloating<T> = true>
     ebb::detail::check_cotangent("transpose", v.shape(), output);
     return transpose(v, inverse);
   };
-  return with_pullback(std::move(y), pullback);
+  return with_derivatives(std::move(y), [order](const Tensor<T>& dx) { return transpose(dx, order); }, pullback);
 }
 
 }  // namespace ebb::derivatives

@@ -1,7 +1,7 @@
 // The derivative of softmax cross-entropy.
 #pragma once
 
-#include <ebb/rule.h>
+#include <ebb/derivatives/tensor/closures.h>
 #include <ebb/tensor/losses.h>
 
 #include <tuple>
@@ -22,7 +22,14 @@ template <class T, IfFloating<T> = true>
         wanted[0] ? ebb::detail::chain_multiply(share, exp(log_p) * sum(labels, 1, keep_dims) - labels) : Tensor<T>(),
         wanted[1] ? ebb::detail::chain_multiply(-share, log_p) : Tensor<T>()};
   };
-  return with_pullback(std::move(loss), std::move(pullback));
+  // The loss is one number, so its tangent is the product of its gradient and those of the inputs.
+  auto differential = [pullback](const Tensor<T>& d_logits, const Tensor<T>& d_labels, Wanted wanted) {
+    const auto gradient = pullback(full<T>({}, 1), wanted);
+    return sum_of_wanted(
+        wanted, {}, [&] { return sum(ebb::detail::chain_multiply(d_logits, std::get<0>(gradient))); },
+        [&] { return sum(ebb::detail::chain_multiply(d_labels, std::get<1>(gradient))); });
+  };
+  return with_derivatives(std::move(loss), std::move(differential), std::move(pullback));
 }
 
 }  // namespace ebb::derivatives

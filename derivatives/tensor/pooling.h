@@ -14,7 +14,10 @@ template <class T, IfFloating<T> = true>
   const ebb::detail::Windows windows = ebb::detail::place_windows("max_pool", x.shape(), window, strides, padding);
   ebb::detail::Buffer winners;
   Tensor<T> y = ebb::detail::window_maxima(x, windows, &winners);
-  return with_pullback(std::move(y), [windows, winners = std::move(winners)](const Tensor<T>& v) {
+  auto differential = [windows, winners](const Tensor<T>& dx) {
+    return ebb::detail::read_at_winners(dx, windows, winners);
+  };
+  return with_derivatives(std::move(y), std::move(differential), [windows, winners](const Tensor<T>& v) {
     ebb::detail::check_cotangent("max_pool", v.shape(), windows.output);
     return ebb::detail::spread_to_winners(v, windows, winners);
   });
@@ -24,7 +27,8 @@ template <class T, IfFloating<T> = true>
 [[derivative_of(ebb::avg_pool)]] auto avg_pool_derivative(const Tensor<T>& x, const Shape& window, const Shape& strides,
                                                           Padding padding) {
   const ebb::detail::Windows windows = ebb::detail::place_windows("avg_pool", x.shape(), window, strides, padding);
-  return with_pullback(ebb::detail::window_means(x, windows), [windows](const Tensor<T>& v) {
+  const auto means = [windows](const Tensor<T>& input) { return ebb::detail::window_means(input, windows); };
+  return with_derivatives(means(x), means, [windows](const Tensor<T>& v) {
     ebb::detail::check_cotangent("avg_pool", v.shape(), windows.output);
     return ebb::detail::spread_over_windows(v, windows);
   });

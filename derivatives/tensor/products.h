@@ -1,13 +1,21 @@
 // The derivatives of matmul and conv. IEEE rules apply inside them: a zero cotangent times infinity is NaN.
 #pragma once
 
-#include <ebb/rule.h>
+#include <ebb/derivatives/tensor/closures.h>
 #include <ebb/tensor/products.h>
 
 #include <tuple>
 #include <utility>
 
 namespace ebb::derivatives {
+
+// d(a b) = da b + a db
+template <class T, class Product>
+auto bilinear(const Tensor<T>& a, const Tensor<T>& b, const Shape& output, Product product) {
+  return [a = a, b = b, output, product](const Tensor<T>& da, const Tensor<T>& db, Wanted wanted) {
+    return sum_of_wanted(wanted, output, [&] { return product(da, b); }, [&] { return product(a, db); });
+  };
+}
 
 // da = v b';  db = a' v
 template <class T, IfFloating<T> = true>
@@ -19,7 +27,8 @@ template <class T, IfFloating<T> = true>
     return std::tuple{wanted[0] ? ebb::detail::multiply_matrices_to(a.shape(), v, b, Transposed::second) : Tensor<T>(),
                       wanted[1] ? ebb::detail::multiply_matrices_to(b.shape(), a, v, Transposed::first) : Tensor<T>()};
   };
-  return with_pullback(std::move(product), std::move(pullback));
+  auto differential = bilinear(a, b, product.shape(), [](const auto& x, const auto& y) { return matmul(x, y); });
+  return with_derivatives(std::move(product), std::move(differential), std::move(pullback));
 }
 
 template <class T, IfFloating<T> = true>
@@ -31,7 +40,10 @@ template <class T, IfFloating<T> = true>
     return std::tuple{wanted[0] ? ebb::detail::convolve_to_input(v, filter, windows) : Tensor<T>(),
                       wanted[1] ? ebb::detail::convolve_to_filter(x, v, filter.shape(), windows) : Tensor<T>()};
   };
-  return with_pullback(ebb::detail::convolve(x, filter, windows), std::move(pullback));
+  const auto convolve = [windows](const Tensor<T>& input, const Tensor<T>& weights) {
+    return ebb::detail::convolve(input, weights, windows);
+  };
+  return with_derivatives(convolve(x, filter), bilinear(x, filter, windows.output, convolve), std::move(pullback));
 }
 
 }  // namespace ebb::derivatives

@@ -154,6 +154,34 @@ void winners_kernel(const T* v, const Windows& windows, const Buffer& winners, S
   });
 }
 
+/// Where in the input's pixels, counted through one item of the batch, the cell at `place` of a window is.
+inline std::int64_t pixel_at(const Windows& windows, std::int64_t window, std::int64_t place) {
+  std::int64_t pixel = 0;
+  std::int64_t step = 1;
+  for (auto axis = windows.axes.rbegin(); axis != windows.axes.rend(); step *= (axis++)->input) {
+    pixel += step * (real_cells(*axis, window % axis->output).first + (place % most_real_cells(*axis)));
+    window /= axis->output;
+    place /= most_real_cells(*axis);
+  }
+  return pixel;
+}
+
+template <class T>
+void reading_kernel(const T* x, const Windows& windows, const Buffer& winners, T* y, std::int64_t size) {
+  const auto& [depth, height, width] = windows.axes;
+  const std::int64_t channels = windows.input.back();
+  const std::int64_t windows_per_item = depth.output * height.output * width.output;
+  const std::int64_t pixels_per_item = depth.input * height.input * width.input;
+  with_place_type(windows, [&](auto place) {
+    const auto* places = winners.as<decltype(place)>();
+    for (std::int64_t i = 0; i < size; ++i) {
+      const std::int64_t window = i / channels;
+      const std::int64_t pixel = (window / windows_per_item * pixels_per_item) + pixel_at(windows, window, places[i]);
+      y[i] = x[(pixel * channels) + (i % channels)];
+    }
+  });
+}
+
 template <class T>
 void average_kernel(Direction direction, const T* source, const Windows& windows, Sink<T> target) {
   const Average<T> kernel{source, for_pixels(target, windows)};
@@ -183,6 +211,13 @@ Tensor<T> spread_to_winners(const Tensor<T>& v, const Windows& windows, const Bu
 }
 
 template <class T>
+Tensor<T> read_at_winners(const Tensor<T>& x, const Windows& windows, const Buffer& winners) {
+  Output<T> y("max_pool", windows.output);
+  if (y.size() != 0) EBB_DISPATCH(reading_kernel<T>)(x.data(), windows, winners, y.data(), y.size());
+  return y.finish();
+}
+
+template <class T>
 Tensor<T> window_means(const Tensor<T>& x, const Windows& windows) {
   Output<T> y("avg_pool", windows.output);
   if (y.size() != 0) EBB_DISPATCH(average_kernel<T>)(Direction::forward, x.data(), windows, y.sink(x.size()));
@@ -200,6 +235,8 @@ template Tensor<float> window_maxima(const Tensor<float>&, const Windows&, Buffe
 template Tensor<double> window_maxima(const Tensor<double>&, const Windows&, Buffer*);
 template Tensor<float> spread_to_winners(const Tensor<float>&, const Windows&, const Buffer&);
 template Tensor<double> spread_to_winners(const Tensor<double>&, const Windows&, const Buffer&);
+template Tensor<float> read_at_winners(const Tensor<float>&, const Windows&, const Buffer&);
+template Tensor<double> read_at_winners(const Tensor<double>&, const Windows&, const Buffer&);
 template Tensor<float> window_means(const Tensor<float>&, const Windows&);
 template Tensor<double> window_means(const Tensor<double>&, const Windows&);
 template Tensor<float> spread_over_windows(const Tensor<float>&, const Windows&);

@@ -20,6 +20,10 @@ Tensor<T> window_maxima(const Tensor<T>& x, const Windows& windows, Buffer* winn
 template <class T>
 Tensor<T> spread_to_winners(const Tensor<T>& v, const Windows& windows, const Buffer& winners);
 
+/// The transpose of that: from `x`, which has the input's shape, the element at each window's winner.
+template <class T>
+Tensor<T> read_at_winners(const Tensor<T>& x, const Windows& windows, const Buffer& winners);
+
 template <class T>
 Tensor<T> window_means(const Tensor<T>& x, const Windows& windows);
 
