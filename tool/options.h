@@ -14,6 +14,8 @@ struct Options {
   bool compiled_in_place = true;
   /// The program is compiled with -fno-strict-aliasing.
   bool relaxed_aliasing = false;
+  /// Derivatives throw at the first value of theirs that is NaN or infinite.
+  bool check_finite = false;
   /// Remarks on each loop: what it saves, and whether it is fused and runs in lanes.
   bool explain = false;
   /// Writes the IR to standard error after each pass.

@@ -16,6 +16,8 @@ struct Switch {
 };
 
 inline constexpr std::array kSwitches{
+    Switch{"check-finite", "Throw at the line where a derivative first becomes NaN or infinite",
+           &Options::check_finite},
     Switch{"exact-order", "Regroup none of the function's own sums", &Options::exact_order},
     Switch{"explain", "Say how each loop is differentiated", &Options::explain},
     Switch{"no-optimise", "Run only the passes that differentiation needs", &Options::optimise, false},

@@ -4,6 +4,7 @@
 #include <ebb/attributes.h>
 #include <ebb/by_value.h>
 #include <ebb/callable.h>
+#include <ebb/check_gradient.h>
 #include <ebb/derivatives/scalar.h>
 #include <ebb/detail/general_rule.h>
 #include <ebb/detail/generated.h>

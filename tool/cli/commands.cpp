@@ -7,6 +7,7 @@
 #include "clang/Tooling/Tooling.h"
 #include "cli/failure.h"
 #include "cli/files.h"
+#include "frontend/libraries.h"
 #include "llvm/Support/JSON.h"
 
 namespace ebb::cli {
@@ -130,9 +131,9 @@ llvm::Error run_clang(const Source& source, llvm::function_ref<std::unique_ptr<F
   return tool.run(&factory) == 0 ? llvm::Error::success() : reported();
 }
 
-llvm::Error with_ast(const Source& source, llvm::function_ref<void(ASTContext&)> use) {
+llvm::Error with_ast(const Source& source, llvm::function_ref<void(Sema&)> use) {
   struct Action : SyntaxOnlyAction {
-    explicit Action(llvm::function_ref<void(ASTContext&)> given) : use(given) {}
+    explicit Action(llvm::function_ref<void(Sema&)> given) : use(given) {}
     // Parsed as the start of a file, the source is not faulted for the derivatives that it asks for and lacks.
     TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
     bool BeginInvocation(CompilerInstance& compiler) override {
@@ -140,11 +141,22 @@ llvm::Error with_ast(const Source& source, llvm::function_ref<void(ASTContext&)>
       return true;
     }
     void EndSourceFileAction() override {
-      if (!getCompilerInstance().getDiagnostics().hasErrorOccurred()) use(getCompilerInstance().getASTContext());
+      if (!getCompilerInstance().getDiagnostics().hasErrorOccurred()) use(getCompilerInstance().getSema());
     }
-    llvm::function_ref<void(ASTContext&)> use;
+    llvm::function_ref<void(Sema&)> use;
   };
   return run_clang(source, [&] { return std::make_unique<Action>(use); });
+}
+
+llvm::Expected<Source> with_library_rules(const Source& source) {
+  Source whole = source;
+  const auto append = [&](Sema& sema) {
+    if (const std::string includes = frontend::include_derivatives_of_libraries(sema); !includes.empty())
+      whole.overlay[source.path] =
+          sema.SourceMgr.getBufferData(sema.SourceMgr.getMainFileID()).str() + "\n\n" + includes;
+  };
+  if (llvm::Error error = with_ast(source, append)) return error;
+  return whole;
 }
 
 void preprocess(const Source& source, llvm::function_ref<std::unique_ptr<PPCallbacks>(Preprocessor&)> make_callbacks) {

@@ -32,7 +32,10 @@ llvm::Error run_clang(const Source& source, llvm::function_ref<std::unique_ptr<c
                       clang::DiagnosticConsumer* diagnostics = nullptr);
 
 /// Parses the source, and hands on its AST if it has no errors.
-llvm::Error with_ast(const Source& source, llvm::function_ref<void(clang::ASTContext&)> use);
+llvm::Error with_ast(const Source& source, llvm::function_ref<void(clang::Sema&)> use);
+
+/// The source, followed by the headers that the generator would add: Ebb's rules for the libraries that it includes.
+llvm::Expected<Source> with_library_rules(const Source& source);
 
 /// Preprocesses the source under the callbacks, as far as errors allow, and reports none.
 void preprocess(const Source& source,

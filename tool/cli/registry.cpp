@@ -34,7 +34,8 @@ Words own_registry(const Installation& installation) {
 
 llvm::Error list_rules(llvm::ArrayRef<Source> sources, const Installation& installation) {
   std::set<std::pair<std::string, std::string>> lines;
-  const auto collect = [&](ASTContext& context) {
+  const auto collect = [&](Sema& sema) {
+    ASTContext& context = sema.Context;
     for (const frontend::MarkedFunction& entry : frontend::marked_functions(context)) {
       const PresumedLoc place = context.getSourceManager().getPresumedLoc(entry.location);
       llvm::StringRef file = place.getFilename();
@@ -45,8 +46,11 @@ llvm::Error list_rules(llvm::ArrayRef<Source> sources, const Installation& insta
             (file + ":" + llvm::Twine(place.getLine())).str());
     }
   };
-  for (const Source& source : sources)
-    if (llvm::Error error = with_ast(source, collect)) return error;
+  for (const Source& source : sources) {
+    auto whole = with_library_rules(source);
+    if (!whole) return whole.takeError();
+    if (llvm::Error error = with_ast(*whole, collect)) return error;
+  }
   for (const auto& [function, place] : lines) llvm::outs() << llvm::formatv("{0,-60}  {1}\n", function, place);
   return llvm::Error::success();
 }

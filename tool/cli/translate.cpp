@@ -80,7 +80,8 @@ class Action : public ASTFrontendAction {
     assumptions_ = assumptions.get();
     preprocessor.addPPCallbacks(std::move(assumptions));
     dependencies_.attachToPreprocessor(preprocessor);
-    return frontend::make_consumer(compiler, options_, &result_.derivatives);
+    return frontend::make_consumer(compiler, options_,
+                                   {[this](const std::string& part) { result_.derivatives += part; }});
   }
 
   void EndSourceFileAction() override {

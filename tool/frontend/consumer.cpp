@@ -3,6 +3,7 @@
 #include "ebb/version.h"
 #include "frontend/generator.h"
 #include "frontend/libraries.h"
+#include "frontend/source_lines.h"
 
 namespace ebb::frontend {
 namespace {
@@ -15,8 +16,8 @@ constexpr unsigned kStackBytes = 1U << 29U;
 
 class EndOfFile : public ExternalSemaSource {
  public:
-  EndOfFile(CompilerInstance& compiler, Sema& sema, const Options& options, std::string* text)
-      : compiler_(compiler), sema_(sema), options_(options), text_(text) {}
+  EndOfFile(CompilerInstance& compiler, Sema& sema, const Options& options, Listing listing)
+      : compiler_(compiler), sema_(sema), options_(options), listing_(std::move(listing)) {}
 
   // Sema calls this once, at the end of the file: before its own instantiations and its checks for what is undefined or
   // unused, and never while building a precompiled header.
@@ -93,9 +94,11 @@ class EndOfFile : public ExternalSemaSource {
   }
 
   // Parses the text with the compiler's own parser, which waits at the end of the file, and hands it on to be compiled.
-  bool compile(const std::string& text) {
+  bool compile(std::string text) {
     if (text.empty() || has_errors()) return false;
-    if (text_ != nullptr) *text_ += text;
+    listing_.receive(text);
+    const std::size_t first_line = std::exchange(lines_, lines_ + llvm::count(text, '\n')) + 1;
+    if (!listing_.path.empty()) text.insert(0, line_directive(first_line, listing_.path));
     Preprocessor& preprocessor = sema_.PP;
     auto& parser = *static_cast<Parser*>(preprocessor.getCodeCompletionHandler());
     // Parsing stops at a final semicolon, so that the preprocessor does not run its end-of-input work again.
@@ -122,30 +125,31 @@ class EndOfFile : public ExternalSemaSource {
   CompilerInstance& compiler_;
   Sema& sema_;
   Options options_;
-  std::string* text_;
+  Listing listing_;
+  std::size_t lines_ = 0;
   bool has_run_ = false;
 };
 
 class Consumer : public SemaConsumer {
  public:
-  Consumer(CompilerInstance& compiler, const Options& options, std::string* text)
-      : compiler_(compiler), options_(options), text_(text) {}
+  Consumer(CompilerInstance& compiler, const Options& options, Listing listing)
+      : compiler_(compiler), options_(options), listing_(std::move(listing)) {}
 
   void InitializeSema(Sema& sema) override {
-    sema.addExternalSource(llvm::makeIntrusiveRefCnt<EndOfFile>(compiler_, sema, options_, text_).get());
+    sema.addExternalSource(llvm::makeIntrusiveRefCnt<EndOfFile>(compiler_, sema, options_, listing_).get());
   }
 
  private:
   CompilerInstance& compiler_;
   Options options_;
-  std::string* text_;
+  Listing listing_;
 };
 
 }  // namespace
 
-std::unique_ptr<ASTConsumer> make_consumer(CompilerInstance& compiler, Options options, std::string* text) {
+std::unique_ptr<ASTConsumer> make_consumer(CompilerInstance& compiler, Options options, Listing listing) {
   options.relaxed_aliasing = compiler.getCodeGenOpts().RelaxedAliasing;
-  return std::make_unique<Consumer>(compiler, options, text);
+  return std::make_unique<Consumer>(compiler, options, std::move(listing));
 }
 
 }  // namespace ebb::frontend

@@ -6,8 +6,14 @@
 
 namespace ebb::frontend {
 
-/// `text`, if given, receives all that is generated.
-std::unique_ptr<clang::ASTConsumer> make_consumer(clang::CompilerInstance& compiler, Options options,
-                                                  std::string* text = nullptr);
+/// What becomes of the generated text, besides being compiled.
+struct Listing {
+  /// Is given each part in turn.
+  std::function<void(const std::string&)> receive;
+  /// The file that will hold all the parts, for messages and debug information to name.
+  std::string path = {};
+};
+
+std::unique_ptr<clang::ASTConsumer> make_consumer(clang::CompilerInstance& compiler, Options options, Listing listing);
 
 }  // namespace ebb::frontend

@@ -114,6 +114,10 @@ std::string marked_note(const FunctionDecl& function) {
   return "'" + title_of(function) + "' is marked '[[differentiable]]'";
 }
 
+auto line_describer(const SourceManager& sources, const Diagnostics& diagnostics) {
+  return [&](const ir::Site& site) { return describe_line(sources, diagnostics, location_of(site.location)); };
+}
+
 }  // namespace
 
 Generator::Generator(Sema& sema, const Options& options)
@@ -126,16 +130,14 @@ Generator::Generator(Sema& sema, const Options& options)
       rules_(sema, diagnostics_, marked_),
       importer_(sema, program_, speller_, rules_, nesting_, options_),
       structures_(sema.Context, speller_, diagnostics_),
-      pipeline_(program_, options_),
+      pipeline_(program_, options_, line_describer(sema.SourceMgr, diagnostics_)),
       asked_(sema, diagnostics_, importer_, pipeline_),
       nesting_(sema, program_, asked_, request_sites_, structures_, pipeline_),
       emitter_({[&sema](llvm::StringRef name) {
                   const IdentifierInfo& word = sema.Context.Idents.get(name);
                   return word.getTokenID() != tok::identifier || word.hasMacroDefinition();
                 },
-                [this](const ir::Site& site) {
-                  return describe_line(sema_.SourceMgr, diagnostics_, location_of(site.location));
-                },
+                line_describer(sema.SourceMgr, diagnostics_),
                 [this](const ir::Function& function) -> const ir::Function& { return pipeline_.prepared(function); }}) {
 }
 

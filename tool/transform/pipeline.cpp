@@ -238,7 +238,8 @@ std::vector<Function*> Pipeline::linearised(Module& module, const Request& reque
   const analysis::Activity activity(module, points_to);
   const analysis::Homes homes(module, points_to, activity, options_.optimise);
   const analysis::Timeline timeline(module, points_to);
-  if (request.form.width > 1 && can_widen(module, activity, homes)) module.form.width = request.form.width;
+  if (request.form.width > 1 && !options_.check_finite && can_widen(module, activity, homes))
+    module.form.width = request.form.width;
   const std::vector<Function*> functions = linearise(module, {points_to, activity, homes, timeline}, options_.optimise);
   Function& entry = *functions.front();
   entry.name = request.name;
@@ -274,7 +275,10 @@ std::vector<Function*> Pipeline::transposed(Module& module, llvm::ArrayRef<Funct
 void Pipeline::finish(const Form& form, llvm::ArrayRef<Function*> functions, Derivative& derivative) {
   for (Function* function : functions) {
     clean_up(*function);
-    if (options_.optimise && form.width == 1 && !form.is_nested) tune(*function);
+    if (options_.check_finite && !form.is_nested)
+      check_finite(program_, *function, describe_);
+    else if (options_.optimise && form.width == 1 && !form.is_nested)
+      tune(*function);
     after("tuning", *function);
   }
   derivative.direction = form.direction;

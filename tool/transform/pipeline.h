@@ -6,6 +6,7 @@
 #include "ir/module.h"
 #include "llvm/ADT/DenseSet.h"
 #include "options.h"
+#include "transform/check_finite.h"
 #include "transform/transpose.h"
 
 namespace ebb::transform {
@@ -35,7 +36,8 @@ struct Derivative {
 
 class Pipeline {
  public:
-  Pipeline(ir::Program& program, const Options& options) : program_(program), options_(options) {}
+  Pipeline(ir::Program& program, const Options& options, DescribeSite describe)
+      : program_(program), options_(options), describe_(std::move(describe)) {}
 
   Derivative differentiate(const Request& request);
   /// The same for all forms of one request.
@@ -60,6 +62,7 @@ class Pipeline {
 
   ir::Program& program_;
   const Options& options_;
+  DescribeSite describe_;
   llvm::DenseMap<const ir::Function*, const ir::Function*> prepared_;
   llvm::DenseSet<const ir::Function*> preparing_;
 };

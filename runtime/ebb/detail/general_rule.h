@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ebb/detail/arguments.h>
+#include <ebb/detail/finite.h>
 #include <ebb/detail/transposed_closure.h>
 #include <ebb/shadow.h>
 
@@ -73,6 +74,7 @@ struct RuleCall {
   void add(Outputs cotangents, std::index_sequence<I...> /*inputs*/) {
     [[maybe_unused]] Inputs derivatives =
         (*pull)(Wanted(((inputs[I].has_any() ? 1ULL << I : 0) | ... | 0ULL)), std::move(cotangents));
+    ((inputs[I].has_any() ? check_if_asked(std::get<I>(derivatives)) : void()), ...);
     ((inputs[I].has_any() && inputs[I].add(std::addressof(std::get<I>(derivatives)))), ...);
     for (DeclaredRange* range = ranges; range != nullptr; range = range->next) range->give();
   }

@@ -58,6 +58,27 @@ struct Plan {
   bool uses_library_classes = false;
 };
 
+std::string write_header(const std::string& from, const std::string& name, const Plan& plan, const Translation& parts) {
+  std::string text =
+      "// The derivatives of " + from + ", exported by Ebb. Do not edit them.\n#pragma once\n\n" + plan.includes;
+  if (!plan.types.empty()) text += "\n" + parts.macro_definitions + plan.types + "\n";
+  return text + mark(1, name) + formatted(plan.wrappers.declarations);
+}
+
+// The recipient's standard library may be of another release, and where none of its classes is used, of another make.
+std::string write_source(const std::string& from, const Plan& plan, const Translation& parts) {
+  std::string text =
+      "// " + from + " and its derivatives, exported by Ebb. Compile it in place of that file, and do not edit it.\n";
+  text +=
+      parts.macro_definitions + "#include \"" + kRuntimeHeader.str() + "\"\n" + check_version() + parts.macro_checks;
+  text += kUnused.str() + "\n" + without_marks(parts.source) + "\n" + parts.layout_checks;
+  if (plan.uses_library_classes) text += parts.library_checks;
+  // What the generator includes is in the flattened text already.
+  for (const llvm::StringRef line : llvm::split(llvm::StringRef(parts.derivatives).rtrim(), '\n'))
+    if (!line.starts_with("#include <ebb/")) text += line.str() + "\n";
+  return text;
+}
+
 class Exporter {
  public:
   Exporter(const Export& request, const Installation& installation, const Options& options)
@@ -67,40 +88,33 @@ class Exporter {
   }
 
   llvm::Error add(const Source& source) {
+    auto whole = with_library_rules(source);
+    if (!whole) return whole.takeError();
     const Flattened runtime = flatten(with_text(source, kRuntime.str()), installation_);
-    const Flattened flattened = flatten(source, installation_, runtime);
-    std::optional<llvm::Expected<Plan>> planned;
-    // Errors in the source are reported from its own files.
-    if (llvm::Error error = with_ast(source, [](ASTContext& /*context*/) {})) return error;
+    const Flattened flattened = flatten(*whole, installation_, runtime);
+    std::optional<llvm::Expected<Plan>> plan;
     if (llvm::Error error = with_ast(with_text(source, flattened.text),
-                                     [&](ASTContext& context) { planned = make_plan(context, source, flattened); }))
+                                     [&](Sema& sema) { plan = make_plan(sema.Context, source, flattened); }))
       return error;
-    if (!*planned) return planned->takeError();
-    const Plan& plan = **planned;
+    if (!*plan) return plan->takeError();
 
     const std::string base = base_of(request_.folder, source);
     const std::string name = fs::path(base).filename().string();
-    auto parts = translate(with_text(source, plan.text + mark(1, name + ".cpp") + formatted(plan.wrappers.definitions)),
-                           "", options_);
+    Source wrapped =
+        with_text(source, (*plan)->text + mark(1, name + ".cpp") + formatted((*plan)->wrappers.definitions));
+    for (const std::string& copied : flattened.own_headers) wrapped.overlay[copied] = "";
+    auto parts = translate(wrapped, "", options_);
     if (!parts) return parts.takeError();
-    const std::string from = frontend::as_comment(fs::path(source.path).filename().string());
-    files_[(fs::path(request_.folder) / kRuntimeHeader.str()).string()] =
-        kRuntimeOpening.str() + without_marks(runtime.text);
-    files_[base + ".cpp"] =
-        "// " + from +
-        " and its derivatives, exported by Ebb. Compile it in place of that file, and do not edit it.\n" +
-        parts->macro_definitions + "#include \"" + kRuntimeHeader.str() + "\"\n" + check_version() +
-        parts->macro_checks + kUnused.str() + "\n" + without_marks(parts->source) + "\n" + parts->layout_checks +
-        (plan.uses_library_classes ? parts->library_checks : "") + parts->derivatives;
 
-    const std::string types = plan.types.empty() ? "" : "\n" + parts->macro_definitions + plan.types + "\n";
-    const std::string header = "// The derivatives of " + from +
-                               ", exported by Ebb. Do not edit them.\n#pragma once\n\n" + plan.includes + types +
-                               mark(1, name + ".h") + formatted(plan.wrappers.declarations);
-    files_[base + ".h"] = without_marks(header);
-    if (llvm::errorToBool(with_ast(with_text(source, header), [](ASTContext& /*context*/) {})))
+    const std::string from = frontend::as_comment(fs::path(source.path).filename().string());
+    const std::string header = write_header(from, name + ".h", **plan, *parts);
+    if (llvm::errorToBool(with_ast(with_text(source, header), [](Sema& /*sema*/) {})))
       return failure("the types that the functions of '" + from +
                      "' take need more than a header can hold; move them to a header of their own");
+    files_[base + ".h"] = without_marks(header);
+    files_[base + ".cpp"] = write_source(from, **plan, *parts);
+    files_[(fs::path(request_.folder) / kRuntimeHeader.str()).string()] =
+        kRuntimeOpening.str() + without_marks(runtime.text);
     return llvm::Error::success();
   }
 

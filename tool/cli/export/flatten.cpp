@@ -43,7 +43,9 @@ class Flattener : public PPCallbacks {
   }
 
   bool is_to_copy(FileEntryRef file, SrcMgr::CharacteristicKind kind) const {
-    return kind == SrcMgr::C_User || file.getName().starts_with(own_folder_);
+    const llvm::StringRef name = file.getName();
+    const bool is_installed = name.starts_with("/usr/include/") || name.starts_with("/usr/local/include/");
+    return (kind == SrcMgr::C_User && !is_installed) || name.starts_with(own_folder_);
   }
 
   void edit(SourceLocation begin, std::size_t end, std::string text) {
@@ -59,7 +61,7 @@ class Flattener : public PPCallbacks {
     if (!file || !is_copied(hash) || !is_to_copy(*file, kind)) return;
     const CharSourceRange written =
         Lexer::getAsCharRange(sources_.getExpansionRange(range), sources_, preprocessor_.getLangOpts());
-    const bool is_runtime = runtime_.files.contains(file->getUniqueID());
+    const bool is_runtime = runtime_.own_headers.contains(file->getName().str());
     edit(hash, sources_.getFileOffset(written.getEnd()),
          is_runtime ? ("#include \"" + kRuntimeHeader + "\"").str() : "");
     if (!is_runtime) awaited_ = sources_.getFileID(hash);
@@ -71,7 +73,8 @@ class Flattener : public PPCallbacks {
     if (reason != LexedFileChangeReason::EnterFile || awaited_ != previous) return;
     edits_[previous].back().file = file;
     edits_[file];
-    result_.files.insert(sources_.getFileEntryRefForID(file)->getUniqueID());
+    if (const llvm::StringRef name = sources_.getFileEntryRefForID(file)->getName(); name.starts_with(own_folder_))
+      result_.own_headers.insert(name.str());
     awaited_.reset();
   }
 

@@ -15,11 +15,12 @@ struct Flattened {
   std::string text;
   /// Where each header that the source itself includes begins and ends in the text.
   std::vector<std::pair<std::size_t, std::size_t>> headers;
-  std::set<llvm::sys::fs::UniqueID> files;
+  /// The paths of those of Ebb's own headers that it holds.
+  std::set<std::string> own_headers;
 };
 
-/// Replaces each #include by its file, unless that is a system header that is not Ebb's, or is part of `runtime`, which
-/// is then included as kRuntimeHeader.
+/// Replaces each #include by its file, unless that is a system's or an installed library's other than Ebb, or is part
+/// of `runtime`, which is then included as kRuntimeHeader.
 Flattened flatten(const Source& source, const Installation& installation, const Flattened& runtime = {});
 
 /// A mark that says that what follows is from that line.

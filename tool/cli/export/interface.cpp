@@ -103,7 +103,8 @@ class LibraryUses : public RecursiveASTVisitor<LibraryUses> {
   static bool is_library_class(QualType type) {
     if (type.isNull()) return false;
     if (!type->getPointeeType().isNull()) return is_library_class(type->getPointeeType());
-    return frontend::is_in_library(type->getBaseElementTypeUnsafe()->getAsRecordDecl());
+    const RecordDecl* record = type->getBaseElementTypeUnsafe()->getAsRecordDecl();
+    return record != nullptr && !is_in_text(*record) && !frontend::is_in_ebb(record);
   }
 };
 

@@ -19,7 +19,7 @@ std::string include_standard(llvm::ArrayRef<const clang::TagDecl*> types);
 llvm::Expected<std::string> define_types(clang::ASTContext& context, const Flattened& source,
                                          llvm::ArrayRef<const clang::TagDecl*> types, bool whole);
 
-/// Whether the text uses any class of a system header.
+/// Whether the text uses any class of another library than Ebb.
 bool uses_library_classes(clang::ASTContext& context);
 
 }  // namespace ebb::cli
