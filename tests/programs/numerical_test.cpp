@@ -224,4 +224,35 @@ TEST(Traps, ArgumentsAreEvaluatedInTheHostCompilersOrder) {
   EXPECT_EQ(ebb::gradient<depends_on_order>(1.0), depends_on_order(1));
 }
 
+// Only the last of the state is read, and the recurrence forgets all that comes before a gain of zero.
+double filtered(const Vector& x, const Vector& gains) {
+  double state = 1;
+  double other = 1;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const double mixed = state * x[i] + other * gains[i];
+    other = other * mixed + state * gains[i];
+    state = mixed;
+    if (gains[i] == 0) state = other = x[i];
+  }
+  return state + other;
+}
+
+TEST(Zeros, AScalarLoopKeepsItsGuardsWherePartialsAreNotFinite) {
+  const Vector x{2, INFINITY, NAN, 3, 5};
+  EXPECT_EQ(ebb::gradient<filtered>(ebb::wrt(x), Vector{1, 1, 1, 0, 1}), (Vector{0, 0, 0, 43, 12}));
+}
+
+double first_of_scaled(const Vector& x, double factor) {
+  Vector scaled(x.size());
+  for (std::size_t i = 0; i < x.size(); ++i) scaled[i] = x[i] * factor;
+  return scaled[0];
+}
+
+TEST(Zeros, ALoopInLanesKeepsItsGuardsWhereAnInvariantIsNotFinite) {
+  Vector expected(40);
+  expected[0] = INFINITY;
+  const Vector x(40, 1.0);
+  EXPECT_EQ(ebb::gradient<first_of_scaled>(ebb::wrt(x), HUGE_VAL), expected);
+}
+
 }  // namespace

@@ -5,7 +5,7 @@ namespace {
 
 using namespace ir;
 
-constexpr std::size_t kMostFacts = 64;
+constexpr std::size_t kMostFacts = 32;
 constexpr int kMostSteps = 100;
 
 // As slope * factor + rest.
@@ -69,7 +69,8 @@ bool Inequalities::prove(const Polynomial& goal, std::uint64_t used, int& steps)
   const Value* factor = innermost_factor(goal);
   const auto [slope, rest] = split(goal, factor);
   for (const auto [i, fact] : llvm::enumerate(facts_)) {
-    const std::uint64_t bit = std::uint64_t{1} << i;
+    // A fact may serve twice: to bound its innermost factor, and to bound another by that.
+    const std::uint64_t bit = std::uint64_t{1} << (2 * i + (innermost_factor(fact) == factor ? 0 : 1));
     if ((used & bit) != 0) continue;
     const auto [side, others] = split(fact, factor);
     const std::int64_t sign = side.as_constant().value_or(0);

@@ -21,10 +21,15 @@ constexpr std::size_t kLargestBody = 1500;
 constexpr std::size_t kLargestInnerBodyForFourParts = 14;
 constexpr std::size_t kMostAlternatedSums = 2;
 
+// No vector instruction does.
+bool divides_integers(const Op& op) {
+  return (op.is(Kind::Div) || op.is(Kind::Rem)) && op.result()->type.is_integer() && !op.operands[1]->is_constant();
+}
+
 double weight(const Op& op) {
   if (op.is(Kind::Offset) || !op.blocks.empty()) return 0;
   if (op.is(Kind::Call)) return unites_lanes(op) ? 1 : kCall;
-  if (op.is(Kind::Div) || op.is(Kind::Quotient)) return kDivision;
+  if (op.is(Kind::Div) || op.is(Kind::Quotient) || divides_integers(op)) return kDivision;
   if (op.is(Kind::Accumulate)) return 3;
   // Subscripts mostly vanish into addressing modes.
   return op.is_pure() && op.result()->type == kIndex ? 0.25 : 1;
@@ -35,7 +40,7 @@ std::size_t work_in(const Op& loop) {
 }
 
 // Elements that lie apart are moved one by one, in lanes or not.
-bool only_moves(const Op& loop, const LanePlan& plan) {
+bool moves_scattered_elements(const Op& loop, const LanePlan& plan) {
   const auto computes = [](const Op* op) {
     return !op->blocks.empty() || (op->is_pure() && !op->is(Kind::Load) && op->result()->type.is_floating());
   };
@@ -117,11 +122,12 @@ double LaneChoices::loop_cost(const Op& loop) {
   // A scalar sum waits for each addition.
   const double iteration = scalar_cost(loop.body()) + (loop.carried().empty() ? 1 : 4);
   LaneChoice& choice = choices_[&loop];
-  if (size_of(loop.body()) > kLargestBody) return kTrips * iteration;
+  if (loop.attributes.as_written || size_of(loop.body()) > kLargestBody) return kTrips * iteration;
   choice.plan = std::make_unique<LanePlan>(loop, uses_, aliasing_);
   if (!choice.plan->obstacle().empty()) return kTrips * iteration;
 
-  if (only_moves(loop, *choice.plan)) return kTrips * iteration;
+  choice.only_moves = moves_scattered_elements(loop, *choice.plan);
+  if (choice.only_moves) return kTrips * iteration;
 
   const unsigned parts = parts_for(*choice.plan);
   const double in_lanes = kTrips * lane_cost(loop.body(), *choice.plan, parts) + kLaneSetup + kRemainder * iteration;
@@ -153,6 +159,7 @@ double LaneChoices::lane_cost(const Op& op, const LanePlan& plan, unsigned parts
     return weight(op) + (address.varying == Polynomial() ? kStrided : kGathered);
   }
   if (op.results.empty() || !plan.is_varying(op.result())) return weight(op) / lanes;
+  if (divides_integers(op)) return kDivision + kGathered;
   return op.is(Kind::Call) && !vector_function(op, vector_math_) ? kCall : weight(op) / kLanesInVector;
 }
 

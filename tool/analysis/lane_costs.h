@@ -9,6 +9,7 @@ struct LaneChoice {
   std::unique_ptr<LanePlan> plan;
   /// The vector registers that each value takes. Zero where the loop stays scalar.
   unsigned parts = 0;
+  bool only_moves = false;  ///< Elements that lie apart, so that no compiler would gain by vectors.
 };
 
 class LaneChoices {
@@ -17,6 +18,7 @@ class LaneChoices {
 
   /// The choice for a loop that is to run in lanes, unless one round it does. Null for any other operation.
   const LaneChoice* find(const ir::Op& op) const;
+  bool only_moves(const ir::Op& op) const { return choices_.contains(&op) && choices_.find(&op)->second.only_moves; }
   /// Why a For stays scalar.
   llvm::StringRef obstacle(const ir::Op& loop) const;
 

@@ -163,8 +163,10 @@ void LanePlan::check(const Op& op) {
     case Kind::Rem:
     case Kind::Shl:
     case Kind::Shr:
-      if (varies(op.result()) && op.result()->type.is_integer() && op.operands[1]->as_integer().value_or(0) <= 0)
-        fail("it divides or shifts by a variable");
+      // The lanes that are not running hold anything.
+      if (varies(op.result()) && op.result()->type.is_integer() && op.operands[1]->as_integer().value_or(0) <= 0 &&
+          is_masked(op))
+        fail("it divides or shifts by a variable, under a branch");
       break;
     case Kind::Eq:
       // All lanes share one chain of records, and so come to its end together.

@@ -240,10 +240,6 @@ class Lineariser : public Cloner, private Twins {
     }
     if (!analysis::is_opaque_call(op) || !facts_.homes.is_active(op)) return Cloner::visit(op);
     if (callee.native->tracked) return bind(op.results, memory_.tracked_call(op, versions_.tracked(callee)));
-    if (callee.refusal) {
-      b_.call_runtime("raise(::std::logic_error(\"ebb: " + callee.refusal->reason + "\"))", std::nullopt, {}, true);
-      return Cloner::visit(op);
-    }
     Values operands = (*this)[op.operands];
     for (const Value* operand : op.operands)
       if (operand->type.is_floating()) operands.push_back(twin(operand));

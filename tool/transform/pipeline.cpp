@@ -3,10 +3,12 @@
 #include "ir/printer.h"
 #include "ir/verifier.h"
 #include "transform/as_program.h"
+#include "transform/batch_calls.h"
 #include "transform/carry_elements.h"
 #include "transform/carry_offsets.h"
 #include "transform/choices.h"
 #include "transform/count_loops.h"
+#include "transform/expand_powers.h"
 #include "transform/fuse_sweeps.h"
 #include "transform/inline_calls.h"
 #include "transform/linearise.h"
@@ -14,12 +16,14 @@
 #include "transform/place_objects.h"
 #include "transform/prepare_for_lanes.h"
 #include "transform/promote_locals.h"
+#include "transform/raise_refusals.h"
 #include "transform/regroup.h"
 #include "transform/remove_dead_code.h"
 #include "transform/run_in_lanes.h"
 #include "transform/simplify.h"
 #include "transform/skip_guards.h"
 #include "transform/skip_zero_work.h"
+#include "transform/split_boundaries.h"
 #include "transform/support.h"
 #include "transform/widen_directions.h"
 
@@ -57,6 +61,15 @@ bool needs_plain_body(const Op& op, const Form& form, const analysis::PointsTo& 
   return form.is_nested || llvm::any_of(op.operands, [&](const Value* operand) {
            return activity.is_any_active(points_to.targets(operand).detached);
          });
+}
+
+void with_activity(Module& module,
+                   llvm::function_ref<void(const analysis::PointsTo&, const analysis::Activity&)> pass) {
+  // The analyses point into the bodies that the pass replaces.
+  const auto bodies =
+      llvm::map_to_vector(module.functions(), [](const Function* function) { return function->definition; });
+  const analysis::PointsTo points_to(module);
+  pass(points_to, analysis::Activity(module, points_to));
 }
 
 }  // namespace
@@ -192,31 +205,24 @@ void Pipeline::unfold_recursion(Module& module, Function& function) {
 
 // Reshapes the function, with its values unchanged, into one whose derivative is cheaper.
 void Pipeline::reshape(Module& module) {
-  const auto with_activity = [&](llvm::function_ref<void(const analysis::PointsTo&, const analysis::Activity&)> pass) {
-    // The analyses point into the bodies that the pass replaces.
-    const auto bodies =
-        llvm::map_to_vector(module.functions(), [](const Function* function) { return function->definition; });
-    const analysis::PointsTo points_to(module);
-    pass(points_to, analysis::Activity(module, points_to));
-  };
   if (module.may_reschedule()) peel_recursion(module);
   for (Function* function : module.functions()) unfold_recursion(module, *function);
   for (Function* caller : mark_readers(module)) clean_up(*caller);
   for (Function* function : module.functions())
     if (carry_offsets(program_, *function)) clean_up(*function);
-  with_activity([&](const auto& points_to, const auto&) {
+  with_activity(module, [&](const auto& points_to, const auto&) {
     for (Function* function : module.functions())
       if (carry_elements(program_, *function, points_to)) clean_up(*function);
   });
   // Before searches are rewritten, while each is still plainly a choice of the best.
   if (!options_.exact_order)
-    with_activity([&](const auto& points_to, const auto&) { mark_regroupable_sums(module, points_to); });
-  with_activity([&](const auto&, const auto& activity) {
+    with_activity(module, [&](const auto& points_to, const auto&) { mark_regroupable_sums(module, points_to); });
+  with_activity(module, [&](const auto&, const auto& activity) {
     for (Function* function : module.functions())
       if (save_winners(program_, *function, activity)) clean_up(*function);
   });
   if (!module.may_reschedule()) return;
-  with_activity([&](const auto& points_to, const auto& activity) {
+  with_activity(module, [&](const auto& points_to, const auto& activity) {
     const analysis::FusionPlan plan(module, points_to, activity);
     if (plan.empty()) return;
     fuse_sweeps(module, plan, activity);
@@ -226,9 +232,15 @@ void Pipeline::reshape(Module& module) {
 }
 
 void Pipeline::tune(Function& sweep) {
+  if (!options_.exact_order) expand_powers(program_, sweep);
+  split_boundaries(program_, sweep);
   skip_zero_work(program_, sweep);
   clean_up(sweep);
   run_in_lanes(program_, sweep, /*vector_math=*/!options_.exact_order);
+  if (!options_.exact_order && batch_calls(program_, sweep)) {
+    remove_dead_code(program_, sweep);
+    run_in_lanes(program_, sweep, /*vector_math=*/true);
+  }
   skip_guards(program_, sweep);
   remove_dead_code(program_, sweep);
 }
@@ -320,6 +332,10 @@ Derivative Pipeline::differentiate(const Request& request) {
   if (derivative.problems.empty())
     derivative.problems = find_unsupported(module, activity, {module, points_to, activity, options_.optimise});
   if (!derivative.problems.empty() || request.check_only) return derivative;
+  with_activity(module, [&](const auto&, const auto& active) {
+    for (Function* function : module.functions())
+      if (raise_refusals(program_, *function, active)) clean_up(*function);
+  });
   if (options_.optimise) reshape(module);
 
   std::vector<Function*> functions = linearised(module, request);

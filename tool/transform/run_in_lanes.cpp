@@ -15,37 +15,33 @@ class LoopSplitter : public Cloner {
 
  private:
   void visit(const Op& op) override {
-    if (choices_.find(op) == nullptr) return Cloner::visit(op);
-    const analysis::LaneChoice& choice = *choices_.find(op);
-    const Progress done = widen_loop(b_, *choice.plan, choice.parts, *this, vector_math_);
-    Attributes attributes = op.attributes;
-    attributes.as_written = true;
+    Op scalar = op;
+    scalar.attributes.as_written = true;
+    const analysis::LaneChoice* choice = choices_.find(op);
+    if (choice == nullptr) return Cloner::visit(choices_.only_moves(op) ? scalar : op);
+    const Progress done = widen_loop(b_, *choice->plan, choice->parts, *this, vector_math_);
     b_.site = op.site;
     const auto body = [&](llvm::ArrayRef<Value*> arguments) { return clone_block(op.body(), arguments); };
-    bind(op.results, b_.counted(done.next_index, (*this)[op.operands[1]], done.sums, body, attributes));
+    bind(op.results, b_.counted(done.next_index, (*this)[op.operands[1]], done.sums, body, scalar.attributes));
   }
 
   const analysis::LaneChoices& choices_;
   bool vector_math_;
 };
 
-// Gives whether any loop is to run in lanes.
-bool explain(Program& program, const Block& block, const analysis::LaneChoices& choices) {
-  bool any = false;
+void explain(Program& program, const Block& block, const analysis::LaneChoices& choices) {
   for (const Op* op : block.ops) {
     const char* sweep = op->attributes.reversing ? "its reverse" : "it";
     if (choices.find(*op) != nullptr) {
       program.remark(*op, llvm::Twine(sweep) + " runs in SIMD lanes");
-      any = true;
       continue;
     }
-    if (op->is_loop())
+    if (op->is_loop() && !op->attributes.as_written)
       program.remark(*op, llvm::Twine(sweep) + " does not run in SIMD lanes: " +
                               (op->is(Kind::For) ? choices.obstacle(*op) : "its trip count is not known on entry"));
     if (op->is(Kind::If) || op->is_loop())
-      for (const Block* nested : op->blocks) any |= explain(program, *nested, choices);
+      for (const Block* nested : op->blocks) explain(program, *nested, choices);
   }
-  return any;
 }
 
 }  // namespace
@@ -53,8 +49,8 @@ bool explain(Program& program, const Block& block, const analysis::LaneChoices& 
 void run_in_lanes(Program& program, Function& function, bool vector_math) {
   const Function original = function;
   const analysis::LaneChoices choices(original, vector_math);
-  if (explain(program, original.body(), choices))
-    rewrite<LoopSplitter>(program, function, /*hoist=*/true, choices, vector_math);
+  explain(program, original.body(), choices);
+  rewrite<LoopSplitter>(program, function, /*hoist=*/true, choices, vector_math);
 }
 
 }  // namespace ebb::transform

@@ -19,14 +19,6 @@ bool is_in_local(Value* pointer) {
   return root_of(pointer)->defined_by(Kind::Local) != nullptr && constant_offset(pointer);
 }
 
-// The product is the power, correctly rounded.
-bool is_square(const Op& op) {
-  if (!op.is(Kind::Call) || !op.is_pure() || op.attributes.callee->native->origin != Origin::Library) return false;
-  const std::string& name = op.attributes.callee->name;
-  return (name == "pow" || name == "powf") && op.operands.size() == 2 && op.operands[1]->equals(2) &&
-         op.operands[0]->type == op.result()->type;
-}
-
 // Whether unrolling the loop may let an array live in registers.
 bool indexes_local(const Op& loop) {
   return contains(loop.body(), [&](const Op& op) {
@@ -40,6 +32,13 @@ bool is_cheap_arm(const Block* arm) {
   return arm->ops.size() <= kMostSpeculatedOps && llvm::all_of(arm->ops, [](const Op* op) {
            return is_speculatable(*op) && !op->is(Kind::Div) && !op->is(Kind::Quotient);
          });
+}
+
+// Such an arm could overflow if it were run needlessly, but not once it is widened.
+bool only_computes_subscripts(const Block* arm) {
+  return llvm::all_of(arm->ops, [](const Op* op) { return op->is_pure() && !op->is(Kind::Call); }) &&
+         llvm::all_of(arm->yields,
+                      [&](Value* yield) { return yield->type == kInt && !Polynomial::of(yield).varies_in(*arm); });
 }
 
 class Simplifier : public Cloner {
@@ -61,7 +60,9 @@ class Simplifier : public Cloner {
       return bind(op.result(), load(op, (*this)[op.operands[0]]));
     if (op.is(Kind::Accumulate) && ((*this)[op.operands[1]]->is_zero() || add_to_known(op))) return;
     if (op.is(Kind::Fill) && repeats_last(op)) return;
-    if (optimise_ && is_square(op)) return bind(op.result(), b_.mul((*this)[op.operands[0]], (*this)[op.operands[0]]));
+    // The product is the square, correctly rounded.
+    if (optimise_ && is_power(op) && op.operands[1]->equals(2))
+      return bind(op.result(), b_.mul((*this)[op.operands[0]], (*this)[op.operands[0]]));
     if (op.is(Kind::If)) {
       branch(op);
     } else if (op.is_loop()) {
@@ -201,6 +202,14 @@ class Simplifier : public Cloner {
       for (const auto [i, result] : llvm::enumerate(op.results)) bind(result, b_.select(condition, yes[i], no[i]));
       return;
     }
+    if (!tests_loop && llvm::all_of(op.blocks, only_computes_subscripts)) {
+      const auto widened = [&](Value* yield) {
+        return Polynomial::of(yield).build(b_, [&](Value* factor) { return (*this)[factor]; });
+      };
+      for (auto [result, yes, no] : llvm::zip_equal(op.results, op.blocks[0]->yields, op.blocks[1]->yields))
+        bind(result, b_.cast(b_.select(condition, widened(yes), widened(no)), kInt, /*exact=*/true));
+      return;
+    }
     bind(op.results, rebuild_branch(op, [&](const Block& block) { return arm(block); }));
   }
 
@@ -262,6 +271,12 @@ class Simplifier : public Cloner {
 };
 
 }  // namespace
+
+bool is_power(const Op& op) {
+  if (!op.is(Kind::Call) || !op.is_pure() || op.attributes.callee->native->origin != Origin::Library) return false;
+  const std::string& name = op.attributes.callee->name;
+  return (name == "pow" || name == "powf") && op.operands.size() == 2 && op.operands[0]->type == op.result()->type;
+}
 
 void simplify(Program& program, Function& function, bool optimise) {
   const Function original = function;

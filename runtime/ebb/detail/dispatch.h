@@ -23,6 +23,18 @@ inline const std::type_info* dynamic_type(unsigned long table) {
   return vtable_entry<const std::type_info*>(table, -long{sizeof(void*)});
 }
 
+/// The place of an object's class in the list, or the list's length. Addresses are compared first, as names are slow
+/// to.
+template <class... Classes>
+long place_among(unsigned long table) {
+  const std::type_info* type = dynamic_type(table);
+  long place = 0;
+  if (((type == &typeid(Classes) || (++place, false)) || ...)) return place;
+  place = 0;
+  static_cast<void>(((*type == typeid(Classes) || (++place, false)) || ...));
+  return place;
+}
+
 inline constexpr long kCastFails = std::numeric_limits<long>::min();
 
 /// How far dynamic_cast moves the pointer.

@@ -51,6 +51,9 @@ struct Lowering::Override {
   const CXXMethodDecl* method;
   std::int64_t shift;  ///< From the object that the caller has to the method's own.
   llvm::SmallVector<std::string, 1> classes;
+  /// Gives an object's place in the list of the classes of all overrides, where these come from `first` on.
+  const ir::Function* locate = nullptr;
+  std::size_t first = 0;
 };
 
 const ir::Function& Lowering::dispatcher(const Variants::Key& key, const std::string& name, const Signature& signature,
@@ -194,16 +197,25 @@ std::vector<Lowering::Override> Lowering::overrides_of(const CXXMethodDecl& meth
         overrides, [&](const Override& other) { return other.method == final && other.shift == found.shift; });
     (same != overrides.end() ? *same : overrides.emplace_back(found)).classes.push_back(*name);
   }
+  std::vector<std::string> classes;
+  for (Override& each : overrides) {
+    each.first = classes.size();
+    llvm::append_range(classes, each.classes);
+  }
+  const ir::Function& locate = pure_function("typeid", {context_.LongTy, {context_.UnsignedLongTy}}, [classes] {
+    return "place_among<" + llvm::join(classes, ", ") + ">($0)";
+  });
+  for (Override& each : overrides) each.locate = &locate;
   return overrides;
 }
 
 ir::Value* Lowering::is_served_by(const Override& target, Value* object) {
-  const auto tests = llvm::map_range(
-      target.classes, [](const std::string& name) { return "*dynamic_type($0) == typeid(" + name + ")"; });
-  std::string text = "(" + llvm::join(tests, " || ") + ")";
-  const ir::Function& test =
-      pure_function("typeid", {context_.BoolTy, {context_.UnsignedLongTy}}, [text] { return text; });
-  return b_.call(test, {vtable_of(object)}).front();
+  Value* place = b_.call(*target.locate, {vtable_of(object)}).front();
+  const auto is_before = [&](std::size_t end) {
+    return b_.compare(ir::Kind::Lt, place, b_.index(static_cast<std::int64_t>(end)));
+  };
+  return b_.binary(ir::Kind::And, b_.logical_not(is_before(target.first)),
+                   is_before(target.first + target.classes.size()));
 }
 
 ir::Value* Lowering::call_virtual(const CXXMethodDecl& method, llvm::ArrayRef<Value*> arguments, Value* result) {
