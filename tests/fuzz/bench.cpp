@@ -33,8 +33,10 @@ std::string wrap(const Program& program, std::size_t number, bool is_oracle) {
   text << "namespace " << (is_oracle ? "oracle" : "program") << number << " { using namespace fuzz::math; "
        << "using R = " << (is_oracle ? "fuzz::Dual" : real) << "; using Wide = " << (is_oracle ? "R" : "double") << "; "
        << program.source() << " const bool enrolled = fuzz::enrol<R>(" << number
-       << ", {fuzz::" << (is_oracle ? "plainly<f>" : call) << ", {table, &total, &ticks}, " << program.by_pullback
-       << "}); }\n";
+       << ", {fuzz::" << (is_oracle ? "plainly<f>" : call) << ", {table, &total, &ticks}, " << program.by_pullback;
+  const std::string check = "fuzz::Check(" + std::to_string(static_cast<int>(program.check)) + ")";
+  if (!is_oracle) text << ", " << check << ", fuzz::runner_of<" << check << ", f, R>()";
+  text << "}); }\n";
   return text.str();
 }
 

@@ -18,6 +18,8 @@ constexpr const char* kUsage = R"(usage: ebb_fuzz [OPTION VALUE]...
   --batch N          how many share a translation unit (100)
   --rule NAME        where the grammar starts: program, general, kernel or stepping (program)
   --only NAME        one configuration for every batch: plugin, unoptimised, sanitised, native, wide or cli
+  --also NAME        what to check of every program besides its gradient: none, forward, forward-forward,
+                     forward-reverse, reverse-forward or reverse-reverse (by default, each for some programs)
   --shrink N         how many faults to shrink (3)
   --bin FOLDER       where ebb and ebb++ are
   --work FOLDER      where to compile, and to leave the programs that fail
@@ -27,14 +29,29 @@ using Options = std::map<std::string, std::string>;
 
 std::optional<Options> parse(std::span<char*> arguments) {
   Options options{{"--seed", "0"}, {"--count", "10000"}, {"--batch", "100"},      {"--rule", "program"},
-                  {"--only", ""},  {"--shrink", "3"},    {"--bin", EBB_FUZZ_BIN}, {"--work", EBB_FUZZ_WORK}};
+                  {"--only", ""},  {"--shrink", "3"},    {"--bin", EBB_FUZZ_BIN}, {"--work", EBB_FUZZ_WORK},
+                  {"--also", ""}};
   for (std::size_t i = 0; i < arguments.size(); i += 2) {
     if (!options.contains(arguments[i]) || i + 1 == arguments.size()) return std::nullopt;
     options[arguments[i]] = arguments[i + 1];
   }
   const auto is_chosen = [&](const Configuration& known) { return known.name == options["--only"]; };
   if (!options["--only"].empty() && std::ranges::none_of(configurations(), is_chosen)) return std::nullopt;
+  if (!options["--also"].empty() && std::ranges::count(kCheckNames, options["--also"]) == 0) return std::nullopt;
   return options;
+}
+
+/// One program in four also goes through forward mode, and one in eight has its second derivatives taken.
+Program with_check(Program program, const std::string& name) {
+  if (!name.empty())
+    program.check = static_cast<Check>(std::ranges::find(kCheckNames, name) - kCheckNames.begin());
+  else if (program.seed % 4 == 1)
+    program.check = Check::Forward;
+  else if (program.seed % 8 == 2)
+    program.check = static_cast<Check>(static_cast<std::uint64_t>(Check::ForwardOverForward) + program.seed / 8 % 4);
+  // The bounds on second derivatives are too wide for single precision.
+  program.is_float = program.is_float && program.check <= Check::Forward;
+  return program;
 }
 
 const char* describe(Outcome outcome) {
@@ -83,7 +100,8 @@ class Campaign {
       fault = shrink(fault, bench_, configuration);
     }
     const std::string seed = std::to_string(fault.program.seed);
-    const std::string summary = "--seed " + seed + " --only " + configuration.name + ": " +
+    const std::string summary = "--seed " + seed + " --only " + configuration.name + " --also " +
+                                kCheckNames.at(static_cast<std::size_t>(fault.program.check)) + ": " +
                                 describe(fault.verdict.outcome) + ": " + fault.verdict.detail;
     const fs::path path = work_ / ("fault_" + seed + ".cpp");
     Bench::save(fault.program, summary, path);
@@ -107,7 +125,7 @@ bool run(const Options& options) {
   for (std::uint64_t done = 0, batch = 1; done < count; ++batch) {
     std::vector<Program> programs;
     while (done < count && programs.size() < batch_size)
-      programs.push_back(generate(grammar, options.at("--rule"), first + done++));
+      programs.push_back(with_check(generate(grammar, options.at("--rule"), first + done++), options.at("--also")));
     for (const Configuration& configuration : configurations())
       if (only.empty() ? batch % configuration.period == 0 : only == configuration.name)
         campaign.check(programs, configuration);

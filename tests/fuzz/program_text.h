@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string>
 
+#include "harness/check.h"
+
 namespace fuzz {
 
 /// kOpen, a replacement, kBody, some text and kClose: the text may give way to the replacement, or to parts of itself
@@ -18,6 +20,7 @@ struct Program {
   bool is_float = false;
   bool by_pullback = false;
   std::string marked;
+  Check check = Check::None;
 
   /// The text without its marks and comments.
   std::string source() const;

@@ -1,5 +1,6 @@
-// The oracle's number: a value with its derivative by every input, and bounds on what rounding can do to both.
-// It shares no code with Ebb. Its operations are out of line, so that programs compile quickly.
+// The oracle's number: a value with its derivative by every input, and bounds on what rounding can do to both. The
+// value and each derivative are dual numbers themselves, along one direction, which gives tangents and second
+// derivatives. It shares no code with Ebb. Its operations are out of line, so that programs compile quickly.
 #pragma once
 
 #include <cstddef>
@@ -11,6 +12,7 @@ struct Dual {
   struct Tangent {
     std::size_t input;
     double slope;
+    double curve;  ///< The derivative of the slope, along the direction.
   };
 
   Dual() = default;
@@ -18,11 +20,14 @@ struct Dual {
   explicit operator int() const;
 
   double value;
+  double along;             ///< Its derivative along the direction, of which no element exceeds one.
   const Tangent* tangents;  ///< By input. They never change, and live until the next begin_evaluation().
   std::size_t count;
   double error;        ///< Of the value, in units of the machine epsilon.
   double size;         ///< What the largest slope would be if nothing cancelled.
-  double slope_error;  ///< Of any slope, in units of the machine epsilon.
+  double slope_error;  ///< Of any slope, and of `along`, in units of the machine epsilon.
+  double curve_size;   ///< As those two, for the curves.
+  double curve_error;
 };
 
 /// The status with which the process exits when a run is too long to follow. An exception could meet a destructor.
@@ -34,7 +39,7 @@ void begin_evaluation(double epsilon);
 /// Whether rounding could have changed a decision.
 bool evaluation_is_in_doubt();
 
-Dual input(double value, std::size_t index);
+Dual input(double value, std::size_t index, double direction);
 
 Dual operator+(Dual a, Dual b);
 Dual operator-(Dual a, Dual b);

@@ -57,4 +57,79 @@ R by_pullback(const Call<R>& call) {
   return result;
 }
 
+template <auto F, class R>
+R forward(const Call<R>& call) {
+  std::copy_n(call.vx, kLength, call.dx);
+  std::copy_n(call.vy, kLength, call.dy);
+  const auto [value, tangent] =
+      ebb::forward<F>(ebb::active(call.x, call.dx, kLength), ebb::active(call.y, call.dy, kLength), call.s, call.d,
+                      call.k, call.n, call.m);
+  *call.tangent = tangent;
+  return value;
+}
+
+// The next two are differentiated again. `z` is x and then y, and `v` the direction.
+
+template <class R>
+using Both = std::array<Area<R>, 2>;
+
+template <auto F, class R>
+R slope_along(const Both<R>& z, const Both<R>& v, R* s, const R* d, const int* k, int n, int m, const R* seed,
+              const R* weights, R* result) {
+  Area<R> dy = v[1];
+  return ebb::forward<objective<F, R>>(ebb::active(z[0], v[0]), ebb::active(z[1], dy), s, d, k, n, m, seed, weights,
+                                       result)
+      .second;
+}
+
+template <auto F, class R>
+Both<R> gradient_at(const Both<R>& z, R* s, const R* d, const int* k, int n, int m, const R* seed, const R* weights,
+                    R* result) {
+  Both<R> gradient{};
+  ebb::reverse<objective<F, R>>(ebb::active(z[0], gradient[0]), ebb::active(z[1], gradient[1]), s, d, k, n, m, seed,
+                                weights, result);
+  return gradient;
+}
+
+template <Check C, auto F, class R>
+R second_order(const Call<R>& call) {
+  Both<R> z;
+  Both<R> v;
+  std::copy_n(call.x, kLength, z[0].begin());
+  std::copy_n(call.y, kLength, z[1].begin());
+  std::copy_n(call.vx, kLength, v[0].begin());
+  std::copy_n(call.vy, kLength, v[1].begin());
+  R result = 0;
+  const auto with_rest = [&](auto take) {
+    return take(call.s, call.d, call.k, call.n, call.m, &call.seed, call.dy, &result);
+  };
+  Both<R> product{};
+  if constexpr (C == Check::ForwardOverForward) {
+    const Both<R> same = v;
+    *call.tangent = with_rest(
+        [&](auto... rest) { return ebb::forward<slope_along<F, R>>(ebb::active(z, same), v, rest...).second; });
+  } else if constexpr (C == Check::ForwardOverReverse) {
+    product =
+        with_rest([&](auto... rest) { return ebb::forward<gradient_at<F, R>>(ebb::active(z, v), rest...).second; });
+  } else if constexpr (C == Check::ReverseOverForward) {
+    product = with_rest([&](auto... rest) { return ebb::gradient<slope_along<F, R>>(ebb::wrt(z), v, rest...); });
+  } else {
+    product =
+        with_rest([&](auto... rest) { return ebb::value_with_pullback<gradient_at<F, R>>(z, rest...).second(v); });
+  }
+  std::copy_n(product[0].begin(), kLength, call.dx);
+  std::copy_n(product[1].begin(), kLength, call.dy);
+  return result;
+}
+
+template <Check C, auto F, class R>
+constexpr auto runner_of() -> R (*)(const Call<R>&) {
+  if constexpr (C == Check::None)
+    return nullptr;
+  else if constexpr (C == Check::Forward)
+    return forward<F, R>;
+  else
+    return second_order<C, F, R>;
+}
+
 }  // namespace fuzz

@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "check.h"
 #include "dual.h"
 
 namespace fuzz {
@@ -57,6 +58,9 @@ struct Call {
   int m;
   R* dx;
   R* dy;
+  const R* vx;  ///< A direction.
+  const R* vy;
+  R* tangent;  ///< Of the result; or for the second derivative along the direction.
   R seed;
   Globals<R> globals;
 
@@ -70,6 +74,10 @@ struct Build {
   R (*run)(const Call<R>&);
   Globals<R> globals;
   bool by_value;  ///< Works on copies of x and y.
+  Check check = Check::None;
+  /// For forward mode, it leaves the final tangents in the shadows. For second derivatives, it works on copies, and
+  /// leaves there the Hessian of the weighted outputs times the direction.
+  R (*run_check)(const Call<R>&) = nullptr;
 };
 
 /// The result lets a static initialiser make the call.

@@ -32,6 +32,7 @@ struct Inputs {
   std::vector<double> shadows;
   std::vector<int> subscripts;
   double seed;
+  std::vector<double> direction = std::vector<double>(kActiveCells);
 };
 
 // Every number is exact as a float. The standard fixes what this engine gives, but not what its distributions do.
@@ -43,6 +44,7 @@ Inputs make_inputs(int trial) {
   for (double& shadow : inputs.shadows) shadow = engine() % 4 == 0 ? 0 : number();
   for (int& subscript : inputs.subscripts) subscript = static_cast<int>(engine() % kPlans[trial].n);
   inputs.seed = 1 + number() / 2;
+  for (double& element : inputs.direction) element = engine() % 4 == 0 ? 0 : number();
   return inputs;
 }
 
@@ -50,20 +52,23 @@ template <class R>
 struct State {
   std::vector<R> memory;
   std::vector<R> shadows;
+  R tangent = R(0);
   unsigned ticks = 0;
   bool has_thrown = false;
 };
 
 template <class R>
-void run(const Build<R>& build, const Trial& plan, Inputs inputs, State<R>& state) {
+void run(R (*function)(const Call<R>&), const Build<R>& build, const Trial& plan, Inputs inputs, State<R>& state) {
+  const std::vector<R> direction(inputs.direction.begin(), inputs.direction.end());
   R* memory = state.memory.data();
   R* shadows = state.shadows.data();
   std::copy_n(memory + kTable, kTableLength, build.globals.table);
   *build.globals.total = memory[kTotal];
   *build.globals.ticks = 0;
   try {
-    memory[kResult] = build.run({memory + plan.x, memory + kY, memory + kS, memory + plan.d, inputs.subscripts.data(),
-                                 plan.n, plan.m, shadows + plan.x, shadows + kY, R(inputs.seed), build.globals});
+    memory[kResult] = function({memory + plan.x, memory + kY, memory + kS, memory + plan.d, inputs.subscripts.data(),
+                                plan.n, plan.m, shadows + plan.x, shadows + kY, direction.data() + plan.x,
+                                direction.data() + kY, &state.tangent, R(inputs.seed), build.globals});
   } catch (const Stop&) {
     state.has_thrown = true;
   }
@@ -76,12 +81,21 @@ void run(const Build<R>& build, const Trial& plan, Inputs inputs, State<R>& stat
 struct Gradient {
   std::vector<double> slopes = std::vector<double>(kActiveCells);
   std::vector<double> errors = std::vector<double>(kActiveCells, 1);
+  std::vector<double> curves = std::vector<double>(kActiveCells);
+  std::vector<double> curve_errors = std::vector<double>(kActiveCells, 1);
+
+  Gradient(const Inputs& inputs, const State<Dual>& expected) {
+    add(inputs.seed, expected.memory[kResult]);
+    for (std::size_t cell = 0; cell < kActiveCells; ++cell) add(inputs.shadows[cell], expected.memory[cell]);
+  }
 
   void add(double weight, const Dual& output) {
     // A slope that cancels to nothing still has its tangent, so one with none must be exactly zero.
     for (std::size_t i = 0; i < output.count; ++i) {
       slopes[output.tangents[i].input] += weight * output.tangents[i].slope;
       errors[output.tangents[i].input] += std::fabs(weight) * (output.slope_error + output.size);
+      curves[output.tangents[i].input] += weight * output.tangents[i].curve;
+      curve_errors[output.tangents[i].input] += std::fabs(weight) * (output.curve_error + output.curve_size);
     }
   }
 };
@@ -121,20 +135,77 @@ class Comparison {
   std::string first_;
 };
 
-template <class R>
-Verdict compare(const Inputs& inputs, const State<R>& actual, const State<Dual>& expected, bool by_value) {
+/// `derivatives(comparison)` compares those.
+template <class R, class Derivatives>
+Verdict compare(const State<R>& actual, const State<Dual>& expected, bool by_value, Derivatives derivatives) {
   Comparison comparison(std::numeric_limits<R>::epsilon());
   for (std::size_t cell = by_value ? kActiveCells : 0; cell < kCells; ++cell)
     comparison.compare("", cell, actual.memory[cell], expected.memory[cell].value, expected.memory[cell].error);
-  Gradient gradient;
-  gradient.add(inputs.seed, expected.memory[kResult]);
-  for (std::size_t cell = 0; cell < kActiveCells; ++cell) gradient.add(inputs.shadows[cell], expected.memory[cell]);
   // An exception leaves the shadows unspecified.
-  for (std::size_t cell = 0; cell < kActiveCells && !expected.has_thrown; ++cell)
-    comparison.compare("d", cell, actual.shadows[cell], gradient.slopes[cell], gradient.errors[cell]);
+  if (!expected.has_thrown) derivatives(comparison);
   if (actual.has_thrown != expected.has_thrown) return {Outcome::Mismatch, "only one of the builds throws"};
   if (actual.ticks != expected.ticks) return {Outcome::Mismatch, "a side effect did not happen exactly once"};
   return comparison.verdict();
+}
+
+template <class R>
+double dot(const std::vector<double>& a, const std::vector<R>& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+double total(const std::vector<double>& errors) { return std::accumulate(errors.begin(), errors.end(), 0.0); }
+
+/// Against the oracle, and against reverse mode: the weights times the tangents are the gradient times the direction.
+template <class R>
+void compare_tangents(Comparison& comparison, const Inputs& inputs, const Trial& plan, const State<R>& actual,
+                      const State<R>& reversed, const State<Dual>& expected) {
+  const auto each = [&](std::size_t cell, double tangent) {
+    const Dual& output = expected.memory[cell];
+    comparison.compare("the tangent of ", cell, tangent, output.along, output.slope_error + output.size);
+  };
+  each(kResult, actual.tangent);
+  for (std::size_t cell = plan.x; cell < kActiveCells; ++cell) each(cell, actual.shadows[cell]);
+  if (plan.x != kX) return;
+  const Gradient gradient(inputs, expected);
+  comparison.compare("by reverse mode, the weighted tangent of ", kResult,
+                     inputs.seed * actual.tangent + dot(inputs.shadows, actual.shadows),
+                     dot(inputs.direction, reversed.shadows), total(gradient.errors));
+}
+
+template <class R>
+void compare_curves(Comparison& comparison, const Inputs& inputs, Check check, const State<R>& actual,
+                    const State<Dual>& expected) {
+  const Gradient gradient(inputs, expected);
+  if (check == Check::ForwardOverForward)
+    return comparison.compare("the second derivative of ", kResult, actual.tangent,
+                              dot(inputs.direction, gradient.curves), total(gradient.curve_errors));
+  for (std::size_t cell = 0; cell < kActiveCells; ++cell)
+    comparison.compare("the Hessian's product at ", cell, actual.shadows[cell], gradient.curves[cell],
+                       gradient.curve_errors[cell]);
+}
+
+template <class R>
+Verdict judge(const Build<R>& subject, const Trial& plan, const Inputs& inputs, const State<Dual>& expected) {
+  const State<R> initial{{inputs.memory.begin(), inputs.memory.end()}, {inputs.shadows.begin(), inputs.shadows.end()}};
+  State<R> reversed = initial;
+  run(subject.run, subject, plan, inputs, reversed);
+  const Verdict first = compare(reversed, expected, subject.by_value, [&](Comparison& comparison) {
+    const Gradient gradient(inputs, expected);
+    for (std::size_t cell = 0; cell < kActiveCells; ++cell)
+      comparison.compare("d", cell, reversed.shadows[cell], gradient.slopes[cell], gradient.errors[cell]);
+  });
+  const bool is_forward = subject.check == Check::Forward;
+  if (first.outcome != Outcome::Right || subject.check == Check::None) return first;
+  if (!is_forward && plan.x != kX) return {};
+
+  State<R> actual = initial;
+  run(subject.run_check, subject, plan, inputs, actual);
+  return compare(actual, expected, !is_forward, [&](Comparison& comparison) {
+    if (is_forward)
+      compare_tangents(comparison, inputs, plan, actual, reversed, expected);
+    else
+      compare_curves(comparison, inputs, subject.check, actual, expected);
+  });
 }
 
 }  // namespace
@@ -159,15 +230,14 @@ Verdict run_trial(int trial, const Build<R>& subject, const Build<Dual>& oracle)
 
   begin_evaluation(std::numeric_limits<R>::epsilon());
   State<Dual> expected{{inputs.memory.begin(), inputs.memory.end()}, std::vector<Dual>(kActiveCells)};
-  for (std::size_t cell = 0; cell < kActiveCells; ++cell) expected.memory[cell] = input(inputs.memory[cell], cell);
-  run(oracle, plan, inputs, expected);
+  for (std::size_t cell = 0; cell < kActiveCells; ++cell)
+    expected.memory[cell] = input(inputs.memory[cell], cell, inputs.direction[cell]);
+  run(oracle.run, oracle, plan, inputs, expected);
   if (evaluation_is_in_doubt()) return {Outcome::Inconclusive, ""};
 
-  State<R> actual{{inputs.memory.begin(), inputs.memory.end()}, {inputs.shadows.begin(), inputs.shadows.end()}};
   Verdict verdict;
   try {
-    run(subject, plan, inputs, actual);
-    verdict = compare(inputs, actual, expected, subject.by_value);
+    verdict = judge(subject, plan, inputs, expected);
   } catch (const std::exception& exception) {
     // Ebb may refuse arguments that overlap.
     const bool may_refuse = plan.overlaps() && dynamic_cast<const std::invalid_argument*>(&exception) != nullptr;
