@@ -17,6 +17,7 @@ endfunction()
 # Adds a test for each file that matches `pattern`, in each of the configurations that follow (see harness.bash).
 function(add_configured_tests runner pattern)
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "${pattern}")
+  list(FILTER sources EXCLUDE REGEX "^cases/eigen/")
   foreach(source IN LISTS sources)
     string(REGEX REPLACE "^\\.\\./|\\.cpp$" "" name "${source}")
     foreach(configuration IN LISTS ARGN)
@@ -32,6 +33,10 @@ add_configured_tests(cases/run "cases/*/*.cpp" unoptimised plugin-O2 cli)
 add_configured_tests(programs/run "programs/*_test.cpp" plugin cli)
 add_configured_tests(programs/run "programs/lambda_requests.cpp" plugin)
 add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/epidemic.cpp" plugin cli)
+add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/nlopt_can.cpp" plugin)
+add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/ceres_pose.cpp" plugin)
+# Eigen is slow to compile, so its cases and the other configurations are left to `./dev test-eigen`.
+add_configured_tests(programs/run "eigen/*_test.cpp" cli-O0)
 
 file(GLOB diagnostics CONFIGURE_DEPENDS diagnostics/*.cpp)
 foreach(source IN LISTS diagnostics)
@@ -54,10 +59,12 @@ add_script_test(benchmarks/fields env "EBB_BENCH_FLAGS=-O1 -march=native" bash b
 
 # Never built. It gives clang-tidy and editors the flags of the sources that scripts compile.
 file(GLOB scripted_sources CONFIGURE_DEPENDS cases/*.cpp programs/*.cpp benchmarks/*.cpp install/project/*.cpp
+  eigen/*.cpp benchmarks/eigen/*.cpp
   ../examples/*.cpp)
 add_library(ebb_scripted_sources OBJECT EXCLUDE_FROM_ALL ${scripted_sources})
 target_link_libraries(ebb_scripted_sources PRIVATE ebb_headers)
 target_include_directories(ebb_scripted_sources PRIVATE benchmarks/workloads "${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(ebb_scripted_sources SYSTEM PRIVATE /usr/include/eigen3)
 target_compile_options(ebb_scripted_sources PRIVATE -Wno-unused-function) # Only the plugin knows that a rule is used.
 target_compile_definitions(ebb_scripted_sources PRIVATE WORKLOAD=polyfit HEADER="polyfit.h" EXPONENT=2 UNIT="")
 set_source_files_properties(benchmarks/adolc.cpp PROPERTIES COMPILE_OPTIONS -std=c++20)

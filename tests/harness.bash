@@ -11,6 +11,7 @@ configurations='  unoptimised   the plugin without its optional passes, at -O0, 
   plugin        the plugin at -O0, under ASan and UBSan
   plugin-O2     the plugin at -O2
   cli           ebb generate, then g++ at -O0, under ASan and UBSan
+  cli-O0        ebb generate, then g++ at -O0
   cli-O2        ebb generate, then g++ at -O2'
 
 # compile_through plugin|cli SOURCE OBJECT [FLAG...]: the CLI's output is left beside the object.
@@ -48,7 +49,7 @@ read_flags() {
 
 # build_program CONFIGURATION SOURCE PROGRAM [LINKER INPUT...]
 build_program() {
-  local configuration=$1 source=$2 program=$3 driver=plugin flags options
+  local configuration=$1 source=$2 program=$3 driver=plugin flags options libraries
   local sanitizers=(-g1 '-fsanitize=address,undefined' -fno-sanitize-recover=all)
   shift 3
   case $configuration in
@@ -56,6 +57,7 @@ build_program() {
     plugin) options=(-O0 "${sanitizers[@]}") ;;
     plugin-O2) options=(-O2) ;;
     cli) options=(-O0 "${sanitizers[@]}") driver=cli ;;
+    cli-O0) options=(-O0) driver=cli ;;
     cli-O2) options=(-O2) driver=cli ;;
     *)
       printf 'Unknown configuration %s. There are:\n%s\n' "$configuration" "$configurations" >&2
@@ -63,8 +65,9 @@ build_program() {
       ;;
   esac
   read_flags "$source"
+  read -ra libraries <<<"$(sed -n 's|^// libraries:||p' "$source")"
   compile_through "$driver" "$source" "$program.o" "${options[@]}" "${flags[@]}" &&
-    link_through "$driver" -w "${options[@]}" "$program.o" "$@" "${flags[@]}" -pthread -o "$program"
+    link_through "$driver" -w "${options[@]}" "$program.o" "$@" "${flags[@]}" "${libraries[@]}" -pthread -o "$program"
 }
 
 # run_configured CONFIGURATION|all FILE...: calls the runner's `check CONFIGURATION FILE FOLDER` on each file, with an

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ebb/derivatives/eigen/engine.h>
+#include <ebb/derivatives/linear/fixed_product.h>
 
 namespace ebb::eigen {
 
@@ -61,26 +62,66 @@ add_scaled_product(Selector* selector, To& to, const Lhs& lhs, const Rhs& rhs, c
   }
 }
 
+template <class X>
+inline constexpr bool kHasFixedStrides = [] {
+  if constexpr (kIsInMemory<X>)
+    return X::InnerStrideAtCompileTime == 1 && (X::IsVectorAtCompileTime || X::OuterStrideAtCompileTime > 0);
+  return false;
+}();
+
+template <class X, Index Outer = X::IsVectorAtCompileTime ? X::SizeAtCompileTime : X::OuterStrideAtCompileTime>
+using FixedShapeOf = linear::FixedShape<X::RowsAtCompileTime, X::ColsAtCompileTime, X::IsRowMajor ? Outer : 1,
+                                        X::IsRowMajor ? 1 : Outer>;
+
+/// Whether a product has a kernel of its own. Smaller ones do better as scalars, which dissolve into their callers.
+template <class To, class Lhs, class Rhs>
+inline constexpr bool kIsFixedProduct = [] {
+  constexpr Index kRows = Lhs::RowsAtCompileTime;
+  constexpr Index kDepth = Lhs::ColsAtCompileTime;
+  constexpr Index kCols = Rhs::ColsAtCompileTime;
+  using T = typename To::Scalar;
+  return kIsDense<Lhs> && kIsDense<Rhs> && (std::is_same_v<T, float> || std::is_same_v<T, double>) &&
+         std::is_same_v<typename Lhs::Scalar, typename Rhs::Scalar> && std::is_same_v<T, typename Lhs::Scalar> &&
+         std::min({kRows, kDepth, kCols}) > 0 && std::max({kRows, kDepth, kCols}) <= 24 &&
+         kRows * kDepth * kCols >= 32 && Rhs::RowsAtCompileTime == kDepth && To::RowsAtCompileTime == kRows &&
+         To::ColsAtCompileTime == kCols && kHasFixedStrides<To>;
+}();
+
+/// to = sign lhs rhs, or with `Adds`, to += sign lhs rhs.
+template <int Sign, bool Adds, class Selector, class To, class Lhs, class Rhs>
+void store_product([[maybe_unused]] Selector* selector, To& to, const Lhs& lhs, const Rhs& rhs) {
+  if constexpr (kIsFixedProduct<To, Lhs, Rhs>) {
+    using A = std::conditional_t<kHasFixedStrides<Lhs>, Lhs, typename Lhs::PlainObject>;
+    using B = std::conditional_t<kHasFixedStrides<Rhs>, Rhs, typename Rhs::PlainObject>;
+    const A& a(lhs);
+    const B& b(rhs);
+    linear::FixedProduct<FixedShapeOf<To>, FixedShapeOf<A>, FixedShapeOf<B>, Sign, Adds, typename To::Scalar>::run(
+        to.data(), a.data(), b.data());
+  } else {
+    if constexpr (!Adds) to.setZero();
+    add_scaled_product(selector, to, lhs, rhs, typename To::Scalar(Sign));
+  }
+}
+
 template <class Selector, class To, class Lhs, class Rhs, IfOperands<Lhs, Rhs> = true>
 [[ebb::stands_for("Eigen::internal::generic_product_impl::addTo",
                   "Eigen::internal::generic_product_impl_base::addTo")]] void
 add_product(Selector* selector, To& to, const Lhs& lhs, const Rhs& rhs) {
-  add_scaled_product(selector, to, lhs, rhs, typename To::Scalar(1));
+  store_product<1, true>(selector, to, lhs, rhs);
 }
 
 template <class Selector, class To, class Lhs, class Rhs, IfOperands<Lhs, Rhs> = true>
 [[ebb::stands_for("Eigen::internal::generic_product_impl::subTo",
                   "Eigen::internal::generic_product_impl_base::subTo")]] void
 subtract_product(Selector* selector, To& to, const Lhs& lhs, const Rhs& rhs) {
-  add_scaled_product(selector, to, lhs, rhs, typename To::Scalar(-1));
+  store_product<-1, true>(selector, to, lhs, rhs);
 }
 
 template <class Selector, class To, class Lhs, class Rhs, IfOperands<Lhs, Rhs> = true>
 [[ebb::stands_for("Eigen::internal::generic_product_impl::evalTo",
                   "Eigen::internal::generic_product_impl_base::evalTo")]] void
 assign_product(Selector* selector, To& to, const Lhs& lhs, const Rhs& rhs) {
-  to.setZero();
-  add_product(selector, to, lhs, rhs);
+  store_product<1, false>(selector, to, lhs, rhs);
 }
 
 template <class Matrix, unsigned Part, class U, class T>

@@ -4,6 +4,7 @@
 
 #include <ebb/derivatives/eigen/engine.h>
 
+#include <cstdlib>
 #include <cstring>
 
 namespace ebb::eigen {
@@ -18,6 +19,14 @@ using IfPlain = If<!Eigen::NumTraits<T>::RequireInitialization>;
 [[ebb::stands_for("Eigen::internal::aligned_free")]] inline void free_bytes(void* block) {
   detail::free_with<internal::aligned_free>(block);
 }
+
+[[noreturn, no_derivative, gnu::noinline]] inline void run_out_of_memory() {
+  internal::throw_std_bad_alloc();
+  std::abort();
+}
+
+// Each matrix has several checks that would otherwise end in a copy of the throw.
+[[ebb::stands_for("Eigen::internal::throw_std_bad_alloc")]] inline void fail_to_allocate() { run_out_of_memory(); }
 
 // An empty matrix has a block too, so that the allocation is under no condition.
 template <class T, bool Align, IfPlain<T> = true>

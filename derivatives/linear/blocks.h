@@ -3,6 +3,7 @@
 // It may also have a solve(). Each of the matrices has a stride of one, in the direction that its `row_major` says.
 #pragma once
 
+#include <ebb/derivatives/linear/column.h>
 #include <ebb/derivatives/linear/loops.h>
 
 #include <vector>
@@ -10,7 +11,7 @@
 namespace ebb::linear {
 
 /// Up to this size, a triangle is not cut again.
-inline constexpr Index kSmallestBlock = 8;
+inline constexpr Index kSmallestBlock = 24;
 
 /// A matrix that owns its elements.
 template <class T>
@@ -60,9 +61,10 @@ struct Blocks {
   /// As multiply(), into a part of c.
   static void multiply(T alpha, Input<T> a, Input<T> b, Triangle part, View<T> c) {
     if (!part.lower) return multiply(alpha, b.transposed(), a.transposed(), part.transposed(), c.transposed());
-    if (c.rows <= 2 * kSmallestBlock) {
-      T elements[4 * kSmallestBlock * kSmallestBlock] = {};
+    if (c.rows <= kSmallestBlock) {
+      T elements[kSmallestBlock * kSmallestBlock];
       const View<T> whole(elements, c.packed());
+      std::fill_n(elements, whole.span(), T(0));
       multiply(alpha, a, b, whole);
       return for_each_element(c, [&](Index i, Index j) { c(i, j) += part.holds(i, j) ? whole(i, j) : T(0); });
     }
@@ -77,8 +79,8 @@ struct Blocks {
 
   /// As multiply(), of a part of a. A unit diagonal is left out.
   static void multiply(T alpha, Triangle part, Input<T> a, Input<T> b, View<T> c) {
-    if (a.rows <= 2 * kSmallestBlock) {
-      T elements[4 * kSmallestBlock * kSmallestBlock];
+    if (a.rows <= kSmallestBlock) {
+      T elements[kSmallestBlock * kSmallestBlock];
       const View<T> whole(elements, a.packed());
       for_each_element(a, [&](Index i, Index j) { whole(i, j) = part.holds(i, j) ? a(i, j) : T(0); });
       return multiply(alpha, whole, b, c);
@@ -93,8 +95,8 @@ struct Blocks {
 
   /// b = a^-1 b
   static void solve(Triangle part, Input<T> a, View<T> b) {
-    if (a.rows <= kSmallestBlock) return solve_in_loops(part, a, b);
     if constexpr (kSolves<Engine, T>) return Engine::solve(part, a, b);
+    if (a.rows <= kSmallestBlock) return substitute(part, a, b);
     const Quarters<const T> q(a);
     const auto [b1, b2] = halves(b, q.a11.rows);
     solve(part, part.lower ? q.a11 : q.a22, part.lower ? b1 : b2);
@@ -116,6 +118,34 @@ struct Blocks {
   }
 
  private:
+  // Several columns at a time, a row of them in registers.
+  static void substitute(Triangle part, Input<T> a, View<T> b) {
+    constexpr Index kWidth = 4 * kRegisterBytes / sizeof(T);
+    const Index n = a.rows;
+    Index first = 0;
+    for (; first + 2 < b.cols; first += kWidth) {
+      const Index width = std::min(kWidth, b.cols - first);
+      T rows[kSmallestBlock][kWidth];
+      for (Index k = 0; k < n; ++k)
+        for (Index j = 0; j < kWidth; ++j) rows[k][j] = j < width ? b(k, first + j) : T(0);
+      for (Index step = 0; step < n; ++step) {
+        const Index k = part.lower ? step : n - 1 - step;
+        Column<T, kWidth> sum;
+        Column<T, kWidth> term;
+        sum.load(rows[k]);
+        for (Index i = part.lower ? 0 : k + 1; i < (part.lower ? k : n); ++i) {
+          term.load(rows[i]);
+          sum.add(term, -a(k, i));
+        }
+        if (!part.unit) sum.divide(a(k, k));
+        sum.store(rows[k]);
+      }
+      for (Index k = 0; k < n; ++k)
+        for (Index j = 0; j < width; ++j) b(k, first + j) = rows[k][j];
+    }
+    if (first < b.cols) solve_in_loops(part, a, b.block(0, first, n, b.cols - first));
+  }
+
   template <class U>
   static std::pair<View<U>, View<U>> halves(const View<U>& whole, Index half) {
     return {whole.block(0, 0, half, whole.cols), whole.block(half, 0, whole.rows - half, whole.cols)};

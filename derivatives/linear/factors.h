@@ -23,14 +23,36 @@ struct Cholesky : Blocks<Engine, T> {
   }
 
   static void pull(Input<T> factor, View<T> adjoint) {
-    if (factor.rows == 1) return void(adjoint(0) /= 2 * factor(0));
+    if (factor.rows <= kSmallestBlock) return pull_by_columns(factor, adjoint);
     const Quarters<const T> l(factor);
     const Quarters<T> d(adjoint);
     pull(l.a22, d.a22);
-    Cholesky::multiply(-1, kLower, d.a22, l.a21, d.a21);
-    Cholesky::multiply(-1, kLower.transposed(), d.a22.transposed(), l.a21, d.a21);
+    auto both = Dense<T>::zeros(d.a22);
+    const View<T> sum = both.view();
+    for (Index j = 0; j < sum.cols; ++j) {
+      sum(j, j) = 2 * d.a22(j, j);
+      for (Index i = j + 1; i < sum.rows; ++i) sum(i, j) = sum(j, i) = d.a22(i, j);
+    }
+    Cholesky::multiply(-1, sum, l.a21, d.a21);
     Cholesky::pull_solve(kLower, l.a11, l.a21.transposed(), d.a11, d.a21.transposed());
     pull(l.a11, d.a11);
+  }
+
+ private:
+  // The same, with one column for the first block.
+  static void pull_by_columns(Input<T> l, View<T> d) {
+    for (Index k = l.rows; k-- > 0;) {
+      for (Index j = k + 1; j < l.rows; ++j) {
+        T sum = 2 * d(j, j) * l(j, k);
+        for (Index i = j + 1; i < l.rows; ++i) {
+          sum += d(i, j) * l(i, k);
+          d(i, k) -= d(i, j) * l(j, k);
+        }
+        d(j, k) = (d(j, k) - sum) / l(k, k);
+        d(k, k) -= d(j, k) * l(j, k);
+      }
+      d(k, k) /= 2 * l(k, k);
+    }
   }
 };
 
@@ -53,7 +75,7 @@ struct Lu : Blocks<Engine, T> {
   }
 
   static void pull(Input<T> factors, View<T> adjoint) {
-    if (factors.rows == 1) return;
+    if (factors.rows <= kSmallestBlock) return pull_by_columns(factors, adjoint);
     const Quarters<const T> f(factors);
     const Quarters<T> d(adjoint);
     pull(f.a22, d.a22);
@@ -62,6 +84,26 @@ struct Lu : Blocks<Engine, T> {
     Lu::pull_solve(kOfTransposedU, f.a11.transposed(), f.a21.transposed(), d.a11.transposed(), d.a21.transposed());
     Lu::pull_solve(kOfL, f.a11, f.a12, d.a11, d.a12);
     pull(f.a11, d.a11);
+  }
+
+ private:
+  // The same, with one column for the first block.
+  static void pull_by_columns(Input<T> f, View<T> d) {
+    for (Index k = f.rows - 1; k-- > 0;) {
+      for (Index j = k + 1; j < f.cols; ++j) {
+        const T u = f(k, j);
+        T sum = 0;
+        for (Index i = k + 1; i < f.rows; ++i) {
+          sum += f(i, k) * d(i, j);
+          d(i, k) -= d(i, j) * u;
+        }
+        d(k, j) -= sum;
+      }
+      for (Index i = k + 1; i < f.rows; ++i) {
+        d(i, k) /= f(k, k);
+        d(k, k) -= d(i, k) * f(i, k);
+      }
+    }
   }
 };
 

@@ -51,7 +51,7 @@ void multiply_in_loops(C alpha, const View<A>& a, const View<B>& b, const View<C
 
 /// b = a^-1 b
 template <class A, class B>
-void solve_in_loops(Triangle part, const View<A>& a, const View<B>& b) {
+void solve_in_loops(const Triangle& part, const View<A>& a, const View<B>& b) {
   const Index n = a.rows;
   for (Index j = 0; j < b.cols; ++j) {
     for (Index step = 0; step < n; ++step) {

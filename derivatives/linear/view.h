@@ -24,7 +24,9 @@ struct Shape {
   /// The same size and order, with no gaps.
   Shape packed() const { return row_major ? by_rows(rows, cols, cols) : by_columns(rows, cols, rows); }
   /// The elements from the first to the last, gaps included.
-  Index span() const { return rows > 0 && cols > 0 ? (rows - 1) * row_stride + (cols - 1) * col_stride + 1 : 0; }
+  constexpr Index span() const {
+    return rows > 0 && cols > 0 ? (rows - 1) * row_stride + (cols - 1) * col_stride + 1 : 0;
+  }
 };
 
 template <class T>

@@ -270,7 +270,7 @@ class RuleApplication {
 
   template <class Made, std::size_t... I>
   void push(Made& made, Inputs tangents, std::index_sequence<I...> /*inputs*/) {
-    constexpr bool kIsDense = [] {
+    [[maybe_unused]] constexpr bool kIsDense = [] {
       if constexpr (kHasDifferential<Made>) return !kTakesWanted<decltype(Made::differential), Inputs>;
       return true;
     }();

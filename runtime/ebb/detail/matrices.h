@@ -48,10 +48,13 @@ void zip_matrix(Visit& visit, const T& object, const Others&... others) {
   visit.reshape_matrix(*writable(&object), *writable(&others)...);
   require_same_size(object, others...);
   const auto count = static_cast<std::size_t>(object.size());
-  if constexpr (T::MaxSizeAtCompileTime < 0)
-    zip_block(visit, count, object.data(), others.data()...);
-  else
-    zip_array(visit, count, object.data(), others.data()...);
+  if constexpr (T::MaxSizeAtCompileTime < 0 && kMayHoldFloats<typename T::Scalar>)
+    visit.storage(count, writable(object.data()), writable(others.data())...);
+  // Some visitors remember only the lengths of runs, so the first column is one of its own.
+  const bool has_free_shape = T::RowsAtCompileTime < 0 && T::ColsAtCompileTime < 0;
+  const auto first = has_free_shape && count > 0 ? static_cast<std::size_t>(object.innerSize()) : 0;
+  if (first > 0) zip_array(visit, first, object.data(), others.data()...);
+  zip_array(visit, count - first, object.data() + first, others.data() + first...);
 }
 
 /// A Map or a Ref. The gaps between its elements are no part of it.

@@ -1,0 +1,31 @@
+// An operation of Eigen's that has no derivative is an error at the user's line, and only where it is active.
+// flags: -I/usr/include/eigen3 -w
+#include <ebb/ebb.h>
+
+#include <Eigen/Eigenvalues>
+#include <Eigen/SVD>
+
+[[differentiable]] double spectral_norm(const Eigen::Matrix2d& a) {  // expected-note {{is marked}}
+  // expected-error@+2 {{expression is not differentiable}}
+  // expected-note@*:* {{Ebb has no derivative for 'Eigen::JacobiSVD::compute'; use SelfAdjointEigenSolver}}
+  const Eigen::JacobiSVD<Eigen::Matrix2d> svd(a);
+  return svd.singularValues()(0);
+}
+
+[[differentiable]] double growth_rate(const Eigen::Matrix2d& a) {  // expected-note {{is marked}}
+  // expected-error@+2 {{expression is not differentiable}}
+  // expected-note@*:* {{Ebb has no derivative for 'Eigen::EigenSolver::compute'}}
+  return a.eigenvalues()(0).real();
+}
+
+[[differentiable]] double scaled(double x, [[no_derivative]] const Eigen::Matrix2d& a) {
+  return x * Eigen::JacobiSVD<Eigen::Matrix2d>(a).singularValues()(0);
+}
+
+void fill(Eigen::Ref<Eigen::Vector2d> out);  // expected-note {{mark the declaration}}
+
+[[differentiable]] double overwritten(double x) {  // expected-note {{is marked}}
+  Eigen::Vector2d v(x, x);
+  fill(v);  // expected-error {{expression is not differentiable}} expected-note {{defined in other files}}
+  return v.sum();
+}
