@@ -16,3 +16,11 @@
 #define no_derivative __maybe_unused__
 #define derivative_of(...) maybe_unused, gnu::unused
 #endif
+
+// Marks what CUDA device code also calls.
+#if defined(__CUDACC__) || defined(__CUDA__)
+#define EBB_CUDA 1
+#define EBB_HOST_DEVICE __host__ __device__
+#else
+#define EBB_HOST_DEVICE
+#endif

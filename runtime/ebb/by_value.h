@@ -10,7 +10,7 @@ namespace ebb {
 
 /// Selects an argument to differentiate with respect to. Where any argument is selected, only those are.
 template <class T>
-detail::Selected<std::remove_reference_t<T>> wrt(T&& argument) {
+EBB_HOST_DEVICE detail::Selected<std::remove_reference_t<T>> wrt(T&& argument) {
   return {argument};
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ebb/attributes.h>
+#include <ebb/budget.h>
 #include <ebb/by_value.h>
 #include <ebb/callable.h>
 #include <ebb/check_gradient.h>
@@ -21,6 +22,10 @@
 #include <ebb/rule.h>
 #include <ebb/shadow.h>
 #include <ebb/version.h>
+
+#ifdef EBB_CUDA
+#include <ebb/device.h>
+#endif
 
 namespace ebb {
 

@@ -105,18 +105,20 @@ inline constexpr bool kStartsWithSeed<First, Rest...> = kIsSeed<Bare<First>>;
 
 /// Pairs an argument with a shadow of the same shape.
 template <class T>
-detail::ActiveArgument<std::remove_reference_t<T>&> active(T&& value, detail::Bare<T>& shadow) {
+EBB_HOST_DEVICE detail::ActiveArgument<std::remove_reference_t<T>&> active(T&& value, detail::Bare<T>& shadow) {
   static_assert(!std::is_pointer_v<detail::Bare<T>>,
                 "ebb: a pointer also takes its element count: ebb::active(p, dp, n)");
-  return {std::addressof(value), std::addressof(shadow), 1};
+  return {__builtin_addressof(value), __builtin_addressof(shadow), 1};
 }
 
 /// Pairs a pointer to `count` elements with as many shadows.
 template <class T, class Count>
-detail::ActiveArgument<T*> active(T* values, std::remove_const_t<T>* shadows, Count count) {
+EBB_HOST_DEVICE detail::ActiveArgument<T*> active(T* values, std::remove_const_t<T>* shadows, Count count) {
   static_assert(std::is_integral_v<Count>, "ebb: the third argument is the number of elements");
+#ifndef __CUDA_ARCH__
   if (count > 0 ? values == nullptr || shadows == nullptr : count != 0)
     throw std::invalid_argument("ebb::active: a pointer is null, or the count is negative");
+#endif
   return {values, shadows, static_cast<std::size_t>(count)};
 }
 
@@ -139,7 +141,7 @@ detail::Region<T> region(T* values, std::remove_const_t<T>* shadows, Count count
 
 /// The adjoint of the result, in place of 1.
 template <class T>
-detail::Seed<T> seed(T adjoint) {
+EBB_HOST_DEVICE detail::Seed<T> seed(T adjoint) {
   return {adjoint};
 }
 

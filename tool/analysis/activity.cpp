@@ -22,6 +22,8 @@ constexpr const char* kOverwrittenByRule =
     "const, or pass it a copy";
 constexpr const char* kDetachedRange =
     "the rule for '{0}' finds derivatives by address, so it cannot take active memory for a constant; pass it a copy";
+constexpr const char* kSentAsBytes =
+    "'{0}' is handed active values as bytes, which carry no derivative; send them as MPI_DOUBLE or MPI_FLOAT";
 constexpr const char* kUnmarked =
     "cannot differentiate functions that have not been marked '[[differentiable]]' and that are defined in other files";
 
@@ -246,8 +248,15 @@ void Activity::visit_tracked(const ir::Op& call) {
   const ir::Function& callee = *call.attributes.callee;
   if (callee.native->lends_elements) return;
   const Node self = node(&call);
+  // Each rank must take its part in the derivative of a message, whatever it does with the values itself.
+  if (callee.native->sends || callee.native->receives) {
+    sources_.push_back(self);
+    sinks_.push_back(self);
+    outputs_.push_back(self);
+  }
   const auto error = [&](const char* reason) {
-    const Node made = suspect(call, llvm::formatv(reason, callee.name));
+    const bool is_message = reason == kRefusedByRule && callee.native->sends;
+    const Node made = suspect(call, llvm::formatv(is_message ? kSentAsBytes : reason, callee.name));
     link(made, self);
     return made;
   };
@@ -291,6 +300,8 @@ void Activity::visit_opaque(const ir::Op& call) {
   const Origin origin = origin_of(callee);
   const bool carries = origin != Origin::NoDerivative;
   const Node self = node_of_call(call);
+  if (callee.native->sends) sinks_.push_back(self);
+  if (callee.native->receives) sources_.push_back(self);
   for (const auto [i, reach] : llvm::enumerate(callee.native->parameters)) {
     if (carries && call.operands[i]->type.is_floating() && !reach.ignored) link(call.operands[i], self);
     const Targets reached = points_to_.reached(call, i);

@@ -37,7 +37,7 @@ Homes::Homes(ir::Module& module, const PointsTo& points_to, const Activity& acti
         registered_ |= points_to.behind_globals();
       }
       for (const auto [i, reach] : llvm::enumerate(op.attributes.callee->native->parameters))
-        if (reach.reads_floats && !reach.only_wholes) registered_ |= points_to.reached(op, i).all();
+        if (reach.reads_floats && !reach.only_wholes && !reach.refused) registered_ |= points_to.reached(op, i).all();
     }
   });
   // So does the caller, for what is handed back to it.
@@ -132,6 +132,7 @@ bool Homes::is_active(const ir::Op& call) const {
 }
 
 bool Homes::needs_derivative(const ir::Op& op) const {
+  if (op.attributes.kept != ir::Kept::No || (op.attributes.once && !op.is(Kind::OnUnwind))) return true;
   if (op.is(Kind::Local) || op.is(Kind::Allocate))
     return shadowed_.test(points_to_.made_by(op)) || op.attributes.persistent;
   if (op.is(Kind::Free)) return shadowed_.intersects(points_to_.objects(op.operands[0]));

@@ -34,6 +34,8 @@ class Homes {
     return registered_.intersects(points_to_.objects(free.operands[0]));
   }
 
+  /// Whether the operation's function must be written out with a sweep, and cannot simply be called.
+  bool needs_derivative(const ir::Op& op) const;
   /// Whether a call to a bodiless function must be made in the form that has derivatives.
   bool is_active(const ir::Op& call) const;
   /// Whether calls to the function must go to a version that has derivatives.
@@ -44,8 +46,6 @@ class Homes {
   bool touches_shadow(const ir::Op& op, unsigned operand) const;
   void find_indirect_pointers();
   void find_active_functions();
-  bool needs_derivative(const ir::Op& op) const;
-
   ir::Module& module_;
   const PointsTo& points_to_;
   const Activity& activity_;

@@ -39,6 +39,23 @@ void read_headers_as_text(Words& line) {
   }
 }
 
+// Of nvcc's flags, only those that decide what the source means are kept.
+void read_as_host_side(Words& line, const std::string& source) {
+  Words kept{"clang++", "-xcuda", "--cuda-host-only", "-nocudalib", "-Wno-unknown-cuda-version"};
+  for (std::size_t i = 1; i < line.size(); ++i) {
+    const llvm::StringRef word = line[i];
+    if (llvm::is_contained({"-I", "-D", "-U", "-isystem", "-include"}, word) && i + 1 < line.size())
+      kept.insert(kept.end(), {line[i], line[i + 1]});
+    else if (word.starts_with("-isystem="))
+      kept.insert(kept.end(), {"-isystem", word.split('=').second.str()});
+    else if (llvm::any_of(std::array{"-I", "-D", "-U", "-std=", "--std=", "--cuda-path="},
+                          [&](const char* flag) { return word.starts_with(flag); }))
+      kept.push_back(line[i]);
+  }
+  kept.push_back(source);
+  line = std::move(kept);
+}
+
 llvm::Expected<std::unique_ptr<tooling::CompilationDatabase>> load_database(const std::string& build) {
   if (build.empty()) return std::make_unique<tooling::FixedCompilationDatabase>(".", Words());
   const fs::path path = fs::is_regular_file(build) ? fs::path(build) : fs::path(build) / "compile_commands.json";
@@ -68,6 +85,8 @@ class OneCommand : public tooling::CompilationDatabase {
 };
 
 }  // namespace
+
+bool is_cuda(llvm::StringRef path) { return path.ends_with(".cu"); }
 
 tooling::CompileCommand for_clang(tooling::CompileCommand command, const Installation& installation,
                                   llvm::ArrayRef<std::string> last) {
@@ -101,7 +120,11 @@ llvm::Expected<std::vector<Source>> find_sources(llvm::ArrayRef<std::string> fil
     if (!fs::is_directory(command.Directory))
       return failure("the command for '" + file + "' runs in '" + command.Directory + "', which is not a folder");
     if (is_header(path)) command.CommandLine.insert(command.CommandLine.begin() + 1, "-xc++");
-    sources.push_back({path, for_clang(command, installation, last)});
+    if (is_cuda(path)) {
+      llvm::append_range(command.CommandLine, last);
+      read_as_host_side(command.CommandLine, path);
+    }
+    sources.push_back({path, for_clang(command, installation, is_cuda(path) ? llvm::ArrayRef<std::string>() : last)});
   }
   return sources;
 }

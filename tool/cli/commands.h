@@ -20,6 +20,8 @@ struct Source {
 clang::tooling::CompileCommand for_clang(clang::tooling::CompileCommand command, const Installation& installation,
                                          llvm::ArrayRef<std::string> last = {});
 
+bool is_cuda(llvm::StringRef path);
+
 /// The files, with their commands from the compile_commands.json that `build` names, unless that is empty.
 llvm::Expected<std::vector<Source>> find_sources(llvm::ArrayRef<std::string> files, const std::string& build,
                                                  const Installation& installation, llvm::ArrayRef<std::string> last);

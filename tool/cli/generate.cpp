@@ -28,7 +28,7 @@ llvm::Expected<Generated> generate(const Source& source, const std::string& path
 }
 
 std::string generated_path(const std::string& folder, const std::string& source) {
-  return (folder / fs::path(source).filename().replace_extension(".ebb.cpp")).string();
+  return (folder / fs::path(source).filename().replace_extension(is_cuda(source) ? ".ebb.cu" : ".ebb.cpp")).string();
 }
 
 llvm::Error generate_all(llvm::ArrayRef<Source> sources, const std::string& folder, const std::string& depfile,

@@ -63,12 +63,17 @@ std::string Emitter::signature(const Function& function, llvm::ArrayRef<std::str
   for (const Type type : function.parameters) add(type.spelling().str());
   for (const Type type : llvm::drop_begin(function.results, function.results.empty() ? 0 : 1))
     add(type.spelling().str() + "&");
-  return (function.exported ? "extern \"C\" " : "static ") +
+  // A Sweep that is the host's is only ever used there.
+  const bool is_template = !spaces_.empty() && !function.native;
+  return (is_template ? "#pragma nv_exec_check_disable\ntemplate <class Sweep>\n" : "") +
+         ((function.exported ? "extern \"C\" " : "static ") + spaces_).str() +
          (function.results.empty() ? "void" : function.results.front().spelling().str()) + " " + name_of(function) +
          "(" + llvm::join(parameters, ", ") + ")";
 }
 
-std::string Emitter::emit(llvm::ArrayRef<const Function*> functions, std::vector<analysis::Problem>& problems) {
+std::string Emitter::emit(llvm::ArrayRef<const Function*> functions, std::vector<analysis::Problem>& problems,
+                          llvm::StringRef spaces) {
+  spaces_ = spaces;
   std::vector<const Function*> order;
   for (const Function* function : functions) reach(*function, order, problems);
   if (!problems.empty()) {

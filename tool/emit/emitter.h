@@ -23,7 +23,9 @@ class Emitter {
 
   /// The definitions of the functions, after those of any that they call and that have not been written yet.
   /// What cannot be named is added to `problems`.
-  std::string emit(llvm::ArrayRef<const ir::Function*> functions, std::vector<analysis::Problem>& problems);
+  /// Given CUDA's execution `spaces`, each is declared with them, and a sweep is a template over its Sweep.
+  std::string emit(llvm::ArrayRef<const ir::Function*> functions, std::vector<analysis::Problem>& problems,
+                   llvm::StringRef spaces = {});
 
   /// A function of the IR takes the sweep, then its parameters. It returns its first result, and takes a reference for
   /// each of the others. All of its pointers are char*.
@@ -43,6 +45,7 @@ class Emitter {
 
   Host host_;
   Names names_;
+  llvm::StringRef spaces_;
   llvm::DenseMap<const ir::Function*, std::string> names_of_;
   std::map<std::pair<const void*, bool>, std::optional<std::string>> native_texts_;
 };

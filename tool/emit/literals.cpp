@@ -21,8 +21,8 @@ std::string shortest(T number) {
 std::string floating_literal(const ir::Value& constant) {
   const llvm::APFloat number = constant.as_float();
   if (!number.isFinite())
-    return llvm::formatv("{0}std::numeric_limits<{1}>::{2}()", number.isNegative() ? "-" : "", constant.type.spelling(),
-                         number.isNaN() ? "quiet_NaN" : "infinity");
+    return llvm::formatv("{0}static_cast<{1}>({2})", number.isNegative() ? "-" : "", constant.type.spelling(),
+                         number.isNaN() ? "NAN" : "INFINITY");
   if (constant.type.scalar == Scalar::F32) return shortest(number.convertToFloat()) + "F";
   if (constant.type.scalar == Scalar::F64) return shortest(number.convertToDouble());
   std::array<char, 64> digits{};

@@ -26,13 +26,16 @@ constexpr std::array kVocabulary{"sweep",         "as",
                                  "unix",          "concept",
                                  "requires",      "typeof",
                                  "lanewise",      "add_interleaved",
-                                 "end_of_block",  "release_zeroed",
-                                 "Pack",          "blend",
-                                 "sum_of",        "any_lane",
-                                 "last_lane",     "shift_in",
-                                 "lane_numbers",  "load_lanes",
-                                 "store_lanes",   "add_lanes",
-                                 "each_lane",     "are_apart"};
+                                 "Journal",       "Steps",
+                                 "Kept",          "Team",
+                                 "ThreadSweep",   "ShadowCopies",
+                                 "block",         "Pack",
+                                 "blend",         "sum_of",
+                                 "any_lane",      "last_lane",
+                                 "shift_in",      "lane_numbers",
+                                 "load_lanes",    "store_lanes",
+                                 "add_lanes",     "each_lane",
+                                 "are_apart"};
 
 // Library names begin with underscores, and operators have no identifier at all.
 std::string stem_of(llvm::StringRef wanted) {

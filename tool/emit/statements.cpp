@@ -1,6 +1,8 @@
 // Writes one function: its blocks as C++ statements.
+#include "analysis/sums.h"
 #include "emit/emitter.h"
 #include "emit/expressions.h"
+#include "ir/protocol.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -33,7 +35,8 @@ class FunctionWriter {
       names.push_back(emitter_.names_.take(name_for(body_.yields[i]) + "_out"));
 
     // The host compiler would inline a sweep into each of the operator's layers in turn, and optimise it every time.
-    if (!function_.exported && contains(body_, [](const Op& op) { return op.is_loop(); })) line("[[gnu::noinline]]");
+    if (!function_.exported && emitter_.spaces_.empty() && contains(body_, [](const Op& op) { return op.is_loop(); }))
+      line("[[gnu::noinline]]");
     open(emitter_.signature(function_, names));
     for (const std::string& conversion : conversions) line(conversion);
     statements(body_);
@@ -83,9 +86,11 @@ class FunctionWriter {
       case Kind::TapeMark: return "sweep.mark()";
       case Kind::TapeRewind: return "sweep.rewind($0)";
       case Kind::ShadowAllocate: return "sweep.allocate_shadow($0)";
-      case Kind::TapeAllocate:
-        return op.attributes.alignment > 8 ? "sweep.allocate($0, " + std::to_string(op.attributes.alignment) + ")"
-                                           : "sweep.allocate($0)";
+      case Kind::TapeAllocate: {
+        const std::string alignment = op.attributes.alignment > 8 ? ", " + std::to_string(op.attributes.alignment) : "";
+        const std::string call = "sweep.allocate($0" + alignment + ")";
+        return op.attributes.kept == Kept::No ? call : kept(op, call, "$0");
+      }
       case Kind::Allocate: return "as<char>(" + *emitter_.native_text(op) + ")";
       case Kind::Free: return *emitter_.native_text(op);
       case Kind::Address: {
@@ -99,6 +104,18 @@ class FunctionWriter {
         return emitter_.native_text(op) ? *emitter_.native_text(op) : generated_call(op);
       default: llvm::reportFatalInternalError("ebb: cannot write a " + name_of(op.kind) + " as C++");
     }
+  }
+
+  static std::string kept(const Op& op, const std::string& object, const std::string& bytes) {
+    return llvm::formatv("Journal::of(sweep).keep({0}, {1}, {2})", object, bytes, spelling(op.attributes.kept));
+  }
+
+  // The code of an operation, which a replay may have to skip.
+  std::string performed(const Op& op, const std::string& code) const {
+    const bool is_logged = !op.results.empty() && e_.is_used(op.result());
+    if (!op.attributes.once) return code;
+    return llvm::formatv("Journal::of(sweep).once([&] {{ {0}({1}); })", is_logged ? "return " : "static_cast<void>",
+                         code);
   }
 
   std::string call_in_each_lane(const Op& op) {
@@ -144,11 +161,11 @@ class FunctionWriter {
   void statement(const Op& op) {
     switch (op.kind) {
       case Kind::Store:
-      case Kind::Accumulate: return line(e_.assignment(op) + ";");
+      case Kind::Accumulate: return line(performed(op, e_.assignment(op)) + ";");
       case Kind::Local: return local(op);
       case Kind::If: return branch(op);
-      case Kind::For: return counted(op);
-      case Kind::Loop: return uncounted(op);
+      case Kind::For: return runs_on_threads(op) ? team(op) : counted(op);
+      case Kind::Loop: return op.attributes.checkpointed ? chunks(op) : uncounted(op);
       case Kind::OnUnwind: return cleanup(op);
       default: return evaluation(op);
     }
@@ -162,7 +179,7 @@ class FunctionWriter {
       e_.set_variable(result, outputs_.back());
       line(result->type.spelling() + " " + outputs_.back() + ";");
     }
-    const std::string code = e_.definition(op);
+    const std::string code = performed(op, e_.definition(op));
     if (op.results.empty())
       line(code + ";");
     else if (!e_.is_used(op.result()))
@@ -185,6 +202,8 @@ class FunctionWriter {
         op.attributes.alignment > element.size() ? llvm::formatv("alignas({0}) ", op.attributes.alignment).str() : "";
     line(llvm::formatv("{0}{1} {2}[{3}];", alignment, element.spelling(), declare(op.result()),
                        std::max<std::int64_t>(op.attributes.size / element.size(), 1)));
+    if (op.attributes.kept != Kept::No)
+      line(kept(op, e_.variable(op.result()), std::to_string(op.attributes.size)) + ";");
   }
 
   void assign(const Value* variable, const Value* value) {
@@ -276,13 +295,68 @@ class FunctionWriter {
     close();
   }
 
-  void cleanup(const Op& op) {
+  // The closure that the runtime is handed has the carried values as its last parameters.
+  void closure(const Op& loop, const std::string& call, const std::string& parameters,
+               llvm::function_ref<void()> body) {
+    std::string all = parameters;
+    std::string passed;
+    for (const Value* carried : loop.carried()) {
+      all += llvm::formatv("{0}{1}& {2}", all.empty() ? "" : ", ", e_.type(carried), e_.variable(carried));
+      passed += ", " + e_.variable(carried);
+    }
+    open(llvm::formatv("{0}[{1}]({2})", call, captures(loop), all));
+    body();
+    close(passed + ");");
+  }
+
+  void chunks(const Op& op) {
+    declare_carried(op);
+    const Names::Scope scope(emitter_.names_);
+    const Value* steps = (*llvm::find_if(op.body().ops, [](const Op* first) {
+                           return calls_runtime(*first, kChunkBegin);
+                         }))->operands[0];
+    closure(op, "Steps::at(" + e_.use(steps) + ").run(", "", [&] {
+      const std::string again = emitter_.names_.take("again");
+      statements(op.body());
+      line("const bool " + again + " = " + e_.use(op.body().yields.front()) + ";");
+      advance(op);
+      line("return " + again + ";");
+    });
+  }
+
+  // Each thread starts its sums from zero, so a loop that carries anything else runs its shares in turn.
+  bool runs_on_threads(const Op& op) const {
+    if (!op.attributes.parallel) return false;
+    const analysis::Uses uses(op.body());
+    return llvm::all_of(op.carried(), [&](const Value* carried) {
+      return !carried->type.is_pointer() && analysis::is_running_sum(op, carried->index - 1, carried, uses);
+    });
+  }
+
+  void team(const Op& op) {
+    declare_carried(op);
+    const Names::Scope scope(emitter_.names_);
+    const std::string parameters =
+        "[[maybe_unused]] ThreadSweep& sweep, [[maybe_unused]] long " + declare(op.loop_index(), "share");
+    closure(op, "Team::run(sweep, " + e_.use(op.operands[1]) + ", ", parameters, [&] {
+      statements(op.body());
+      advance(op);
+    });
+  }
+
+  // By value, but for arrays.
+  std::string captures(const Op& op) const {
     llvm::SetVector<const Value*> arrays;
     for (Value* value : free_values(op.body()))
       if (root_of(value)->defined_by(Kind::Local) != nullptr) arrays.insert(root_of(value));
-    std::string captures = function_.native ? "=" : "=, &sweep";
-    for (const Value* array : arrays) captures += ", &" + e_.variable(array);
-    open("OnUnwind " + declare(op.result(), "cleanup") + "([" + captures + "]");
+    std::string list = function_.native || op.attributes.parallel ? "=" : "=, &sweep";
+    for (const Value* array : arrays) list += ", &" + e_.variable(array);
+    return list;
+  }
+
+  void cleanup(const Op& op) {
+    open("OnUnwind " + declare(op.result(), "cleanup") + "([" + captures(op) + "]");
+    if (op.attributes.once && !function_.native) line("if (Journal::of(sweep).is_replaying()) return;");
     {
       const Names::Scope scope(emitter_.names_);
       statements(op.body());

@@ -1,6 +1,8 @@
 #include "frontend/generator.h"
 
 #include "frontend/agreement.h"
+#include "frontend/cuda.h"
+#include "frontend/libraries.h"
 #include "frontend/source_lines.h"
 #include "frontend/types.h"
 #include "transform/linearise.h"
@@ -28,8 +30,15 @@ constexpr llvm::StringLiteral kOpening = R"(
 #pragma GCC diagnostic ignored "-Wfree-nonheap-object"
 #pragma GCC diagnostic ignored "-Wmismatched-new-delete"
 #pragma GCC diagnostic ignored "-Wnonnull"
+#pragma GCC diagnostic ignored "-Wshadow"
+#pragma GCC diagnostic ignored "-Waddress"
 #endif
 namespace ebb::detail {
+)";
+constexpr const char* kOnlyOnDevice = R"(
+[[maybe_unused]] static void* answer({0}*, Sweep&, const Slot*) {{
+  raise(::std::logic_error("ebb: the host asks for the derivative of a function that is only __device__"));
+}
 )";
 constexpr llvm::StringLiteral kClosing = R"(
 }  // namespace ebb::detail
@@ -142,11 +151,12 @@ Generator::Generator(Sema& sema, const Options& options)
 }
 
 std::string Generator::finish(const std::string& text) {
-  return text.empty() ? text : kOpening.str() + speller_.take_declarations() + text + kClosing.str();
+  if (text.empty()) return text;
+  return include_runtime_for(text) + kOpening.str() + speller_.take_declarations() + text + kClosing.str();
 }
 
 std::optional<std::string> Generator::write(transform::Derivative& derivative, const std::string& title,
-                                            SourceLocation at, const llvm::Twine& note) {
+                                            SourceLocation at, const llvm::Twine& note, llvm::StringRef spaces) {
   std::string text;
   if (derivative.sweeps.forward != nullptr) {
     std::vector<const ir::Function*> functions{derivative.sweeps.forward};
@@ -155,7 +165,7 @@ std::optional<std::string> Generator::write(transform::Derivative& derivative, c
       derivative.problems.push_back(std::move(*problem));
     else
       text = (derivative.direction == ir::Direction::Forward ? "\n// Tangent of " : "\n// Pullback of ") +
-             as_comment(title) + "\n" + emitter_.emit(functions, derivative.problems);
+             as_comment(title) + "\n" + emitter_.emit(functions, derivative.problems, spaces);
   }
   for (const analysis::Problem& problem : derivative.problems) diagnostics_.report(problem, at, note);
   if (options_.explain) diagnostics_.explain(derivative.remarks);
@@ -249,16 +259,35 @@ std::string Generator::answer_requests() {
   return finish(text);
 }
 
+// A function that the host has too may be asked for only there, so it is no error if the device can have no derivative.
+llvm::StringRef Generator::differentiate_for_device(const Asked& asked, SourceLocation at,
+                                                    transform::Derivative& derivative) {
+  transform::Request request = asked.request;
+  if (options_.compiled_in_place || !runs_on_device(*asked.function) || asked.is_wrapped || asked.is_conditional ||
+      request.has_regions || request.mode != ir::Mode::Joint || request.form.direction != ir::Direction::Reverse)
+    return {};
+  request.form.on_device = true;
+  derivative = pipeline_.differentiate(request);
+  const auto problem = derivative.problems.empty() ? find_host_only(*derivative.sweeps.forward) : std::nullopt;
+  if (problem && !runs_only_on_device(*asked.function)) {
+    diagnostics_.warning(at, "only the host can call this: " + problem->reason);
+    return {};
+  }
+  if (problem) derivative.problems.push_back(*problem);
+  return runs_only_on_device(*asked.function) ? "__device__ " : "__host__ __device__ ";
+}
+
 std::string Generator::answer(const FunctionDecl& request) {
   const ClassTemplateSpecializationDecl& key = key_of(request);
   const SourceLocation at = request_sites_.find(request);
   const Asked* asked = asked_.decode(key, at);
   if (asked == nullptr) return {};
-  transform::Derivative derivative =
-      asked->is_declined ? transform::Derivative() : pipeline_.differentiate(asked->request);
+  transform::Derivative derivative;
+  const llvm::StringRef spaces = differentiate_for_device(*asked, at, derivative);
+  if (spaces.empty() && !asked->is_declined) derivative = pipeline_.differentiate(asked->request);
   if (asked->is_optional && !derivative.problems.empty()) derivative = {};
   const std::string title = title_of(*asked->function);
-  const auto text = write(derivative, title, at, "the derivative of '" + title + "' is asked for here");
+  const auto text = write(derivative, title, at, "the derivative of '" + title + "' is asked for here", spaces);
   if (!text) return {};
   // The Hessian of a linear function is zero, and rightly so.
   if (!derivative.depends_on_input && !has_mark(asked->function, Mark::Differentiable) && !asked->is_wrapped &&
@@ -267,9 +296,10 @@ std::string Generator::answer(const FunctionDecl& request) {
         at, "the result of '" + title + "' does not depend on any differentiated argument, so its derivative is zero");
   const QualType key_type = sema_.Context.getCanonicalTagType(&key);
   if (const Speller::Text name = speller_.type(key_type))
-    return *text + write_answers(
-                       *asked, derivative, *name,
-                       require_agreement(importer_, *asked->request.entry, key_type, request_sites_.sharers(request)));
+    return *text +
+           write_answers(*asked, derivative, *name,
+                         require_agreement(importer_, *asked->request.entry, key_type, request_sites_.sharers(request)),
+                         spaces.empty() ? nullptr : &key);
   diagnostics_.error(at, "generated code cannot name '" + title +
                              "' or the type of one of its arguments; define it outside any function, and write a "
                              "lambda as a class with 'operator()'");
@@ -278,7 +308,8 @@ std::string Generator::answer(const FunctionDecl& request) {
 
 // A request that has been declined has no sweeps, and is answered by functions that are never called.
 std::string Generator::write_answers(const Asked& asked, const transform::Derivative& derivative,
-                                     const std::string& key, const std::string& checks) {
+                                     const std::string& key, const std::string& checks,
+                                     const ClassTemplateSpecializationDecl* device_key) {
   const auto& [forward, reverse] = derivative.sweeps;
   const std::vector<ir::Parameter>& parameters = asked.request.parameters;
   std::string passed;
@@ -288,10 +319,13 @@ std::string Generator::write_answers(const Asked& asked, const transform::Deriva
     if (ir::has_shadow(parameter.role)) passed += llvm::formatv(", as<char>(slots[{0}].shadow)", i);
   const std::string call = forward != nullptr ? emitter_.name_of(*forward) + "(sweep" + passed + ");" : "";
   const std::string alias = speller_.fresh_name("Request");
-  std::string text =
-      llvm::formatv("\nusing {0} = {1};\n\nstatic void* answer({0}*, Sweep&{2}, const Slot*{3}) {{\n  {4}\n}\n", alias,
-                    key, call.empty() ? "" : " sweep", call.empty() ? "" : " slots",
-                    checks + (reverse != nullptr ? "return " + call : call + "\n  return nullptr;"));
+  std::string text = llvm::formatv("\nusing {0} = {1};\n", alias, key);
+  if (device_key != nullptr) text += write_device_answer(*device_key, alias, call);
+  if (device_key != nullptr && runs_only_on_device(*asked.function))
+    return text + llvm::formatv(kOnlyOnDevice, alias).str();
+  text += llvm::formatv("\nstatic void* answer({0}*, Sweep&{1}, const Slot*{2}) {{\n  {3}\n}\n", alias,
+                        call.empty() ? "" : " sweep", call.empty() ? "" : " slots",
+                        checks + (reverse != nullptr ? "return " + call : call + "\n  return nullptr;"));
   if (asked.request.mode == ir::Mode::Split)
     text += llvm::formatv("\n[[maybe_unused]] static void answer(Reverse<{0}>*, {1}\n", alias,
                           reverse == nullptr ? "Sweep&, void*) {}"
@@ -305,7 +339,7 @@ std::string Generator::write_answers(const Asked& asked, const transform::Deriva
 
 std::string Generator::bind_requests() const {
   if (requests().empty()) return {};
-  return R"(
+  return (sema_.getLangOpts().CUDA ? bind_device_requests() : "") + R"(
 template <class Result, class Key, class... Arguments>
 Result ebb::detail::late(Key* key, Arguments&... arguments) {
   return answer(key, arguments...);

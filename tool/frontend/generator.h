@@ -32,10 +32,13 @@ class Generator {
   std::string answer(const clang::FunctionDecl& request);
   std::string export_derivative(transform::Request request, const clang::FunctionDecl& function);
   std::string write_answers(const Asked& asked, const transform::Derivative& derivative, const std::string& key,
-                            const std::string& checks);
+                            const std::string& checks, const clang::ClassTemplateSpecializationDecl* device_key);
+  /// Gives the execution spaces of the derivative that it has made, or nothing if it is one for the host alone.
+  llvm::StringRef differentiate_for_device(const Asked& asked, clang::SourceLocation at,
+                                           transform::Derivative& derivative);
   /// Reports the problems, if there are any, and otherwise gives the text.
   std::optional<std::string> write(transform::Derivative& derivative, const std::string& title,
-                                   clang::SourceLocation at, const llvm::Twine& note);
+                                   clang::SourceLocation at, const llvm::Twine& note, llvm::StringRef spaces = {});
   std::string finish(const std::string& text);
 
   clang::Sema& sema_;

@@ -1,5 +1,6 @@
 #include "frontend/importer.h"
 
+#include "frontend/cuda.h"
 #include "frontend/libraries.h"
 #include "frontend/lower/lowering.h"
 #include "frontend/nesting.h"
@@ -51,6 +52,7 @@ const ir::Function& Importer::import_entry(const FunctionDecl& declaration) {
 bool Importer::is_visible(const FunctionDecl& declaration) {
   if (has_mark(&declaration, Mark::NoDerivative) || declaration.isVariadic() || is_text_function(declaration))
     return false;
+  if (is_device_library(declaration)) return false;
   if (stand_ins_.find(declaration) != nullptr || Nesting::supplies_body(declaration)) return true;
   instantiate(sema_, declaration);
   return declaration.isDefined() && !declaration.getDefinition()->isInvalidDecl() && !declaration.isWeak();
@@ -112,6 +114,10 @@ const ir::Function& Importer::function(const FunctionDecl& declaration) {
     lower_later(*stand_in, function);
   } else if (auto reason = stand_ins_.refusal(declaration)) {
     function.refusal = {nullptr, std::move(*reason)};
+  } else if (differs_on_device(declaration)) {
+    function.refusal = {nullptr, "'" + function.name +
+                                     "' tests __CUDA_ARCH__, and Ebb reads only its host side; move that test into a "
+                                     "function that has a '[[derivative_of]]' rule"};
   } else if (visible) {
     lower_later(*declaration.getDefinition(), function);
   }

@@ -10,8 +10,21 @@ struct Library {
   llvm::StringLiteral header;
 };
 
-constexpr std::array<Library, 3> kLibraries{
-    {{"EIGEN_CORE_H", "eigen.h"}, {"CBLAS_H", "cblas.h"}, {"__GSL_CBLAS_H__", "cblas.h"}}};
+constexpr std::array<Library, 5> kLibraries{{{"EIGEN_CORE_H", "eigen.h"},
+                                             {"CBLAS_H", "cblas.h"},
+                                             {"__GSL_CBLAS_H__", "cblas.h"},
+                                             {"MPI_VERSION", "mpi.h"},
+                                             {"EBB_CUDA", "cuda.h"}}};
+
+struct RuntimePart {
+  llvm::StringLiteral word;  ///< With which generated code uses it.
+  llvm::StringLiteral header;
+};
+
+constexpr std::array<RuntimePart, 4> kRuntimeParts{{{"Journal::", "replay/journal.h"},
+                                                    {"Steps::", "replay/schedule.h"},
+                                                    {"Team::", "threads/team.h"},
+                                                    {"ShadowCopies::", "threads/copies.h"}}};
 
 // The names of the namespaces round the declaration, from the innermost.
 llvm::SmallVector<llvm::StringRef, 4> namespaces_of(const Decl& declaration) {
@@ -27,6 +40,13 @@ std::string include_derivatives_of_libraries(Sema& sema) {
   std::string text;
   for (const Library& library : kLibraries)
     if (sema.PP.isMacroDefined(library.guard)) text += ("#include <ebb/derivatives/" + library.header + ">\n").str();
+  return text;
+}
+
+std::string include_runtime_for(llvm::StringRef generated) {
+  std::string text;
+  for (const RuntimePart& part : kRuntimeParts)
+    if (generated.contains(part.word)) text += ("#include <ebb/detail/" + part.header + ">\n").str();
   return text;
 }
 

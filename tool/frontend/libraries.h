@@ -9,6 +9,9 @@ namespace ebb::frontend {
 /// An #include for each such library that the file uses.
 std::string include_derivatives_of_libraries(clang::Sema& sema);
 
+/// The directives for the parts of the runtime that the text uses and that <ebb/ebb.h> leaves out.
+std::string include_runtime_for(llvm::StringRef generated);
+
 /// Whether the declaration is Eigen's, whose headers are as often found by -I as among the system's.
 bool is_in_eigen(const clang::Decl& declaration);
 bool is_in_eigen(const clang::SourceManager& sources, clang::SourceLocation at);

@@ -1,6 +1,7 @@
 #include "frontend/native.h"
 
 #include "frontend/attributes.h"
+#include "frontend/mpi.h"
 #include "frontend/types.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -280,6 +281,7 @@ ir::Native describe_function(ASTContext& context, Speller& speller, const Functi
   native.may_throw =
       !is_nothrow && !native.pure && !function.hasAttr<NoThrowAttr>() && !isa<CXXDestructorDecl>(function);
   native.returns = !function.isNoReturn();
+  if (is_mpi(function)) describe_mpi(function, native);
   if (native.origin == ir::Origin::User && !dispatch) {
     native.declaration = function.getFirstDecl()->getInnerLocStart().getRawEncoding();
     if (has_mark(&function, Mark::Differentiable)) native.linker_name = linker_name(context, function);
@@ -306,8 +308,12 @@ ir::Global describe_variable(const ASTContext& context, Speller& speller, const 
   };
   // The address of a reference is that of the object it is bound to, of which nothing is known.
   if (type->isReferenceType()) return {variable.getNameAsString(), address, 0, false, true};
-  return {variable.getNameAsString(), address, type->isIncompleteType() ? 0 : size_of(context, type),
-          is_immutable(context, variable), variable.isExternallyVisible()};
+  return {variable.getNameAsString(),
+          address,
+          type->isIncompleteType() ? 0 : size_of(context, type),
+          is_immutable(context, variable),
+          variable.isExternallyVisible(),
+          variable.getTLSKind() != VarDecl::TLS_None || variable.hasAttr<OMPThreadPrivateDeclAttr>()};
 }
 
 ir::Global describe_string(const ASTContext& context, const StringLiteral& literal) {

@@ -33,6 +33,10 @@ struct Form {
   bool is_nested = false;
   /// The directions that it takes at once. Each shadow is that many times as large as its object.
   std::int64_t width = 1;
+  /// CUDA kernels call it, so it has no SIMD lanes, no threads and no checkpoints.
+  bool on_device = false;
+
+  bool is_plain() const { return !is_nested && width == 1 && !on_device; }
 };
 
 struct Parameter {

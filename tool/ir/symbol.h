@@ -36,6 +36,7 @@ struct Global {
   std::int64_t size = 0;
   bool constant = false;
   bool visible_elsewhere = false;  ///< Other files can name it.
+  bool per_thread = false;
 };
 
 /// Where the floating values are in an array of objects. Copy and Fill have none if the bytes are of no known type.
@@ -104,6 +105,9 @@ struct Native {
   bool is_stateless = false;  ///< Has no effect but on what it is handed, and depends on nothing else.
   bool is_operator = false;   ///< One of Ebb's own, which is best called as it stands unless it is active.
   InnerCall inner = InnerCall::None;
+  /// Exchanges floating values with other processes, whose inputs and results Ebb cannot see.
+  bool sends = false;
+  bool receives = false;
   bool may_throw = false;
   bool returns = true;
   /// A fix-it may insert an attribute here. Zero where the declaration is not the user's to edit.

@@ -1,7 +1,7 @@
-// The two sweeps of a loop that runs in blocks. The tape is used as a stack: each block's checkpoint stays, and its
-// records are overwritten by the next block's checkpoint.
-#include "analysis/scratch.h"
-#include "llvm/Support/SaveAndRestore.h"
+// The two sweeps of a loop that may take checkpoints. Each is a loop over chunks of steps, which the runtime's class
+// Steps chooses; the emitter hands it the body of the forward one, to be run again as need be.
+#include "ir/polynomial.h"
+#include "ir/protocol.h"
 #include "transform/sweeps.h"
 
 namespace ebb::transform {
@@ -10,98 +10,90 @@ using namespace ir;
 
 namespace {
 
-// The keys of a checkpoint's own fields. Those of the carried values and of the state's copies are those values.
-constexpr char kPrevious = 0;
-constexpr char kBegin = 0;
-constexpr char kMark = 0;
+// For a cell that the runtime makes, or a pointer to a record.
+constexpr std::int64_t kSmallRecord = 32;
+
+// At least the bytes of tape that one run of the block takes, if that is known before the loop.
+std::optional<Polynomial> tape_of(const Block& block, const Op& loop, const TapePlan& plan) {
+  Polynomial bytes;
+  const auto add_saved = [&](llvm::ArrayRef<Value*> values) {
+    for (const Value* value : values)
+      if (plan.is_saved(value)) bytes = bytes + Polynomial(value->type.size());
+  };
+  add_saved(block.arguments);
+  for (const Op* op : block.ops) {
+    add_saved(op->results);
+    if (op->is(Kind::TapeAllocate) || op->is(Kind::ShadowAllocate)) bytes = bytes + Polynomial::of(op->operands[0]);
+    if (op->is(Kind::Loop) || op->is(Kind::Replay) || op->attributes.linearised) return std::nullopt;
+    if (!op->blocks.empty() || (op->is(Kind::Call) && !op->is_pure())) bytes = bytes + Polynomial(kSmallRecord);
+    if (!op->is(Kind::If) && !op->is(Kind::For)) continue;
+    const Polynomial trips =
+        op->is(Kind::For) ? Polynomial::of(op->operands[1]) - Polynomial::of(op->operands[0]) : Polynomial(1);
+    for (const Block* nested : op->blocks) {
+      const auto inner = tape_of(*nested, loop, plan);
+      if (!inner) return std::nullopt;
+      bytes = bytes + trips * *inner;
+    }
+  }
+  return bytes.varies_in(loop.body()) ? std::nullopt : std::optional(bytes);
+}
 
 }  // namespace
 
-Value* ForwardSweep::size_of_state(const Value* object) {
-  return analysis::size_of_object(*object->op).build(b_, [&](Value* factor) { return (*this)[factor]; });
-}
+void ForwardSweep::checkpointed(const Op& op) {
+  const bool is_counted = op.is(Kind::For);
+  const auto known = tape_of(op.body(), op, context_.plan);
+  Value* step_bytes =
+      known ? (*known + Polynomial(8)).build(b_, [&](Value* factor) { return (*this)[factor]; }) : b_.index(0);
+  Value* upper = is_counted ? (*this)[op.operands[1]] : b_.index(INT64_MAX);
+  Value* steps = b_.call_runtime(
+      "Steps::start(sweep, $0, $1, $2, $3)", kPointer,
+      {is_counted ? (*this)[op.operands[0]] : b_.index(0), upper, step_bytes, b_.integer(kInt, op.attributes.size)},
+      /*may_throw=*/true);
+  steps->name = "steps";
 
-void ForwardSweep::checkpointed(const Op& op, const Checkpoints& checkpoints) {
-  b_.program().remark(op,
-                      "it takes checkpoints, and runs each block of steps again in the reverse sweep, if its tape "
-                      "would outgrow the cache");
-  Value* lower = (*this)[op.operands[0]];
-  Value* upper = (*this)[op.operands[1]];
-  Value* state_bytes = b_.index(0);
-  for (const Value* object : checkpoints.state) state_bytes = b_.add(state_bytes, size_of_state(object));
-  Value* step_bytes = checkpoints.tape_per_step.build(b_, [&](Value* factor) { return (*this)[factor]; });
-
-  // Carries the block's number, its first step, the last checkpoint, the mark above that, the block's tape, and the
-  // rest.
-  Values initial{b_.index(0), lower, b_.zero(kPointer), b_.append(Kind::TapeMark, {kPointer}, {})->result(),
-                 b_.zero(kPointer)};
-  const std::size_t own = initial.size();
-  Record record;
-  initial.append((*this)[linear_part(op.initial(), false)]);
-  const Values results = b_.loop(initial, [&](llvm::ArrayRef<Value*> given) {
-    for (auto [value, name] : llvm::zip(given, std::array{"block", "begin", "checkpoint", "mark", "tape"}))
-      value->name = name;
-    Value* begin = given[1];
-    Value* end = b_.compute_in_runtime("end_of_block($0, $1, $2, $3, $4, $5)", kIndex,
-                                       {given[0], begin, lower, upper, state_bytes, step_bytes});
+  const auto chunk = [&](llvm::ArrayRef<Value*> carried) {
+    Value* begin = b_.call_runtime(kChunkBegin.str(), kIndex, {steps});
+    Value* end = b_.call_runtime("Steps::at($0).end()", kIndex, {steps});
+    begin->name = "begin";
     end->name = "end";
-    Value* again = b_.compare(Kind::Lt, end, upper);
-    b_.call_runtime("sweep.rewind($0)", std::nullopt, {given[3]});
-
-    Residuals saved{{&kPrevious, given[2]}, {&kBegin, begin}, {&kMark, given[3]}};
-    for (auto [key, value] : llvm::zip_equal(linear_part(op.carried(), false), given.drop_front(own)))
-      saved.push_back({key, value});
-    for (const Value* object : checkpoints.state) {
-      // The last block is never run again.
-      Value* bytes = b_.select(again, size_of_state(object), b_.index(0));
-      saved.push_back({object, b_.append(Kind::TapeAllocate, {kPointer}, {bytes})->result()});
-      b_.append(Kind::Copy, {}, {saved.back().value, (*this)[object], bytes}, {.tape = true});
-    }
-    record = Record(saved);
-    Value* checkpoint = record.save(b_, saved);
-    Value* mark = b_.append(Kind::TapeMark, {kPointer}, {})->result();
-    const Steps steps = run_steps(op, begin, end, given.drop_front(own));
-    Values next{again, b_.add(given[0], b_.index(1)), end, checkpoint, mark, steps.tape};
-    next.append(steps.results);
-    return next;
-  });
-  bind_results(op, llvm::ArrayRef(results).drop_front(own));
-  context_.checkpoints[&op] = {checkpoints, record, results[2], results[3], results[4]};
-}
-
-ForwardSweep::Steps ForwardSweep::run_steps(const Op& op, Value* begin, Value* end, llvm::ArrayRef<Value*> initial) {
-  const llvm::SaveAndRestore rewound(is_rewound_, true);
-  Steps steps = counted(op, begin, end, initial);
-  if (steps.tape == nullptr) steps.tape = b_.zero(kPointer);
-  return steps;
+    Steps done =
+        is_counted ? counted(op, begin, end, carried, {.as_written = true}) : uncounted(op, carried, begin, end);
+    b_.site = op.site;
+    Value* reached = is_counted ? end : done.results.pop_back_val();
+    Value* again = is_counted ? b_.compare(Kind::Lt, end, upper) : done.results.pop_back_val();
+    b_.call_runtime("Steps::at($0).end_chunk($1, $2)", std::nullopt,
+                    {steps, done.tape != nullptr ? done.tape : b_.zero(kPointer), reached}, /*may_throw=*/true);
+    done.results.insert(done.results.begin(), again);
+    return done.results;
+  };
+  bind_results(op, b_.loop((*this)[linear_part(op.initial(), false)], chunk, {.checkpointed = true}));
+  residuals_->push_back({&op, steps});
 }
 
 Values ReverseSweep::checkpointed(const Op& op, llvm::ArrayRef<Value*> outer, llvm::ArrayRef<Value*> state) {
-  const Transposition::LastBlock last = context_.checkpoints.lookup(&op);
-
-  Value* upper = primal(op.operands[1]);
-  // Carries the block's checkpoint, the mark above that, the block's end, whether it is the last, and the adjoints.
-  Values initial{last.checkpoint, last.mark, upper, b_.boolean(true)};
-  const std::size_t own = initial.size();
-  llvm::append_range(initial, state);
-  const Values results = b_.loop(initial, [&](llvm::ArrayRef<Value*> given) {
-    for (auto [value, name] : llvm::zip(given, std::array{"checkpoint", "mark", "end", "is_last"})) value->name = name;
-    llvm::DenseMap<const void*, Value*> saved;
-    for (const Residual& residual : last.record.restore(b_, given[0])) saved[residual.key] = residual.value;
-    const auto replay = [&] {
-      for (const Value* object : last.plan.state)
-        b_.append(Kind::Copy, {}, {primal(object), saved[object], joint_->size_of_state(object)});
-      b_.call_runtime("sweep.rewind($0)", std::nullopt, {given[1]});
-      const Values carried =
-          llvm::map_to_vector<4>(linear_part(op.carried(), false), [&](const Value* key) { return saved[key]; });
-      return Values{joint_->run_steps(op, saved[&kBegin], given[2], carried).tape};
+  Value* steps = restored_.lookup(&op);
+  Values initial(state);
+  initial.push_back(b_.zero(kPointer));
+  Values results = b_.loop(initial, [&](llvm::ArrayRef<Value*> given) {
+    Value* chunk = b_.call_runtime("Steps::at($0).chunk_before($1)", kPointer, {steps, given.back()}, true);
+    chunk->name = given.back()->name = "chunk";
+    const auto field = [&](Type type, std::int64_t number, llvm::StringRef name) {
+      Value* value = b_.load(type, b_.offset(chunk, 8 * number), {.tape = true});
+      value->name = name;
+      return value;
     };
-    Value* tape = b_.branch(given[3], [&] { return Values{last.tape}; }, replay).front();
-    Values next{b_.cast(saved[&kPrevious], kBool), saved[&kPrevious], saved[&kMark], saved[&kBegin], b_.boolean(false)};
-    next.append(counted(op, {saved[&kBegin], given[2], tape}, outer, given.drop_front(own)));
+    const Range range{field(kIndex, 1, "begin"), field(kIndex, 2, "end"), field(kPointer, 0, "tape")};
+    Values next{b_.compare(Kind::Lt, op.is(Kind::For) ? primal(op.operands[0]) : b_.index(0), range.lower)};
+    next.append(op.is(Kind::For) ? counted(op, range, outer, given.drop_back())
+                                 : uncounted(op, range.tape, outer, given.drop_back()));
+    next.push_back(chunk);
     return next;
   });
-  return Values(llvm::ArrayRef(results).drop_front(own));
+  b_.site = op.site;
+  b_.call_runtime("Steps::at($0).end_reverse()", std::nullopt, {steps});
+  results.pop_back();
+  return results;
 }
 
 }  // namespace ebb::transform

@@ -1,162 +1,170 @@
 #include "transform/checkpoints.h"
 
-#include "analysis/scratch.h"
+#include "analysis/long_loops.h"
+#include "analysis/replay_plan.h"
 #include "analysis/timeline.h"
-#include "llvm/ADT/SetVector.h"
+#include "ir/cloner.h"
+#include "ir/polynomial.h"
+#include "ir/protocol.h"
+#include "llvm/Support/DJB.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace ebb::transform {
 namespace {
 
 using namespace ir;
+using analysis::ReplayPlan;
 
-constexpr std::int64_t kUnknownTrips = 16;
-// A loop of so few steps gains nothing from blocks.
-constexpr std::int64_t kFewestSteps = 8;
-constexpr std::int64_t kSmallestStep = 1024;
-
-using Origins = llvm::SetVector<Value*>;
-
-// The values that a pointer may be a copy of, or an offset from.
-void trace(Value* pointer, Origins& seen, Origins& origins) {
-  pointer = root_of(pointer);
-  if (!seen.insert(pointer)) return;
-  const Op* op = pointer->op != nullptr || pointer->is_constant() ? pointer->op : pointer->block->parent;
-  Values sources;
-  if (op != nullptr && op->is(Kind::Select))
-    sources = {op->operands[1], op->operands[2]};
-  else if (op != nullptr && op->is(Kind::If))
-    sources = {op->blocks[0]->yields[pointer->index], op->blocks[1]->yields[pointer->index]};
-  else if (op != nullptr && op->is_loop()) {
-    const unsigned i = pointer->index - (pointer->op == nullptr && op->is(Kind::For) ? 1 : 0);
-    sources = {op->initial()[i], op->next()[i]};
-  } else if (!pointer->is_zero()) {
-    origins.insert(pointer);
-  }
-  for (Value* source : sources) trace(source, seen, origins);
+bool is_marked(const ReplayPlan& plan, const Op& op) {
+  return plan.is_once(op) || plan.is_announced(op) || plan.kept(op) != Kept::No;
 }
 
-Origins origins_of(Value* pointer) {
-  Origins seen;
-  Origins origins;
-  trace(pointer, seen, origins);
-  return origins;
+// A function that is marked, or that calls one, is written out in place of being called, even if it is not active.
+bool can_write_out(Module& module, const ReplayPlan& plan, const analysis::Homes& homes) {
+  const auto has_no_name = [](const Op& op) {
+    const Function* callee = op.attributes.callee;
+    if (op.attributes.global != nullptr) return !op.attributes.global->address();
+    if (callee == nullptr || !callee->native) return false;
+    return op.is(Kind::Address) ? !callee->native->address() : !callee->has_body() && !callee->native->call();
+  };
+  llvm::DenseSet<const Function*> written;
+  const auto is_written = [&](const Op& op) {
+    return is_marked(plan, op) || (calls_body(op) && written.contains(&module.version(*op.attributes.callee)));
+  };
+  const std::vector<Function*> functions = module.functions();
+  for (bool changed = true; std::exchange(changed, false);)
+    for (const Function* function : llvm::reverse(functions))
+      if (!written.contains(function) && contains(function->body(), is_written))
+        changed = written.insert(function).second;
+  return llvm::none_of(functions, [&](const Function* function) {
+    return written.contains(function) && !homes.is_active(*function) && contains(function->body(), has_no_name);
+  });
 }
 
-class Planner {
+class Marker : public Cloner {
  public:
-  Planner(const Op& loop, const Block& body, Mode mode) : loop_(loop), body_(body), mode_(mode), uses_(body) {}
-
-  bool is_safe() {
-    return !contains(loop_.body(), [&](const Op& op) { return !add_state(op); }) &&
-           !contains(loop_.body(), [&](const Op& op) { return !is_repeatable(op); }) &&
-           !contains(body_, [&](const Op& op) { return endangers(op); });
-  }
-
-  Origins state;
+  Marker(Builder& builder, const ReplayPlan& plan, bool is_joint) : Cloner(builder), plan_(plan), is_joint_(is_joint) {}
 
  private:
-  bool is_inside(const Value* object) const { return object->op != nullptr && analysis::is_within(*object->op, loop_); }
+  void visit(const Op& op) override {
+    if (plan_.is_announced(op)) announce(op);
+    Op marked = op;
+    Attributes& attributes = marked.attributes;
+    attributes.kept = plan_.kept(op);
+    attributes.once = plan_.is_once(op) || (op.is(Kind::OnUnwind) && !frees_only_its_own(op));
+    attributes.is_volatile = attributes.is_volatile || (attributes.once && (op.is(Kind::Load) || op.is(Kind::Store)));
+    if (const auto flags = plan_.flags(op)) {
+      attributes.checkpointed = true;
+      attributes.size = *flags;
+    }
+    if (attributes.kept != Kept::No) keep(marked);
+    if (marked.kind != op.kind)
+      bind(op.results, b_.append(marked.kind, {kPointer}, marked.operands, attributes)->results);
+    else
+      Cloner::visit(marked);
+    if (&op == op.parent->ops.back() && !b_.block().diverges()) end_variables(*op.parent);
+  }
 
-  bool add_state(const Op& op) {
-    Value* address = is_linear(op) || op.parent->diverges() ? nullptr : analysis::written_address(op);
-    if (address == nullptr) return true;
-    return llvm::all_of(origins_of(address), [&](Value* object) {
-      if (is_inside(object))
-        return object == root_of(address) && analysis::is_identified(object) && !object->op->is(Kind::Address);
-      state.insert(object);
-      const bool is_own = object->defined_by(Kind::Local) != nullptr || object->defined_by(Kind::Allocate) != nullptr;
-      return is_own && !op.is(Kind::Free) && object->block->depth <= loop_.parent->depth &&
-             analysis::is_joint(*object->block, mode_);
+  // If an exception ends a replay, all that the journal knows of is put back. The rest is for cleanups to free.
+  bool frees_only_its_own(const Op& cleanup) const {
+    return !contains(cleanup.body(), [&](const Op& op) {
+      const Op* allocation = op.is(Kind::Free) ? op.operands[0]->defined_by(Kind::Allocate) : nullptr;
+      return !op.is_pure() && (allocation == nullptr || is_marked(plan_, *allocation));
     });
   }
 
-  bool is_repeatable(const Op& op) const {
-    if (op.parent->diverges() || is_linear(op)) return !op.is(Kind::Replay) && !op.attributes.linearised;
-    const auto all_uses = [&](auto test) { return llvm::all_of(uses_.of(op.result()), test); };
-    if (op.is(Kind::Load) || op.is(Kind::Copy)) {
-      const auto is_ours = [&](Value* object) {
-        return state.contains(object) || (is_inside(object) && analysis::is_identified(object));
-      };
-      if (llvm::all_of(origins_of(op.operands[op.is(Kind::Copy) ? 1 : 0]), is_ours)) return !op.attributes.is_volatile;
-      return op.is(Kind::Load) && all_uses([](const analysis::Uses::Use& use) {
-               return use.op->is(Kind::Reloadable) && !use.op->attributes.tape;
-             });
+  const Function* journal(const llvm::Twine& call, Types parameters, Types results) const {
+    return b_.program().runtime_function(("Journal::of(sweep)." + call).str(), std::move(parameters),
+                                         std::move(results),
+                                         /*may_throw=*/true);
+  }
+
+  bool stays_in_place(const Op& op) const { return is_joint_ && op.parent->depth == 0; }
+
+  // Variables that end too soon, and scratch on a tape that is rewound, become objects of the journal's own.
+  void keep(Op& op) {
+    Attributes& attributes = op.attributes;
+    if (op.is(Kind::Local) && stays_in_place(op)) return;
+    if (op.is(Kind::Local)) {
+      op.kind = Kind::Allocate;
+      op.operands = {b_.index(std::exchange(attributes.size, 0))};
+      attributes.tape = true;
     }
-    if (op.is_pure() && !op.operands.empty() && op.operands[0]->type.is_floating() && !op.result()->type.is_floating())
-      return op.result()->type.is_bool() && all_uses([](const analysis::Uses::Use& use) {
-               return use.op->is(Kind::Select) && use.op->result()->type.is_floating();
-             });
-    if (releases_shadow(op))
-      return op.operands[0]->defined_by(Kind::ShadowAllocate) != nullptr && is_inside(op.operands[0]);
-    if (op.is(Kind::Allocate)) return op.attributes.pooled;
-    return !op.is(Kind::Call) || op.is_pure();
+    const bool is_own = std::exchange(attributes, {.callee = attributes.callee, .kept = attributes.kept}).tape;
+    std::string text = is_own ? "" : *attributes.callee->native->call();
+    if (op.is(Kind::Free)) {
+      if (!is_own) text = ", [](char* block) { " + text.replace(text.find("$0"), 2, "block") + "; }";
+      attributes.callee = journal("free($0" + text + ")", types_of(op.operands), {});
+      return;
+    }
+    // A block is used again only by a like allocation, as it is freed by the same function.
+    unsigned allocator = llvm::djbHash(text);
+    for (const Value* operand : llvm::drop_begin(op.operands)) allocator += 2 * operand->as_integer().value_or(0);
+    if (!is_own) text = llvm::formatv(", {0}U, [&] {{ return {1}; }", allocator | 1U, text);
+    attributes.callee =
+        journal("allocate($0, " + spelling(attributes.kept) + text + ")", types_of(op.operands), {kPointer});
   }
 
-  // Whether the operation may end or expose the state early, or may keep something on the tape that a replay
-  // overwrites.
-  bool endangers(const Op& op) const {
-    const auto is_state = [&](Value* pointer) {
-      return pointer->type.is_pointer() &&
-             llvm::any_of(origins_of(pointer), [&](Value* object) { return state.contains(object); });
-    };
-    const Op* holder = op.parent->parent;
-    if (op.is(Kind::Free))
-      return is_state(op.operands[0]) && !analysis::is_joint(*op.parent, mode_) && !holder->is(Kind::OnUnwind);
-    if (op.is(Kind::Store)) return is_state(op.operands[1]);
-    const auto is_at_risk = [&](Value* operand) {
-      return is_state(operand) || operand->defined_by(Kind::TapeAllocate) != nullptr;
-    };
-    return op.is(Kind::Replay) || op.attributes.linearised ||
-           (op.is(Kind::Call) && llvm::any_of(op.operands, is_at_risk));
+  void end_variables(const Block& block) {
+    for (const Op* op : llvm::reverse(block.ops))
+      if (op->is(Kind::Local) && plan_.kept(*op) != Kept::No && !stays_in_place(*op))
+        b_.append(Kind::Free, {}, {(*this)[op->result()]},
+                  {.callee = journal("free($0)", {kPointer}, {}), .kept = Kept::State});
   }
 
-  const Op& loop_;
-  const Block& body_;
-  Mode mode_;
-  analysis::Uses uses_;
+  // A store in each iteration of a loop is announced once, before the loop.
+  void announce(const Op& op) {
+    const auto touch = [&](Value* first, Value* last, Value* bytes) {
+      b_.call(*journal("touch($0, $1, $2)", {kPointer, kPointer, kIndex}, {}), {first, last, bytes},
+              {.kept = Kept::State});
+    };
+    Value* address = (*this)[op.operands[0]];
+    if (!op.is(Kind::Store)) return touch(address, address, (*this)[op.operands[2]]);
+    Value* bytes = b_.index(op.operands[1]->type.size());
+    const Op* loop = op.parent->parent;
+    Value* root = root_of(op.operands[0]);
+    const bool is_plain =
+        loop != nullptr && loop->is(Kind::For) && !loop->body().encloses(root) &&
+        !is_or_contains(*loop, [&](const Op& other) { return other.may_throw() || plan_.flags(other); });
+    const auto affine = is_plain ? Polynomial::offset_of(op.operands[0]).affine_in(*loop) : std::nullopt;
+    if (!affine) return touch(address, address, bytes);
+    const auto at = [&](const Polynomial& index) {
+      const Polynomial offset = affine->slope * index + affine->rest;
+      return b_.offset((*this)[root], offset.build(b_, [&](Value* factor) { return (*this)[factor]; }), 1);
+    };
+    const Builder::At before_loop(b_, b_.depth() - 1);
+    b_.when(b_.compare(Kind::Lt, (*this)[loop->operands[0]], (*this)[loop->operands[1]]), [&] {
+      Value* first = at(Polynomial::of(loop->operands[0]));
+      touch(first, at(Polynomial::of(loop->operands[1]) - Polynomial(1)), bytes);
+    });
+  }
+
+  const ReplayPlan& plan_;
+  bool is_joint_;
 };
-
-Polynomial tape_of(const Block& block, const Op& loop, const TapePlan& plan) {
-  const auto if_invariant = [&](const Polynomial& polynomial) {
-    return polynomial.varies_in(loop.body()) ? Polynomial(kUnknownTrips) : polynomial;
-  };
-  Polynomial bytes;
-  const auto add_saved = [&](llvm::ArrayRef<Value*> values) {
-    for (const Value* value : values)
-      if (plan.is_saved(value)) bytes = bytes + Polynomial(value->type.size());
-  };
-  add_saved(block.arguments);
-  for (const Op* op : block.ops) {
-    add_saved(op->results);
-    if (op->is(Kind::TapeAllocate) || op->is(Kind::ShadowAllocate))
-      bytes = bytes + if_invariant(Polynomial::of(op->operands[0]));
-    Polynomial trips(op->is(Kind::Loop) ? kUnknownTrips : 1);
-    if (op->is(Kind::For)) {
-      const Polynomial upper = Polynomial::of(op->operands[1]);
-      const Polynomial lower = Polynomial::of(op->operands[0]);
-      trips = if_invariant(lower.varies_in(loop.body()) ? upper : upper - lower);
-    }
-    if (op->is(Kind::If) || op->is_loop())
-      for (const Block* nested : op->blocks) bytes = bytes + trips * tape_of(*nested, loop, plan);
-  }
-  return bytes;
-}
 
 }  // namespace
 
-std::optional<Checkpoints> plan_checkpoints(const Op& loop, const TapePlan& plan, Mode mode) {
-  const Block* body = loop.parent;
-  while (body->parent != nullptr && !body->parent->is_loop()) body = body->parent->parent;
-  const auto steps = (Polynomial::of(loop.operands[1]) - Polynomial::of(loop.operands[0])).as_constant();
-  if (!analysis::is_joint(*loop.parent, mode) || body->parent != nullptr || loop.attributes.descending ||
-      !plan.needs_reversing(loop) || steps.value_or(kFewestSteps) < kFewestSteps ||
-      !contains(loop.body(), [](const Op& op) { return op.is_loop(); }))
-    return std::nullopt;
-  // A step that saves no array has a tape that the cache holds, or that streams through it at little cost.
-  const Polynomial tape = tape_of(loop.body(), loop, plan);
-  Planner planner(loop, *body, mode);
-  if (tape.as_constant().value_or(INT64_MAX) < kSmallestStep || !planner.is_safe()) return std::nullopt;
-  return Checkpoints{Values(planner.state.getArrayRef()), tape};
+void allow_checkpoints(Module& module) {
+  const analysis::PointsTo points_to(module);
+  const analysis::Activity activity(module, points_to);
+  const analysis::Homes homes(module, points_to, activity, /*optimise=*/true);
+  const std::vector<const Op*> loops = analysis::find_long_loops(module, homes);
+  const ReplayPlan plan(module, points_to, homes, loops);
+  if (plan.empty()) return;
+  const bool is_possible = can_write_out(module, plan, homes);
+  for (const Op* loop : loops)
+    if (plan.flags(*loop))
+      module.program().remark(*loop, is_possible ? "it takes checkpoints if its tape grows large"
+                                                 : "it takes no checkpoints: it calls code that cannot be written out");
+  if (!is_possible) return;
+  // The plan points into the old bodies.
+  std::vector<std::shared_ptr<const Body>> old;
+  for (Function* function : module.functions()) {
+    old.push_back(function->definition);
+    rewrite<Marker>(module.program(), *function, /*hoist=*/false, plan,
+                    function == &module.entry() && module.mode == Mode::Joint);
+  }
 }
 
 }  // namespace ebb::transform

@@ -83,7 +83,8 @@ bool ForwardSweep::place_on_tape(const Op& op) {
   if (!(is_pooled && is_rewound_) && !(op.is(Kind::Allocate) && op.attributes.tape)) return false;
   context_.on_tape.insert(op.result());
   Value* bytes = (*this)[op.operands[0]];
-  bind(op.result(), b_.append(Kind::TapeAllocate, {kPointer}, {bytes}, {.alignment = kObjectAlignment})->result());
+  const Attributes attributes{.alignment = kObjectAlignment, .kept = op.attributes.kept};
+  bind(op.result(), b_.append(Kind::TapeAllocate, {kPointer}, {bytes}, attributes)->result());
   if (is_pooled)
     b_.append(Kind::Fill, {}, {(*this)[op.result()], b_.zero(kInt), bytes}, {.shadow = op.is(Kind::ShadowAllocate)});
   return true;
@@ -104,8 +105,7 @@ void ForwardSweep::visit(const Op& op) {
   if (op.is(Kind::ShadowAllocate) || op.is(Kind::OnUnwind)) return Cloner::visit(op);
   if (op.attributes.fused) return fused(op);
   if (op.is(Kind::If)) return branch(op);
-  if (op.is(Kind::For)) return counted(op);
-  if (op.is(Kind::Loop)) return uncounted(op);
+  if (op.is_loop()) return loop(op);
   if (op.attributes.linearised) return call(op);
   if (!is_linear(op)) Cloner::visit(op);
 }
@@ -169,16 +169,20 @@ void ForwardSweep::explain(const Op& loop, llvm::ArrayRef<Residual> saved, const
                 : llvm::formatv("it saves {0} bytes an iteration: {1}", record.size(), llvm::join(names, ", ")).str());
 }
 
-void ForwardSweep::counted(const Op& op) {
-  if (const auto checkpoints = context_.optimise ? plan_checkpoints(op, context_.plan, context_.mode) : std::nullopt)
-    return checkpointed(op, *checkpoints);
-  const Steps steps =
-      counted(op, (*this)[op.operands[0]], (*this)[op.operands[1]], (*this)[linear_part(op.initial(), false)]);
+void ForwardSweep::loop(const Op& op) {
+  if (op.attributes.checkpointed && context_.plan.needs_reversing(op)) return checkpointed(op);
+  // The threads of a team have no pools.
+  const llvm::SaveAndRestore rewound(is_rewound_, is_rewound_ || op.attributes.parallel);
+  const Values initial = (*this)[linear_part(op.initial(), false)];
+  const Steps steps = op.is(Kind::For)
+                          ? counted(op, (*this)[op.operands[0]], (*this)[op.operands[1]], initial, op.attributes)
+                          : uncounted(op, initial);
   bind_results(op, steps.results);
   if (steps.tape != nullptr) residuals_->push_back({&op, steps.tape});
 }
 
-ForwardSweep::Steps ForwardSweep::counted(const Op& op, Value* lower, Value* upper, llvm::ArrayRef<Value*> initial) {
+ForwardSweep::Steps ForwardSweep::counted(const Op& op, Value* lower, Value* upper, llvm::ArrayRef<Value*> initial,
+                                          const Attributes& attributes) {
   Value* tape = nullptr;
   const bool is_innermost =
       !contains(op.body(), [](const Op& nested) { return nested.is_loop() || nested.attributes.linearised; });
@@ -199,29 +203,35 @@ ForwardSweep::Steps ForwardSweep::counted(const Op& op, Value* lower, Value* upp
     if (!b_.block().diverges()) record.write(b_, {tape, b_.sub(arguments.front(), lower), count}, saved);
     return yields;
   };
-  const Values results = b_.counted(lower, upper, initial, iteration, op.attributes);
+  const Values results = b_.counted(lower, upper, initial, iteration, attributes);
   return {results, tape};
 }
 
 // Each iteration's record points to the one before.
-void ForwardSweep::uncounted(const Op& op) {
+ForwardSweep::Steps ForwardSweep::uncounted(const Op& op, llvm::ArrayRef<Value*> initial, Value* begin, Value* end) {
   const bool is_reversed = context_.plan.needs_reversing(op);
-  Values initial = (*this)[linear_part(op.initial(), false)];
-  if (is_reversed) initial.push_back(b_.zero(kPointer));
-  const Values results = b_.loop(initial, [&](llvm::ArrayRef<Value*> arguments) {
+  Values all(initial);
+  if (begin != nullptr) all.append({b_.boolean(true), begin});
+  if (is_reversed) all.push_back(b_.zero(kPointer));
+  Values results = b_.loop(all, [&](llvm::ArrayRef<Value*> arguments) {
     Residuals saved;
     if (is_reversed) saved.push_back({&op.body(), consume_back(arguments)});
     if (is_reversed) saved.back().value->name = "record";
-    Values yields = forward(op.body(), arguments, saved);
-    if (!is_reversed) return yields;
+    Values yields = forward(op.body(), arguments.take_front(initial.size()), saved);
     b_.site = op.site;
+    if (begin != nullptr) {
+      arguments.back()->name = "count";
+      yields.append({yields.front(), b_.add(arguments.back(), b_.index(1))});
+      yields.front() = b_.binary(Kind::And, yields.front(), b_.compare(Kind::Lt, yields.back(), end));
+    }
+    if (!is_reversed) return yields;
     const Record& record = context_.records[&op.body()] = Record(saved);
     explain(op, saved, record);
     yields.push_back(b_.block().diverges() ? b_.zero(kPointer) : record.save(b_, saved));
     return yields;
   });
-  bind_results(op, llvm::ArrayRef(results).drop_back(is_reversed ? 1 : 0));
-  if (is_reversed) residuals_->push_back({&op, results.back()});
+  Value* tape = is_reversed ? results.pop_back_val() : nullptr;
+  return {results, tape};
 }
 
 // No tangent leaves a fused operation, so its reverse need not wait for that of what follows.

@@ -108,6 +108,8 @@ bool LinearMemory::stays_on_stack(const Op& local) {
   if (local.attributes.size * module_.form.width > kLargestStackShadow) return false;
   // A tangent is not needed after its value has gone, unless a closure keeps that.
   if (is_forward()) return !local.attributes.persistent;
+  // The threads of a team are told where the shadows that they share are, going forward.
+  if (contains(*local.parent, [](const Op& op) { return op.attributes.team; })) return false;
   if (!aliasing_) aliasing_.emplace(outermost(local.parent));
   return !aliasing_->escapes(local.result()) && !facts_.homes.is_registered(facts_.points_to.made_by(local));
 }

@@ -6,6 +6,7 @@
 #include "transform/batch_calls.h"
 #include "transform/carry_elements.h"
 #include "transform/carry_offsets.h"
+#include "transform/checkpoints.h"
 #include "transform/choices.h"
 #include "transform/count_loops.h"
 #include "transform/expand_powers.h"
@@ -20,6 +21,7 @@
 #include "transform/regroup.h"
 #include "transform/remove_dead_code.h"
 #include "transform/run_in_lanes.h"
+#include "transform/run_on_threads.h"
 #include "transform/simplify.h"
 #include "transform/skip_guards.h"
 #include "transform/skip_zero_work.h"
@@ -264,6 +266,7 @@ std::vector<Function*> Pipeline::linearised(Module& module, const Request& reque
       place_objects(program_, *function, function == &entry && !is_forward ? module.mode : Mode::Split);
     // The tape is planned from what is left.
     remove_dead_code(program_, *function);
+    if (module.form.is_plain()) run_on_threads(program_, *function, /*is_transposed=*/!is_forward);
     after("linearisation", *function);
   }
   return functions;
@@ -289,7 +292,7 @@ void Pipeline::finish(const Form& form, llvm::ArrayRef<Function*> functions, Der
     clean_up(*function);
     if (options_.check_finite && !form.is_nested)
       check_finite(program_, *function, describe_);
-    else if (options_.optimise && form.width == 1 && !form.is_nested)
+    else if (options_.optimise && form.is_plain())
       tune(*function);
     after("tuning", *function);
   }
@@ -311,7 +314,8 @@ Module Pipeline::expand(const Request& request) {
   Module module(program_, *request.entry,
                 [this](const Function& function) -> const Function& { return prepared(function); });
   module.mode = request.mode;
-  module.form = {request.form.direction, request.form.is_nested};
+  module.form = {
+      .direction = request.form.direction, .is_nested = request.form.is_nested, .on_device = request.form.on_device};
   module.parameters = request.parameters;
   module.has_regions = request.has_regions;
   while (inline_active_calls(module)) {
@@ -337,6 +341,8 @@ Derivative Pipeline::differentiate(const Request& request) {
       if (raise_refusals(program_, *function, active)) clean_up(*function);
   });
   if (options_.optimise) reshape(module);
+  if (options_.optimise && request.form.is_plain() && request.form.direction == Direction::Reverse)
+    allow_checkpoints(module);
 
   std::vector<Function*> functions = linearised(module, request);
   derivative.sweeps = {functions.front()};

@@ -35,8 +35,9 @@ class Placer : public Cloner {
 
  private:
   void visit(const Op& op) override {
-    const bool is_placed = (op.is(Kind::Allocate) && is_owned(op, uses_) && placed_.insert(op.result()).second) ||
-                           (op.is(Kind::Free) && placed_.contains(op.operands[0]));
+    const bool is_placed =
+        (op.is(Kind::Allocate) && may_move(op) && is_owned(op, uses_) && placed_.insert(op.result()).second) ||
+        (op.is(Kind::Free) && placed_.contains(op.operands[0]));
     if (op.is(Kind::Fill) && is_already_zero(op)) return;
     if (!is_placed) return Cloner::visit(op);
 
@@ -46,13 +47,19 @@ class Placer : public Cloner {
     attributes.tape = analysis::is_joint(*allocation.parent, mode_);
     attributes.pooled = !attributes.tape;
     if (attributes.pooled && op.is(Kind::Allocate)) {
-      attributes.callee = b_.program().runtime_function("sweep.allocate_shadow($0)", {kIndex}, {kPointer}, true);
+      attributes.callee = b_.program().runtime_function("sweep.allocate_object($0)", {kIndex}, {kPointer}, true);
       pooled_.insert(op.result());
     } else if (attributes.pooled) {
       operands.push_back((*this)[allocation.operands[0]]);
-      attributes.callee = b_.program().runtime_function("release_zeroed(sweep, $0, $1)", {kPointer, kIndex}, {});
+      attributes.callee = b_.program().runtime_function("sweep.release_object($0, $1)", {kPointer, kIndex}, {});
     }
     bind(op.results, b_.append(op.kind, types_of(op.results), operands, attributes)->results);
+  }
+
+  // What a replay needs must last to the end of the sweep.
+  bool may_move(const Op& allocation) const {
+    const bool lasts = mode_ == Mode::Joint && allocation.parent->depth == 0;
+    return !allocation.attributes.once && (allocation.attributes.kept == Kept::No || lasts);
   }
 
   // The pool's buffers are zero, so a Fill with zeros that is the first write to one does nothing.

@@ -109,7 +109,7 @@ Value* mark_reloadable(Builder& builder, const Op& load, const Cloner& primal, c
                        Mode mode) {
   Values operands{primal[load.result()]};
   Attributes attributes = load.attributes;
-  if (operands.front()->is_constant()) return operands.front();
+  if (operands.front()->is_constant() || attributes.is_volatile) return operands.front();
   if (timeline.survives(load)) {
     operands.append(primal[load.operands]);
   } else if (Value* address = snapshot_address(builder, load, primal, timeline, mode)) {

@@ -16,6 +16,12 @@ bool is_rewound_within(const Op& allocation, const Block& outer) {
   return false;
 }
 
+// The tape has a budget. Before transposition, what will take some is known only roughly.
+bool may_take_tape(const Op& op) {
+  return op.is_loop() || op.is(Kind::TapeAllocate) || op.is(Kind::ShadowAllocate) || op.is(Kind::Replay) ||
+         (op.is(Kind::Call) && op.attributes.callee->has_body());
+}
+
 class Liveness {
  public:
   explicit Liveness(const Function& function) {
@@ -48,7 +54,7 @@ class Liveness {
           if (other.is(Kind::Call) && !other.attributes.callee->native) need(op);  // A sweep may take tape too.
         });
       }
-      bool throws = op->may_throw();
+      bool throws = op->may_throw() || may_take_tape(*op);
       const bool is_pullback = op->is(Kind::Custom) || op->is(Kind::Pullback);
       for (const Block* nested : op->blocks) throws |= find_roots(*nested, is_pullback ? op->result() : owner);
       if (throws)

@@ -129,7 +129,8 @@ void ReverseSweep::transpose(const Op& op) {
     case Kind::Fill: return clear(primal(op.operands[0]), primal(op.operands[2]));
     // What is left belongs to no value, and the pool's buffers are kept zeroed.
     case Kind::ShadowAllocate:
-      return context_.on_tape.contains(op.result()) ? void() : clear(primal(op.result()), primal(op.operands[0]));
+      if (context_.on_tape.contains(op.result()) || op.attributes.exact) return;
+      return clear(primal(op.result()), primal(op.operands[0]));
     case Kind::ShadowLocal: return;
     case Kind::Replay: return (void)b_.call_runtime("replay($0)", std::nullopt, {primal(op.operands[0])}, true);
     case Kind::Call: return call(op);
@@ -243,13 +244,18 @@ Values ReverseSweep::counted(const Op& op, const Range& range, llvm::ArrayRef<Va
     return iteration(op, outer, given.drop_front());
   };
   return b_.counted(range.lower, range.upper, state, body,
-                    {.descending = !op.attributes.descending, .regroupable = true, .reversing = true});
+                    {.descending = !op.attributes.descending,
+                     .regroupable = true,
+                     .reversing = true,
+                     .team = op.attributes.team,
+                     .parallel = op.attributes.parallel});
 }
 
-Values ReverseSweep::uncounted(const Op& op, llvm::ArrayRef<Value*> outer, llvm::ArrayRef<Value*> state) {
+Values ReverseSweep::uncounted(const Op& op, Value* last_record, llvm::ArrayRef<Value*> outer,
+                               llvm::ArrayRef<Value*> state) {
   const Record record = context_.records.lookup(&op.body());
   Values initial(state);
-  initial.push_back(restored_.lookup(&op));
+  initial.push_back(last_record);
   Values results = b_.loop(initial, [&](llvm::ArrayRef<Value*> given) {
     given.back()->name = "record";
     restore(record.restore(b_, given.back()));
@@ -264,8 +270,8 @@ Values ReverseSweep::uncounted(const Op& op, llvm::ArrayRef<Value*> outer, llvm:
 }
 
 Values ReverseSweep::iterations(const Op& op, llvm::ArrayRef<Value*> outer, llvm::ArrayRef<Value*> state) {
-  if (op.is(Kind::Loop)) return uncounted(op, outer, state);
-  if (context_.checkpoints.contains(&op)) return checkpointed(op, outer, state);
+  if (op.attributes.checkpointed) return checkpointed(op, outer, state);
+  if (op.is(Kind::Loop)) return uncounted(op, restored_.lookup(&op), outer, state);
   return counted(op, {primal(op.operands[0]), primal(op.operands[1]), restored_.lookup(&op)}, outer, state);
 }
 

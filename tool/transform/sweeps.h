@@ -2,7 +2,6 @@
 #pragma once
 
 #include "ir/cloner.h"
-#include "transform/checkpoints.h"
 #include "transform/tape.h"
 #include "transform/tape_plan.h"
 #include "transform/transpose.h"
@@ -20,16 +19,6 @@ struct Transposition {
   llvm::DenseMap<const ir::Op*, ir::Values> fused_adjoints{0};
   /// Objects and shadows that the forward sweep has placed on the tape.
   llvm::DenseSet<const ir::Value*> on_tape{};
-
-  /// Where the forward sweep leaves a loop that takes checkpoints.
-  struct LastBlock {
-    Checkpoints plan;
-    Record record;
-    ir::Value* checkpoint = nullptr;
-    ir::Value* mark = nullptr;
-    ir::Value* tape = nullptr;
-  };
-  llvm::DenseMap<const ir::Op*, LastBlock> checkpoints{0};
 };
 
 /// The values whose types are linear, or are not.
@@ -79,7 +68,8 @@ class ReverseSweep {
   ir::Values iteration(const ir::Op& op, llvm::ArrayRef<ir::Value*> outer, llvm::ArrayRef<ir::Value*> state);
   ir::Values counted(const ir::Op& op, const Range& range, llvm::ArrayRef<ir::Value*> outer,
                      llvm::ArrayRef<ir::Value*> state);
-  ir::Values uncounted(const ir::Op& op, llvm::ArrayRef<ir::Value*> outer, llvm::ArrayRef<ir::Value*> state);
+  ir::Values uncounted(const ir::Op& op, ir::Value* last_record, llvm::ArrayRef<ir::Value*> outer,
+                       llvm::ArrayRef<ir::Value*> state);
   ir::Values checkpointed(const ir::Op& op, llvm::ArrayRef<ir::Value*> outer, llvm::ArrayRef<ir::Value*> state);
   void clear(ir::Value* shadow, ir::Value* bytes);
 
@@ -104,22 +94,23 @@ class ForwardSweep : public ir::Cloner {
   /// Runs a loop or a branch whose blocks are joint.
   void fused(const ir::Op& op);
 
-  /// What some iterations of a For give, and their records.
+ private:
+  /// What some iterations of a loop give, and their records.
   struct Steps {
     ir::Values results;
     ir::Value* tape;
   };
-  /// Runs one block of a loop that takes checkpoints.
-  Steps run_steps(const ir::Op& op, ir::Value* begin, ir::Value* end, llvm::ArrayRef<ir::Value*> initial);
-  ir::Value* size_of_state(const ir::Value* object);
 
- private:
   void visit(const ir::Op& op) override;
   void branch(const ir::Op& op);
-  void counted(const ir::Op& op);
-  Steps counted(const ir::Op& op, ir::Value* lower, ir::Value* upper, llvm::ArrayRef<ir::Value*> initial);
-  void checkpointed(const ir::Op& op, const Checkpoints& checkpoints);
-  void uncounted(const ir::Op& op);
+  void loop(const ir::Op& op);
+  Steps counted(const ir::Op& op, ir::Value* lower, ir::Value* upper, llvm::ArrayRef<ir::Value*> initial,
+                const ir::Attributes& attributes);
+  /// Given `begin` and `end`, it counts its iterations and stops there. Its results then end in whether it would have
+  /// gone on, and the count.
+  Steps uncounted(const ir::Op& op, llvm::ArrayRef<ir::Value*> initial, ir::Value* begin = nullptr,
+                  ir::Value* end = nullptr);
+  void checkpointed(const ir::Op& op);
   bool place_on_tape(const ir::Op& op);
   void call(const ir::Op& op);
   void explain(const ir::Op& loop, llvm::ArrayRef<Residual> saved, const Record& record);

@@ -12,9 +12,10 @@
 namespace ebb::detail {
 
 struct CellEntry {
-  char* cell = nullptr;    ///< The adjoint, then a copy of the value.
-  std::uint8_t size = 0;   ///< Of the floating type.
-  std::uint8_t phase = 0;  ///< The address, modulo the granule.
+  char* cell = nullptr;      ///< The adjoint, then a copy of the value.
+  std::uint8_t size = 0;     ///< Of the floating type.
+  std::uint8_t phase = 0;    ///< The address, modulo the granule.
+  std::uint32_t holder = 0;  ///< Zero if the cell is on the tape. Otherwise, which loop has it in a checkpoint.
 };
 
 class Cells {
@@ -56,11 +57,19 @@ class Cells {
     }
   }
 
+  /// As for_each(), over all cells, in no order.
+  template <class Visit>
+  void for_all(Visit visit) {
+    for (const auto& page : pages_) for_each(page.first * kPageBytes, (page.first + 1) * kPageBytes, visit);
+  }
+
   void erase(std::uintptr_t begin, std::uintptr_t end) {
     for_each(begin, end, [](std::uintptr_t, CellEntry& entry) { entry = {}; });
   }
 
   bool empty() const { return pages_.empty(); }
+  /// The most values of type double that can have cells.
+  std::size_t capacity() const { return pages_.size() * kPageBytes / sizeof(double); }
 
   void clear() {
     if (pages_.empty()) return;

@@ -53,6 +53,7 @@ class DeclaredRange {
   std::uintptr_t end = 0;
   bool is_read = false;
   bool is_written = false;
+  bool insists = false;      ///< Counts as having a derivative that is not zero.
   bool has_tangent = false;  ///< Of forward mode: some value that is read has one that is not zero.
 
   std::uint64_t digest = 0;  ///< Of its values, before the rule ran.
@@ -104,6 +105,7 @@ class RangeOf final : public DeclaredRange {
   }
 
   bool take() override {
+    if (insists) return true;
     if (!has_buffer_) return is_written && is_any_lent();
     std::fill_n(shadows_, size(), T{0});
     return is_written && after_.take(shadows_, size());
@@ -188,6 +190,12 @@ class Declarations {
                                          current->watch_, lending);
     current->link(*range);
     return *range;
+  }
+
+  /// Has its closure called even where all the derivatives that it is given are zero.
+  static void insist() {
+    add(static_cast<const double*>(nullptr), 0, false, false);
+    current->first_->insists = current->first_->has_tangent = true;
   }
 
   /// Throws if the rule is seen to have written what it has not declared as written.

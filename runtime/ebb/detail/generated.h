@@ -55,72 +55,53 @@ struct ExposeType {
 
 /// Generated code keeps no constness.
 template <class T>
-char* raw(T* pointer) {
+EBB_HOST_DEVICE char* raw(T* pointer) {
   if constexpr (std::is_function_v<T>)
     return reinterpret_cast<char*>(pointer);
   else
     return static_cast<char*>(erase(pointer));
 }
 
-inline char* raw(std::nullptr_t) { return nullptr; }
+EBB_HOST_DEVICE inline char* raw(std::nullptr_t) { return nullptr; }
 
 template <class T>
-char* raw_address(T&& object) {
-  return raw(std::addressof(object));
+EBB_HOST_DEVICE char* raw_address(T&& object) {
+  return raw(__builtin_addressof(object));
 }
 
 template <class T>
-T* as(void* pointer) {
+EBB_HOST_DEVICE T* as(void* pointer) {
   return static_cast<T*>(pointer);
 }
 
-inline long bytes_between(const void* from, const void* to) {
+EBB_HOST_DEVICE inline long bytes_between(const void* from, const void* to) {
   return static_cast<long>(address_of(to) - address_of(from));
 }
 
 /// As memmove and memset, but the pointers may be null if there are no bytes.
-inline void move_bytes(void* to, const void* from, long bytes) {
+EBB_HOST_DEVICE inline void move_bytes(void* to, const void* from, long bytes) {
+#ifdef __CUDA_ARCH__
+  for (long done = 0; done < bytes; ++done) {
+    const long i = address_of(to) < address_of(from) ? done : bytes - 1 - done;
+    static_cast<char*>(to)[i] = static_cast<const char*>(from)[i];
+  }
+#else
   if (bytes > 0) std::memmove(to, from, static_cast<std::size_t>(bytes));
+#endif
 }
 
-inline void fill_bytes(void* to, int byte, long bytes) {
+EBB_HOST_DEVICE inline void fill_bytes(void* to, int byte, long bytes) {
   if (bytes > 0) std::memset(to, byte, static_cast<std::size_t>(bytes));
 }
 
 template <class To, class From>
-To from_bits(From value) {
+EBB_HOST_DEVICE To from_bits(From value) {
   return read_as<To>(&value);
 }
 
 template <class T>
 void destroy(void* object) {
   static_cast<T*>(object)->T::~T();
-}
-
-/// Gives an object's memory back to the pool, whose buffers are zero.
-inline void release_zeroed(Sweep& sweep, void* object, long bytes) {
-  if (!sweep.is_forward()) fill_bytes(object, 0, bytes);
-  sweep.release_shadow(object);
-}
-
-// A tape up to this size is kept whole. Tests lower it, so that short loops take checkpoints.
-#ifndef EBB_CACHED_TAPE_BYTES
-#define EBB_CACHED_TAPE_BYTES 10e6
-#endif
-
-/// Where a block of a loop's steps ends, given the bytes of a checkpoint and of one step's tape. The checkpoints so far
-/// and the block's tape share one budget, so blocks get shorter; the least budget is sqrt(2 steps checkpoint tape).
-inline long end_of_block(long block, long begin, long lower, long upper, long checkpoint_bytes, long step_bytes) {
-  constexpr double kCachedBytes = EBB_CACHED_TAPE_BYTES;
-  constexpr double kLeastBudget = kCachedBytes / 40;
-  const auto steps = static_cast<double>(upper - lower);
-  const auto checkpoint = static_cast<double>(checkpoint_bytes);
-  const auto step = static_cast<double>(std::max(step_bytes, 1L));
-  const double budget = std::max(std::sqrt(2 * steps * checkpoint * step) + step, kLeastBudget);
-  // Running the loop twice is worth it only to save much.
-  if (steps * step <= std::max(kCachedBytes, 3 * budget)) return upper;
-  return std::min(upper,
-                  begin + static_cast<long>(std::max((budget - static_cast<double>(block) * checkpoint) / step, 1.0)));
 }
 
 // ---- Exceptions ----
@@ -134,14 +115,14 @@ template <class Exception>
 template <class Cleanup>
 class OnUnwind {
  public:
-  explicit OnUnwind(Cleanup cleanup) : cleanup_(cleanup) {}
+  EBB_HOST_DEVICE explicit OnUnwind(Cleanup cleanup) : cleanup_(cleanup) {}
   OnUnwind(const OnUnwind&) = delete;
   OnUnwind& operator=(const OnUnwind&) = delete;
-  [[gnu::always_inline]] ~OnUnwind() {
+  [[gnu::always_inline]] EBB_HOST_DEVICE ~OnUnwind() {
     if (armed_) cleanup_();
   }
 
-  void dismiss() { armed_ = false; }
+  EBB_HOST_DEVICE void dismiss() { armed_ = false; }
 
  private:
   Cleanup cleanup_;
@@ -152,12 +133,12 @@ class OnUnwind {
 
 // The partial is what is replaced, so that the product can still be fused with an addition.
 template <class T, IfFloating<T> = true>
-EBB_INLINE T times(T adjoint, T partial) {
+EBB_INLINE EBB_HOST_DEVICE T times(T adjoint, T partial) {
   return adjoint * (adjoint != 0 ? partial : 0);
 }
 
 template <class T, IfFloating<T> = true>
-EBB_INLINE T over(T adjoint, T divisor) {
+EBB_INLINE EBB_HOST_DEVICE T over(T adjoint, T divisor) {
   return adjoint / (adjoint != 0 ? divisor : 1);
 }
 

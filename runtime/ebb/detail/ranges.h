@@ -1,6 +1,8 @@
 // The stretches of the program's memory whose adjoints lie in a buffer of the same shape, by address.
 #pragma once
 
+#include <ebb/attributes.h>
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -11,7 +13,9 @@
 
 namespace ebb::detail {
 
-inline std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+EBB_HOST_DEVICE inline std::uintptr_t address_of(const void* pointer) {
+  return reinterpret_cast<std::uintptr_t>(pointer);
+}
 
 struct Range {
   enum class Owner : std::uint8_t { Argument, Region, Function };
@@ -92,6 +96,8 @@ class Ranges {
     arguments_[static_cast<std::size_t>(first_ending_after(begin) - arguments_.begin())].end = begin;
     return found;
   }
+
+  const std::vector<Range>& arguments() const { return arguments_; }
 
   void clear() {
     arguments_.clear();

@@ -82,7 +82,7 @@ template <auto F>
 inline constexpr std::size_t kArity = std::tuple_size_v<typename Signature<decltype(F)>::Parameters>;
 
 template <auto F, class Object, class... Arguments>
-decltype(auto) call_method(Object&& object, Arguments&&... arguments) {
+EBB_HOST_DEVICE decltype(auto) call_method(Object&& object, Arguments&&... arguments) {
   if constexpr (std::is_pointer_v<std::remove_reference_t<Object>>)
     return (object->*F)(std::forward<Arguments>(arguments)...);
   else
@@ -90,7 +90,7 @@ decltype(auto) call_method(Object&& object, Arguments&&... arguments) {
 }
 
 template <auto F, class... Arguments>
-decltype(auto) call_any(Arguments&&... arguments) {
+EBB_HOST_DEVICE decltype(auto) call_any(Arguments&&... arguments) {
   if constexpr (std::is_member_function_pointer_v<decltype(F)>)
     return call_method<F>(std::forward<Arguments>(arguments)...);
   else
@@ -106,7 +106,7 @@ template <Mode M, auto F, unsigned Options, class... Passes>
 struct Request {
   using Result = ResultOf<F>;
 
-  static void call([[maybe_unused]] Result* result, typename Passes::Type... arguments) {
+  EBB_HOST_DEVICE static void call([[maybe_unused]] Result* result, typename Passes::Type... arguments) {
     if constexpr (std::is_void_v<Result>)
       call_any<F>(std::forward<typename Passes::Type>(arguments)...);
     else
@@ -132,7 +132,7 @@ struct Slot {
 };
 
 template <class T>
-void* erase(T* pointer) {
+EBB_HOST_DEVICE void* erase(T* pointer) {
   return const_cast<void*>(static_cast<const volatile void*>(pointer));
 }
 

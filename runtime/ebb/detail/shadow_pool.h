@@ -9,11 +9,17 @@
 
 #include <array>
 #include <cstring>
+#include <utility>
 
 namespace ebb::detail {
 
 class ShadowPool {
+  struct Header;
+
  public:
+  /// What decides the buffers that are handed out next: how many have been made, and which of those are free.
+  using State = std::pair<std::size_t, std::vector<Header*>>;
+
   char* allocate(std::size_t bytes) {
     const unsigned size_class = class_of(bytes);
     Header* header = free_[size_class];
@@ -33,7 +39,8 @@ class ShadowPool {
 
   /// Takes back the buffers of objects that have outlived the sweep.
   void release_all() {
-    if (outstanding_ == 0) return;
+    if (outstanding_ == 0 && made_ == all_.size()) return;
+    made_ = all_.size();
     free_ = {};
     for (Header* header : all_) release(payload(header));
     outstanding_ = 0;
@@ -44,6 +51,27 @@ class ShadowPool {
     for (Header* header : all_) std::memset(payload(header), 0, size_of(header->size_class));
   }
 
+  State state() const {
+    State state{made_, {}};
+    for (Header* header : free_)
+      for (; header != nullptr; header = header->next) state.second.push_back(header);
+    return state;
+  }
+
+  /// The same requests as followed that state then get the same buffers, whose contents are left as they are.
+  void restore(const State& state) {
+    free_ = {};
+    outstanding_ = made_ = state.first;
+    for (std::size_t i = state.second.size(); i-- > 0;) release(payload(state.second[i]));
+  }
+
+  /// Calls `visit(buffer, bytes)` for each buffer.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (Header* header : all_) visit(payload(header), size_of(header->size_class));
+  }
+
+  bool has_outstanding() const { return outstanding_ > 0; }
   std::size_t capacity() const { return memory_.capacity(); }
 
  private:
@@ -64,17 +92,23 @@ class ShadowPool {
   static char* payload(Header* header) { return reinterpret_cast<char*>(header + 1); }
 
   [[gnu::noinline]] char* grow(unsigned size_class) {
+    if (made_ < all_.size()) {
+      ++outstanding_;
+      return payload(all_[made_++]);
+    }
     const std::size_t bytes = kCacheLine + (size_of(size_class) + kCacheLine - 1) / kCacheLine * kCacheLine;
     if (bytes > static_cast<std::size_t>(room_.end - room_.begin)) room_ = memory_.advance(bytes);
     char* buffer = room_.begin + kCacheLine;
     all_.push_back(::new (buffer - sizeof(Header)) Header{nullptr, size_class});
     room_.begin += bytes;
+    ++made_;
     ++outstanding_;
     return static_cast<char*>(std::memset(buffer, 0, size_of(size_class)));
   }
 
   std::array<Header*, 256> free_{};
   std::vector<Header*> all_;
+  std::size_t made_ = 0;  ///< Less than all of them only during a replay.
   std::size_t outstanding_ = 0;
   Tape memory_;
   Room room_;

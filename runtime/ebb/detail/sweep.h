@@ -145,6 +145,14 @@ class Sweep {
   /// Memory with any contents, which lasts until the sweep ends. It never shares an address with a cell.
   char* allocate_buffer(long bytes) { return workspace().buffers.allocate(static_cast<std::size_t>(bytes)); }
 
+  /// Zeros, in place of the heap, for an object that is released in the block that makes it.
+  char* allocate_object(long bytes) { return workspace().objects.allocate(static_cast<std::size_t>(bytes)); }
+
+  void release_object(void* object, long bytes) {
+    std::memset(object, 0, static_cast<std::size_t>(bytes));
+    workspace_->objects.release(static_cast<char*>(object));
+  }
+
   /// Lets an object be found by address. With a null shadow, its adjoints are in cells.
   void adopt(void* object, long bytes, void* shadow, std::size_t element = 0) {
     const Range range{address_of(object), address_of(object) + static_cast<std::size_t>(bytes),
@@ -217,6 +225,14 @@ class Sweep {
   /// The adjoint of the value at the address. Null for a constant.
   char* adjoint_of(const void* address, std::size_t size) { return active_adjoint(address_of(address), size); }
 
+  /// Whether any of the bytes has a shadow or a cell.
+  bool may_be_active(const void* first, std::size_t bytes) {
+    bool found = ranges().find(address_of(first)).shadow != nullptr;
+    workspace_->cells.for_each(address_of(first), address_of(first) + bytes,
+                               [&](std::uintptr_t at, const CellEntry& entry) { found = found || holds(at, entry); });
+    return found;
+  }
+
   /// As adjoint_of(), but a constant has an adjoint that nothing reads, or a tangent that is zero.
   template <class T>
   char* cell_to_read(const void* address) {
@@ -286,6 +302,14 @@ class Sweep {
   }
 
  private:
+  // Of replay/ and threads/, which generated code includes where it needs them.
+  friend class ShadowCopies;
+  friend class Journal;
+  friend class Schedule;
+  friend class ThreadSweep;
+  friend class Snapshot;
+  friend class Steps;
+
   struct Owned {
     Owned* next;
     void* object;

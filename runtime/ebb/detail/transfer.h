@@ -1,6 +1,8 @@
 // What copies of memory do to shadows.
 #pragma once
 
+#include <ebb/attributes.h>
+
 #include <cstddef>
 #include <cstring>
 
@@ -32,20 +34,30 @@ struct Run {
 };
 
 template <class T>
-T read_as(const void* from) {
+EBB_HOST_DEVICE T read_as(const void* from) {
   T value;
   std::memcpy(&value, from, sizeof value);
   return value;
 }
 
 template <class T>
-void write_as(void* to, T value) {
+EBB_HOST_DEVICE void write_as(void* to, T value) {
   std::memcpy(to, &value, sizeof value);
+}
+
+/// *sum += *term, in the floating type of that size.
+inline void add_floating(void* sum, const void* term, std::size_t size) {
+  if (size == sizeof(float))
+    write_as(sum, read_as<float>(sum) + read_as<float>(term));
+  else if (size == sizeof(double))
+    write_as(sum, read_as<double>(sum) + read_as<double>(term));
+  else
+    write_as(sum, read_as<long double>(sum) + read_as<long double>(term));
 }
 
 /// Calls `visit(offset)` for each value of the run that lies wholly within the bytes.
 template <class T, class Visit>
-void for_each_offset(std::size_t bytes, Run run, bool backwards, Visit visit) {
+EBB_HOST_DEVICE void for_each_offset(std::size_t bytes, Run run, bool backwards, Visit visit) {
   const std::size_t values = (bytes + run.stride - 1) / run.stride * run.count;
   for (std::size_t k = 0; k < values; ++k) {
     const std::size_t i = backwards ? values - 1 - k : k;
@@ -56,7 +68,7 @@ void for_each_offset(std::size_t bytes, Run run, bool backwards, Visit visit) {
 
 /// from += to, to = 0: in the order opposite to memmove's, so that the two may overlap.
 template <class T>
-void pull_copy(void* to, void* from, long bytes, Run run) {
+EBB_HOST_DEVICE void pull_copy(void* to, void* from, long bytes, Run run) {
   char* target = static_cast<char*>(to);
   char* source = static_cast<char*>(from);
   const bool backwards = reinterpret_cast<std::size_t>(to) < reinterpret_cast<std::size_t>(from);
@@ -95,20 +107,8 @@ struct alignas(long double) Transfer : Replayable {
       std::memset(move->to, 0, move->size);
     }
     if (self.overwritten != nullptr) std::memset(self.overwritten, 0, self.bytes);
-    for (const Move* move = self.moves(); move != end; ++move) {
-      if (move->from == nullptr) continue;
-      if (move->size == sizeof(float))
-        add<float>(*move);
-      else if (move->size == sizeof(double))
-        add<double>(*move);
-      else
-        add<long double>(*move);
-    }
-  }
-
-  template <class T>
-  static void add(const Move& move) {
-    write_as<T>(move.from, read_as<T>(move.from) + read_as<T>(&move.adjoint));
+    for (const Move* move = self.moves(); move != end; ++move)
+      if (move->from != nullptr) add_floating(move->from, &move->adjoint, move->size);
   }
 };
 

@@ -10,25 +10,39 @@
 namespace ebb::detail {
 
 struct Workspace {
+  /// The state of a part of the runtime that only some programs include.
+  struct Extension {
+    Extension() = default;
+    Extension(const Extension&) = delete;
+    Extension& operator=(const Extension&) = delete;
+    virtual ~Extension() = default;
+    /// At the end of each sweep.
+    virtual void reset() noexcept = 0;
+  };
+
   Tape tape;
   ShadowPool shadows;
   ShadowPool buffers;  ///< Unlike shadows, these are not kept zero.
+  ShadowPool objects;  ///< For the program's own temporaries. A replay makes them while the shadows are in use.
   Ranges ranges;
   Cells cells;
   std::unordered_map<const void*, void*> bindings;  ///< Of whole values, by address.
+  std::unique_ptr<Extension> journal;
 };
 
 class SpareWorkspaces {
  public:
   static Workspace* take() {
-    if (count == 0) return new Workspace;
-    return spare[--count];
+    Workspace* workspace = count == 0 ? new Workspace : spare[--count];
+    workspace->tape.set_budget(ebb::tape_budget());
+    return workspace;
   }
 
   static void give_back(Workspace* workspace) noexcept {
     static thread_local const SpareWorkspaces at_thread_exit;
-    const std::size_t bytes =
-        workspace->tape.capacity() + workspace->shadows.capacity() + workspace->buffers.capacity();
+    if (workspace->journal) workspace->journal->reset();
+    const std::size_t bytes = workspace->tape.capacity() + workspace->shadows.capacity() +
+                              workspace->buffers.capacity() + workspace->objects.capacity();
     if (ended || count == kMostKept || bytes > kLargestKept) {
       delete workspace;
       return;
@@ -36,6 +50,9 @@ class SpareWorkspaces {
     workspace->tape.rewind(nullptr);
     workspace->shadows.release_all();
     workspace->buffers.release_all();
+    // Only an exception leaves any out.
+    if (workspace->objects.has_outstanding()) workspace->objects.clear();
+    workspace->objects.release_all();
     workspace->ranges.clear();
     workspace->cells.clear();
     if (!workspace->bindings.empty()) workspace->bindings.clear();

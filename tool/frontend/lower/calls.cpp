@@ -1,4 +1,5 @@
 #include "frontend/lower/lowering.h"
+#include "frontend/mpi.h"
 #include "frontend/types.h"
 
 namespace ebb::frontend {
@@ -156,6 +157,11 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
                            llvm::ArrayRef(passed).take_front(objects + function.getNumParams()), result));
   if (function.hasAttr<ReturnsTwiceAttr>())
     refuse("cannot differentiate a function that calls 'setjmp'; use an exception");
+  if (is_mpi(function) && !importer_.is_visible(function)) {
+    ir::Native native = *importer_.function(function).native;
+    narrow_mpi(llvm::map_to_vector(callee.arguments, original_type), native);
+    return given(emit_call(importer_.add(function.getNameAsString(), signature, std::move(native)), passed, result));
+  }
   if (!refusal_of(function) && !function.isTrivial() && !importer_.is_visible(function) &&
       !has_mark(&function, Mark::Differentiable)) {
     if (const auto allocated = heap_call(function, passed)) return *allocated;

@@ -82,6 +82,10 @@ class Lowering {
   Value* condition(const Expr* test);
   void full_expression(const Expr* expression);
 
+  // ---- openmp.cpp ----
+  class ParallelLoop;
+  void openmp(const clang::Stmt& statement);
+
   // ---- exceptions.cpp ----
   void throw_expression(const clang::CXXThrowExpr& expression);
   /// Throws the value of a C++ expression.

@@ -72,7 +72,11 @@ void Lowering::entered_statement(const Stmt& s) {
         statement(part);
       return loop({nullptr, f.getCond(), f.getLoopVarStmt(), f.getBody(), f.getInc()});
     }
-    default: refuse(s);
+    default:
+      if (s.getStmtClass() >= Stmt::firstOMPExecutableDirectiveConstant &&
+          s.getStmtClass() <= Stmt::lastOMPExecutableDirectiveConstant)
+        return openmp(s);
+      refuse(s);
   }
 }
 

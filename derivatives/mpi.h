@@ -1,0 +1,5 @@
+// The rules for MPI. The tool includes this at the end of any file that has included <mpi.h>.
+#pragma once
+
+#include <ebb/derivatives/mpi/collectives.h>
+#include <ebb/derivatives/mpi/point_to_point.h>

@@ -1,0 +1,150 @@
+// The private copies of shadows that the shares of one parallel loop add to, where they would otherwise race.
+#pragma once
+
+#include <ebb/detail/threads/team.h>
+
+namespace ebb::detail {
+
+/// Lives on the tape. Generated code says which bytes each share may reach through each of the loop's pointers; the
+/// step that this is in the reverse sweep then adds the copies to their shadows, and leaves them as zeros.
+class ShadowCopies : Replayable {
+ public:
+  static char* start(Sweep& sweep, long shares, long pointers) {
+    return reinterpret_cast<char*>(sweep.make<ShadowCopies>(sweep, shares, pointers));
+  }
+  static ShadowCopies& at(void* copies) { return *static_cast<ShadowCopies*>(copies); }
+
+  ShadowCopies(Sweep& sweep, long shares, long pointers)
+      : Replayable{[](Replayable& self) { static_cast<ShadowCopies&>(self).add_up(); }},
+        sweep_(sweep),
+        shares_(shares),
+        pointers_(pointers),
+        first_(sweep.allocate_zeros<Reach>(static_cast<std::size_t>(shares * pointers))) {}
+
+  /// `element` is the size of the floating type that is read, or zero for writes.
+  void reach(long share, long pointer, long element, const void* root, long least, long most) {
+    Reach& found = first_[share * pointers_ + pointer];
+    const std::uintptr_t begin = address_of(root) + static_cast<std::uintptr_t>(least);
+    const std::uintptr_t end = address_of(root) + static_cast<std::uintptr_t>(most);
+    if (root == nullptr) return;
+    found = {found.end != 0 ? std::min(found.begin, begin) : begin, std::max(found.end, end), share, element};
+  }
+
+  /// For all of the buffer that the root is in, or just past.
+  [[gnu::noinline]] void reach_all(long share, long pointer, long element, const void* root) {
+    bool is_found = root == nullptr || shares_ == 1;
+    const auto include = [&](const char* buffer, std::size_t bytes) {
+      if (address_of(root) - address_of(buffer) > bytes) return;
+      reach(share, pointer, element, buffer, 0, static_cast<long>(bytes));
+      is_found = true;
+    };
+    if (!is_found) sweep_.workspace().shadows.for_each(include);
+    if (!is_found)
+      for (const Range& range : sweep_.ranges().arguments()) include(range.shadow, range.end - range.begin);
+    is_serial_ = is_serial_ || !is_found;
+  }
+
+  /// Gives the bytes of all the copies. A share that reads what it also writes cannot do with a copy, so it goes first.
+  [[gnu::noinline]] long decide() {
+    for (const bool must_stay : {true, false}) {
+      for (Reach& read : *this) {
+        const auto is_own_write = [&](const Reach& other) { return other.share == read.share && other.element == 0; };
+        const auto is_rival = [&](const Reach& other) {
+          return other.share != read.share && (other.element == 0 || other.stays);
+        };
+        if (read.element == 0 || overlaps(read, is_own_write) != must_stay) continue;
+        read.stays = !overlaps(read, is_rival);
+        is_serial_ = is_serial_ || (must_stay && !read.stays);
+      }
+    }
+    std::size_t bytes = 0;
+    for (const Reach& read : *this) bytes += is_copied(read) ? read.end - read.begin + 2 * kCacheLine : 0;
+    return static_cast<long>(bytes);
+  }
+
+  /// Takes that many zeros. Gives the shares that the loop is to have.
+  long place(void* buffer) {
+    std::uintptr_t free = address_of(buffer);
+    for (Reach& read : *this) {
+      if (!is_copied(read)) continue;
+      const std::uintptr_t copy = free + (read.begin - free) % kCacheLine;
+      read.shift = static_cast<long>(copy - read.begin);
+      free = copy + (read.end - read.begin) + kCacheLine;
+    }
+    bytes_ = free - address_of(buffer);
+    return is_serial_ ? 1 : shares_;
+  }
+
+  /// From a shadow to the share's copy of it, in elements.
+  long shift(long share, long pointer) const {
+    const Reach& read = first_[share * pointers_ + pointer];
+    return read.shift != 0 ? read.shift / read.element : 0;
+  }
+
+ private:
+  /// Fewer bytes are added up sooner than threads wake.
+  static constexpr std::size_t kFewestInParallel = std::size_t{1} << 16U;
+
+  struct Reach {
+    std::uintptr_t begin;
+    std::uintptr_t end;
+    long share;
+    long element;
+    bool stays = false;  ///< In the shadow itself.
+    long shift = 0;
+  };
+
+  Reach* begin() const { return first_; }
+  Reach* end() const { return first_ + shares_ * pointers_; }
+  bool is_copied(const Reach& read) const { return !is_serial_ && read.element != 0 && !read.stays; }
+
+  template <class Test>
+  bool overlaps(const Reach& read, Test test) const {
+    return std::any_of(begin(), end(), [&](const Reach& other) {
+      return other.begin < read.end && read.begin < other.end && test(other);
+    });
+  }
+
+  // The bounds may take in memory that is no shadow, where the copy stays zero.
+  template <class Scalar>
+  static void add_part(const Reach& read, long part, long parts) {
+    const auto count = static_cast<long>((read.end - read.begin) / sizeof(Scalar));
+    auto* shadow = reinterpret_cast<char*>(read.begin);  // NOLINT(*-int-to-ptr)
+    for (long i = Team::begin(part, parts, count), stop = Team::begin(part + 1, parts, count); i < stop; ++i) {
+      char* to = shadow + i * static_cast<long>(sizeof(Scalar));
+      const auto term = read_as<Scalar>(to + read.shift);
+      write_as<Scalar>(to + read.shift, 0);
+      if (term != 0) write_as<Scalar>(to, read_as<Scalar>(to) + term);
+    }
+  }
+
+  void add_copies(long parts) const {
+    for (const Reach& read : *this) {
+      if (!is_copied(read)) continue;
+      const auto add = read.element == sizeof(float)    ? add_part<float>
+                       : read.element == sizeof(double) ? add_part<double>
+                                                        : add_part<long double>;
+      if (parts == 1) {
+        add(read, 0, 1);
+        continue;
+      }
+      EBB_OPENMP(omp for schedule(static, 1))
+      for (long part = 0; part < parts; ++part) add(read, part, parts);
+    }
+  }
+
+  [[gnu::noinline]] void add_up() const {
+    if (bytes_ < kFewestInParallel) return add_copies(1);
+    EBB_OPENMP(omp parallel num_threads(static_cast<int>(shares_)))
+    add_copies(shares_);
+  }
+
+  Sweep& sweep_;
+  long shares_;
+  long pointers_;
+  Reach* first_;
+  std::size_t bytes_ = 0;
+  bool is_serial_ = false;
+};
+
+}  // namespace ebb::detail

@@ -1,0 +1,339 @@
+// Time loops under budgets far below their tapes, against their whole tapes and against finite differences.
+#include <ebb/ebb.h>
+#include <gtest/gtest.h>
+
+#include <array>
+#include <cmath>
+#include <cstdio>
+#include <limits>
+#include <random>
+#include <sstream>
+#include <vector>
+
+namespace {
+
+using Vector = std::vector<double>;
+
+constexpr int kCells = 24;
+constexpr int kSteps = 1500;
+
+// Each tape here is several times the first, and the second leaves room for only a few checkpoints.
+constexpr std::array<std::size_t, 2> kBudgets{100'000, 48'000};
+
+class Budget {
+ public:
+  explicit Budget(std::size_t bytes) { ebb::set_tape_budget(bytes); }
+  Budget(const Budget&) = delete;
+  Budget& operator=(const Budget&) = delete;
+  ~Budget() { ebb::set_tape_budget(before_); }
+
+ private:
+  std::size_t before_ = ebb::tape_budget();
+};
+
+Vector start() {
+  Vector x(kCells);
+  for (std::size_t i = 0; i < x.size(); ++i) x[i] = 0.6 * std::sin(1.0 + static_cast<double>(i)) + 0.1;
+  return x;
+}
+
+double rate(const double* u, int i) {
+  return 0.2 * (u[(i + 1) % kCells] - 2 * u[i] + u[(i + kCells - 1) % kCells]) + std::sin(u[i]) - u[i] * u[i] * u[i];
+}
+
+void advance(const double* u, double dt, double* next) {
+  for (int i = 0; i < kCells; ++i) next[i] = u[i] + dt * rate(u, i);
+}
+
+double score(const Vector& u) {
+  double sum = 0;
+  for (std::size_t i = 0; i < u.size(); ++i) sum += u[i] * u[i] / static_cast<double>(i + 1);
+  return sum;
+}
+
+template <class Value, class Gradient>
+void expect_same_under_budgets(Value value, Gradient gradient, double tolerance = 1e-6) {
+  const Vector x = start();
+  const Vector whole = gradient(x);
+  Vector above = x;
+  Vector below = x;
+  double slope = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const double direction = std::cos(static_cast<double>(3 * i));
+    above[i] += 1e-6 * direction;
+    below[i] -= 1e-6 * direction;
+    slope += whole[i] * direction;
+  }
+  EXPECT_GT(std::abs(slope), 1e-3);
+  EXPECT_NEAR(slope, (value(above) - value(below)) / 2e-6, tolerance * (1 + std::abs(slope)));
+  for (const std::size_t bytes : kBudgets) {
+    const Budget budget(bytes);
+    const Vector found = gradient(x);
+    for (std::size_t i = 0; i < x.size(); ++i) EXPECT_NEAR(found[i], whole[i], 1e-11) << bytes << " bytes, at " << i;
+  }
+}
+
+template <double (*F)(const Vector&)>
+void expect_same_under_budgets(double tolerance = 1e-6) {
+  expect_same_under_budgets(F, [](const Vector& x) { return ebb::gradient<F>(x); }, tolerance);
+}
+
+double swapped(const Vector& x) {
+  Vector u = x;
+  Vector next(x.size());
+  for (int step = 0; step < kSteps; ++step) {
+    advance(u.data(), 1e-3 * (1 + x[0]), next.data());
+    std::swap(u, next);
+  }
+  return score(u);
+}
+
+TEST(Budget, SwappedBuffers) { expect_same_under_budgets<swapped>(); }
+
+TEST(Budget, TooSmallForOneStep) {
+  {
+    const Budget budget(300);
+    try {
+      ebb::gradient<swapped>(start());
+      ADD_FAILURE();
+    } catch (const ebb::OutOfTape& error) {
+      EXPECT_NE(std::string(error.what()).find("budget is 300"), std::string::npos) << error.what();
+    }
+  }
+  EXPECT_THROW(ebb::set_tape_budget(0), std::invalid_argument);
+  expect_same_under_budgets<swapped>();
+}
+
+Vector stepped(const Vector& u, double dt) {
+  Vector next(u.size());
+  advance(u.data(), dt, next.data());
+  return next;
+}
+
+// Steps are rejected and tried again, and their number is not known.
+double adaptive(const Vector& x) {
+  Vector u = x;
+  Vector history;
+  double dt = 1e-3;
+  for (double t = 0; t < 1.5;) {
+    Vector coarse = stepped(u, dt);
+    const Vector fine = stepped(stepped(u, dt / 2), dt / 2);
+    if (std::abs(coarse[3] - fine[3]) > 1e-7) {
+      dt /= 2;
+      continue;
+    }
+    t += dt;
+    if (dt < 2e-3) dt *= 1.25;
+    if (u[5] > 0) coarse[5] *= 0.9999;
+    u = std::move(coarse);
+    if (history.size() < 40) history.push_back(u[1]);
+  }
+  return score(u) + score(history);
+}
+
+TEST(Budget, AdaptiveStepsWithTemporaries) { expect_same_under_budgets<adaptive>(); }
+
+double scalar(const Vector& x) {
+  double position = x[0];
+  double speed = x[1];
+  for (long step = 0; step < 40L * kSteps; ++step) {
+    speed -= 1e-4 * (std::sin(position) + x[2] * speed * speed * speed);
+    position += 1e-4 * speed;
+  }
+  return position * speed;
+}
+
+TEST(Budget, ScalarState) { expect_same_under_budgets<scalar>(); }
+
+TEST(Budget, PullbackCalledTwice) {
+  const Vector whole = ebb::gradient<swapped>(start());
+  const Budget budget(kBudgets[0]);
+  const auto pullback = ebb::value_with_pullback<swapped>(start()).second;
+  for (const double seed : {1.0, -2.0}) {
+    const Vector found = pullback(seed);
+    for (std::size_t i = 0; i < whole.size(); ++i) EXPECT_NEAR(found[i], seed * whole[i], 1e-11);
+  }
+}
+
+int draws = 0;
+
+[[no_derivative]] double draw() { return std::sin(++draws); }
+
+double noisy(const Vector& x, std::minstd_rand& engine, std::ostream& log, int& reports) {
+  Vector u = x;
+  Vector next(x.size());
+  std::normal_distribution<double> normal;
+  std::minstd_rand own(5);
+  for (int step = 0; step < kSteps; ++step) {
+    const double kick = 1e-3 * draw();
+    advance(u.data(), 1e-3, next.data());
+    for (int i = 0; i < kCells; ++i) u[i] = next[i] * (1 + kick + 1e-3 * normal(engine)) + 1e-6 * (own() % 8);
+    if (step % 100 == 0) {
+      log << "step " << step << ": " << std::to_string(u[0]) << '\n';
+      ++reports;
+    }
+  }
+  return score(u);
+}
+
+TEST(Budget, EffectsHappenOnce) {
+  const auto run = [](auto call) {
+    std::minstd_rand engine(3);
+    std::ostringstream log;
+    int reports = draws = 0;
+    auto result = call(engine, log, reports);
+    EXPECT_EQ(draws, kSteps);
+    EXPECT_EQ(reports, kSteps / 100);
+    return std::pair(result, log.str() + std::to_string(engine()));
+  };
+  const auto value = [&](const Vector& x) { return run([&](auto&... state) { return noisy(x, state...); }); };
+  expect_same_under_budgets([&](const Vector& x) { return value(x).first; },
+                            [&](const Vector& x) {
+                              const auto found = run([&](auto&... state) { return ebb::gradient<noisy>(x, state...); });
+                              EXPECT_EQ(found.second, value(x).second);
+                              return found.first;
+                            });
+}
+
+std::array<double, kCells> field;
+
+// The state is the caller's, a global and a scratch argument, each of which must end as the function leaves it.
+double in_place(double* u, double* scratch) {
+  for (int step = 0; step < kSteps / 3; ++step) {
+    advance(u, 1e-3, scratch);
+    for (int i = 0; i < kCells; ++i) field[i] = (step == 0 ? 0 : field[i] / 2) + scratch[i];
+    for (int i = 0; i < kCells; ++i) u[i] = scratch[i] + 1e-4 * field[i];
+  }
+  const double result = u[0] * field[1] + scratch[2];
+  u[3] = scratch[4] = 0;
+  return result;
+}
+
+TEST(Budget, StateOfTheCaller) {
+  const auto value = [](Vector& u) {
+    Vector scratch(kCells);
+    return in_place(u.data(), scratch.data());
+  };
+  const auto gradient = [&](const Vector& x) {
+    Vector expected = x;
+    value(expected);
+    const auto expected_field = field;
+    Vector u = x;
+    Vector du(kCells);
+    Vector scratch(kCells);
+    ebb::reverse<in_place>(ebb::active(u.data(), du.data(), kCells), scratch.data());
+    for (int i = 0; i < kCells; ++i) {
+      EXPECT_NEAR(u[i], expected[i], 1e-12);
+      EXPECT_NEAR(field[i], expected_field[i], 1e-12);
+    }
+    EXPECT_EQ(scratch[4], 0);
+    return du;
+  };
+  expect_same_under_budgets([&](Vector u) { return value(u); }, gradient);
+}
+
+struct Solver {
+  explicit Solver(const Vector& x) : levels(2, x) {}
+
+  void run(int steps, double dt) {
+    for (int step = 0; step < steps; ++step) {
+      advance(levels[0].data(), dt, levels[1].data());
+      for (int i = 0; i < kCells; ++i) levels[0][i] = levels[1][i] > 0.55 ? 0.9999 * levels[1][i] : levels[1][i];
+    }
+  }
+
+  std::vector<Vector> levels;
+};
+
+// One run of the inner loop is too much for the budget, and so are all of the short ones together.
+double experiments(const Vector& x) {
+  double total = 0;
+  for (int shot = 0; shot < 12; ++shot) {
+    Solver solver(x);
+    solver.run(shot % 6 == 1 ? kSteps / 3 : 20, 1e-3 * (1 + total / 100));
+    total += score(solver.levels[0]);
+  }
+  return total;
+}
+
+TEST(Budget, LoopsWithinLoops) { expect_same_under_budgets<experiments>(1e-4); }
+
+double two_phases(const Vector& x) {
+  double u[kCells];
+  double next[kCells];
+  std::copy(x.begin(), x.end(), u);
+  double running = 0;
+  for (int step = 0; step < kSteps / 2; ++step) {
+    advance(u, 1e-3, next);
+    std::copy(next, next + kCells, u);
+    running += 1e-3 * u[step % kCells];
+  }
+  int steps = 0;
+  do {
+    advance(u, 1e-3 * running * running, next);
+    std::copy(next, next + kCells, u);
+  } while (++steps < kSteps / 2 && u[0] < 100);
+  return u[7] + running;
+}
+
+TEST(Budget, OneLoopAfterAnother) { expect_same_under_budgets<two_phases>(); }
+
+double failing(const Vector& x, int last) {
+  Vector u = x;
+  for (int step = 0; step < kSteps; ++step) {
+    if (step == last) throw std::runtime_error("unstable");
+    u = stepped(u, 1e-3);
+  }
+  return score(u);
+}
+
+TEST(Budget, ExceptionAmongCheckpoints) {
+  const Budget budget(kBudgets[0]);
+  EXPECT_THROW(ebb::gradient<failing>(start(), kSteps - 100), std::runtime_error);
+  expect_same_under_budgets([](const Vector& x) { return failing(x, -1); },
+                            [](const Vector& x) { return ebb::gradient<failing>(x, -1); });
+}
+
+// At each of these budgets the tape runs out somewhere else: going forward, at a checkpoint, or in a replay.
+TEST(Budget, EitherRightOrThrows) {
+  const auto gradient = [] { return ebb::gradient<failing>(start(), -1); };
+  const Vector whole = gradient();
+  int failures = 0;
+  int successes = 0;
+  for (std::size_t bytes = 200; bytes < 20'000; bytes += successes > 0 ? 6000 : bytes / 8) {
+    const Budget budget(bytes);
+    try {
+      EXPECT_NEAR(gradient()[0], whole[0], 1e-11) << bytes;
+      ++successes;
+    } catch (const ebb::OutOfTape&) {
+      ++failures;
+    }
+  }
+  EXPECT_GT(failures, 0);
+  EXPECT_GT(successes, 0);
+}
+
+double* hidden = nullptr;
+
+[[no_derivative]] void tamper() { hidden[0] += 1e-3; }
+
+double forced(const Vector& x, const Vector& forcing) {
+  Vector u = x;
+  Vector next(x.size());
+  for (int step = 0; step < kSteps; ++step) {
+    tamper();
+    advance(u.data(), 1e-3, next.data());
+    for (int i = 0; i < kCells; ++i) u[i] = next[i] * (1 + 1e-3 * forcing[i]);
+  }
+  return score(u);
+}
+
+TEST(Budget, ReplayThatDiffersThrows) {
+  Vector forcing(kCells);
+  hidden = forcing.data();
+  const Budget budget(kBudgets[0]);
+  EXPECT_THROW(ebb::gradient<forced>(ebb::wrt(start()), forcing), std::logic_error);
+  hidden = nullptr;
+}
+
+}  // namespace

@@ -1,0 +1,194 @@
+// flags: -fopenmp
+// Parallel loops, on several numbers of threads, against finite differences and against one thread.
+#include <ebb/ebb.h>
+#include <gtest/gtest.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+namespace {
+
+using Vector = std::vector<double>;
+
+constexpr int kCount = 203;
+
+Vector start(int count = kCount) {
+  Vector x(count);
+  for (int i = 0; i < count; ++i) x[i] = std::sin(1.0 + 1.7 * i) + 0.01 * (i % kCount);
+  return x;
+}
+
+/// The threads that the loops have run on since it was last cleared, as bits.
+int threads_seen = 0;
+
+[[no_derivative]] void note_thread() { __atomic_fetch_or(&threads_seen, 1 << omp_get_thread_num(), __ATOMIC_RELAXED); }
+
+template <double (*F)(const Vector&)>
+void expect_right(int count = kCount) {
+  const Vector x = start(count);
+  omp_set_num_threads(1);
+  const auto [value, serial] = ebb::value_and_gradient<F>(x);
+  EXPECT_NEAR(value, F(x), 1e-11 * std::abs(value));
+  for (const int i : {0, 1, count / 3, count / 2, count - 1}) {
+    Vector above = x;
+    Vector below = x;
+    above[i] += 1e-5;
+    below[i] -= 1e-5;
+    EXPECT_NEAR(serial[i], (F(above) - F(below)) / 2e-5, 1e-5 * (1 + std::abs(serial[i]))) << "at " << i;
+  }
+  for (const int threads : {2, 3}) {
+    omp_set_num_threads(threads);
+    const Vector found = ebb::gradient<F>(x);
+    for (int i = 0; i < count; ++i)
+      EXPECT_NEAR(found[i], serial[i], 1e-10 * (1 + std::abs(serial[i]))) << threads << " at " << i;
+    EXPECT_EQ(ebb::gradient<F>(x), found);
+  }
+}
+
+double pairs(const Vector& x) {
+  const int n = static_cast<int>(x.size());
+  double energy = 0;
+#pragma omp parallel for reduction(+ : energy) schedule(dynamic, 4)
+  for (int i = 0; i < n; ++i) {
+    note_thread();
+    for (int j = i + 1; j < n; ++j) energy += 1 / (1 + (x[i] - x[j]) * (x[i] - x[j]));
+  }
+  return energy;
+}
+
+TEST(OpenMP, EveryThreadReadsEverything) {
+  threads_seen = 0;
+  omp_set_num_threads(3);
+  ebb::gradient<pairs>(start());
+  EXPECT_EQ(threads_seen, 7);
+  expect_right<pairs>();
+}
+
+TEST(OpenMP, ForwardModeAndPullbacks) {
+  omp_set_num_threads(2);
+  const Vector x = start();
+  const Vector gradient = ebb::gradient<pairs>(x);
+  Vector direction(kCount);
+  direction[5] = 1;
+  const auto [value, tangent] = ebb::forward<pairs>(ebb::active(x, direction));
+  EXPECT_NEAR(value, pairs(x), 1e-8);
+  EXPECT_NEAR(tangent, gradient[5], 1e-10);
+  const auto pullback = ebb::value_with_pullback<pairs>(x).second;
+  for (const double seed : {1.0, 3.0}) EXPECT_NEAR(pullback(seed)[5], seed * gradient[5], 1e-9);
+}
+
+double stencil(const Vector& x) {
+  Vector u = x;
+  Vector next = x;
+  for (int step = 0; step < 60; ++step) {
+#pragma omp parallel for
+    for (std::size_t i = 1; i < u.size() - 1; ++i)
+      next[i] = u[i] + 0.1 * std::tanh(u[i - 1] - 2 * u[i] + u[i + 1]) * x[0];
+    u.swap(next);
+  }
+  double sum = 0;
+#pragma omp parallel for simd reduction(+ : sum)
+  for (const double value : u) sum += value * value;
+  return std::sqrt(sum);
+}
+
+TEST(OpenMP, StencilInTime) {
+  expect_right<stencil>();
+  expect_right<stencil>(20'000);
+}
+
+TEST(OpenMP, StencilUnderBudget) {
+  const std::size_t before = ebb::tape_budget();
+  ebb::set_tape_budget(110'000);
+  expect_right<stencil>();
+  ebb::set_tape_budget(before);
+}
+
+double clauses(const Vector& x) {
+  const int n = static_cast<int>(x.size());
+  const double weights[3] = {x[0], x[1] * x[1], 2};
+  Vector scratch(3, x[2]);
+  double product = x[1];
+  double greatest = -10;
+  double last = 0;
+  double term = 7;
+  int i = 0;
+  int taken = 0;
+#pragma omp parallel for firstprivate(scratch) private(term) lastprivate(last, i) reduction(* : product) \
+    reduction(max : greatest) reduction(+ : taken) schedule(static, 5) if (n > 10)
+  for (i = n - 1; i >= 0; i -= 2) {
+    term = x[(7 * i) % n] * weights[i % 3];
+    last = term * x[i];
+    if (term < -0.5) continue;
+    scratch[1] = scratch[0] * term;
+    product *= 1 + 0.01 * scratch[1];
+    greatest = std::max(greatest, term + x[i]);
+    ++taken;
+  }
+  return product + greatest * last + 0.01 * taken + i * x[3];
+}
+
+TEST(OpenMP, Clauses) { expect_right<clauses>(); }
+
+struct Point {
+  double x;
+  double y;
+};
+
+double grids(const Vector& x) {
+  const int side = 14;
+  std::vector<Point> points(side * side);
+#pragma omp parallel for collapse(2)
+  for (int r = 0; r < side; ++r)
+    for (int c = 0; c < side; ++c) points[r * side + c] = {x[r] * x[c], std::sin(x[r + c])};
+
+  Vector rows(side * side);
+#pragma omp parallel for
+  for (int r = 1; r < side; ++r) {
+    Vector own(side);
+    for (int c = 0; c < side; ++c) {
+      const Point above = points[(r - 1) * side + c];
+      own[c] = above.x * above.y;
+    }
+    for (int c = 0; c < side; ++c) rows[r * side + c] += own[c] * points[r * side + c].y;
+    for (int c = 1; c < side; ++c) rows[r * side] += rows[r * side + c];
+  }
+
+  // Each thread reads what it writes and what its neighbours do not, so no copy will do.
+  for (int colour = 0; colour < 2; ++colour) {
+#pragma omp parallel for
+    for (int i = 1 + colour; i < side * side - 1; i += 2) rows[i] += 0.3 * rows[i - 1] * std::cos(rows[i + 1]);
+  }
+
+  const std::vector<Vector> ragged(side, rows);
+  double sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+  for (int r = 0; r < side; ++r) {
+    double row = 0;
+#pragma omp simd reduction(+ : row)
+    for (int c = 0; c < side; ++c) row += ragged[r][r * side + c] * ragged[0][c + side];
+    sum += row * row;
+  }
+  return sum;
+}
+
+TEST(OpenMP, GridsAndRecords) { expect_right<grids>(); }
+
+thread_local double held = 0;
+
+double per_thread(const Vector& x) {
+  double sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+  for (int i = 0; i < kCount; ++i) {
+    held = i % 5;
+    note_thread();
+    sum += held * x[i] * x[0];
+  }
+  return sum;
+}
+
+TEST(OpenMP, ThreadLocalVariable) { expect_right<per_thread>(); }
+
+}  // namespace

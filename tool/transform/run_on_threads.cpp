@@ -1,0 +1,138 @@
+#include "transform/run_on_threads.h"
+
+#include "analysis/teams.h"
+#include "ir/cloner.h"
+#include "llvm/Support/SaveAndRestore.h"
+#include "transform/linear_memory.h"
+
+namespace ebb::transform {
+namespace {
+
+using namespace ir;
+using analysis::SharedShadow;
+
+// Computes, for one share, values that the team's body would.
+class Forecaster : public Cloner {
+ public:
+  Forecaster(Builder& builder, const Op& team, const Cloner& outside, Value* share)
+      : Cloner(builder), team_(team), outside_(outside) {
+    bind(team.loop_index(), share);
+  }
+
+  Value* compute(Value* value) {
+    if (is_bound(value)) return (*this)[value];
+    if (!team_.body().encloses(value)) {
+      bind(value, outside_[value]);
+    } else {
+      for (Value* operand : value->op->operands) compute(operand);
+      visit(*value->op);
+    }
+    return (*this)[value];
+  }
+
+ private:
+  const Op& team_;
+  const Cloner& outside_;
+};
+
+class Threader : public Cloner {
+ public:
+  Threader(Builder& builder, const Function& function, bool is_transposed)
+      : Cloner(builder), body_(function.body()), uses_(body_), is_transposed_(is_transposed) {}
+
+ private:
+  void visit(const Op& op) override {
+    if (op.attributes.team) return team(op);
+    const auto shift = shifts_.find(&op);
+    if (shift == shifts_.end()) return Cloner::visit(op);
+    const Value* address = op.operands[op.is(Kind::Copy) ? 1 : 0];
+    Value* shared = (*this)[address];
+    bind(address, b_.offset(shared, shift->second.first, shift->second.second));
+    Cloner::visit(op);
+    bind(address, shared);
+  }
+
+  void team(const Op& op) {
+    const analysis::TeamPlan plan(op, body_, uses_, is_transposed_);
+    const llvm::StringRef obstacle = is_in_team_ ? "it is inside another parallel loop" : plan.obstacle();
+    if (op.attributes.replayed || !op.attributes.fused || contains(op.body(), reads_tangent))
+      b_.program().remark(
+          op, obstacle.empty() ? llvm::Twine("it runs on several threads") : "it runs on one thread: " + obstacle);
+    if (!obstacle.empty()) {
+      bind_size(op, b_.index(1));
+      return Cloner::visit(op);
+    }
+    Value* copies = plan.shadows().empty() ? nullptr : hand_out_copies(op, plan.shadows());
+    Op marked = op;
+    marked.attributes.parallel = true;
+    const llvm::SaveAndRestore inside(is_in_team_, true);
+    b_.site = op.site;
+    bind(op.results, rebuild_loop(marked, (*this)[op.initial()], [&](llvm::ArrayRef<Value*> given) {
+           for (const auto [i, shadow] : llvm::enumerate(plan.shadows())) {
+             if (!shadow.read) continue;
+             Value* shift = b_.compute_in_runtime("ShadowCopies::at($0).shift($1, $2)", kIndex,
+                                                  {plan_, given.front(), b_.index(static_cast<std::int64_t>(i))});
+             shift->name = "to_own_copy";
+             for (const Op* access : shadow.accesses) shifts_[access] = {shift, shadow.read->size()};
+           }
+           return clone_block(op.body(), given);
+         }));
+    if (copies != nullptr) b_.call_runtime(kReleaseShadow.str(), std::nullopt, {copies});
+  }
+
+  static bool reads_tangent(const Op& op) { return !op.results.empty() && op.result()->type.linear; }
+
+  // The shares' bounds, and what follows the loop, are computed from its size where they are needed.
+  void bind_size(const Op& team, Value* size) {
+    if (!team.operands[1]->is_constant()) bind(team.operands[1], size);
+  }
+
+  // Gives the buffer that holds them.
+  Value* hand_out_copies(const Op& team, llvm::ArrayRef<SharedShadow> shadows) {
+    const auto call = [&](const std::string& text, std::optional<Type> result, llvm::ArrayRef<Value*> arguments) {
+      return b_.call_runtime("ShadowCopies::" + text, result, arguments, /*may_throw=*/true);
+    };
+    Value* shares = (*this)[team.operands[1]];
+    plan_ = call("start(sweep, $0, $1)", kPointer, {shares, b_.index(std::ssize(shadows))});
+    plan_->name = "copies";
+    b_.counted(b_.index(0), shares, {}, [&](llvm::ArrayRef<Value*> share) {
+      Forecaster early(b_, team, *this, share.front());
+      for (const auto [i, shadow] : llvm::enumerate(shadows)) {
+        const Values common{plan_, share.front(), b_.index(static_cast<std::int64_t>(i)),
+                            b_.index(shadow.read ? shadow.read->size() : 0), early.compute(shadow.root)};
+        if (!shadow.is_bounded) call("at($0).reach_all($1, $2, $3, $4)", std::nullopt, common);
+        for (const SharedShadow::Extreme& extreme : shadow.extremes) {
+          Values arguments = common;
+          for (const std::int64_t constant : {extreme.least, extreme.most})
+            arguments.push_back(
+                (extreme.start + Polynomial(constant)).build(b_, [&](Value* factor) { return early.compute(factor); }));
+          call("at($0).reach($1, $2, $3, $4, $5, $6)", std::nullopt, arguments);
+        }
+      }
+      return Values{};
+    });
+    Value* bytes = call("at($0).decide()", kIndex, {plan_});
+    Value* buffer = b_.append(Kind::ShadowAllocate, {kPointer}, {bytes}, {.exact = true})->result();
+    bind_size(team, call("at($0).place($1)", kIndex, {plan_, buffer}));
+    b_.append(Kind::Replay, {}, {plan_});
+    return buffer;
+  }
+
+  const Block& body_;
+  analysis::Uses uses_;
+  bool is_transposed_;
+  bool is_in_team_ = false;
+  Value* plan_ = nullptr;
+  /// How far each shared read is moved, in elements of what size.
+  llvm::DenseMap<const Op*, std::pair<Value*, std::int64_t>> shifts_;
+};
+
+}  // namespace
+
+void run_on_threads(Program& program, Function& function, bool is_transposed) {
+  const Function original = function;
+  if (contains(original.body(), [](const Op& op) { return op.attributes.team; }))
+    rewrite<Threader>(program, function, /*hoist=*/false, original, is_transposed);
+}
+
+}  // namespace ebb::transform
