@@ -99,6 +99,7 @@ bool Aliasing::are_swapped_buffers(const ir::Value* a, const ir::Value* b) const
 bool Aliasing::may_share(ir::Value* a, ir::Value* b) const {
   a = ir::root_of(a);
   b = ir::root_of(b);
+  if (a->is_zero() || b->is_zero()) return false;
   if (a == b) return true;
   if (are_swapped_buffers(a, b)) return false;
   if (is_identified(a) && is_identified(b))
@@ -129,7 +130,10 @@ bool Aliasing::clobbers_alone(const ir::Op& writer, const ir::Op& access) const 
     return !is_private(address) && (!is_bookkeeping || space_of(access) == Space::Shadow);
   }
   ir::Value* written = written_address(writer);
-  if (written == nullptr || space_of(writer) != space_of(access) || !may_share(written, address)) return false;
+  // What has been freed is never read.
+  if (written == nullptr || writer.is(Kind::Free) || space_of(writer) != space_of(access) ||
+      !may_share(written, address))
+    return false;
   if (ir::root_of(written) != root) return types_may_overlap(writer, access);
   if (!is_scalar_access(writer)) return true;
   const auto gap = (ir::Polynomial::offset_of(written) - ir::Polynomial::offset_of(address)).as_constant();

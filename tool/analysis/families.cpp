@@ -10,6 +10,23 @@ namespace {
 
 bool passes_values(const Op& op) { return op.is(Kind::Select) || op.is(Kind::If) || op.is_loop(); }
 
+// The Locals that are only loaded and stored, each time as the type that they hold.
+llvm::DenseSet<const Value*> find_variables(const Block& body) {
+  llvm::DenseSet<const Value*> variables;
+  walk(body, [&](const Op& op) {
+    if (op.is(Kind::Local)) variables.insert(op.result());
+    const bool is_access =
+        (op.is(Kind::Load) || op.is(Kind::Store)) && !op.attributes.punned && !op.attributes.raw_bits;
+    for (Value* operand : llvm::drop_begin(op.operands, is_access || op.is(Kind::Offset) ? 1 : 0))
+      variables.erase(root_of(operand));
+  });
+  walk(body, [&](const Op& op) {
+    for (const Block* block : op.blocks)
+      for (Value* yield : block->yields) variables.erase(root_of(yield));
+  });
+  return variables;
+}
+
 }  // namespace
 
 bool is_own_object(const Value* root) {
@@ -44,7 +61,8 @@ bool only_borrows(const Op& op) {
 
 Families::Families(const Block& body) {
   Values origins;
-  Values nullable;
+  std::vector<const void*> nullable;
+  Values chosen;
   Values carried;
   Values leaked;
   const auto collect = [](Values& list, llvm::ArrayRef<Value*> values) {
@@ -53,15 +71,22 @@ Families::Families(const Block& body) {
   };
   collect(origins, body.arguments);
   collect(leaked, body.yields);
+  const auto join = [&](Value* from, const void* to) {
+    if (root_of(from)->is_zero()) return nullable.push_back(to);
+    classes_.unionSets(root_of(from), to);
+    if (root_of(from)->is_constant()) origins.push_back(root_of(from));
+  };
+  const llvm::DenseSet<const Value*> variables = find_variables(body);
   walk(body, [&](const Op& op) {
-    if (op.is_loop()) collect(carried, op.carried());
-    if (passes_values(op)) {
-      for_each_passed_within(op, [&](Value* from, Value* to) {
-        if (!to->type.is_pointer()) return;
-        if (root_of(from)->is_zero()) return nullable.push_back(to);
-        classes_.unionSets(root_of(from), to);
-        if (root_of(from)->is_constant()) origins.push_back(root_of(from));
+    if (passes_values(op)) collect(op.is_loop() ? carried : chosen, op.results);
+    if (passes_values(op))
+      return for_each_passed_within(op, [&](Value* from, const Value* to) {
+        if (to->type.is_pointer()) join(from, to);
       });
+    // A variable's operation stands for the pointers that it holds.
+    if ((op.is(Kind::Load) || op.is(Kind::Store)) && variables.contains(root_of(op.operands[0]))) {
+      Value* moved = op.is(Kind::Load) ? op.result() : op.operands[1];
+      if (moved->type.is_pointer()) join(moved, root_of(op.operands[0])->op);
       return;
     }
     if (!op.is(Kind::Offset)) collect(origins, op.results);
@@ -73,16 +98,16 @@ Families::Families(const Block& body) {
     }
   });
 
-  const auto family = [&](const Value* member) -> Family& {
-    return families_[classes_.getOrInsertLeaderValue(member)];
-  };
+  const auto family = [&](const void* member) -> Family& { return families_[classes_.getOrInsertLeaderValue(member)]; };
   for (Value* origin : origins) {
     Family& own = family(origin);
     own.origins.push_back(origin);
     own.is_own = own.is_own && is_own_object(origin);
     own.is_given = own.is_given && origin->op == nullptr && origin->block == &body;
   }
-  for (const Value* member : nullable) family(member).has_null = true;
+  for (const Value* variable : variables) family(variable->op).is_stored = true;
+  for (const void* member : nullable) family(member).has_null = true;
+  for (const Value* member : chosen) family(member).is_chosen = true;
   for (const Value* member : carried) family(member).is_carried = true;
   for (const Value* member : leaked) family(member).leaks = true;
 }

@@ -1,5 +1,5 @@
 // The pointers of one function, grouped by where they come from. Two are in one family if one may be the other, or an
-// offset from it, by way of choices, branches and loops.
+// offset from it, by way of choices, branches, loops and variables.
 #pragma once
 
 #include "ir/ir.h"
@@ -11,8 +11,10 @@ struct Family {
   /// Its members that are not passed on from others: objects, parameters, loaded pointers and the results of calls.
   ir::Values origins;
   bool has_null = false;
+  bool is_chosen = false;   ///< Between, by a Select or a branch.
   bool is_carried = false;  ///< By a loop.
-  /// A member is stored, returned or handed to a call, and so may come back as a stranger.
+  bool is_stored = false;   ///< In a variable, and loaded from there.
+  /// A member is stored elsewhere, returned or handed to a call, and so may come back as a stranger.
   bool leaks = false;
   bool is_own = true;    ///< Every origin is an object that the function makes.
   bool is_given = true;  ///< Every origin is a parameter.
@@ -25,8 +27,8 @@ class Families {
   const Family& of(ir::Value* pointer) const;
 
  private:
-  llvm::EquivalenceClasses<const ir::Value*> classes_;
-  llvm::DenseMap<const ir::Value*, Family> families_;  ///< By leader.
+  llvm::EquivalenceClasses<const void*> classes_;
+  llvm::DenseMap<const void*, Family> families_;  ///< By leader.
 };
 
 /// Whether the pointer is the start of an object that the function itself makes.

@@ -133,34 +133,50 @@ bool FusionPlan::find_sums(const Op& op, Fusion& fusion) const {
   return true;
 }
 
-bool FusionPlan::has_private_memory(const Op& op, Fusion& fusion) const {
-  llvm::SmallPtrSet<const Value*, 8> seen;
+FusionPlan::Footprint FusionPlan::footprint_of(const Op& op) const {
   const auto [begin, end] = spans_.lookup(&op);
-  for (const Op* nested : llvm::ArrayRef(order_).slice(begin, end - begin)) {
-    const auto is_active_memory = [&](const Value* pointer) {
-      return pointer->type.is_pointer() &&
-             activity_.is_any_active(points_to_.closure(points_to_.targets(pointer)).all());
-    };
-    if (has_effects(*nested) && !only_borrows(*nested)) {
-      const auto is_involved = [&](const Value* value) {
-        return activity_.is_active(value) || is_active_memory(value);
-      };
-      const bool may_use_globals = calls_body(*nested) && activity_.is_active(kGlobals);
-      if (may_use_globals || activity_.is_active(*nested) || llvm::any_of(nested->operands, is_involved) ||
-          llvm::any_of(nested->results, is_involved))
-        return false;
-    }
-    if (nested->is(Kind::Copy) && nested->attributes.layout == nullptr) return false;
+  Footprint footprint{llvm::ArrayRef(order_).slice(begin, end - begin), {}};
+  llvm::SmallPtrSet<const Function*, 8> seen;
+  for (std::size_t i = 0; i < footprint.ops.size(); ++i) {
+    const Op& call = *footprint.ops[i];
+    if (calls_body(call) && seen.insert(call.attributes.callee).second)
+      walk_forward(module_.version(*call.attributes.callee).body(),
+                   [&](const Op& inner) { footprint.ops.push_back(&inner); });
+  }
+  Targets known;
+  for (const ObjectId id : {kPlain, kGlobals, kStatics, kForeign}) known.attached.set(id);
+  for (const Value* operand : op.operands) known.add(points_to_.targets(operand));
+  for (const Block* block : op.blocks)
+    for (const Value* value : free_values(*block)) known.add(points_to_.targets(value));
+  footprint.outside = points_to_.closure(known).all();
+  return footprint;
+}
+
+bool FusionPlan::has_private_memory(const Op& op, Fusion& fusion) const {
+  const auto is_involved = [&](const Value* value) {
+    return activity_.is_active(value) || activity_.is_any_active(points_to_.closure(points_to_.targets(value)).all());
+  };
+  const Footprint footprint = footprint_of(op);
+  llvm::SmallPtrSet<const Value*, 8> seen;
+  for (const Op* nested : footprint.ops) {
+    if (has_effects(*nested) && !calls_body(*nested) &&
+        (activity_.is_active(*nested) || llvm::any_of(nested->operands, is_involved) ||
+         llvm::any_of(nested->results, is_involved)))
+      return false;
+    if ((nested->is(Kind::Copy) && nested->attributes.layout == nullptr) || inner_call(*nested) != InnerCall::None)
+      return false;
     Value* address = written_address(*nested);
     Value* root = address != nullptr ? root_of(address) : nullptr;
-    if (root == nullptr || !seen.insert(root).second) continue;
-    const bool is_own =
-        root->op != nullptr && is_identified(root) && !root->op->is(Kind::Address) && is_within(*root->op, op);
-    if (is_own && !aliasing_.is_kept(root)) continue;
-    if (op.is_loop() && !is_own && is_scratch(root, op, aliasing_, uses_) && is_scratch_throughout(root, op))
+    if (root == nullptr || !seen.insert(root).second || !points_to_.objects(root).intersects(footprint.outside))
+      continue;
+    const bool is_older = op.is_loop() && spans_.contains(nested) && !op.body().encloses(root);
+    const Scratch scratch = is_older ? as_scratch(root, op, aliasing_, uses_) : Scratch::No;
+    if (scratch != Scratch::No && is_scratch_throughout(root, op)) {
       fusion.scratch.push_back(root);
-    else if (activity_.is_any_active(points_to_.objects(root)))
+      if (scratch == Scratch::Zeroed) fusion.zeroed.push_back(root);
+    } else if (activity_.is_any_active(points_to_.objects(root))) {
       return false;
+    }
   }
   return true;
 }
@@ -172,18 +188,13 @@ bool FusionPlan::is_scratch_throughout(Value* root, const Op& loop) const {
 
 // With `any_load`, whether anything that the operation reads is; otherwise, anything active.
 bool FusionPlan::is_overwritten_later(const Op& op, bool any_load) const {
-  Targets borrowed;
+  const Footprint footprint = footprint_of(op);
   Objects read;
-  const auto [begin, end] = spans_.lookup(&op);
-  for (const Op* nested : llvm::ArrayRef(order_).slice(begin, end - begin)) {
+  for (const Op* nested : footprint.ops)
     if (nested->is(Kind::Copy) || (nested->is(Kind::Load) && (any_load || activity_.is_active(nested->result()))))
       read |= points_to_.objects(nested->operands[nested->is(Kind::Copy) ? 1 : 0]);
-    if (!nested->attributes.only_reads) continue;
-    for (const ObjectId id : {kGlobals, kStatics}) borrowed.attached.set(id);
-    for (const Value* operand : nested->operands) borrowed.add(points_to_.targets(operand));
-  }
-  for (const ObjectId id : points_to_.closure(borrowed).all())
-    if (any_load || activity_.is_active(id)) read.set(id);
+  read &= footprint.outside;
+  const unsigned end = spans_.lookup(&op).second;
   bool reads_shared = false;
   for (const ObjectId id : read) reads_shared = reads_shared || points_to_[id].is_shared();
   const auto overlaps = [&](const Objects& written) {

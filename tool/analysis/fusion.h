@@ -17,6 +17,7 @@ struct Fusion {
   ir::Values starts;
   /// Objects from before a loop, of which each iteration is to have its own.
   llvm::SmallVector<ir::Value*, 2> scratch;
+  llvm::SmallVector<ir::Value*, 2> zeroed;  ///< Those of them that are to start as zeros.
   /// The adjoints of a loop's sums are not known in time, so it runs once for them, and again, fused, in the reverse
   /// sweep.
   bool replayed = false;
@@ -42,6 +43,12 @@ class FusionPlan {
   /// Gives why the operation cannot be fused, or nothing.
   llvm::StringRef examine(const ir::Op& op, Fusion& fusion);
   bool find_sums(const ir::Op& op, Fusion& fusion) const;
+  /// What an operation runs, in the functions that it calls too, and the objects that are known outside it.
+  struct Footprint {
+    std::vector<const ir::Op*> ops;
+    Objects outside;
+  };
+  Footprint footprint_of(const ir::Op& op) const;
   bool has_private_memory(const ir::Op& op, Fusion& fusion) const;
   bool is_scratch_throughout(ir::Value* root, const ir::Op& loop) const;
   bool is_overwritten_later(const ir::Op& op, bool any_load) const;

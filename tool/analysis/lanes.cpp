@@ -33,6 +33,10 @@ LanePlan::LanePlan(const Op& loop, const Uses& uses, const Aliasing& aliasing) :
       fail("its sum decides a comparison, so it keeps its order");
   }
   if (!obstacle_.empty()) return;
+  walk_forward(loop.body(), [&](const Op& op) {
+    if (op.is(Kind::Store) && op.attributes.tape && op.attributes.size != 0)
+      saved_[op.attributes.size].push_back(op.operands[1]);
+  });
   insert_range(varying_, loop.body().arguments);
   while (propagate(loop.body())) {
   }
@@ -47,6 +51,13 @@ void LanePlan::fail(llvm::StringRef obstacle) {
 bool LanePlan::inherit(const Value* to, Value* from) {
   const bool grew = to->type.is_pointer() && is_private(from) && private_.insert(to).second;
   return (is_varying(from) && varying_.insert(to).second) || grew;
+}
+
+// Private memory differs between lanes, but for a field of the tape in which each lane has saved the same.
+bool LanePlan::loads_varying(const Op& load) const {
+  if (!is_private(load.operands[0])) return false;
+  const auto saved = load.attributes.tape ? saved_.find(load.attributes.size) : saved_.end();
+  return saved == saved_.end() || llvm::any_of(saved->second, [&](const Value* value) { return is_varying(value); });
 }
 
 bool LanePlan::propagate(const Block& block) {
@@ -71,7 +82,7 @@ bool LanePlan::propagate(const Block& block) {
                (op->is(Kind::Load) && op->result()->type.is_pointer() && is_private(op->operands[0]))) {
       changed |= private_.insert(op->result()).second;
     } else if (llvm::any_of(op->operands, [&](const Value* operand) { return is_varying(operand); }) ||
-               (op->is(Kind::Load) && is_private(op->operands[0]))) {
+               (op->is(Kind::Load) && loads_varying(*op))) {
       for (const Value* result : op->results) changed |= varying_.insert(result).second;
     }
   }
@@ -126,7 +137,14 @@ void LanePlan::check(const Op& op) {
   };
   if (!op.is(Kind::Select)) for_each_passed_within(op, check_passed);
   for (const Block* block : op.blocks) {
-    if (op.is(Kind::OnUnwind) && llvm::any_of(free_values(*block), varies)) fail("it has a cleanup");
+    const auto does_more_than_free = [](const Op& inner) {
+      return inner.is(Kind::Load) ? !inner.result()->type.is_pointer()
+                                  : !inner.is(Kind::Offset) && !inner.is(Kind::Free);
+    };
+    const auto is_in_lanes = [&](Value* value) {
+      return varies(value) || (is_private(value) && contains(*block, does_more_than_free));
+    };
+    if (op.is(Kind::OnUnwind) && llvm::any_of(free_values(*block), is_in_lanes)) fail("it has a cleanup");
     if (block->diverges() &&
         (is_masked(op) || llvm::any_of(op.operands, varies) || llvm::any_of(free_values(*block), varies)))
       fail("it may throw");
@@ -203,9 +221,9 @@ void LanePlan::check_memory(const Op& op) {
   const Type type = accessed_type(op);
   if (type.is_floating() && !op.is(Kind::Load)) unit_ = std::max(unit_, type.size());
   if (type.is_pointer() && is_private(pointer)) {
-    // Tapes within tapes. Each pointer is to private memory, and is the same in every lane.
+    // Tapes within tapes, and what cleanups free. Each pointer is to private memory, and is the same in every lane.
     Value* stored = op.is(Kind::Store) ? op.operands[1] : nullptr;
-    if (!op.attributes.tape || is_varying(pointer) ||
+    if (is_varying(pointer) || (!op.attributes.tape && (op.is(Kind::Load) || is_masked(op))) ||
         (stored != nullptr && !stored->is_zero() && (!is_private(stored) || stored != root_of(stored))))
       fail("it stores pointers");
   } else if (!op.is(Kind::Load) && !fits_lanes(type)) {

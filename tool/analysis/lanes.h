@@ -54,6 +54,7 @@ class LanePlan {
  private:
   void fail(llvm::StringRef obstacle);
   bool propagate(const ir::Block& block);
+  bool loads_varying(const ir::Op& load) const;
   bool inherit(const ir::Value* to, ir::Value* from);
   void check(const ir::Op& op);
   void check_memory(const ir::Op& op);
@@ -64,6 +65,7 @@ class LanePlan {
   llvm::StringRef obstacle_;
   llvm::DenseSet<const ir::Value*> varying_;
   llvm::DenseSet<const ir::Value*> private_;
+  llvm::DenseMap<std::int64_t, ir::Values> saved_;  ///< What is stored to each field of the tape.
   std::vector<const ir::Op*> shared_accesses_;
   std::vector<std::pair<const ir::Op*, const ir::Op*>> checks_;
   llvm::DenseSet<const ir::Op*> ordered_;

@@ -63,21 +63,83 @@ class Subscripter : public Cloner {
   const Strides& strides_;
 };
 
-}  // namespace
+/// For each carried pointer that stays an offset from another, as a vector's end does from its start, that other.
+using Starts = llvm::SmallDenseMap<unsigned, unsigned>;
 
-bool carry_offsets(Program& program, Function& function) {
+Starts find_starts(const Op& loop) {
+  Starts starts;
+  for (const auto [end, initial] : llvm::enumerate(loop.initial())) {
+    const auto* start = llvm::find(loop.initial(), root_of(initial));
+    if (initial->defined_by(Kind::Offset) != nullptr && start != loop.initial().end())
+      starts[end] = start - loop.initial().begin();
+  }
+  const auto stays = [&](unsigned end, unsigned start) {
+    Value* next = root_of(loop.next()[end]);
+    const auto other = starts.find(llvm::find(loop.carried(), next) - loop.carried().begin());
+    return (other != starts.end() ? loop.carried()[other->second] : next) == root_of(loop.next()[start]);
+  };
+  for (bool changed = true; std::exchange(changed, false);)
+    for (const auto& [end, start] : Starts(starts))
+      if (!stays(end, start)) changed = starts.erase(end);
+  return starts;
+}
+
+class Measurer : public Cloner {
+ public:
+  using Cloner::Cloner;
+
+ private:
+  void visit(const Op& op) override {
+    const Starts starts = op.is_loop() ? find_starts(op) : Starts();
+    if (starts.empty()) return Cloner::visit(op);
+    const auto convert = [&](llvm::ArrayRef<Value*> values, bool to_pointer) {
+      Values converted(values);
+      Value** carried = converted.end() - op.results.size();
+      for (unsigned end = 0; end < op.results.size(); ++end) {
+        if (!starts.contains(end)) continue;
+        Value* start = carried[starts.lookup(end)];
+        carried[end] =
+            to_pointer ? b_.offset(start, carried[end], 1) : b_.make(Kind::Distance, kIndex, {carried[end], start});
+      }
+      return converted;
+    };
+    const auto body = [&](llvm::ArrayRef<Value*> given) {
+      return convert(clone_block(op.body(), convert(given, true)), false);
+    };
+    bind(op.results, convert(rebuild_loop(op, convert((*this)[op.initial()], false), body), true));
+  }
+};
+
+bool carry_lengths(Program& program, Function& function) {
+  const bool has_ends =
+      contains(function.body(), [](const Op& op) { return op.is_loop() && !find_starts(op).empty(); });
+  if (has_ends) rewrite<Measurer>(program, function, /*hoist=*/false);
+  return has_ends;
+}
+
+bool carry_subscripts(Program& program, Function& function) {
   const Function original = function;
   const analysis::Families families(original.body());
   Strides strides;
   walk(original.body(), [&](const Op& op) {
     if (!op.is(Kind::Offset)) return;
     const Family& family = families.of(op.result());
-    if (family.is_carried && !family.has_null && family.origins.size() == 1 && !family.origins.front()->is_constant() &&
-        family.origins.front()->defined_by(Kind::Detach) == nullptr)
+    const Value* origin =
+        family.origins.size() == 1 && !family.has_null && !family.is_stored ? family.origins.front() : nullptr;
+    if (origin == nullptr || origin->is_constant() || origin->defined_by(Kind::Detach) != nullptr) return;
+    // A choice between the fields of a variable becomes a branch, which lets the variable be promoted.
+    if (family.is_carried || (family.is_chosen && origin->defined_by(Kind::Local) == nullptr))
       strides[&family] = std::gcd(strides.lookup(&family), Polynomial::offset_of(op.result()).content());
   });
   if (!strides.empty()) rewrite<Subscripter>(program, function, /*hoist=*/false, families, strides);
   return !strides.empty();
+}
+
+}  // namespace
+
+bool carry_offsets(Program& program, Function& function) {
+  const bool changed = carry_subscripts(program, function);
+  return carry_lengths(program, function) || changed;
 }
 
 }  // namespace ebb::transform

@@ -4,8 +4,8 @@
 
 namespace ebb::transform {
 
-/// Where a loop carries a pointer that never leaves one object, as a search does, makes it carry a subscript. Gives
-/// whether there was any.
+/// Makes a loop carry an integer in place of a pointer that never leaves one object, as in a search, or that follows
+/// another pointer, as the end of a vector does. Gives whether there was any.
 bool carry_offsets(ir::Program& program, ir::Function& function);
 
 }  // namespace ebb::transform

@@ -103,6 +103,7 @@ class Fuser : public Cloner {
     for (const Value* root : fusion.scratch) {
       Value* bytes = analysis::size_of_object(*root->op).build(b_, [&](Value* factor) { return (*this)[factor]; });
       own.push_back(b_.append(Kind::Allocate, {kPointer}, {bytes}, {.callee = nothing, .tape = true})->result());
+      if (llvm::is_contained(fusion.zeroed, root)) b_.append(Kind::Fill, {}, {own.back(), b_.zero(kInt), bytes});
     }
     bind(fusion.scratch, own);
     for (const Value* address : llvm::drop_begin(addresses, own.size())) Cloner::visit(*address->op);

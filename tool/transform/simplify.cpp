@@ -14,6 +14,7 @@ constexpr std::size_t kMostUnrolledOps = 100;
 constexpr std::size_t kMostOpsUnrolledForLocals = 500;
 constexpr std::size_t kMostSpeculatedOps = 3;
 constexpr std::size_t kMostRememberedLoads = 48;
+constexpr int kDeepestChoice = 4;
 
 bool is_in_local(Value* pointer) {
   return root_of(pointer)->defined_by(Kind::Local) != nullptr && constant_offset(pointer);
@@ -60,6 +61,7 @@ class Simplifier : public Cloner {
       return bind(op.result(), load(op, (*this)[op.operands[0]]));
     if (op.is(Kind::Accumulate) && ((*this)[op.operands[1]]->is_zero() || add_to_known(op))) return;
     if (op.is(Kind::Fill) && repeats_last(op)) return;
+    if (op.is(Kind::Free) && (*this)[op.operands[0]]->is_zero()) return;
     // The product is the square, correctly rounded.
     if (optimise_ && is_power(op) && op.operands[1]->equals(2))
       return bind(op.result(), b_.mul((*this)[op.operands[0]], (*this)[op.operands[0]]));
@@ -132,6 +134,19 @@ class Simplifier : public Cloner {
     return true;
   }
 
+  // Where its condition is false, a conditional load's result is never used.
+  Value* recall(Value* address, Type type, Value* condition, int depth = 0) {
+    for (const Known& known : known_)
+      if (known.address == address && known.value->type == type &&
+          (known.condition == nullptr || known.condition == condition) && b_.in_scope(known.value))
+        return known.value;
+    // As std::max does, the program may have compared two values in order to choose between their addresses.
+    const Op* choice = depth < kDeepestChoice ? address->defined_by(Kind::Select) : nullptr;
+    Value* yes = choice != nullptr ? recall(choice->operands[1], type, condition, depth + 1) : nullptr;
+    Value* no = yes != nullptr ? recall(choice->operands[2], type, condition, depth + 1) : nullptr;
+    return no != nullptr ? b_.select(choice->operands[0], yes, no) : nullptr;
+  }
+
   Value* load(const Op& op, Value* address) {
     const Type type = op.result()->type;
     Value* condition = op.operands.size() > 1 ? (*this)[op.operands[1]] : nullptr;
@@ -139,11 +154,7 @@ class Simplifier : public Cloner {
       const auto arm = [&](unsigned i) { return Values{b_.load(type, choice->operands[i], op.attributes, condition)}; };
       return b_.branch(choice->operands[0], [&] { return arm(1); }, [&] { return arm(2); }).front();
     }
-    // Where its condition is false, a conditional load's result is never used.
-    for (const Known& known : known_)
-      if (known.address == address && known.value->type == type &&
-          (known.condition == nullptr || known.condition == condition) && b_.in_scope(known.value))
-        return known.value;
+    if (Value* value = recall(address, type, condition)) return value;
     const unsigned depth = optimise_ ? hoisted_depth(op, address, condition) : b_.depth();
     const Builder::At at(b_, depth);
     Value* value = b_.load(type, address, op.attributes, condition);

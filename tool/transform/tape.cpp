@@ -6,7 +6,12 @@ using namespace ir;
 
 Record::Record(llvm::ArrayRef<Residual> residuals, bool columns) : columns_(columns) {
   for (const auto [i, residual] : llvm::enumerate(residuals))
-    fields_.push_back({residual.key, residual.value->type, residual.value->name, static_cast<unsigned>(i), 0});
+    fields_.push_back({residual.key,
+                       residual.value->type,
+                       residual.value->name,
+                       static_cast<unsigned>(i),
+                       0,
+                       {.size = residual.value->order + 1, .tape = true}});
   // Largest first, so that each is aligned.
   llvm::sort(fields_, [](const Field& a, const Field& b) {
     return std::pair(b.type.size(), a.position) < std::pair(a.type.size(), b.position);
@@ -31,13 +36,13 @@ Value* Record::address(Builder& builder, const Place& place, const Field& field)
 
 void Record::write(Builder& builder, const Place& place, llvm::ArrayRef<Residual> residuals) const {
   for (const Field& field : fields_)
-    builder.store(address(builder, place, field), residuals[field.position].value, {.tape = true});
+    builder.store(address(builder, place, field), residuals[field.position].value, field.access);
 }
 
 Residuals Record::read(Builder& builder, const Place& place) const {
   Residuals residuals;
   for (const Field& field : fields_) {
-    residuals.push_back({field.key, builder.load(field.type, address(builder, place, field), {.tape = true})});
+    residuals.push_back({field.key, builder.load(field.type, address(builder, place, field), field.access)});
     residuals.back().value->name = field.name;
   }
   return residuals;

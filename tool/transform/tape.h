@@ -46,6 +46,7 @@ class Record {
     llvm::StringRef name;
     unsigned position;  ///< Among the residuals.
     std::int64_t offset;
+    ir::Attributes access;  ///< Its size is a number that pairs the field's loads with its stores.
   };
 
   ir::Value* address(ir::Builder& builder, const Place& place, const Field& field) const;

@@ -365,7 +365,8 @@ class Widener : public Cloner {
     if (llvm::any_of(stencils_, is_member) || (adds && add_interleaved(op))) return;
     const LaneAddress address = plan_.address(op.operands[0]);
     Value* value = in_lanes(op.operands[1]);
-    Value* mask = mask_;
+    // A value that is the same in all lanes is read back from the first.
+    Value* mask = address.is_private && op.attributes.tape && !plan_.is_varying(op.operands[1]) ? nullptr : mask_;
     if (mask != nullptr && (address.is_uniform() || (address.is_private && address.is_contiguous(type)))) {
       value = b_.select(mask, value, adds ? b_.zero(value->type) : read(address, type, nullptr));
       mask = nullptr;
