@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <memory>
 #include <vector>
 
 namespace {
@@ -28,6 +29,22 @@ TEST(Lambda, MutableLambdaRunsOnce) {
   EXPECT_EQ(value, 9);
   EXPECT_EQ(pullback(2), 12);
   EXPECT_EQ(counted(1), 2);
+}
+
+// The pointer's control block is polymorphic and depends on the lambda, so its virtual table has no symbol.
+double released_square(double x) {
+  double released = 0;
+  std::shared_ptr<double>(new double(x * x), [&released](const double* value) {
+    released = *value;
+    delete value;
+  }).reset();
+  return released * x;
+}
+
+TEST(Lambda, DeleterOfASharedPointer) { EXPECT_EQ(ebb::gradient<released_square>(3.0), 27); }
+
+TEST(Lambda, IsChecked) {
+  EXPECT_TRUE(ebb::check_gradient([](double x, double y) { return x * std::sin(y); }, 3.0, 2.0));
 }
 
 }  // namespace

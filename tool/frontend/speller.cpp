@@ -112,6 +112,9 @@ Speller::Text Speller::call(const FunctionDecl* function, llvm::ArrayRef<std::st
   const auto writer = [&] {
     if (method != nullptr && method->isLambdaStaticInvoker()) return write_address(*function) + list;
     if (is_hidden_friend(*function)) return function->getNameAsString() + list;
+    // Template arguments would be tried on every overload, and some of a library's are ill-formed with the wrong ones.
+    if (method == nullptr && function->isOverloadedOperator() && function->isInStdNamespace())
+      return write_scope(*function) + function->getNameAsString() + list;
     if (!has_object) return write_scope(*function) + write_name(*function) + list;
     restricted_ |= is_restricted(*function);
     return arguments.front() + "." + (is_direct ? write_scope(*function) : "") + write_name(*function) + list;

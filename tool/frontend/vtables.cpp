@@ -63,6 +63,24 @@ Speller::Text write_keeper(Speller& speller, const CXXRecordDecl& record) {
       speller.fresh_name("KeepVtable"), *type, list);
 }
 
+// Adds a constructor from OnlyVirtualPointers. It has no initialisers, so Clang gives it nothing to do but to set
+// those.
+void add_bare_constructor(CXXRecordDecl& record) {
+  ASTContext& context = record.getASTContext();
+  const SourceLocation at = record.getLocation();
+  const QualType tag = context.getCanonicalTagType(cast<TagDecl>(find_in_runtime(context, "OnlyVirtualPointers")));
+  const QualType type = context.getFunctionType(context.VoidTy, tag, {});
+  const DeclarationName name =
+      context.DeclarationNames.getCXXConstructorName(context.getCanonicalType(context.getCanonicalTagType(&record)));
+  auto* constructor = CXXConstructorDecl::Create(
+      context, &record, at, {name, at}, type, context.getTrivialTypeSourceInfo(type), {}, false,
+      /*isInline=*/true, /*isImplicitlyDeclared=*/true, ConstexprSpecKind::Unspecified);
+  constructor->setParams(ParmVarDecl::Create(context, constructor, at, at, nullptr, tag, nullptr, SC_None, nullptr));
+  constructor->setBody(CompoundStmt::Create(context, {}, {}, at, at));
+  constructor->setAccess(AS_public);
+  record.addDecl(constructor);
+}
+
 class ThisUses {
  public:
   bool escapes_in(const FunctionDecl& function) {
@@ -115,11 +133,18 @@ std::optional<std::string> vtable_symbol(const CXXRecordDecl& record) {
   return llvm::StringRef(symbol).contains("$_") ? std::nullopt : std::optional(symbol);
 }
 
-std::string declare_vtable(Speller& speller, const CXXRecordDecl& record) {
-  std::string name = speller.fresh_name(record.getName().str() + "_vtable");
-  speller.declare("extern const char " + name + "[] __asm__(\"" + vtable_symbol(record).value_or("") + "\");");
+std::string write_vtable_address(Speller& speller, const CXXRecordDecl& record) {
+  const std::optional<std::string> symbol = vtable_symbol(record);
+  if (!symbol) {
+    add_bare_constructor(const_cast<CXXRecordDecl&>(record));
+    return llvm::formatv("(first_virtual_pointer<{0}>() - {1})",
+                         *speller.type(record.getASTContext().getCanonicalTagType(&record)),
+                         virtual_pointers(record).front().in_table);
+  }
+  const std::string name = speller.fresh_name(record.getName().str() + "_vtable");
+  speller.declare("extern const char " + name + "[] __asm__(\"" + *symbol + "\");");
   if (const Speller::Text keeper = write_keeper(speller, record)) speller.declare(*keeper);
-  return name;
+  return "reinterpret_cast<unsigned long>(" + name + ")";
 }
 
 bool may_observe_dynamic_type(const CXXMethodDecl& method) { return ThisUses().escapes_in(method); }

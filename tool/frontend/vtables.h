@@ -16,8 +16,9 @@ std::vector<VirtualPointer> virtual_pointers(const clang::CXXRecordDecl& record)
 /// The table's symbol, or nothing where that depends on the order in which the host compiler meets unnamed types.
 std::optional<std::string> vtable_symbol(const clang::CXXRecordDecl& record);
 
-/// Declares the table under a name, which it gives, and sees that the host compiler emits it.
-std::string declare_vtable(Speller& speller, const clang::CXXRecordDecl& record);
+/// The table's address, as an integer. It sees that the host compiler emits the table. Where that has no symbol, the
+/// class must not be abstract, and the text compiles only in this run of Clang.
+std::string write_vtable_address(Speller& speller, const clang::CXXRecordDecl& record);
 
 /// Whether a method may do something with its object that depends on the object's dynamic type.
 bool may_observe_dynamic_type(const clang::CXXMethodDecl& method);

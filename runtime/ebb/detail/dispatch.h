@@ -35,6 +35,18 @@ long place_among(unsigned long table) {
   return place;
 }
 
+/// The tool gives a class a constructor from this where its table has no symbol that could be named.
+struct OnlyVirtualPointers {};
+
+template <class T>
+unsigned long first_virtual_pointer() {
+  alignas(T) std::array<char, sizeof(T)> storage;
+  ::new (static_cast<void*>(storage.data())) T(OnlyVirtualPointers());
+  unsigned long pointer = 0;
+  std::memcpy(&pointer, storage.data(), sizeof(pointer));
+  return pointer;
+}
+
 inline constexpr long kCastFails = std::numeric_limits<long>::min();
 
 /// How far dynamic_cast moves the pointer.

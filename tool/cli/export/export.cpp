@@ -73,10 +73,7 @@ std::string write_source(const std::string& from, const Plan& plan, const Transl
       parts.macro_definitions + "#include \"" + kRuntimeHeader.str() + "\"\n" + check_version() + parts.macro_checks;
   text += kUnused.str() + "\n" + without_marks(parts.source) + "\n" + parts.layout_checks;
   if (plan.uses_library_classes) text += parts.library_checks;
-  // What the generator includes is in the flattened text already.
-  for (const llvm::StringRef line : llvm::split(llvm::StringRef(parts.derivatives).rtrim(), '\n'))
-    if (!line.starts_with("#include <ebb/")) text += line.str() + "\n";
-  return text;
+  return text + without_marks(parts.derivatives);
 }
 
 class Exporter {
@@ -90,7 +87,7 @@ class Exporter {
   llvm::Error add(const Source& source) {
     auto whole = with_library_rules(source);
     if (!whole) return whole.takeError();
-    const Flattened runtime = flatten(with_text(source, kRuntime.str()), installation_);
+    Flattened runtime = flatten(with_text(source, kRuntime.str()), installation_);
     const Flattened flattened = flatten(*whole, installation_, runtime);
     std::optional<llvm::Expected<Plan>> plan;
     if (llvm::Error error = with_ast(with_text(source, flattened.text),
@@ -105,6 +102,9 @@ class Exporter {
     for (const std::string& copied : flattened.own_headers) wrapped.overlay[copied] = "";
     auto parts = translate(wrapped, "", options_);
     if (!parts) return parts.takeError();
+    // Generated code may include more of the runtime.
+    runtime.own_headers.insert(flattened.own_headers.begin(), flattened.own_headers.end());
+    parts->derivatives = flatten(with_text(source, parts->derivatives), installation_, runtime).text;
 
     const std::string from = frontend::as_comment(fs::path(source.path).filename().string());
     const std::string header = write_header(from, name + ".h", **plan, *parts);

@@ -40,14 +40,15 @@ void Lowering::set_vtables(const CXXMethodDecl& structor) {
         "cannot differentiate the constructor or destructor of a base that has virtual bases, if it calls virtual "
         "functions or passes 'this' on; do that in another function");
   const CXXRecordDecl& record = within_.complete != nullptr ? *within_.complete : own;
-  if (!vtable_symbol(record) || !importer_.speller().type(context_.getCanonicalTagType(&record)))
+  const bool has_table = vtable_symbol(record) || (importer_.options().compiled_in_place && !record.isAbstract());
+  if (!has_table || !importer_.speller().type(context_.getCanonicalTagType(&record)))
     refuse("cannot differentiate the construction of a polymorphic class that depends on a lambda or an unnamed type");
 
   const ir::Function*& table = importer_.variants()[{Variants::Kind::VirtualTable, record.getCanonicalDecl()}];
   if (table == nullptr) {
-    const auto text = [&speller = importer_.speller(), &record, name = std::make_shared<std::string>()] {
-      if (name->empty()) *name = declare_vtable(speller, record);
-      return "reinterpret_cast<unsigned long>(" + *name + ")";
+    const auto text = [&speller = importer_.speller(), &record, address = std::make_shared<std::string>()] {
+      if (address->empty()) *address = write_vtable_address(speller, record);
+      return *address;
     };
     table = &pure_function("vtable", {context_.UnsignedLongTy, {}}, text);
   }
