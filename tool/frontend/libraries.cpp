@@ -10,10 +10,11 @@ struct Library {
   llvm::StringLiteral header;
 };
 
-constexpr std::array<Library, 5> kLibraries{{{"EIGEN_CORE_H", "eigen.h"},
+constexpr std::array<Library, 6> kLibraries{{{"EIGEN_CORE_H", "eigen.h"},
                                              {"CBLAS_H", "cblas.h"},
                                              {"__GSL_CBLAS_H__", "cblas.h"},
                                              {"MPI_VERSION", "mpi.h"},
+                                             {"_LIBCPP_VERSION", "libcxx.h"},
                                              {"EBB_CUDA", "cuda.h"}}};
 
 struct RuntimePart {
