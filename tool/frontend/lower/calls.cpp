@@ -204,7 +204,7 @@ ir::Value* Lowering::call_function(const FunctionDecl& callee, llvm::ArrayRef<Va
 ir::Value* Lowering::call_with_rule(const FunctionDecl& callee, const Rule& rule, ir::Values arguments) {
   for (auto [value, declared, passed] :
        llvm::zip_equal(arguments, Signature::of(callee).parameters, by_value_signature(callee).parameters))
-    if (declared != passed) value = read({value, passed});
+    if (declared->isReferenceType() && declared != passed) value = read({value, passed});
   return emit_call(importer_.by_value(callee, rule), arguments, nullptr);
 }
 

@@ -118,7 +118,8 @@ Lowering::Place Lowering::place(const Expr* expression) {
   const Position position(*this, e.getExprLoc());
   if (const auto* opaque = dyn_cast<OpaqueValueExpr>(&e); opaque != nullptr && opaques_.contains(opaque))
     return {opaques_[opaque], type};
-  if (e.isPRValue()) return {temporary(&e, flow_.innermost()), type};
+  // A string that initialises an array counts as a prvalue.
+  if (e.isPRValue() && !isa<StringLiteral>(e)) return {temporary(&e, flow_.innermost()), type};
   if (const auto* conversion = dyn_cast<CastExpr>(&e)) return place_cast(*conversion);
   if (const auto* invocation = dyn_cast<CallExpr>(&e)) return {call(*invocation), type};
   if (const auto* choice = dyn_cast<AbstractConditionalOperator>(&e)) {
