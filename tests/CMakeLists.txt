@@ -33,6 +33,7 @@ add_configured_tests(cases/run "cases/*/*.cpp" unoptimised plugin-O2 cli)
 add_configured_tests(programs/run "programs/*_test.cpp" plugin cli)
 add_configured_tests(programs/run "programs/lambda_requests.cpp" plugin)
 add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/epidemic.cpp" plugin cli)
+add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/newton.cpp" plugin)
 add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/nlopt_can.cpp" plugin)
 add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/ceres_pose.cpp" plugin)
 # Eigen is slow to compile, so its cases and the other configurations are left to `./dev test-eigen`.
@@ -59,7 +60,7 @@ add_script_test(benchmarks/fields env "EBB_BENCH_FLAGS=-O1 -march=native" bash b
 
 # Never built. It gives clang-tidy and editors the flags of the sources that scripts compile.
 file(GLOB scripted_sources CONFIGURE_DEPENDS cases/*.cpp programs/*.cpp benchmarks/*.cpp install/project/*.cpp
-  eigen/*.cpp benchmarks/eigen/*.cpp
+  eigen/*.cpp benchmarks/eigen/*.cpp benchmarks/higher/*.cpp
   ../examples/*.cpp)
 add_library(ebb_scripted_sources OBJECT EXCLUDE_FROM_ALL ${scripted_sources})
 target_link_libraries(ebb_scripted_sources PRIVATE ebb_headers)

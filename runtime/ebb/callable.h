@@ -1,7 +1,10 @@
-// The by-value operators for a lambda or any other object that can be called. What it captures counts as constant.
+// The operators that return derivatives, for a lambda or any other object that can be called. What it captures counts
+// as constant.
 #pragma once
 
-#include <ebb/by_value.h>
+#include <ebb/differential.h>
+#include <ebb/hessian_product.h>
+#include <ebb/jacobian.h>
 
 namespace ebb {
 namespace detail {
@@ -13,6 +16,17 @@ struct Unselected {
 template <class T>
 struct Unselected<Selected<T>> {
   using Type = Bare<T>;
+};
+
+template <class T>
+struct Unselected<ActiveArgument<T>> {
+  using Type = Bare<T>;
+};
+template <class T>
+struct Unselected<DirectedArgument<T>> : Unselected<ActiveArgument<T>> {};
+template <class T, bool IsInput, bool IsOutput>
+struct Unselected<Elements<T, IsInput, IsOutput>> {
+  using Type = T*;
 };
 
 template <class Callable, class... Parameters>
@@ -34,21 +48,25 @@ using IfCallable = std::enable_if_t<std::is_class_v<Bare<Callable>>, bool>;
 
 }  // namespace detail
 
-template <class Callable, class... Arguments, detail::IfCallable<Callable> = true>
-static auto value_and_gradient(Callable&& callable, Arguments&&... arguments) {
-  return ebb::value_and_gradient<detail::kCallOf<std::remove_reference_t<Callable>, void, Arguments...>>(
-      callable, std::forward<Arguments>(arguments)...);
-}
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define EBB_FOR_CALLABLES(name)                                                               \
+  template <class Callable, class... Arguments, detail::IfCallable<Callable> = true>          \
+  static auto name(Callable&& callable, Arguments&&... arguments) {                           \
+    return ebb::name<detail::kCallOf<std::remove_reference_t<Callable>, void, Arguments...>>( \
+        callable, std::forward<Arguments>(arguments)...);                                     \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
 
-template <class Callable, class... Arguments, detail::IfCallable<Callable> = true>
-static auto gradient(Callable&& callable, Arguments&&... arguments) {
-  return std::move(ebb::value_and_gradient(callable, std::forward<Arguments>(arguments)...).second);
-}
+EBB_FOR_CALLABLES(gradient)
+EBB_FOR_CALLABLES(value_and_gradient)
+EBB_FOR_CALLABLES(value_with_pullback)
+EBB_FOR_CALLABLES(forward)
+EBB_FOR_CALLABLES(value_with_differential)
+EBB_FOR_CALLABLES(jacobian)
+EBB_FOR_CALLABLES(value_and_jacobian)
+EBB_FOR_CALLABLES(hessian)
+EBB_FOR_CALLABLES(hessian_vector_product)
 
-template <class Callable, class... Arguments, detail::IfCallable<Callable> = true>
-static auto value_with_pullback(Callable&& callable, Arguments&&... arguments) {
-  return ebb::value_with_pullback<detail::kCallOf<std::remove_reference_t<Callable>, void, Arguments...>>(
-      callable, std::forward<Arguments>(arguments)...);
-}
+#undef EBB_FOR_CALLABLES
 
 }  // namespace ebb

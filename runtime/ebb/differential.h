@@ -5,6 +5,8 @@
 #include <ebb/detail/transposed_closure.h>
 #include <ebb/forward.h>
 
+#include <optional>
+
 namespace ebb {
 namespace detail {
 

@@ -12,9 +12,6 @@
 namespace ebb {
 namespace detail {
 
-/// False as compiled. The tool makes it true where it differentiates the caller.
-inline bool is_differentiated() { return false; }
-
 /// The tool refuses to differentiate this.
 [[gnu::const]] inline double beyond_order(double /*x*/) { return 0; }
 

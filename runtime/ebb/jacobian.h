@@ -14,20 +14,45 @@ struct ColumnBlock {
   std::size_t count;
 };
 
-template <class Map, class T, std::size_t N>
-void fill_by_rows(Map& map, const std::array<ColumnBlock<T>, N>& blocks) {
-  const std::size_t width = Map::reverse_width();
+/// Of the values of a wide product. It may also be false where their sum overflows.
+template <class T>
+EBB_INLINE bool are_finite([[maybe_unused]] const T* values, [[maybe_unused]] std::size_t count) {
+  if constexpr (sizeof(T) <= sizeof(double)) {
+    // A short chain of additions, as this is the last thing that a small Jacobian waits for.
+    using Vector = typename VectorOf<T, kDirections>::Type;
+    Vector sums[3] = {};
+    for (std::size_t j = 0; j < count; ++j) {
+      Vector next;
+      std::memcpy(&next, values + j * kDirections, sizeof next);
+      sums[j % 3] += next;
+    }
+    const Vector sum = sums[0] + (sums[1] + sums[2]);
+    return is_finite((sum[0] + sum[2]) + (sum[1] + sum[3]));
+  }
+  return false;
+}
+
+/// Gives false if a hasty product has failed.
+template <bool IsHasty, class Map, class T, std::size_t N>
+EBB_INLINE bool fill_by_rows(Map& map, const std::array<ColumnBlock<T>, N>& blocks) {
+  std::size_t width = Map::reverse_width();
+  if constexpr (IsHasty) width = Map::hasty_width();
   for (std::size_t row = 0; row < map.rows(); row += width) {
     const std::size_t count = std::min(width, map.rows() - row);
     std::fill_n(map.row_shadows(), map.rows() * width, T{0});
     for (std::size_t k = 0; k < count; ++k) map.row_shadows()[(row + k) * width + k] = 1;
-    map.pull();
+    if constexpr (IsHasty)
+      map.pull_hastily();
+    else
+      map.pull();
+    if (IsHasty && width > 1 && !are_finite(map.column_shadows(), map.columns())) return false;
     for (const ColumnBlock<T>& block : blocks) {
       const T* found = map.column_shadows() + block.first * width;
       for (std::size_t k = 0; block.values != nullptr && k < count; ++k)
         for (std::size_t j = 0; j < block.count; ++j) block.values[(row + k) * block.count + j] = found[j * width + k];
     }
   }
+  return true;
 }
 
 template <class Map, class T, std::size_t N>
@@ -56,25 +81,27 @@ void fill_by_columns(Map& map, const std::array<ColumnBlock<T>, N>& blocks) {
   if (used > 0) push();
 }
 
-/// Takes the mode that needs fewer passes, where three forward passes cost about as much as two in reverse.
+/// The mode that needs fewer passes, where three forward passes cost about as much as two in reverse.
 template <class Map, class T, std::size_t N>
-void fill_blocks(Map& map, const std::array<ColumnBlock<T>, N>& blocks) {
+EBB_INLINE bool goes_by_columns(const Map& map, const std::array<ColumnBlock<T>, N>& blocks) {
   std::size_t wanted = 0;
   for (const ColumnBlock<T>& block : blocks) wanted += block.values != nullptr ? block.count : 0;
-  if (wanted == 0) return;
+  if (wanted == 0) return true;
   const auto passes = [](std::size_t count, std::size_t width) { return (count + width - 1) / width; };
-  const std::size_t reverse = passes(map.rows(), Map::reverse_width());
-  const std::size_t forward = Map::forward_width() > 0 ? passes(wanted, Map::forward_width()) : 0;
-  const bool goes_forward = forward > 0 && 2 * forward <= 3 * reverse;
-  if ((goes_forward ? forward : reverse) > 1) map.prepare_to_repeat();
-  if (goes_forward)
-    fill_by_columns(map, blocks);
-  else
-    fill_by_rows(map, blocks);
+  return Map::forward_width() > 0 && (Map::reverse_width() == 0 || 2 * passes(wanted, Map::forward_width()) <=
+                                                                       3 * passes(map.rows(), Map::reverse_width()));
 }
 
 template <class Map, class T, std::size_t N>
-std::array<ColumnBlock<T>, N> blocks_for(const Map& map, const std::array<Target<T>, N>& targets) {
+void fill_blocks(Map& map, const std::array<ColumnBlock<T>, N>& blocks) {
+  if (goes_by_columns(map, blocks))
+    fill_by_columns(map, blocks);
+  else
+    fill_by_rows<false>(map, blocks);
+}
+
+template <class Map, class T, std::size_t N>
+EBB_INLINE std::array<ColumnBlock<T>, N> blocks_for(const Map& map, const std::array<Target<T>, N>& targets) {
   static_assert(N == 1 || N == Map::kInputs, "ebb: give ebb::into one target for all the inputs, or one for each");
   std::array<ColumnBlock<T>, N> blocks = {};
   for (std::size_t i = 0; i < N; ++i) {
@@ -83,27 +110,41 @@ std::array<ColumnBlock<T>, N> blocks_for(const Map& map, const std::array<Target
     blocks[i] = {target.values, share.first_column, share.columns};
     if (!target.is_wanted) continue;
     if (target.count != map.rows() * share.columns) refuse_size();
-    const Range range{address_of(target.values), address_of(target.values + target.count)};
+    const Addresses range = Addresses::of(target.values, target.count);
     bool overlaps = map.overlaps(range);
     for (std::size_t j = 0; j < i; ++j)
-      overlaps |=
-          address_of(targets[j].values) < range.end && range.begin < address_of(targets[j].values + targets[j].count);
+      overlaps |= targets[j].is_wanted && range.meets(Addresses::of(targets[j].values, targets[j].count));
     if (overlaps) throw std::invalid_argument("ebb: a buffer for derivatives overlaps an argument or another buffer");
   }
   return blocks;
 }
 
-template <auto F, bool IsHessian, class... Targets, class... Arguments>
-static ResultOf<F> matrix_in_place(Into<Targets...> into, Arguments&&... arguments) {
-  using T = typename ElementOfTargets<Targets...>::Type;
-  const auto targets = std::apply(
-      [](auto&... target) { return std::array<Target<T>, sizeof...(Targets)>{Target<T>(target)...}; }, into.targets);
-  PortsFor<F, Arguments...> ports{{arguments}...};
+template <class Map, class Ports, class T, std::size_t N>
+[[gnu::noinline]] typename Map::Result fill_targets(Ports ports, std::array<Target<T>, N> targets) {
   Scratch<T> scratch;
-  LinearMap<F, T, IsHessian, decltype(ports)> map(ports, scratch);
+  Map map(ports, scratch);
   map.measure();
   fill_blocks(map, blocks_for(map, targets));
   return map.finish();
+}
+
+template <auto F, bool IsHessian, class... Targets, class... Arguments>
+EBB_INLINE static ResultOf<F> matrix_in_place(Into<Targets...> into, Arguments&&... arguments) {
+  using T = typename ElementOfTargets<Targets...>::Type;
+  using Ports = PortsFor<F, Arguments...>;
+  using Map = LinearMap<F, T, IsHessian, Ports>;
+  const auto targets = std::apply(
+      [](auto&... target) { return std::array<Target<T>, sizeof...(Targets)>{Target<T>(target)...}; }, into.targets);
+  if constexpr (Map::kHasHasty) {
+    Ports ports{{arguments}...};
+    Scratch<T> scratch;
+    Map map(ports, scratch);
+    const auto blocks = blocks_for(map, targets);
+    if (Map::hasty_width() > 0 && map.rows() > 0 && !goes_by_columns(map, blocks) && fill_by_rows<true>(map, blocks))
+      return map.finish_after_product();
+    map.undo();
+  }
+  return fill_targets<Map>(Ports{{arguments}...}, targets);
 }
 
 /// Gives the function's result.
@@ -122,7 +163,7 @@ template <auto F, class... Arguments>
 using MatrixFor = Matrix<typename ElementFor<ResultOf<F>, PortsFor<F, Arguments...>>::Type>;
 
 template <auto F, bool IsHessian, class First, class... Rest>
-static auto matrix_of(First&& first, Rest&&... rest) {
+EBB_INLINE static auto matrix_of(First&& first, Rest&&... rest) {
   if constexpr (kIsInto<Bare<First>>) {
     return matrix_in_place<F, IsHessian>(std::forward<First>(first), std::forward<Rest>(rest)...);
   } else {
@@ -137,7 +178,7 @@ static auto matrix_of(First&& first, Rest&&... rest) {
 /// The Matrix with a row for each output of `F` and a column for each input. After a leading ebb::into, it is written
 /// there, and what `F` returns is returned.
 template <auto F, class... Arguments>
-static auto jacobian(Arguments&&... arguments) {
+EBB_INLINE static auto jacobian(Arguments&&... arguments) {
   return detail::matrix_of<F, false>(std::forward<Arguments>(arguments)...);
 }
 

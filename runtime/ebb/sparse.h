@@ -100,7 +100,6 @@ static ResultOf<F> fill_sparse(SparseMatrix<T>& matrix, Arguments&&... arguments
   Scratch<T> scratch;
   LinearMap<F, T, IsHessian, decltype(ports)> map(ports, scratch);
   map.measure();
-  map.prepare_to_repeat();
   SparseAccess::fill(matrix, map);
   return map.finish();
 }

@@ -59,10 +59,12 @@ int main() {
   const auto pullback = ebb::value_with_pullback<writes>(x).second;
   for (const double seed : {1, 2})
     for (const double d : pullback(seed)) std::printf(" %g", d);
-  std::printf(" %g\n", ebb::gradient<&Line::at>(ebb::wrt(Line{2}), 3).slope);
+  std::printf(" %g", ebb::gradient<&Line::at>(ebb::wrt(Line{2}), 3).slope);
+  const std::vector<double> v{1, 10};
+  std::printf(" %g %g\n", ebb::forward<pointers>(ebb::active(x, v)).second, ebb::forward<writes>(ebb::active(x, v)).second);
 }
 END
-expected='3 2 11 7 11 64 32 128 64 3'
+expected='3 2 11 7 11 64 32 128 64 3 117 384'
 
 for name in library main; do compile_both_ways "$name" -O1 -fPIC; done
 for caller in main.plugin.o main.cli.o; do

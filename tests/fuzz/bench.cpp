@@ -42,6 +42,7 @@ std::string wrap(const Program& program, std::size_t number, bool is_oracle) {
 
 const std::string kSubjectsHeading = "#include \"operators.h\"\n";
 constexpr std::size_t kFirstProgramLine = 2;
+constexpr const char* kDocumentedLimit = "a derivative of a derivative cannot go through a copy of raw bytes";
 
 std::string first_error(const std::string& log) {
   std::smatch match;
@@ -132,7 +133,13 @@ void Bench::judge_some(Job& job, std::vector<std::size_t> some) {
   const std::regex located(R"(subjects\.cpp:(\d+):\d+: error: .*\n.*)");
   for (std::sregex_iterator error(log.begin(), log.end(), located), end; error != end; ++error)
     job.verdicts[some.at(std::stoul(error->str(1)) - kFirstProgramLine)] = {Outcome::CompileError, error->str()};
-  if (std::erase_if(some, [&](std::size_t i) { return job.verdicts[i].is_fault(); }) > 0) return judge_some(job, some);
+  const auto is_refused = [&](std::size_t i) {
+    Verdict& verdict = job.verdicts[i];
+    if (!verdict.is_fault()) return false;
+    if (verdict.detail.find(kDocumentedLimit) != std::string::npos) verdict = {};
+    return true;
+  };
+  if (std::erase_if(some, is_refused) > 0) return judge_some(job, some);
 
   if (some.size() == 1) {
     const bool is_crash = log.find("Stack dump") != std::string::npos || log.find("error") == std::string::npos;

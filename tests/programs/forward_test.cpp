@@ -20,7 +20,10 @@ TEST(Forward, GivesValueAndTangent) {
 
 double root_of_second(double x, double y) { return x + std::sqrt(y); }
 
-TEST(Forward, TakesNothingFromAZeroTangent) {
+double weighted_root(double x, double weight) { return x + weight * std::sqrt(x); }
+
+TEST(Forward, TakesNothingFromAZeroTangentOrThroughAZeroPartial) {
+  EXPECT_EQ(ebb::forward<weighted_root>(ebb::active(0.0, 1.0), 0).second, 1);
   EXPECT_EQ(ebb::forward<root_of_second>(ebb::active(1.0, 1.0), ebb::active(0.0, 0.0)).second, 1);
 }
 

@@ -47,4 +47,11 @@ TEST(Lambda, IsChecked) {
   EXPECT_TRUE(ebb::check_gradient([](double x, double y) { return x * std::sin(y); }, 3.0, 2.0));
 }
 
+TEST(Lambda, CapturesHaveOuterDerivatives) {
+  const auto outer = [](double x) { return x * ebb::gradient([&](double y) { return x * y * y + x; }, 1.0); };
+  EXPECT_EQ(ebb::gradient(outer, 3.0), 12);
+  EXPECT_EQ(ebb::forward(outer, ebb::active(3.0, 1.0)).second, 12);
+  EXPECT_EQ(ebb::hessian([](auto x) { return x * x * x; }, 2.0)(0, 0), 12);
+}
+
 }  // namespace

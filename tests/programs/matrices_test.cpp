@@ -6,6 +6,10 @@
 #include <cmath>
 #include <vector>
 
+extern "C" [[gnu::weak]] int
+__sanitizer_install_malloc_and_free_hooks(  // NOLINT(*-reserved-identifier, *-naming, cert-dcl*)
+    void (*on_malloc)(const volatile void*, std::size_t), void (*on_free)(const volatile void*));
+
 namespace {
 
 using Vector = std::vector<double>;
@@ -64,6 +68,37 @@ TEST(Jacobian, SkipsNullBlocksAndChecksSizes) {
   EXPECT_EQ(out, (Vector{6, 37}));
   call(nullptr, 4, block.data(), 4);
   EXPECT_EQ(block, (Vector{2, 0, 4, 10, -1, -1, -1, -1}));
+}
+
+TEST(Jacobian, AllocatesNothingInPlaceOnceItHasRun) {
+  if (__sanitizer_install_malloc_and_free_hooks == nullptr) GTEST_SKIP() << "A sanitizer counts the allocations.";
+  static int allocations = 0;
+  __sanitizer_install_malloc_and_free_hooks([](const volatile void*, std::size_t) { ++allocations; },
+                                            [](const volatile void*) {});
+  const Vector a(400, 2);
+  const Vector b{3, 5};
+  for (const int m : {2, 900}) {
+    Vector out(m);
+    Vector by_a(a.size() * out.size());
+    Vector by_b(2 * out.size());
+    int before = 0;
+    for (int run = 0; run < 2; ++run) {
+      before = allocations;
+      ebb::jacobian<residual>(ebb::into(by_a, by_b), 400, m, ebb::wrt(a.data(), 400), ebb::wrt(b.data(), 2),
+                              ebb::output(out.data(), m));
+    }
+    EXPECT_EQ(allocations, before);
+    EXPECT_GT(before, 0);
+  }
+}
+
+std::array<double, 2> masked_roots(const double* x) { return {x[1] * std::sqrt(x[0]), x[2] + x[3] + x[4] + x[5]}; }
+
+TEST(Jacobian, TakesNothingFromAZeroAdjoint) {
+  const Vector x(6);
+  Vector found(12, -1);
+  ebb::jacobian<masked_roots>(ebb::into(found), ebb::wrt(x.data(), 6));
+  EXPECT_EQ(found, (Vector{0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1}));
 }
 
 struct Line {

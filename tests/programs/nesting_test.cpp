@@ -40,6 +40,14 @@ double unused_root(double x) {
 
 TEST(Nesting, IgnoresWhatIsNotUsed) { expect_second_derivative<unused_root>(2, 12); }
 
+double saturated(double x) { return x * x + 1 / (1 + std::exp(x)); }
+
+TEST(Nesting, GoesThroughAnOverflowThatIsHidden) {
+  EXPECT_EQ(by_forward<by_reverse<saturated>>(800), 2);
+  EXPECT_EQ(by_forward<by_forward<saturated>>(800), 2);
+  EXPECT_EQ(by_reverse<by_forward<saturated>>(800), 2);
+}
+
 // x^6, by way of the heap, a loop of unknown length, recursion and a global.
 double kept = 0;
 

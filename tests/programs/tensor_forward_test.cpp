@@ -100,6 +100,26 @@ TEST(TensorForward, LeavesTheTangentOfAChangedArgument) {
   EXPECT_EQ(ebb::flatten(tangent), (std::vector<double>{7, 3}));
 }
 
+struct Layer {
+  Tensor weights;
+  double bias;
+};
+
+// The sum of 3 p^2 over the parameters p.
+double regularised(const Layer& layer) {
+  Layer squares = layer;
+  ebb::for_each_parameter(squares, [](double& parameter) { parameter *= parameter; });
+  ebb::update(squares, Layer(squares), 2);
+  return sum(squares.weights).item() + squares.bias;
+}
+
+TEST(TensorForward, GoesThroughWalksOverParameters) {
+  const Layer layer{Tensor({2}, {2, 3}), 5};
+  EXPECT_EQ(ebb::flatten(ebb::gradient<regularised>(ebb::wrt(layer))), (std::vector<double>{12, 18, 30}));
+  const Layer direction = layer;
+  EXPECT_EQ(ebb::forward<regularised>(ebb::active(layer, direction)).second, 2 * regularised(layer));
+}
+
 Tensor cubes(const Tensor& x) { return x * x * x; }
 
 TEST(TensorForward, HasJacobiansAndDifferentials) {

@@ -20,11 +20,7 @@ bool are_expendable(const Objects& objects, const PointsTo& points_to) {
 bool is_repeatable(const ir::Op& op, const PointsTo& points_to) {
   if (op.attributes.is_volatile) return false;
   if (const ir::Value* address = written_address(op)) return are_expendable(points_to.objects(address), points_to);
-  if (!is_opaque_call(op) || op.is_pure()) return true;
-  const ir::Native& native = *op.attributes.callee->native;
-  return native.is_stateless && llvm::all_of(llvm::enumerate(native.parameters), [&](const auto& reach) {
-           return !reach.value().writes || are_expendable(points_to.reached(op, reach.index()).all(), points_to);
-         });
+  return !is_opaque_call(op) || op.is_pure();
 }
 
 // What happens on the way to an exception happens once, as that ends the operator.

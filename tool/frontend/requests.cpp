@@ -17,6 +17,7 @@ constexpr std::uint64_t kIfRepeatable = 4;
 constexpr std::uint64_t kUnlessRepeatable = 8;
 constexpr std::uint64_t kIfDetached = 16;
 constexpr std::uint64_t kIfDifferentiable = 32;
+constexpr std::uint64_t kHasty = 64;
 
 const ClassTemplateSpecializationDecl& as_instance(QualType type) {
   return *cast<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
@@ -91,6 +92,7 @@ std::optional<Asked> Requests::read(const ClassTemplateSpecializationDecl& key, 
   request.has_regions = (options & kHasRegions) != 0;
   request.form.direction = mode == Mode::Forward ? ir::Direction::Forward : ir::Direction::Reverse;
   request.form.width = (options & kWide) != 0 ? ir::kDirections : 1;
+  request.form.is_hasty = (options & kHasty) != 0;
   const QualType result = function.getReturnType().getNonReferenceType();
   const bool gives_derivative = mode == Mode::Split || (mode == Mode::Forward && result->isRecordType());
   if (gives_derivative && !check_by_value(result, at)) return std::nullopt;

@@ -33,6 +33,8 @@ struct Form {
   bool is_nested = false;
   /// The directions that it takes at once. Each shadow is that many times as large as its object.
   std::int64_t width = 1;
+  /// Its caller tests the results, and starts again if one is not finite. So zeros need no guards.
+  bool is_hasty = false;
   /// CUDA kernels call it, so it has no SIMD lanes, no threads and no checkpoints.
   bool on_device = false;
 

@@ -102,7 +102,6 @@ struct Native {
   std::vector<Reach> parameters;
   bool pure = false;          ///< Its result depends on its arguments alone, and it has no effect.
   bool handles_text = false;  ///< A library function on strings or streams, which keeps no pointer it is given.
-  bool is_stateless = false;  ///< Has no effect but on what it is handed, and depends on nothing else.
   bool is_operator = false;   ///< One of Ebb's own, which is best called as it stands unless it is active.
   InnerCall inner = InnerCall::None;
   /// Exchanges floating values with other processes, whose inputs and results Ebb cannot see.

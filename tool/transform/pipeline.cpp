@@ -11,6 +11,7 @@
 #include "transform/count_loops.h"
 #include "transform/expand_powers.h"
 #include "transform/fuse_sweeps.h"
+#include "transform/guard_tangents.h"
 #include "transform/inline_calls.h"
 #include "transform/linearise.h"
 #include "transform/mark_readers.h"
@@ -259,7 +260,10 @@ std::vector<Function*> Pipeline::linearised(Module& module, const Request& reque
   entry.name = request.name;
   entry.exported = module.mode == Mode::Exported;
   const bool is_forward = module.form.direction == Direction::Forward;
-  if (is_forward) entry.name = entry.exported ? exported_tangent(entry.name) : entry.name + "_tangent";
+  if (is_forward) {
+    entry.name = entry.exported ? exported_tangent(entry.name) : entry.name + "_tangent";
+    guard_tangents(program_, functions, module.form.is_nested);
+  }
   for (Function* function : functions) {
     // The outer derivative places the objects of a nested one.
     if (options_.optimise && !module.form.is_nested)
@@ -298,7 +302,7 @@ void Pipeline::finish(const Form& form, llvm::ArrayRef<Function*> functions, Der
   }
   derivative.direction = form.direction;
   derivative.width = form.width;
-  if (form.width > 1) widen_directions(program_, functions);
+  if (form.width > 1) widen_directions(program_, functions, form.is_hasty);
   if (!form.is_nested) return;
   const Nested nested = as_program(program_, functions, form.direction);
   for (const Function* function : nested.functions) after("nesting", *function);
@@ -314,8 +318,8 @@ Module Pipeline::expand(const Request& request) {
   Module module(program_, *request.entry,
                 [this](const Function& function) -> const Function& { return prepared(function); });
   module.mode = request.mode;
-  module.form = {
-      .direction = request.form.direction, .is_nested = request.form.is_nested, .on_device = request.form.on_device};
+  module.form = request.form;
+  module.form.width = 1;  // Until the analyses allow more.
   module.parameters = request.parameters;
   module.has_regions = request.has_regions;
   while (inline_active_calls(module)) {

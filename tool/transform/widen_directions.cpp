@@ -11,7 +11,7 @@ Type widened(Type type) { return type.linear ? type.in_directions() : type; }
 
 class DirectionWidener : public Retyper {
  public:
-  using Retyper::Retyper;
+  DirectionWidener(Builder& builder, bool is_hasty) : Retyper(builder), is_hasty_(is_hasty) {}
 
  private:
   Type retyped(Type type) const override { return widened(type); }
@@ -27,7 +27,10 @@ class DirectionWidener : public Retyper {
       case Kind::Scale:
       case Kind::Quotient:
         // Such a test says nothing of any one lane.
-        changed.attributes.exact = op.attributes.exact && operands[1]->is_constant();
+        changed.attributes.exact = is_hasty_ || (op.attributes.exact && operands[1]->is_constant());
+        // One scalar division, which need not wait for the adjoint.
+        if (is_hasty_ && std::exchange(changed.kind, Kind::Scale) == Kind::Quotient)
+          operands[1] = b_.binary(Kind::Div, b_.number(operands[1]->type, 1), operands[1]);
         operands[1] = b_.cast(operands[1], operands[0]->type.primal());
         break;
       // A shadow is aligned only as its object is.
@@ -38,16 +41,18 @@ class DirectionWidener : public Retyper {
     }
     return Retyper::rebuild(changed, operands);
   }
+
+  bool is_hasty_;
 };
 
 }  // namespace
 
-void widen_directions(Program& program, llvm::ArrayRef<Function*> functions) {
+void widen_directions(Program& program, llvm::ArrayRef<Function*> functions, bool is_hasty) {
   for (Function* function : functions)
     for (Type& type : llvm::concat<Type>(function->parameters, function->results)) type = widened(type);
   for (Function* function : functions) {
     Builder builder(program, function->parameters);
-    function->definition = DirectionWidener(builder).run(*function, builder.parameters());
+    function->definition = DirectionWidener(builder, is_hasty).run(*function, builder.parameters());
   }
 }
 

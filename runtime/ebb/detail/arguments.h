@@ -22,6 +22,15 @@ inline constexpr bool kIsFloatingRange<
     T, std::void_t<decltype(std::declval<const T&>().size()), decltype(*std::declval<const T&>().data())>> =
     std::is_floating_point_v<std::decay_t<decltype(*std::declval<const T&>().data())>>;
 
+template <class T>
+struct ArrayElement {
+  using Type = T;
+};
+template <class T, std::size_t N>
+struct ArrayElement<T[N]> : ArrayElement<T> {};
+template <class T, std::size_t N>
+struct ArrayElement<std::array<T, N>> : ArrayElement<T> {};
+
 /// Collects the ranges of an object and of all that it owns.
 template <class Ranges>
 class RangeCollector : public Visitor {
@@ -37,7 +46,7 @@ class RangeCollector : public Visitor {
 
   template <class T>
   void storage(std::size_t count, T* values, T* shadows) {
-    using Element = std::remove_all_extents_t<T>;
+    using Element = typename ArrayElement<T>::Type;
     ranges_.add_argument({address_of(values), address_of(values + count + std::exchange(spare_, 0)),
                           reinterpret_cast<char*>(shadows), std::is_floating_point_v<Element> ? sizeof(Element) : 0,
                           owner_});

@@ -5,6 +5,9 @@
 
 namespace ebb::detail {
 
+/// False as compiled. The tool makes it true where it differentiates the caller, which must give the same values.
+inline bool is_differentiated() { return false; }
+
 #if defined(EBB_PLUGIN) || defined(EBB_GENERATED)
 
 /// Only declared, so that each use of it is a request. The generated text ends by defining it as a call to `answer`,

@@ -2,9 +2,13 @@
 //
 // A function that is repeatable is run again for each product, in either mode. Any other is run once, and its pullback
 // is called for each. So its effects happen once either way.
+//
+// The sizes of a residual's blocks are constants at the call. They stay so if the compiler can keep a map in registers,
+// so the hasty product is inlined, and hands out no address within the map.
 #pragma once
 
 #include <ebb/detail/flat_function.h>
+#include <ebb/detail/lanes.h>
 #include <ebb/detail/scratch.h>
 
 namespace ebb::detail {
@@ -36,8 +40,10 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
   static constexpr bool kIsSized = Traits::kIsSized;
   static constexpr bool kIsSymmetric = IsHessian;
   static constexpr std::size_t kInputs = Traits::kInputs;
+  /// The shadows of a result of unknown size can be seeded only after the forward sweep.
+  static constexpr bool kHasHasty = kIsDirect && kIsSized && !IsHessian;
 
-  LinearMap(std::tuple<Ports...>& ports, Scratch<T>& scratch) : ports_(ports), scratch_(scratch) {
+  EBB_INLINE LinearMap(std::tuple<Ports...>& ports, Scratch<T>& scratch) : ports_(ports), scratch_(scratch) {
     (place(std::get<I>(ports), shares_[I]), ...);
     if constexpr (IsHessian)
       rows_ = shares_[kPorts].rows = columns_;
@@ -47,9 +53,11 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
     if constexpr (kHasResults) results_ = scratch.take(rows_);
     column_shadows_ = scratch.take(columns_ * kDirections);
     row_shadows_ = scratch.take(rows_ * kDirections);
-    ranges_[0] = range_of(shifts_, kIsDirect ? 0 : columns_);
-    ranges_[1] = range_of(results_, kHasResults ? rows_ : 0);
+    ranges_[0] = Addresses::of(shifts_, kIsDirect ? 0 : columns_);
+    ranges_[1] = Addresses::of(results_, kHasResults ? rows_ : 0);
     (claim<I>(std::get<I>(ports)), ...);
+    (save<I>(std::get<I>(ports)), ...);
+    if constexpr (!kIsDirect) (require_copies_unseen(std::get<I>(ports)), ...);
   }
 
   LinearMap(const LinearMap&) = delete;
@@ -68,32 +76,20 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
   }
 
   /// Whether any of these bytes are the function's inputs or outputs.
-  bool overlaps(const Range& other) const {
-    return ((Ports::kIsPointer && ranges_[I + 2].begin < other.end && other.begin < ranges_[I + 2].end) || ...);
-  }
+  bool overlaps(Addresses other) const { return (ranges_[I + 2].meets(other) || ...); }
 
   /// The vectors that one product takes. There is no forward product if that is zero.
   static std::size_t forward_width() { return width_of<Mode::Forward, kForwardOptions>(); }
-  static std::size_t reverse_width() {
-    if constexpr (kIsSized) return width_of<Mode::Joint, kJointOptions>() + width_of<Mode::Split, kSplitOptions>();
-    return width_of<Mode::Split, kSplitOptions>();
-  }
+  static std::size_t reverse_width() { return width_of<Mode::Split, kSplitOptions>(); }
+  static std::size_t hasty_width() { return width_of<Mode::Joint, kHastyOptions>(); }
 
   // Both hold the vectors of a product side by side: element i of vector k is at [i * width + k].
   T* column_shadows() const { return column_shadows_; }
   T* row_shadows() const { return row_shadows_; }
 
-  /// Lets the function run again. It is to be called before the first product, unless that will be the only one.
-  void prepare_to_repeat() {
-    if (!std::exchange(is_repeated_, true)) (save<I>(std::get<I>(ports_)), ...);
-  }
-
   void measure() {
     if constexpr (!kIsSized) {
-      prepare_to_repeat();
-      if (forward_width() == 0) return record();
-      hold(std::apply([&](auto... arguments) { return kFlat(shifts_, results_, shares_, held(arguments)...); },
-                      std::tuple(pass<I>(std::get<I>(ports_), 1)...)));
+      forward_width() == 0 ? record() : call_plainly();
     }
   }
 
@@ -102,34 +98,44 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
     const std::size_t width = forward_width();
     if constexpr (kIsDirect && !Traits::kRowsAreResult) std::fill_n(row_shadows_, rows_ * width, T{0});
     Sweep sweep(Flow::Forward);
-    run_flat<Mode::Forward, kForwardOptions>(sweep, width);
+    run_flat<Mode::Forward, kForwardOptions>(sweep, width, shares_, ranges_);
     for_each_found_row(sweep, width, [](T& row, const T* found) { row = found != nullptr ? *found : 0; });
     (exchange_state<I>(width, /*to_rows=*/true), ...);
   }
 
   /// Column shadows = transposed derivative * row shadows, which are lost.
-  void pull() {
+  [[gnu::noinline]] void pull() {
     const std::size_t width = reverse_width();
-    std::fill_n(column_shadows_, columns_ * width, T{0});
-    (exchange_state<I>(width, /*to_rows=*/false), ...);
-    if constexpr (kIsSized) {
-      if (width_of<Mode::Joint, kJointOptions>() > 0) {
-        Sweep sweep;
-        return (void)run_flat<Mode::Joint, kJointOptions>(sweep, width);
-      }
-    }
-    if (!recording_) record();
+    prepare_to_pull(width);
+    if (recording_ == nullptr) record();
     for_each_found_row(*recording_, width,
                        [](T row, T* found) { return found != nullptr ? void(*found = row) : void(); });
     pull_back<Key<Mode::Split, kSplitOptions>>(*recording_, records_);
   }
 
+  /// As pull(), but faster, and with NaN where a zero adjoint meets a partial derivative that is not finite.
+  EBB_INLINE void pull_hastily() {
+    prepare_to_pull(hasty_width());
+    const Shares shares = shares_;
+    const Extents ranges = ranges_;
+    Sweep sweep;
+    run_flat<Mode::Joint, kHastyOptions>(sweep, hasty_width(), shares, ranges);
+  }
+
+  /// Leaves the arguments as they were before any product.
+  EBB_INLINE void undo() {
+    if (has_run_) (restore<I>(std::get<I>(ports_)), ...);
+    // The shadows of a recorded result are found by its address.
+    discard();
+  }
+
   /// Gives the function's result, and leaves its outputs as one call does. It runs now if it has not yet.
   Result finish() {
-    if (!has_run_) {
-      std::fill_n(row_shadows_, rows_ * reverse_width(), T{0});
-      pull();
-    }
+    if (!has_run_) call_plainly();
+    return finish_after_product();
+  }
+
+  EBB_INLINE Result finish_after_product() {
     if constexpr (!kIsDirect) (take_results(std::get<I>(ports_), shares_[I]), ...);
     if constexpr (!kIsSized)
       return std::move(returned().value);
@@ -138,11 +144,14 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
   }
 
  private:
-  static constexpr unsigned kForwardOptions = kWide | kIfRepeatable | kIfDifferentiable;
-  static constexpr unsigned kJointOptions = kWide | kIfRepeatable;
-  // The shadows of a result of unknown size can be seeded only after the forward sweep.
-  static constexpr unsigned kSplitOptions = kIsSized ? kWide | kUnlessRepeatable : kWide;
+  // A Hessian is square, so it needs only one mode.
+  static constexpr unsigned kForwardOptions = kWide | kIfRepeatable | (IsHessian ? 0 : kIfDifferentiable);
+  static constexpr unsigned kSplitOptions = kWide | (IsHessian ? kUnlessRepeatable : 0);
+  static constexpr unsigned kHastyOptions = kWide | kIfRepeatable | kHasty;
   static constexpr bool kHasResults = kIsSized && (Traits::kRowsAreResult || !kIsDirect);
+  static constexpr bool kReadsShares = !kIsDirect || Traits::kRowsAreResult;
+  using Shares = std::array<Share, kPorts + 1>;
+  using Extents = std::array<Addresses, kPorts + 2>;  ///< Of the shifts, the results and the pointers.
   using Stored = std::conditional_t<std::is_void_v<Returned>, char, Returned>;
 
   template <std::size_t K>
@@ -162,7 +171,7 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
   }
 
   template <class Argument>
-  static typename Argument::Pass::Type held(Argument& argument) {
+  static typename Argument::Pass::Type held(Argument&& argument) {
     using Type = typename Argument::Pass::Type;
     if constexpr (std::is_pointer_v<Type>)
       return static_cast<Type>(argument.slot().value);
@@ -189,22 +198,33 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
     rows_ += share.rows;
   }
 
-  template <class E>
-  static Range range_of(const E* values, std::size_t count) {
-    return count > 0 ? Range{address_of(values), address_of(values + count)} : Range{};
-  }
-
   template <std::size_t K, class Port>
   void claim([[maybe_unused]] const Port& port) {
     if constexpr (Port::kIsPointer) {
-      const Range& own = ranges_[K + 2] = range_of(port.values, port.count());
-      const bool clashes = ((I < K && (Port::kIsWritten || is_written<Ports>()) && ranges_[I + 2].begin < own.end &&
-                             own.begin < ranges_[I + 2].end) ||
-                            ...);
-      if (clashes)
-        throw std::invalid_argument(
-            "ebb: an argument that the function writes overlaps another input or output; pass the function a copy");
+      const Addresses own = ranges_[K + 2] = Addresses::of(port.values, port.count());
+      if (((I < K && (Port::kIsWritten || is_written<Ports>()) && ranges_[I + 2].meets(own)) || ...)) refuse_overlap();
     }
+  }
+
+  [[noreturn, gnu::noinline]] static void refuse_overlap() {
+    throw std::invalid_argument("ebb: an argument that the function writes overlaps another; pass the function a copy");
+  }
+
+  // What the function writes to a copy, it would not find again through a plain argument.
+  template <class Plain>
+  void require_copies_unseen([[maybe_unused]] const Plain& plain) const {
+    if constexpr (!Plain::kIsInput && !Plain::kIsOutput)
+      if ((holds_written<I>(std::get<I>(ports_), plain.address()) || ...)) refuse_overlap();
+  }
+
+  template <std::size_t K, class Port>
+  bool holds_written([[maybe_unused]] const Port& port, [[maybe_unused]] const void* address) const {
+    if constexpr (is_written<Port>())
+      return ranges_[K + 2].meets(Addresses::of(static_cast<const char*>(address), 1));
+    else if constexpr (Port::kIsOutput)
+      return address == std::addressof(port.argument);
+    else
+      return false;
   }
 
   template <class Port>
@@ -240,13 +260,13 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
   }
 
   template <Mode M, unsigned Options>
-  Records run_flat(Sweep& sweep, std::size_t width) {
-    start_run();
+  EBB_INLINE Records run_flat(Sweep& sweep, std::size_t width, const Shares& all_shares, const Extents& ranges) {
+    undo();
     std::fill_n(result_shadow_, sizeof result_shadow_, char{0});
-    sweep.trust(ranges_, kIsDirect ? kPorts + 2 : 2);
+    sweep.trust(ranges.data(), kIsDirect ? kPorts + 2 : 2);
     ActiveArgument<const T*> shifts{shifts_, column_shadows_, kIsDirect ? 0 : columns_};
     ActiveArgument<T*> results{results_, row_shadows_, kHasResults ? rows_ : 0};
-    PlainArgument<const Share*, const Share*> shares(static_cast<const Share*>(shares_));
+    PlainArgument<const Share*, const Share*> shares(kReadsShares ? all_shares.data() : nullptr);
     const Records records = run_with<M, Options>(sweep, {result_, result_shadow_}, shifts, results, shares,
                                                  pass<I>(std::get<I>(ports_), width)...);
     end_run();
@@ -254,17 +274,30 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
   }
 
   template <Mode M, unsigned Options, class... Arguments>
-  static Records run_with(Sweep& sweep, Slot result, Arguments&&... arguments) {
+  EBB_INLINE static Records run_with(Sweep& sweep, Slot result, Arguments&&... arguments) {
     std::tuple<> regions;
     return run<M, kFlat, Options>(sweep, result, regions, arguments...);
   }
 
-  void record() { records_ = run_flat<Mode::Split, kSplitOptions>(recording_.emplace(), reverse_width()); }
+  EBB_INLINE void prepare_to_pull(std::size_t width) {
+    std::fill_n(column_shadows_, columns_ * width, T{0});
+    (exchange_state<I>(width, /*to_rows=*/false), ...);
+  }
 
-  void start_run() {
-    if (has_run_) (restore<I>(std::get<I>(ports_)), ...);
-    // The shadows of a recorded result are found by its address.
-    discard();
+  [[gnu::noinline]] void call_plainly() {
+    const auto call = [&] {
+      return kFlat(shifts_, results_, shares_.data(), held(pass<I>(std::get<I>(ports_), 1))...);
+    };
+    if constexpr (std::is_void_v<Returned>)
+      call();
+    else
+      ::new (static_cast<void*>(result_)) Stored(call());
+    end_run();
+  }
+
+  void record() {
+    recording_ = &scratch_.new_sweep();
+    records_ = run_flat<Mode::Split, kSplitOptions>(*recording_, reverse_width(), shares_, ranges_);
   }
 
   void end_run() {
@@ -272,11 +305,6 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
     if constexpr (!kIsSized) {
       if (std::exchange(rows_, returned().flat.size()) != rows_) row_shadows_ = scratch_.take(rows_ * kDirections);
     }
-  }
-
-  void hold(Stored&& made) {
-    ::new (static_cast<void*>(result_)) Stored(std::move(made));
-    end_run();
   }
 
   Stored& returned() { return *std::launder(reinterpret_cast<Stored*>(result_)); }
@@ -302,8 +330,8 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
 
   std::tuple<Ports...>& ports_;
   Scratch<T>& scratch_;
-  Share shares_[kPorts + 1];
-  Range ranges_[kPorts + 2];  ///< Of the shifts, the results and the pointers.
+  Shares shares_;
+  Extents ranges_;
   std::size_t columns_ = 0;
   std::size_t rows_ = 0;
   T* shifts_ = nullptr;
@@ -313,10 +341,9 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
   T* saved_[kPorts] = {};
   alignas(Stored) char result_[sizeof(Stored)];
   alignas(Stored) char result_shadow_[kDirections * sizeof(Stored)];
-  bool is_repeated_ = false;
   bool has_run_ = false;
   bool has_result_ = false;
-  std::optional<Sweep> recording_;
+  Sweep* recording_ = nullptr;
   Records records_;
 };
 

@@ -125,6 +125,14 @@ struct PlainPort {
   static std::size_t count() { return 0; }
   Lent lend() const { return Lent(argument); }
 
+  /// Where the function starts to read it.
+  const void* address() const {
+    if constexpr (std::is_pointer_v<Type>)
+      return lend().slot().value;
+    else
+      return erase(std::addressof(argument));
+  }
+
   std::remove_reference_t<Argument>& argument;
 };
 
@@ -178,7 +186,10 @@ struct ObjectPort {
   static constexpr bool kIsInput = IsInput;
   static constexpr bool kIsOutput = IsOutput;
   static constexpr bool kIsPointer = false;
-  static constexpr bool kIsWrittenBack = kIsWritable<Parameter> && !IsOutput;
+  // An output that is no more than its floating values gets those from the operator, so the function stays repeatable.
+  static constexpr bool kIsWrittenBack =
+      kIsWritable<Parameter> &&
+      !(IsOutput && (std::is_floating_point_v<Value> || (kIsFloatingRange<Value> && !kIsWhole<Value>)));
   static constexpr bool kIsConverted = !std::is_same_v<std::remove_const_t<Object>, Value>;
   using Element = void;
   using Type = std::conditional_t<kIsWrittenBack, Value&, const Value&>;

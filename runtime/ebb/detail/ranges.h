@@ -17,6 +17,17 @@ EBB_HOST_DEVICE inline std::uintptr_t address_of(const void* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);
 }
 
+struct Addresses {
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
+
+  template <class T>
+  static Addresses of(const T* values, std::size_t count) {
+    return count > 0 ? Addresses{address_of(values), address_of(values + count)} : Addresses{};
+  }
+  bool meets(Addresses other) const { return begin < other.end && other.begin < end; }
+};
+
 struct Range {
   enum class Owner : std::uint8_t { Argument, Region, Function };
 

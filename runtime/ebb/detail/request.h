@@ -25,6 +25,7 @@ inline constexpr unsigned kIfRepeatable = 4;
 inline constexpr unsigned kUnlessRepeatable = 8;
 inline constexpr unsigned kIfDetached = 16;
 inline constexpr unsigned kIfDifferentiable = 32;  ///< Declined, and no error, if there is no derivative in this mode.
+inline constexpr unsigned kHasty = 64;  ///< If it is wide, a zero times an infinite partial derivative may give NaN.
 
 inline constexpr int kDirections = 4;
 

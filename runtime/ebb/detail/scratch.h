@@ -22,12 +22,16 @@ class Scratch {
     return reinterpret_cast<T*>(owner_->allocate(static_cast<long>(count * sizeof(T)), kCacheLine));
   }
 
+  /// A sweep that lasts until this is called again.
+  Sweep& new_sweep() { return sweep_.emplace(); }
+
  private:
   static constexpr std::size_t kOnStack = 256;
 
   alignas(kCacheLine) T stack_[kOnStack];
   std::size_t used_ = 0;
   std::optional<Sweep> owner_;
+  std::optional<Sweep> sweep_;
 };
 
 }  // namespace ebb::detail

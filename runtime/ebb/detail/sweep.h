@@ -40,7 +40,7 @@ class Sweep {
   void add_argument(const Range& range) { workspace().ranges.add_argument(range); }
 
   /// Promises that these are all the arguments' ranges, and that none of them or of their shadows overlap.
-  void trust(const Range* ranges, std::size_t count) {
+  void trust(const Addresses* ranges, std::size_t count) {
     trusted_ = ranges;
     trusted_count_ = count;
   }
@@ -209,7 +209,7 @@ class Sweep {
   void check_plain(const void* one_end, const void* other_end) {
     const auto [first, last] = std::minmax({address_of(one_end), address_of(other_end)});
     bool overlaps = trusted_ == nullptr && ranges().overlaps_argument(first, last);
-    for (std::size_t i = 0; i < trusted_count_; ++i) overlaps |= trusted_[i].begin <= last && first < trusted_[i].end;
+    for (std::size_t i = 0; i < trusted_count_; ++i) overlaps = overlaps || trusted_[i].meets({first, last + 1});
     if (overlaps) refuse_plain();
   }
 
@@ -424,7 +424,7 @@ class Sweep {
   Opener opener_ = nullptr;
   Closer closer_ = nullptr;
   void* arguments_ = nullptr;
-  const Range* trusted_ = nullptr;
+  const Addresses* trusted_ = nullptr;
   std::size_t trusted_count_ = 0;
   Flow flow_;
   bool is_open_ = false;

@@ -74,7 +74,9 @@ struct TransposedClosure {
       const Flat image = apply(unit);
       unit[k] = 0;
       for (std::size_t j = 0; j < image.size(); ++j) {
-        if (image[j] != 0 && weights[j] != 0) result[k] += image[j] * weights[j];
+        // A zero contributes nothing even to an infinity; but it is not skipped, as it may have a derivative itself.
+        const long double term = image[j] * weights[j];
+        if (!std::isnan(term) || (image[j] != 0 && weights[j] != 0)) result[k] += term;
         if (std::isfinite(image[j])) magnitude = std::max(magnitude, std::fabs(image[j]));
         sum[j] += image[j];
       }

@@ -1,6 +1,7 @@
 // What lets a Tensor be differentiated as one value.
 #pragma once
 
+#include <ebb/detail/late.h>
 #include <ebb/tensor/elementwise.h>
 
 #include <utility>
@@ -19,7 +20,10 @@ struct WholeTraits<Tensor<T>> {
     if (!TensorAccess::owns_elements(sum) && !is_exposed(sum)) std::swap(sum, term);
     add_scaled(sum, T{1}, term);
   }
-  static void add(Tensor<T>& sum, T scale, const Tensor<T>& term) { add_scaled(sum, scale, term); }
+  static void add(Tensor<T>& sum, T scale, const Tensor<T>& term) {
+    if (!is_differentiated()) return add_scaled(sum, scale, term);
+    if (!term.is_null()) sum = sum.is_null() ? scale * term : sum + scale * term;
+  }
 
   static bool is_exposed(const Tensor<T>& x) { return TensorAccess::is_exposed(x); }
   static Tensor<T> alias(const Tensor<T>& x) { return TensorAccess::alias(x); }
@@ -29,6 +33,8 @@ struct WholeTraits<Tensor<T>> {
   }
 
   static T* writable(Tensor<T>& x) {
+    // Only this way to the elements is one that a derivative can follow.
+    if (is_differentiated()) return x.data();
     if (!x.is_null() && !is_exposed(x) && !TensorAccess::owns_elements(x))
       x = from_elements(x.shape(), std::as_const(x).data());
     return TensorAccess::elements(x);

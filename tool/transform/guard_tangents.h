@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ir/module.h"
+
+namespace ebb::transform {
+
+/// In reverse mode, a partial derivative that is zero makes an adjoint zero, and so hides all that came before it. This
+/// lets it hide a tangent too, even an infinite one, as that of 1 / (1 + exp(800)) needs. Expects all the functions of
+/// a derivative in forward mode.
+void guard_tangents(ir::Program& program, llvm::ArrayRef<ir::Function*> functions, bool is_nested);
+
+}  // namespace ebb::transform
