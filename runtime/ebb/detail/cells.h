@@ -6,8 +6,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
-#include <unordered_map>
 
 namespace ebb::detail {
 
@@ -92,7 +92,7 @@ class Cells {
     return find(address);
   }
 
-  std::unordered_map<std::uintptr_t, std::unique_ptr<Page>> pages_;
+  std::map<std::uintptr_t, std::unique_ptr<Page>> pages_;
   std::array<Recent, 64> recent_{};
 };
 

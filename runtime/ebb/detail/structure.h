@@ -6,7 +6,6 @@
 
 #include <array>
 #include <cstddef>
-#include <iterator>
 #include <memory>
 #include <stdexcept>
 #include <type_traits>

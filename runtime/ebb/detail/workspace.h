@@ -7,6 +7,8 @@
 #include <ebb/detail/shadow_pool.h>
 #include <ebb/detail/tape.h>
 
+#include <map>
+
 namespace ebb::detail {
 
 struct Workspace {
@@ -26,7 +28,7 @@ struct Workspace {
   ShadowPool objects;  ///< For the program's own temporaries. A replay makes them while the shadows are in use.
   Ranges ranges;
   Cells cells;
-  std::unordered_map<const void*, void*> bindings;  ///< Of whole values, by address.
+  std::map<const void*, void*> bindings;  ///< Of whole values, by address.
   std::unique_ptr<Extension> journal;
 };
 
