@@ -55,12 +55,20 @@ add_script_test(install/moved bash install/run "${PROJECT_BINARY_DIR}/bin" moved
 add_script_test(install/clang-19 bash install/run "${PROJECT_BINARY_DIR}/bin" git clang++-19)
 set_tests_properties(install/clang-19 PROPERTIES TIMEOUT 1200 COST 1000) # It builds the tool, so it starts first.
 
+add_script_test(large/budget bash large/run budget plugin)
+add_script_test(large/openmp/plugin bash large/run openmp plugin)
+add_script_test(large/openmp/cli bash large/run openmp cli)
+add_script_test(large/mpi bash large/run mpi plugin)
+add_script_test(large/example bash large/run example cli)
+add_script_test(large/cuda bash large/run cuda)
+set_tests_properties(large/cuda PROPERTIES SKIP_RETURN_CODE 77)
+
 add_script_test(benchmarks/gradients bash benchmarks/run --check)
 add_script_test(benchmarks/fields env "EBB_BENCH_FLAGS=-O1 -march=native" bash benchmarks/run --fields --check)
 
 # Never built. It gives clang-tidy and editors the flags of the sources that scripts compile.
 file(GLOB scripted_sources CONFIGURE_DEPENDS cases/*.cpp programs/*.cpp benchmarks/*.cpp install/project/*.cpp
-  eigen/*.cpp benchmarks/eigen/*.cpp benchmarks/higher/*.cpp
+  eigen/*.cpp benchmarks/eigen/*.cpp benchmarks/higher/*.cpp large/*.cpp benchmarks/large/*.cpp
   ../examples/*.cpp)
 add_library(ebb_scripted_sources OBJECT EXCLUDE_FROM_ALL ${scripted_sources})
 target_link_libraries(ebb_scripted_sources PRIVATE ebb_headers)
@@ -68,6 +76,10 @@ target_include_directories(ebb_scripted_sources PRIVATE benchmarks/workloads "${
 target_include_directories(ebb_scripted_sources SYSTEM PRIVATE /usr/include/eigen3)
 target_compile_options(ebb_scripted_sources PRIVATE -Wno-unused-function) # Only the plugin knows that a rule is used.
 target_compile_definitions(ebb_scripted_sources PRIVATE WORKLOAD=polyfit HEADER="polyfit.h" EXPONENT=2 UNIT="")
+find_package(MPI REQUIRED COMPONENTS CXX)
+target_include_directories(ebb_scripted_sources SYSTEM PRIVATE ${MPI_CXX_INCLUDE_DIRS})
+target_compile_definitions(ebb_scripted_sources PRIVATE OMPI_SKIP_MPICXX)
+set_source_files_properties(large/openmp.cpp benchmarks/large/main.cpp PROPERTIES COMPILE_OPTIONS -fopenmp)
 set_source_files_properties(benchmarks/adolc.cpp PROPERTIES COMPILE_OPTIONS -std=c++20)
 execute_process(
   COMMAND sed -E -f benchmarks/adolc.sed benchmarks/workloads/polyfit.h

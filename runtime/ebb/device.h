@@ -17,7 +17,7 @@ using Both = std::pair<First, Second>;
 
 #else
 
-namespace detail {
+namespace detail::device {
 template <std::size_t I, class T>
 struct Element {
   T value;
@@ -30,16 +30,16 @@ struct Elements<std::index_sequence<I...>, T...> : Element<I, T>... {
   EBB_HOST_DEVICE explicit Elements(const T&... values) : Element<I, T>{values}... {}
   operator std::tuple<T...>() const { return {Element<I, T>::value...}; }  // NOLINT(*-explicit-*)
 };
-}  // namespace detail
+}  // namespace detail::device
 
 /// In place of std::tuple, which nvcc lets device code use only with --expt-relaxed-constexpr.
 template <class... T>
-struct Several : detail::Elements<std::index_sequence_for<T...>, T...> {
-  using detail::Elements<std::index_sequence_for<T...>, T...>::Elements;
+struct Several : detail::device::Elements<std::index_sequence_for<T...>, T...> {
+  using detail::device::Elements<std::index_sequence_for<T...>, T...>::Elements;
 
   template <std::size_t I>
   EBB_HOST_DEVICE auto get() const {
-    return static_cast<const detail::Element<I, std::tuple_element_t<I, std::tuple<T...>>>&>(*this).value;
+    return static_cast<const detail::device::Element<I, std::tuple_element_t<I, std::tuple<T...>>>&>(*this).value;
   }
 };
 
@@ -80,8 +80,11 @@ inline constexpr bool kIsPortable<ActiveArgument<T>> =
     kIsPortable<std::remove_cv_t<typename ActiveArgument<T>::Element>>;
 
 template <auto F, class... Arguments>
-using IfPortable = std::enable_if_t<
-    (kIsPortable<Bare<Arguments>> && ...) && (std::is_void_v<ResultOf<F>> || std::is_arithmetic_v<ResultOf<F>>), bool>;
+inline constexpr bool kIsPortableCall =
+    (kIsPortable<Bare<Arguments>> && ...) && (std::is_void_v<ResultOf<F>> || std::is_arithmetic_v<ResultOf<F>>);
+
+template <auto F, class... Arguments>
+using IfPortable = std::enable_if_t<kIsPortableCall<F, Arguments...>, bool>;
 
 template <class T>
 EBB_HOST_DEVICE T& unselected(const Selected<T>& selected) {
@@ -205,7 +208,7 @@ EBB_HOST_DEVICE static auto value_and_gradient([[maybe_unused]] std::index_seque
 #ifdef __CUDA_ARCH__
   constexpr bool kSelects = (kIsSelected<Bare<Arguments>> || ...);
   return value_and_gradient_of<F>(
-      Held<typename ByValueArgument<ParameterOf<F, I>, Arguments, kSelects>::Pass>{unselected(arguments)}...);
+      Held<typename ByValueArgument<ParameterOf<F, I>, Arguments, kSelects>::Pass>{device::unselected(arguments)}...);
 #else
   const auto [value, gradient] = detail::value_and_gradient<F>(indices, std::forward<Arguments>(arguments)...);
   return Both<ResultOf<F>, decltype(converted(gradient))>{value, converted(gradient)};

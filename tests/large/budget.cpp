@@ -18,7 +18,7 @@ constexpr int kCells = 24;
 constexpr int kSteps = 1500;
 
 // Each tape here is several times the first, and the second leaves room for only a few checkpoints.
-constexpr std::array<std::size_t, 2> kBudgets{100'000, 48'000};
+constexpr std::array<std::size_t, 2> kBudgets{120'000, 64'000};
 
 class Budget {
  public:

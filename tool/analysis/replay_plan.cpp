@@ -271,8 +271,10 @@ class ReplayPlanner {
   }
 
   unsigned flags_of(const Op& loop) const {
+    // A checkpoint is copied by one thread, while a team waits.
     const auto is_slow = [&](const Op* op) {
-      return (plan_.is_once(*op) && is_opaque_call(*op)) || plan_.is_announced(*op) || is_keyed(*op);
+      return (plan_.is_once(*op) && is_opaque_call(*op)) || plan_.is_announced(*op) || is_keyed(*op) ||
+             op->attributes.team;
     };
     const bool is_cheap = loop.is(Kind::For) && contains(loop.body(), [](const Op& op) { return op.is_loop(); }) &&
                           llvm::none_of(steps_of(loop), is_slow);

@@ -20,14 +20,21 @@
 #endif
 
 #define EBB_INLINE [[gnu::always_inline]] inline
-#define EBB_UNROLLED _Pragma("GCC unroll 64")
+
+// nvcc reads host code too, and warns of these.
+#ifdef __NVCC__
+#define EBB_UNROLL_PRAGMA(text)
+#else
+#define EBB_UNROLL_PRAGMA(text) _Pragma(text)
+#endif
+#define EBB_UNROLLED EBB_UNROLL_PRAGMA("GCC unroll 64")
 
 // For loops in lanes, and over the few iterations that are left: more copies of them would only cost compile time.
 #ifdef __clang__
 #define EBB_AS_WRITTEN _Pragma("clang loop vectorize(disable) interleave(disable) unroll(disable)")
 #define EBB_MAY_CONTRACT _Pragma("clang fp contract(fast)")
 #else
-#define EBB_AS_WRITTEN _Pragma("GCC unroll 1")
+#define EBB_AS_WRITTEN EBB_UNROLL_PRAGMA("GCC unroll 1")
 #define EBB_MAY_CONTRACT
 #endif
 
@@ -237,7 +244,11 @@ EBB_INLINE typename P::Scalar last_lane(const P& x) {
 template <class Part, int... Lane>
 EBB_INLINE void shift_part(Part& result, const Part& before, const Part& own,
                            std::integer_sequence<int, Lane...> /*lanes*/) {
+#ifdef __NVCC__  // It does not expand a pack in this built-in.
+  for (const int lane : {Lane...}) result[lane] = lane == 0 ? before[sizeof...(Lane) - 1] : own[lane - 1];
+#else
   result = __builtin_shufflevector(before, own, (Lane + sizeof...(Lane) - 1)...);
+#endif
 }
 
 /// Moves each value up a lane. The first lane takes the last of `before`.

@@ -9,6 +9,9 @@ namespace {  // NOLINT(*-anonymous-namespace-in-header, google-build-namespaces)
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wnon-template-friend"
+#ifdef __NVCC__
+#pragma nv_diag_suppress 1301
+#endif
 #endif
 template <int N>
 struct LocalKey {

@@ -109,6 +109,7 @@ class Ranges {
   }
 
   const std::vector<Range>& arguments() const { return arguments_; }
+  const std::map<std::uintptr_t, Range>& objects() const { return objects_; }
 
   void clear() {
     arguments_.clear();

@@ -9,17 +9,11 @@
 
 #include <array>
 #include <cstring>
-#include <utility>
 
 namespace ebb::detail {
 
 class ShadowPool {
-  struct Header;
-
  public:
-  /// What decides the buffers that are handed out next: how many have been made, and which of those are free.
-  using State = std::pair<std::size_t, std::vector<Header*>>;
-
   char* allocate(std::size_t bytes) {
     const unsigned size_class = class_of(bytes);
     Header* header = free_[size_class];
@@ -51,18 +45,19 @@ class ShadowPool {
     for (Header* header : all_) std::memset(payload(header), 0, size_of(header->size_class));
   }
 
-  State state() const {
-    State state{made_, {}};
+  // The buffers that are handed out next depend only on how many have been made, and on the order of the free ones.
+  std::size_t made() const { return made_; }
+
+  template <class Visit>
+  void for_each_free(Visit visit) const {
     for (Header* header : free_)
-      for (; header != nullptr; header = header->next) state.second.push_back(header);
-    return state;
+      for (; header != nullptr; header = header->next) visit(payload(header));
   }
 
-  /// The same requests as followed that state then get the same buffers, whose contents are left as they are.
-  void restore(const State& state) {
+  /// To when that many had been made, and as if none were free. The later ones are made again, with their contents.
+  void go_back(std::size_t made) {
     free_ = {};
-    outstanding_ = made_ = state.first;
-    for (std::size_t i = state.second.size(); i-- > 0;) release(payload(state.second[i]));
+    outstanding_ = made_ = made;
   }
 
   /// Calls `visit(buffer, bytes)` for each buffer.

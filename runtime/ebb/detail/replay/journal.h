@@ -4,10 +4,8 @@
 // operation that must happen only once. All of that is idle until a loop takes its first checkpoint.
 #pragma once
 
+#include <ebb/detail/replay/pile.h>
 #include <ebb/detail/sweep.h>
-
-#include <map>
-#include <vector>
 
 namespace ebb::detail {
 
@@ -46,14 +44,13 @@ class Journal final : public Workspace::Extension {
 
   /// For an object that outlives the reverse sweep.
   char* keep(void* object, long bytes, Kept kept) {
-    pinned_.push_back({static_cast<char*>(object), static_cast<std::size_t>(bytes), kOwn, kept, nullptr});
-    return pinned_.back().address;
+    return pinned_.push({static_cast<char*>(object), static_cast<std::size_t>(bytes), nullptr, kOwn, kept}).address;
   }
 
   /// Between checkpoints, what has been freed is used again in an order that a replay repeats.
   template <class Allocate>
   char* allocate(long bytes, Kept kept, unsigned allocator, Allocate allocate) {
-    Block block{nullptr, static_cast<std::size_t>(bytes), allocator, kept, nullptr};
+    Block block{nullptr, static_cast<std::size_t>(bytes), nullptr, allocator, kept};
     if (!recycle(block)) block.address = static_cast<char*>(once(allocate));
     return add(block);
   }
@@ -63,31 +60,37 @@ class Journal final : public Workspace::Extension {
   }
 
   [[gnu::noinline]] void free(void* object, Release release = release_own) {
-    Block block{static_cast<char*>(object), 0, kOwn, Kept::Alive, nullptr};
-    if (const auto found = heap_.live.find(block.address); found != heap_.live.end()) {
-      block = found->second;
-      heap_.live.erase(found);
+    Block block{static_cast<char*>(object), 0, nullptr, kOwn, Kept::Alive};
+    if (const std::size_t found = live_index_.find(block.address)) {
+      block = live_.begin()[found - 1];
+      live_index_.set(live_.end()[-1].address, found - 1);
+      live_index_.erase(block.address);
+      live_.remove(live_.begin()[found - 1]);
     }
     block.release = release;
     if (!is_armed()) return release(block.address);
-    if (object != nullptr) heap_.freed.push_back(block);
+    if (object != nullptr) freed_.push(block);
   }
 
   /// Comes before a write to memory that the function has not made. The two ends may be in either order.
   void touch(void* one_end, void* other_end, long bytes) {
     if (!is_armed() || is_replaying_ || bytes <= 0) return;
-    const auto [first, last] = std::minmax({static_cast<char*>(one_end), static_cast<char*>(other_end)});
-    if (first < known_.begin || last + bytes > known_.end) borrow(first, last + bytes);
+    const auto [first, last] = std::minmax({address_of(one_end), address_of(other_end)});
+    save_originals(first, last + static_cast<std::size_t>(bytes));
   }
 
-  [[gnu::cold]] void reset() noexcept override {
-    loops_.clear();
+  void reset() noexcept override {
     if (has_been_armed_) disarm();
-    for (const auto& [address, block] : heap_.live)
-      if (block.allocator == kOwn) release_own(address);
-    heap_.live.clear();
+    for (const Block& block : live_)
+      if (block.allocator == kOwn) release_own(block.address);
+    live_.clear();
+    live_index_.clear();
     pinned_.clear();
   }
+
+  Journal(const Journal&) = delete;
+  Journal& operator=(const Journal&) = delete;
+  ~Journal() override { drop(spare_, nullptr); }
 
  private:
   friend class Snapshot;
@@ -96,35 +99,59 @@ class Journal final : public Workspace::Extension {
   struct Block {
     char* address;
     std::size_t size;
+    Release release;  ///< Of one that has been freed.
     unsigned allocator;
     Kept kept;
-    Release release;  ///< Of one that has been freed.
   };
 
-  struct Heap {
-    std::map<char*, Block> live;
-    std::vector<Block> freed;  ///< By the program. They are really freed when no loop can be replayed.
+  /// Some of the bytes of one cache line.
+  struct Line {
+    /// Copies them from the line, or back to it. What has not changed may be in memory that cannot be written.
+    /// Gives whether any differed.
+    [[gnu::noinline]] bool copy(bool back) {
+      if (mask == ~std::uint64_t{0} && std::memcmp(bytes, address, kCacheLine) == 0) return false;
+      if (mask == ~std::uint64_t{0})
+        return std::memcpy(back ? address : bytes, back ? bytes : address, kCacheLine) != nullptr;
+      bool differed = false;
+      for (std::uint64_t left = mask; left != 0; left &= left - 1) {
+        const int i = __builtin_ctzll(left);
+        if (bytes[i] == address[i]) continue;
+        (back ? address : bytes)[i] = (back ? bytes : address)[i];
+        differed = true;
+      }
+      return differed;
+    }
+
+    char* address;
+    std::uint64_t mask;
+    char bytes[kCacheLine];
   };
 
-  /// A loop that has checkpoints.
-  struct Loop {
-    Loop() = default;
-    Loop(const Loop&) = delete;
-    Loop& operator=(const Loop&) = delete;
-    virtual ~Loop() = default;
+  /// A member of a list that owns it: a loop that has checkpoints, or a checkpoint.
+  struct Link {
+    Link() = default;
+    Link(const Link&) = delete;
+    Link& operator=(const Link&) = delete;
+    virtual ~Link() = default;
+
+    Link* earlier = nullptr;
   };
+
+  [[gnu::noinline]] static void drop(Link*& last, const Link* kept) {
+    while (last != kept) delete std::exchange(last, last->earlier);
+  }
 
   static void release_own(char* object) { AlignedDelete()(object); }
 
-  bool is_armed() const { return !loops_.empty(); }
+  bool is_armed() const { return loops_ != nullptr; }
 
   [[gnu::noinline]] bool recycle(Block& block) {
-    for (std::size_t i = heap_.freed.size(); i-- > 0;) {
-      Block& freed = heap_.freed[i];
+    for (Block* freed = freed_.end(); freed != freed_.begin();) {
+      --freed;
       // Of an object that is only kept alive there is no copy, so it must not be overwritten.
-      if (freed.size != block.size || freed.allocator != block.allocator || freed.kept == Kept::Alive) continue;
-      block.address = std::exchange(freed, heap_.freed.back()).address;
-      heap_.freed.pop_back();
+      if (freed->size != block.size || freed->allocator != block.allocator || freed->kept == Kept::Alive) continue;
+      block.address = freed->address;
+      freed_.remove(*freed);
       return true;
     }
     return false;
@@ -134,41 +161,39 @@ class Journal final : public Workspace::Extension {
     if (block.address == nullptr) return nullptr;
     // What it held may differ in a replay.
     if (is_armed()) std::memset(block.address, 0, block.size);
-    heap_.live[block.address] = block;
-    return block.address;
+    live_index_.set(block.address, live_.size());
+    return live_.push(block).address;
   }
 
   char* next_in_log(std::size_t bytes) {
-    if (position_ + bytes > log_.size()) grow_log();
+    if (position_ + bytes > log_.bytes()) grow_log();
     return log_.data() + std::exchange(position_, position_ + bytes);
   }
 
   [[gnu::cold, gnu::noinline]] void grow_log() {
     if (is_replaying_) fail_replay();
-    const std::size_t more = log_.size() / 4 + kCacheLine;
+    const std::size_t more = log_.bytes() / 4 + kCacheLine;
     charge(more);
-    log_.reserve(log_.size() + more);
-    log_.resize(log_.size() + more);
+    log_.reserve(log_.bytes() + more);
+    log_.append(nullptr, more);
   }
 
   /// Saves the bytes that have not been saved yet. They are as they were at every checkpoint so far.
-  [[gnu::noinline]] void borrow(char* begin, char* end) {
-    auto next = originals_.upper_bound(begin);
-    if (next != originals_.begin() && std::prev(next)->first + std::prev(next)->second.size() >= begin) --next;
-    const auto run = next != originals_.end() && next->first <= begin ? next : originals_.try_emplace(next, begin);
-    for (char* reached = nullptr; (reached = run->first + run->second.size()) < end;) {
-      next = std::next(run);
-      const bool adjoins = next != originals_.end() && next->first == reached;
-      if (adjoins) {
-        run->second.insert(run->second.end(), next->second.begin(), next->second.end());
-        originals_.erase(next);
-      } else {
-        char* stop = next != originals_.end() ? std::min(next->first, end) : end;
-        charge(static_cast<std::size_t>(stop - reached));
-        run->second.insert(run->second.end(), reached, stop);
+  [[gnu::noinline]] void save_originals(std::uintptr_t begin, std::uintptr_t end) {
+    for (std::uintptr_t start = begin - begin % kCacheLine; start < end; start += kCacheLine) {
+      char* address = reinterpret_cast<char*>(start);  // NOLINT(*-int-to-ptr)
+      const std::size_t found = originals_index_.find(address);
+      if (found == 0) {
+        charge(2 * sizeof(Line));
+        originals_index_.set(address, originals_.size());
       }
+      Line& line = found != 0 ? originals_.begin()[found - 1] : originals_.push({address, 0, {}});
+      const std::uint64_t touched = ~std::uint64_t{0} << (begin > start ? begin - start : 0) &
+                                    ~std::uint64_t{0} >> (end < start + kCacheLine ? start + kCacheLine - end : 0);
+      const std::uint64_t known = std::exchange(line.mask, touched & ~line.mask);
+      line.copy(/*back=*/false);
+      line.mask |= known;
     }
-    known_ = {run->first, run->first + run->second.size()};
   }
 
   void charge(std::size_t bytes) {
@@ -177,12 +202,13 @@ class Journal final : public Workspace::Extension {
   }
 
   [[gnu::cold, gnu::noinline]] void disarm() noexcept {
-    for (const Block& block : heap_.freed) block.release(block.address);
-    heap_.freed.clear();
-    originals_.clear();
-    log_ = std::vector<char>();
+    drop(loops_, nullptr);
+    for (const Block& block : freed_) block.release(block.address);
+    freed_.clear();
+    originals_.release();
+    originals_index_.clear();
+    log_.release();
     workspace_.tape.refund(std::exchange(charged_, 0));
-    known_ = {};
     position_ = recorders_ = 0;
     is_replaying_ = has_been_armed_ = is_in_past_ = false;
   }
@@ -194,20 +220,22 @@ class Journal final : public Workspace::Extension {
   }
 
   Workspace& workspace_;
-  std::vector<Block> pinned_;
-  Heap heap_;
-  std::map<char*, std::vector<char>> originals_;
-  Room known_;  ///< The run of originals that was last touched.
-  std::vector<char> log_;
+  Pile<Block> pinned_;
+  Pile<Block> live_;
+  AddressIndex live_index_;
+  Pile<Block> freed_;  ///< By the program. They are really freed when no loop can be replayed.
+  Pile<Line> originals_;
+  AddressIndex originals_index_;
+  BytePile log_;
   std::size_t position_ = 0;
   std::size_t charged_ = 0;
   std::size_t recorders_ = 0;  ///< The loops that have checkpoints and are in their first run.
   bool is_replaying_ = false;
   bool is_in_past_ = false;  ///< The program's memory is not as the forward sweep left it.
   bool has_been_armed_ = false;
-  /// The buffers of snapshots that have been dropped, and their sizes.
-  std::vector<std::pair<Bytes, std::size_t>> buffers_;
-  std::vector<std::unique_ptr<Loop>> loops_;  ///< In the order of their first checkpoints.
+  Link* loops_ = nullptr;  ///< The last to have taken its first checkpoint.
+  Link* spare_ = nullptr;  ///< Snapshots whose memory is used again, and so costs no page faults.
+  std::size_t spare_bytes_ = 0;
 };
 
 }  // namespace ebb::detail

@@ -1,17 +1,18 @@
 // Where a loop takes its checkpoints, and how it is replayed. The number of steps need not be known.
 //
-// The loop runs in stretches. At the end of each, its tape is thrown away and a checkpoint is taken. A stretch is as
-// large as all the checkpoints so far, so memory grows as the square root of the steps, and each step runs twice.
+// The loop runs in stretches. At the end of each, its tape is thrown away and a checkpoint is taken. A stretch is about
+// as large as all the checkpoints, so memory grows as the square root of the steps, and each step runs twice.
 // When the checkpoints fill their part of the budget, each new one displaces another by the rule of Wang, Moin and
 // Iaccarino ("Minimal repetition dynamic checkpointing", 2009), and replays take checkpoints of their own.
 #pragma once
 
 #include <ebb/detail/replay/snapshot.h>
-#include <ebb/detail/replay/steps.h>
+
+#include <cmath>
 
 namespace ebb::detail {
 
-class Schedule final : public Journal::Loop {
+class Schedule final : public Journal::Link {
  public:
   /// Runs the loop on, with its whole tape kept for as long as that is the cheaper way.
   [[gnu::cold, gnu::noinline]] static void run_rest(Steps& steps) {
@@ -19,25 +20,23 @@ class Schedule final : public Journal::Loop {
     for (bool again = true; again;) {
       const auto done = static_cast<double>(steps.position_ - steps.lower_);
       const double step = static_cast<double>(steps.in_use() - steps.used_before_) / done;
-      const bool is_counted = steps.upper_ != Steps::kUnknown;
-      const double expected = step * (is_counted ? static_cast<double>(steps.upper_ - steps.lower_) : done);
+      const double expected = step * (steps.is_counted() ? static_cast<double>(steps.upper_ - steps.lower_) : done);
       const auto most = static_cast<double>(std::min(room / 4, worth_keeping(steps, step)));
-      if (expected > most && begin(steps, expected, room)) return steps.schedule_->record(step);
+      if (expected > most && begin(steps, expected, room)) return steps.schedule_->record(step, expected);
       again = steps.run_chunk(static_cast<long>(std::min(kGrowth * done, most / 4 / step)), steps.upper_);
     }
   }
 
-  explicit Schedule(Steps& steps)
-      : steps_(steps),
-        journal_(Journal::of(steps.sweep_)),
-        index_(journal_.loops_.size()),
-        prefix_(steps.last_),
-        room_(steps.budget() - steps.in_use()) {}
+  Schedule(const Schedule&) = delete;
+  Schedule& operator=(const Schedule&) = delete;
+  [[gnu::cold]] ~Schedule() override {
+    for (Link** list : {&stack_, &last_, &reached_, &present_}) give_back(*list);
+  }
 
   /// The last chunk of the stretch before the one that has just been reversed.
   [[gnu::cold, gnu::noinline]] Steps::Chunk* replay_earlier() {
-    if (later_ == nullptr) later_ = last_ ? last_.get() : first_.get();
-    if (later_ == first_.get()) {
+    if (later_ == nullptr) later_ = last_ != nullptr ? static_cast<Snapshot*>(last_) : first_;
+    if (later_ == first_) {
       Steps::Chunk* const prefix = prefix_;
       end_replays();
       return prefix;
@@ -48,7 +47,8 @@ class Schedule final : public Journal::Loop {
       replay();
     } catch (...) {
       journal_.is_replaying_ = false;
-      for (const auto& loop : journal_.loops_) static_cast<Schedule&>(*loop).come_back();
+      for (Link* loop = journal_.loops_; loop != nullptr; loop = loop->earlier)
+        static_cast<Schedule*>(loop)->come_back();
       throw;
     }
     return std::exchange(steps_.last_, kept);
@@ -59,29 +59,24 @@ class Schedule final : public Journal::Loop {
     if (std::exchange(is_replayed_, false)) discard_tape();
     come_back();
     later_ = nullptr;
-    reached_.reset();
+    give_back(reached_);
     if (!steps_.is_reversed_once_) return;
-    Journal& journal = journal_;
     steps_.schedule_ = nullptr;
-    journal.loops_.resize(index_);
-    if (!journal.is_armed()) journal.disarm();
+    earlier != nullptr ? Journal::drop(journal_.loops_, earlier) : journal_.disarm();
   }
 
  private:
   /// A chunk has at most this many times the steps that were measured for it.
   static constexpr double kGrowth = 8;
 
-  struct Checkpoint {
-    explicit Checkpoint(Steps& steps)
-        : memory(steps.sweep_),
-          carried(steps.closure_->first, steps.closure_->first + steps.closure_->count),
-          position(steps.position_) {}
-
-    Snapshot memory;
-    std::vector<Steps::Value> carried;
-    long position;
-    unsigned level = 0;
-  };
+  explicit Schedule(Steps& steps)
+      : steps_(steps),
+        journal_(Journal::of(steps.sweep_)),
+        prefix_(steps.last_),
+        room_(steps.budget() - steps.in_use()) {
+    earlier = std::exchange(journal_.loops_, this);
+    number_ = earlier != nullptr ? static_cast<Schedule*>(earlier)->number_ + 1 : 1;
+  }
 
   // Steps over arrays are faster to run twice than to stream through memory. Those whose replay rests on trust
   // keep their tape for as long as the budget allows.
@@ -99,156 +94,145 @@ class Schedule final : public Journal::Loop {
     std::size_t size = Snapshot::estimate(journal);
     // A pullback cannot look at its arguments later.
     if (has_arguments || !steps.is_reversed_once_)
-      for (const Range& range : sweep.ranges().arguments()) size += has_arguments ? range.end - range.begin : 0;
-    const double gain = expected > static_cast<double>(room) / 4 ? 2 : 18;
+      for (const Range& range : sweep.ranges().arguments()) size += has_arguments ? 2 * (range.end - range.begin) : 0;
+    const double gain = expected > static_cast<double>(room) / 4 ? 2 : Steps::kLeastGain;
     if (expected < gain * static_cast<double>(size) || 4 * size > steps.budget() - steps.in_use()) return false;
 
     journal.has_been_armed_ = true;
-    auto schedule = std::make_unique<Schedule>(steps);
-    steps.schedule_ = schedule.get();
-    journal.loops_.push_back(std::move(schedule));
+    steps.schedule_ = new Schedule(steps);
     if (has_arguments)
-      for (const Range& range : sweep.ranges().arguments()) {
-        void* first = reinterpret_cast<void*>(range.begin);  // NOLINT(*-int-to-ptr)
-        journal.touch(first, first, static_cast<long>(range.end - range.begin));
-      }
+      for (const Range& range : sweep.ranges().arguments()) journal.save_originals(range.begin, range.end);
     return true;
   }
 
-  Checkpoint& top() { return stack_.empty() ? *first_ : *stack_.back(); }
+  [[gnu::noinline]] static void give_back(Link*& list) {
+    while (list != nullptr) Snapshot::give_back(list);
+  }
 
   void mark_tape() {
     mark_ = steps_.sweep_.mark();
-    loops_at_mark_ = journal_.loops_.size();
+    loops_at_mark_ = journal_.loops_;
   }
 
-  void discard_tape() {
-    journal_.loops_.resize(loops_at_mark_);
+  [[gnu::noinline]] void discard_tape() {
+    Journal::drop(journal_.loops_, loops_at_mark_);
     steps_.sweep_.rewind(mark_);
   }
 
-  void record(double step_bytes) {
+  void record(double step_bytes, double expected) {
     step_bytes_ = step_bytes;
-    first_ = std::make_unique<Checkpoint>(steps_);
+    first_ = &Snapshot::take(steps_, stack_);
+    if (steps_.is_counted())
+      even_stretch_ = static_cast<std::size_t>(std::sqrt(expected * static_cast<double>(first_->size())));
     mark_tape();
     ++journal_.recorders_;
     advance(steps_.upper_, /*is_first_run=*/true);
     --journal_.recorders_;
-    last_ = pop();
+    if (stack_ != first_) pop(last_);
   }
 
-  std::unique_ptr<Checkpoint> pop() {
-    std::unique_ptr<Checkpoint> checkpoint;
-    if (!stack_.empty()) checkpoint = remove(stack_.size() - 1);
-    return checkpoint;
-  }
-
-  std::unique_ptr<Checkpoint> remove(std::size_t i) {
-    std::unique_ptr<Checkpoint> checkpoint = std::move(stack_[i]);
-    stack_.erase(stack_.begin() + static_cast<long>(i));
-    stack_bytes_ -= checkpoint->memory.size();
-    return checkpoint;
+  void pop(Link*& to) {
+    stack_bytes_ -= static_cast<Snapshot*>(stack_)->size();
+    to = std::exchange(stack_, std::exchange(stack_->earlier, nullptr));
   }
 
   /// Runs from the top checkpoint to the target, or to the loop's end. The last stretch stays on the tape.
   [[gnu::cold, gnu::noinline]] void advance(long target, bool is_first_run) {
     steps_.last_ = nullptr;
     for (std::size_t start = steps_.in_use();;) {
-      const std::size_t most =
-          std::min(room_ / 8, is_first_run ? std::max(Steps::kShortestStretch, stack_bytes_) : room_);
+      const std::size_t best = std::max(Steps::kShortestStretch, even_stretch_ != 0 ? even_stretch_ : stack_bytes_);
+      const std::size_t most = std::min(room_ / 8, is_first_run ? best : room_);
       const std::size_t before = steps_.in_use();
       const long from = steps_.position_;
-      const double wanted = std::min(static_cast<double>(std::min(most, Steps::kCachedBytes)) / 4 / step_bytes_,
-                                     kGrowth * static_cast<double>(measured_));
-      const bool again = steps_.run_chunk(static_cast<long>(wanted), target);
+      const auto length =
+          static_cast<long>(std::min(static_cast<double>(std::min(most, Steps::kCachedBytes)) / 4 / step_bytes_,
+                                     kGrowth * static_cast<double>(measured_)));
+      const bool again = steps_.run_chunk(length, target);
       const std::size_t now = steps_.in_use();
       largest_stretch_ = std::max(largest_stretch_, now - start);
       if (!again || steps_.position_ == target) return;
       measured_ = steps_.position_ - from;
       step_bytes_ = static_cast<double>(now - before) / static_cast<double>(measured_);
-      if (now - start < most) continue;
+      // The first run's last stretch stays beside all the replays, so it is kept short.
+      const bool is_near_end = is_first_run && target - steps_.position_ <= measured_ && now - start > most / 2;
+      if (now - start < most && !is_near_end) continue;
       take_checkpoint();
       start = steps_.in_use();
     }
   }
 
   void take_checkpoint() {
-    auto checkpoint = std::make_unique<Checkpoint>(steps_);
-    checkpoint->memory.hold_cells(mark_, static_cast<std::uint32_t>(index_ + 1));
+    Snapshot& added = Snapshot::take(steps_, stack_);
+    added.hold_cells(mark_, number_);
     discard_tape();
     steps_.last_ = nullptr;
+    stack_bytes_ += added.size();
     // Beside the stack there are the first and last checkpoints, the one being reached, the present, and the next.
-    const std::size_t size = checkpoint->memory.size();
-    const std::size_t reserved = 6 * size + journal_.charged_ + 5 * largest_stretch_ / 2;
-    while (!stack_.empty() && (stack_bytes_ + size > room_ / 2 || stack_bytes_ + reserved > room_))
-      displace(*checkpoint);
-    stack_bytes_ += size;
-    stack_.push_back(std::move(checkpoint));
+    const std::size_t reserved = 5 * added.size() + journal_.charged_ + 5 * largest_stretch_ / 2;
+    while (added.earlier != first_ && (stack_bytes_ > room_ / 2 || stack_bytes_ + reserved > room_)) displace(added);
   }
 
   // The latest checkpoint that is followed by one of a higher level goes. Failing that, the last is promoted.
-  void displace(Checkpoint& added) {
-    unsigned highest = added.level;
-    for (std::size_t i = stack_.size(); i-- > 0;) {
-      if (stack_[i]->level < highest) return static_cast<void>(remove(i));
-      highest = stack_[i]->level;
+  void displace(Snapshot& added) {
+    const auto at = [](Link* link) { return static_cast<Snapshot*>(link); };
+    Snapshot* later = &added;
+    while (later->earlier != first_ && at(later->earlier)->level >= later->level) later = at(later->earlier);
+    if (later->earlier == first_) {
+      later = &added;
+      added.level = at(added.earlier)->level + 1;
     }
-    added.level = pop()->level + 1;
+    stack_bytes_ -= at(later->earlier)->size();
+    Snapshot::give_back(later->earlier);
   }
 
   void start_replays() {
-    if (!journal_.is_in_past_) present_ = std::make_unique<Snapshot>(steps_.sweep_);
+    if (!journal_.is_in_past_) Snapshot::take(steps_, present_);
     journal_.is_in_past_ = is_replayed_ = true;
     mark_tape();
   }
 
   void replay() {
     discard_tape();
-    top().memory.restore(steps_.sweep_);
-    std::copy(top().carried.begin(), top().carried.end(), steps_.closure_->first);
-    steps_.position_ = top().position;
+    static_cast<Snapshot*>(stack_)->restore(steps_);
     journal_.is_replaying_ = true;
-    advance(later_->position, /*is_first_run=*/false);
+    advance(later_->position(), /*is_first_run=*/false);
     journal_.is_replaying_ = false;
-
-    const auto is_same = [](const Steps::Value& a, const Steps::Value& b) {
-      return std::memcmp(a.bytes, b.bytes, a.significant) == 0;
-    };
-    if (steps_.position_ != later_->position || !later_->memory.is_reached() ||
-        !std::equal(later_->carried.begin(), later_->carried.end(), steps_.closure_->first, is_same))
-      Journal::fail_replay();
-    later_->memory.give_cells_back();
-    reached_ = pop();
-    later_ = reached_ ? reached_.get() : first_.get();
+    if (!later_->is_reached(steps_)) Journal::fail_replay();
+    later_->give_cells_back();
+    give_back(reached_);
+    later_ = static_cast<Snapshot*>(stack_);
+    if (later_ != first_) pop(reached_);
   }
 
   /// Leaves the program's memory as the forward sweep did, if it is this loop that has taken it back.
-  void come_back() {
-    if (!present_) return;
-    present_->restore(steps_.sweep_);
-    present_.reset();
+  [[gnu::cold, gnu::noinline]] void come_back() {
+    if (present_ == nullptr) return;
+    static_cast<Snapshot*>(present_)->restore(steps_);
+    give_back(present_);
     journal_.is_in_past_ = false;
   }
 
   Steps& steps_;
   Journal& journal_;
-  std::size_t index_;     ///< Among the journal's loops.
+  std::uint32_t number_;  ///< Among the journal's loops, from one.
   Steps::Chunk* prefix_;  ///< The chunks before the first checkpoint.
   std::size_t room_;      ///< What was left of the budget then.
 
   char* mark_ = nullptr;
-  std::size_t loops_at_mark_ = 0;
+  Link* loops_at_mark_ = nullptr;
   double step_bytes_ = 0;
   long measured_ = 1;
+  std::size_t even_stretch_ = 0;  ///< The best size of one, if the steps are counted.
   std::size_t largest_stretch_ = 0;
 
-  std::unique_ptr<Checkpoint> first_;
-  std::vector<std::unique_ptr<Checkpoint>> stack_;
-  std::size_t stack_bytes_ = 0;
-  std::unique_ptr<Checkpoint> last_;  ///< Where the stretch that the first run leaves on the tape starts.
-  std::unique_ptr<Checkpoint> reached_;
-  Checkpoint* later_ = nullptr;  ///< Where the stretch that is being reversed starts.
-  std::unique_ptr<Snapshot> present_;
+  // Lists of snapshots. Only the stack has more than one.
+  Link* stack_ = nullptr;
+  Link* last_ = nullptr;  ///< Where the stretch that the first run leaves on the tape starts.
+  Link* reached_ = nullptr;
+  Link* present_ = nullptr;
+  Snapshot* first_ = nullptr;    ///< The bottom of the stack.
+  Snapshot* later_ = nullptr;    ///< Where the stretch that is being reversed starts.
+  std::size_t stack_bytes_ = 0;  ///< Above the first.
   bool is_replayed_ = false;
 };
 

@@ -1,53 +1,46 @@
-// All that a forward sweep has done up to one moment, but for its tape: the program's memory, and the homes of its
-// adjoints. Going back to one makes every later allocation, of an object or of a shadow, come out as it did before.
+// All that a forward sweep has done up to one step of a loop, but for its tape: the program's memory, and the homes of
+// its adjoints. Going back to one makes every later allocation, of an object or of a shadow, come out as it did before.
 #pragma once
 
-#include <ebb/detail/replay/journal.h>
+#include <ebb/detail/replay/steps.h>
 
 namespace ebb::detail {
 
-class Snapshot {
+class Snapshot final : public Journal::Link {
  public:
   /// Roughly what one would take now.
-  static std::size_t estimate(const Journal& journal) {
-    std::size_t bytes = journal.workspace_.cells.capacity() * sizeof(Cell);
-    for_each_state(journal, [&](const Journal::Block& block) { bytes += block.size + kCacheLine; });
-    for (const auto& [address, original] : journal.originals_) bytes += original.size();
-    return bytes;
+  [[gnu::cold, gnu::noinline]] static std::size_t estimate(const Journal& journal) {
+    return state_bytes(journal) + journal.live_.bytes() + journal.originals_.bytes() +
+           journal.workspace_.cells.capacity() * sizeof(Cell);
   }
 
-  [[gnu::cold, gnu::noinline]] explicit Snapshot(Sweep& sweep)
-      : journal_(Journal::of(sweep)),
-        heap_(journal_.heap_),
-        position_(journal_.position_),
-        shadows_(journal_.workspace_.shadows.state()),
-        ranges_(journal_.workspace_.ranges),
-        is_open_(sweep.is_open_) {
-    for_each_state(journal_, [&](const Journal::Block& block) { pieces_.push_back(block); });
-    for (const auto& [address, original] : journal_.originals_)
-      if (std::memcmp(address, original.data(), original.size()) != 0)
-        pieces_.push_back({address, original.size(), Journal::kOwn, Kept::State, nullptr});
-    journal_.workspace_.cells.for_all(
-        [&](std::uintptr_t address, const CellEntry& entry) { cells_.push_back({{}, address, entry}); });
-
-    std::size_t bytes = 0;
-    for (const Journal::Block& piece : pieces_) bytes += piece.size;
-    take_buffer(bytes);
-    char* copy = buffer_.first.get();
-    for (const Journal::Block& piece : pieces_) copy = std::copy_n(piece.address, piece.size, copy);
-    size_ = sizeof(Snapshot) + buffer_.second + cells_.capacity() * sizeof(Cell) +
-            (pieces_.size() + 2 * heap_.live.size() + heap_.freed.size()) * kCacheLine;
-    journal_.workspace_.tape.charge(size_);
+  /// Puts a new one in front of the list.
+  [[gnu::cold, gnu::noinline]] static Snapshot& take(Steps& steps, Link*& list) {
+    Journal& journal = Journal::of(steps.sweep_);
+    auto* snapshot = journal.spare_ != nullptr ? static_cast<Snapshot*>(journal.spare_) : new Snapshot(journal);
+    journal.spare_ = std::exchange(snapshot->earlier, list);
+    journal.spare_bytes_ -= std::exchange(snapshot->size_, 0);
+    list = snapshot;
+    snapshot->fill(steps);
+    return *snapshot;
   }
 
-  Snapshot(const Snapshot&) = delete;
-  Snapshot& operator=(const Snapshot&) = delete;
-  [[gnu::cold, gnu::noinline]] ~Snapshot() {
-    journal_.workspace_.tape.refund(size_);
-    if (journal_.buffers_.size() < journal_.buffers_.capacity()) journal_.buffers_.push_back(std::move(buffer_));
+  /// Takes the first out of the list.
+  [[gnu::cold, gnu::noinline]] static void give_back(Link*& list) {
+    constexpr std::size_t kMostSpareBytes = std::size_t{1} << 25U;
+    auto* snapshot = static_cast<Snapshot*>(std::exchange(list, list->earlier));
+    Journal& journal = snapshot->journal_;
+    journal.workspace_.tape.refund(snapshot->size_);
+    if (journal.spare_bytes_ + snapshot->size_ > std::min(kMostSpareBytes, journal.workspace_.tape.budget() / 8)) {
+      delete snapshot;
+      return;
+    }
+    journal.spare_bytes_ += snapshot->size_;
+    snapshot->earlier = std::exchange(journal.spare_, snapshot);
   }
 
   std::size_t size() const { return size_; }
+  long position() const { return position_; }
 
   /// Takes over the cells that are about to go: those on the tape since the mark, and those of snapshots whose `holder`
   /// was at least this one.
@@ -62,7 +55,7 @@ class Snapshot {
     }
   }
 
-  /// For when a replay has come back to this moment. Passes the adjoints that those cells have gathered on to the cells
+  /// For when a replay has come back to this step. Passes the adjoints that those cells have gathered on to the cells
   /// that the replay has made for the same values.
   [[gnu::cold]] void give_cells_back() {
     for (Cell& cell : cells_) {
@@ -74,38 +67,38 @@ class Snapshot {
     }
   }
 
-  [[gnu::cold, gnu::noinline]] void restore(Sweep& sweep) const {
-    // What has not changed may be in memory that cannot be written.
-    for (const auto& [address, original] : journal_.originals_)
-      if (std::memcmp(address, original.data(), original.size()) != 0)
-        std::memcpy(address, original.data(), original.size());
-    const char* copy = buffer_.first.get();
-    for (const Journal::Block& piece : pieces_)
-      std::copy_n(std::exchange(copy, copy + piece.size), piece.size, piece.address);
-
-    Workspace& workspace = journal_.workspace_;
-    journal_.heap_ = heap_;
-    journal_.position_ = position_;
-    workspace.shadows.restore(shadows_);
-    workspace.ranges = ranges_;
-    sweep.is_open_ = is_open_;
-    workspace.cells.clear();
-    for (const Cell& cell : cells_) {
-      workspace.cells.set(cell.address, cell.entry.cell, cell.entry.size);
-      workspace.cells.find(cell.address)->holder = cell.entry.holder;
-    }
+  [[gnu::cold, gnu::noinline]] void restore(Steps& steps) const {
+    for (Journal::Line& line : journal_.originals_) line.copy(/*back=*/true);
+    for (Journal::Line& line : lines_) line.copy(/*back=*/true);
+    const char* copy = contents_.data();
+    for (const Journal::Block& block : states_)
+      std::memcpy(block.address, std::exchange(copy, copy + block.size), block.size);
+    journal_.live_.assign(live_);
+    journal_.freed_.assign(freed_);
+    journal_.live_index_.clear();
+    for (const Journal::Block& block : live_)
+      journal_.live_index_.set(block.address, static_cast<std::size_t>(&block - live_.begin()));
+    journal_.position_ = logged_;
+    std::copy(carried_.begin(), carried_.end(), steps.closure_->first);
+    steps.position_ = position_;
+    restore_homes(steps.sweep_);
   }
 
-  /// Whether a replay has come back to this moment, as far as can be told.
-  [[gnu::cold]] bool is_reached() const {
-    const char* copy = buffer_.first.get();
-    for (const Journal::Block& piece : pieces_) {
-      if (piece.kept == Kept::Compared && !std::equal(copy, copy + piece.size, piece.address)) return false;
-      copy += piece.size;
+  /// Whether a replay has come back to this step, as far as can be told.
+  [[gnu::cold]] bool is_reached(const Steps& steps) const {
+    bool is_same = steps.position_ == position_ && journal_.position_ == logged_ &&
+                   journal_.live_.size() == live_.size() && journal_.workspace_.shadows.made() == shadows_made_;
+    const char* copy = contents_.data();
+    for (const Journal::Block& block : states_) {
+      is_same = is_same && (block.kept != Kept::Compared || std::memcmp(copy, block.address, block.size) == 0);
+      copy += block.size;
     }
-    return journal_.position_ == position_ && journal_.heap_.live.size() == heap_.live.size() &&
-           journal_.workspace_.shadows.state() == shadows_;
+    const Steps::Value* now = steps.closure_->first;
+    for (const Steps::Value& then : carried_) is_same &= std::memcmp(then.bytes, now++->bytes, then.significant) == 0;
+    return is_same;
   }
+
+  unsigned level = 0;  ///< For the schedule.
 
  private:
   struct Cell {
@@ -114,38 +107,80 @@ class Snapshot {
     CellEntry entry;
   };
 
-  template <class Visit>
-  static void for_each_state(const Journal& journal, Visit visit) {
-    for (const Journal::Block& block : journal.pinned_) visit(block);
-    for (const auto& [address, block] : journal.heap_.live)
-      if (block.kept != Kept::Alive) visit(block);
+  explicit Snapshot(Journal& journal) : journal_(journal) {}
+
+  [[gnu::cold, gnu::noinline]] static std::size_t state_bytes(const Journal& journal) {
+    std::size_t bytes = 0;
+    for (const auto* blocks : {&journal.pinned_, &journal.live_})
+      for (const Journal::Block& block : *blocks) bytes += block.kept != Kept::Alive ? block.size : 0;
+    return bytes;
   }
 
-  // Memory that has been used before costs no page faults.
-  void take_buffer(std::size_t bytes) {
-    constexpr std::size_t kMostSpareBytes = std::size_t{1} << 25U;
-    auto& spare = journal_.buffers_;
-    if (!spare.empty() && spare.back().second == bytes) {
-      buffer_ = std::move(spare.back());
-      spare.pop_back();
-      return;
+  void fill(const Steps& steps) {
+    const std::initializer_list<BytePile*> piles{&states_,  &contents_,     &lines_,  &live_, &freed_,
+                                                 &carried_, &free_shadows_, &ranges_, &cells_};
+    for (BytePile* pile : piles) pile->shrink_to(0);
+    contents_.reserve(state_bytes(journal_));
+    for (const auto* blocks : {&journal_.pinned_, &journal_.live_})
+      for (const Journal::Block& block : *blocks)
+        if (block.kept != Kept::Alive && block.size > 0) contents_.append(states_.push(block).address, block.size);
+    for (Journal::Line line : journal_.originals_)
+      if (line.copy(/*back=*/false)) lines_.push(line);
+    live_.assign(journal_.live_);
+    freed_.assign(journal_.freed_);
+    logged_ = journal_.position_;
+    carried_.append(steps.closure_->first, steps.closure_->count * sizeof(Steps::Value));
+    position_ = steps.position_;
+    level = 0;
+
+    Workspace& workspace = journal_.workspace_;
+    shadows_made_ = workspace.shadows.made();
+    workspace.shadows.for_each_free([&](char* buffer) { free_shadows_.push(buffer); });
+    is_open_ = steps.sweep_.is_open_;
+    ranges_.append(workspace.ranges.arguments().data(), workspace.ranges.arguments().size() * sizeof(Range));
+    arguments_ = ranges_.size();
+    for (const auto& object : workspace.ranges.objects()) ranges_.push(object.second);
+    workspace.cells.for_all([&](std::uintptr_t address, const CellEntry& entry) { cells_.push({{}, address, entry}); });
+
+    std::size_t size = sizeof(Snapshot);
+    for (const BytePile* pile : piles) size += pile->capacity();
+    workspace.tape.charge(size);
+    size_ = size;
+  }
+
+  void restore_homes(Sweep& sweep) const {
+    Workspace& workspace = journal_.workspace_;
+    workspace.shadows.go_back(shadows_made_);
+    for (std::size_t i = free_shadows_.size(); i-- > 0;) workspace.shadows.release(free_shadows_.begin()[i]);
+    sweep.is_open_ = is_open_;
+    workspace.ranges.clear();
+    for (const Range& range : ranges_)
+      &range < ranges_.begin() + arguments_ ? workspace.ranges.add_argument(range) : workspace.ranges.add(range);
+    workspace.cells.clear();
+    for (const Cell& cell : cells_) {
+      workspace.cells.set(cell.address, cell.entry.cell, cell.entry.size);
+      workspace.cells.find(cell.address)->holder = cell.entry.holder;
     }
-    spare = decltype(journal_.buffers_)();
-    spare.reserve(std::min(kMostSpareBytes, journal_.workspace_.tape.budget() / 8) /
-                  std::max(bytes, kMostSpareBytes / 512));
-    buffer_ = {allocate_bytes(bytes), bytes};
   }
 
   Journal& journal_;
-  Journal::Heap heap_;
-  std::size_t position_;
-  ShadowPool::State shadows_;
-  Ranges ranges_;
-  bool is_open_;
-  std::vector<Journal::Block> pieces_;
-  std::vector<Cell> cells_;
-  std::pair<Bytes, std::size_t> buffer_;
   std::size_t size_ = 0;
+
+  Pile<Journal::Block> states_;
+  BytePile contents_;
+  Pile<Journal::Line> lines_;  ///< Those that differ from their originals.
+  Pile<Journal::Block> live_;
+  Pile<Journal::Block> freed_;
+  std::size_t logged_ = 0;
+  Pile<Steps::Value> carried_;
+  long position_ = 0;
+
+  std::size_t shadows_made_ = 0;
+  Pile<char*> free_shadows_;
+  bool is_open_ = false;
+  Pile<Range> ranges_;  ///< The arguments', and then the objects'.
+  std::size_t arguments_ = 0;
+  Pile<Cell> cells_;
 };
 
 }  // namespace ebb::detail

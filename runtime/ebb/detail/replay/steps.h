@@ -6,7 +6,8 @@
 
 #include <climits>
 
-// A tape up to this size is kept whole. Tests lower it, so that short loops take checkpoints.
+// A tape up to this size is kept whole. The schedule's other sizes follow from it. Tests lower it, so that short loops
+// take checkpoints.
 #ifndef EBB_CACHED_TAPE_BYTES
 #define EBB_CACHED_TAPE_BYTES 10'000'000
 #endif
@@ -75,10 +76,13 @@ class Steps {
 
  private:
   friend class Schedule;
+  friend class Snapshot;
 
   static constexpr std::size_t kCachedBytes = EBB_CACHED_TAPE_BYTES;
   /// A tape above this size, 250 MB, costs more in page faults than a second run of any loop does.
   static constexpr std::size_t kLargestCheapTape = kCachedBytes / 1000 * kCachedBytes / 400;
+  /// A tape is not worth replacing unless it is this many times a checkpoint: 18.
+  static constexpr std::size_t kLeastGain = kCachedBytes / 550'000;
   static constexpr std::size_t kShortestStretch = kCachedBytes / 40;
 
   /// A carried value, and how many of its bytes a replay must reproduce.
@@ -131,6 +135,7 @@ class Steps {
     Value values[sizeof...(Carried) + 1] = {};
   };
 
+  bool is_counted() const { return upper_ != kUnknown; }
   std::size_t budget() const { return sweep_.workspace_->tape.budget(); }
   std::size_t in_use() const { return sweep_.workspace_->tape.in_use(sweep_.room_); }
 

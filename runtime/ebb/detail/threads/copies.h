@@ -53,7 +53,9 @@ class ShadowCopies : Replayable {
           return other.share != read.share && (other.element == 0 || other.stays);
         };
         if (read.element == 0 || overlaps(read, is_own_write) != must_stay) continue;
-        read.stays = !overlaps(read, is_rival);
+        // A small shadow may share its cache lines with what the other threads read.
+        const bool is_small = shares_ > 1 && !must_stay && read.end - read.begin < kSmallest;
+        read.stays = !is_small && !overlaps(read, is_rival);
         is_serial_ = is_serial_ || (must_stay && !read.stays);
       }
     }
@@ -84,6 +86,8 @@ class ShadowCopies : Replayable {
  private:
   /// Fewer bytes are added up sooner than threads wake.
   static constexpr std::size_t kFewestInParallel = std::size_t{1} << 16U;
+
+  static constexpr std::size_t kSmallest = 2048;
 
   struct Reach {
     std::uintptr_t begin;
@@ -118,25 +122,32 @@ class ShadowCopies : Replayable {
     }
   }
 
-  void add_copies(long parts) const {
-    for (const Reach& read : *this) {
-      if (!is_copied(read)) continue;
-      const auto add = read.element == sizeof(float)    ? add_part<float>
-                       : read.element == sizeof(double) ? add_part<double>
-                                                        : add_part<long double>;
-      if (parts == 1) {
-        add(read, 0, 1);
-        continue;
-      }
-      EBB_OPENMP(omp for schedule(static, 1))
-      for (long part = 0; part < parts; ++part) add(read, part, parts);
-    }
+  void add(const Reach& read, long part, long parts) const {
+    if (!is_copied(read)) return;
+    if (read.element == sizeof(float)) return add_part<float>(read, part, parts);
+    read.element == sizeof(double) ? add_part<double>(read, part, parts) : add_part<long double>(read, part, parts);
   }
 
   [[gnu::noinline]] void add_up() const {
-    if (bytes_ < kFewestInParallel) return add_copies(1);
-    EBB_OPENMP(omp parallel num_threads(static_cast<int>(shares_)))
-    add_copies(shares_);
+    const auto is_alone = [&](const Reach& read) {
+      return !is_copied(read) ||
+             !overlaps(read, [&](const Reach& other) { return other.share != read.share && is_copied(other); });
+    };
+    if (bytes_ < kFewestInParallel) {
+      for (const Reach& read : *this) add(read, 0, 1);
+    } else if (std::all_of(begin(), end(), is_alone)) {
+      // As in a stencil. Each thread has its own part of the shadow in its cache.
+      EBB_OPENMP(omp parallel for schedule(static, 1) num_threads(static_cast<int>(shares_)))
+      for (long share = 0; share < shares_; ++share)
+        for (long pointer = 0; pointer < pointers_; ++pointer) add(first_[share * pointers_ + pointer], 0, 1);
+    } else {
+      EBB_OPENMP(omp parallel num_threads(static_cast<int>(shares_)))
+      for (const Reach& read : *this) {
+        if (!is_copied(read)) continue;
+        EBB_OPENMP(omp for schedule(static, 1))
+        for (long part = 0; part < shares_; ++part) add(read, part, shares_);
+      }
+    }
   }
 
   Sweep& sweep_;
