@@ -92,9 +92,10 @@ class Schedule final : public Journal::Link {
     Journal& journal = Journal::of(sweep);
     const bool has_arguments = (steps.flags_ & Steps::kWritesArguments) != 0;
     std::size_t size = Snapshot::estimate(journal);
-    // A pullback cannot look at its arguments later.
-    if (has_arguments || !steps.is_reversed_once_)
-      for (const Range& range : sweep.ranges().arguments()) size += has_arguments ? 2 * (range.end - range.begin) : 0;
+    // The ranges are found on demand, and a pullback cannot look at its arguments later.
+    if (!steps.is_reversed_once_) sweep.ranges();
+    if (has_arguments)
+      for (const Range& range : sweep.ranges().arguments()) size += 2 * (range.end - range.begin);
     const double gain = expected > static_cast<double>(room) / 4 ? 2 : Steps::kLeastGain;
     if (expected < gain * static_cast<double>(size) || 4 * size > steps.budget() - steps.in_use()) return false;
 
