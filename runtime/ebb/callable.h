@@ -29,6 +29,9 @@ struct Unselected<Elements<T, IsInput, IsOutput>> {
   using Type = T*;
 };
 
+template <class Argument>
+using Unwrapped = std::decay_t<const typename Unselected<Bare<Argument>>::Type>;
+
 template <class Callable, class... Parameters>
 auto call_object(Callable& callable, const Parameters&... arguments) {
   return callable(arguments...);
@@ -37,35 +40,47 @@ auto call_object(Callable& callable, const Parameters&... arguments) {
 /// The function that is differentiated, which takes the object first. Where the object has one call operator, that
 /// says how the arguments convert; a generic one takes them as they are.
 template <class Callable, class, class... Arguments>
-inline constexpr auto kCallOf =
-    &call_object<Callable, std::decay_t<const typename Unselected<Bare<Arguments>>::Type>...>;
+inline constexpr auto kCallOf = &call_object<Callable, Unwrapped<Arguments>...>;
 template <class Callable, class... Arguments>
 inline constexpr auto kCallOf<Callable, std::void_t<decltype(&Callable::operator())>, Arguments...> =
     &Callable::operator();
 
-template <class Callable>
-using IfCallable = std::enable_if_t<std::is_class_v<Bare<Callable>>, bool>;
+// A Tensor among its arguments lets a call of the user's own `forward` or `hessian` find these overloads too. So they
+// take only what is meant for them.
+template <class Callable, class, class... Arguments>
+struct IsCallable
+    : std::conjunction<std::is_class<Callable>, std::is_invocable<Callable&, const Unwrapped<Arguments>&...>> {};
+template <class Callable, class... Arguments>
+struct IsCallable<Callable, std::void_t<decltype(&Callable::operator())>, Arguments...> : std::true_type {};
+
+template <bool NeedsActive, class Callable, class... Arguments>
+using IfCallable = std::enable_if_t<
+    std::conjunction_v<
+        std::bool_constant<(!NeedsActive || ... ||
+                            !std::is_same_v<typename Unselected<Bare<Arguments>>::Type, Bare<Arguments>>)>,
+        IsCallable<std::remove_reference_t<Callable>, void, Arguments...>>,
+    bool>;
 
 }  // namespace detail
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define EBB_FOR_CALLABLES(name)                                                               \
-  template <class Callable, class... Arguments, detail::IfCallable<Callable> = true>          \
-  static auto name(Callable&& callable, Arguments&&... arguments) {                           \
-    return ebb::name<detail::kCallOf<std::remove_reference_t<Callable>, void, Arguments...>>( \
-        callable, std::forward<Arguments>(arguments)...);                                     \
+#define EBB_FOR_CALLABLES(name, needs_active)                                                                    \
+  template <class Callable, class... Arguments, detail::IfCallable<needs_active, Callable, Arguments...> = true> \
+  static auto name(Callable&& callable, Arguments&&... arguments) {                                              \
+    return ebb::name<detail::kCallOf<std::remove_reference_t<Callable>, void, Arguments...>>(                    \
+        callable, std::forward<Arguments>(arguments)...);                                                        \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-EBB_FOR_CALLABLES(gradient)
-EBB_FOR_CALLABLES(value_and_gradient)
-EBB_FOR_CALLABLES(value_with_pullback)
-EBB_FOR_CALLABLES(forward)
-EBB_FOR_CALLABLES(value_with_differential)
-EBB_FOR_CALLABLES(jacobian)
-EBB_FOR_CALLABLES(value_and_jacobian)
-EBB_FOR_CALLABLES(hessian)
-EBB_FOR_CALLABLES(hessian_vector_product)
+EBB_FOR_CALLABLES(gradient, false)
+EBB_FOR_CALLABLES(value_and_gradient, false)
+EBB_FOR_CALLABLES(value_with_pullback, false)
+EBB_FOR_CALLABLES(forward, true)
+EBB_FOR_CALLABLES(value_with_differential, false)
+EBB_FOR_CALLABLES(jacobian, false)
+EBB_FOR_CALLABLES(value_and_jacobian, false)
+EBB_FOR_CALLABLES(hessian, false)
+EBB_FOR_CALLABLES(hessian_vector_product, true)
 
 #undef EBB_FOR_CALLABLES
 

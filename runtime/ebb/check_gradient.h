@@ -176,7 +176,7 @@ static GradientCheck check_gradient(Arguments&&... arguments) {
   return ebb::check_gradient<F>(tolerance(0), arguments...);
 }
 
-template <class Callable, class... Arguments, detail::IfCallable<Callable> = true>
+template <class Callable, class... Arguments, detail::IfCallable<false, Callable, Arguments...> = true>
 static GradientCheck check_gradient(Callable&& callable, Arguments&&... arguments) {
   return ebb::check_gradient<detail::kCallOf<std::remove_reference_t<Callable>, void, Arguments...>>(callable,
                                                                                                      arguments...);

@@ -14,22 +14,20 @@ struct ColumnBlock {
   std::size_t count;
 };
 
-/// Of the values of a wide product. It may also be false where their sum overflows.
+/// Among the values of a wide product.
 template <class T>
-EBB_INLINE bool are_finite([[maybe_unused]] const T* values, [[maybe_unused]] std::size_t count) {
+EBB_INLINE bool has_nan([[maybe_unused]] const T* values, [[maybe_unused]] std::size_t count) {
   if constexpr (sizeof(T) <= sizeof(double)) {
-    // A short chain of additions, as this is the last thing that a small Jacobian waits for.
     using Vector = typename VectorOf<T, kDirections>::Type;
-    Vector sums[3] = {};
+    decltype(Vector() != Vector()) found = {};
     for (std::size_t j = 0; j < count; ++j) {
       Vector next;
       std::memcpy(&next, values + j * kDirections, sizeof next);
-      sums[j % 3] += next;
+      found |= next != next;  // NOLINT(misc-redundant-expression)
     }
-    const Vector sum = sums[0] + (sums[1] + sums[2]);
-    return is_finite((sum[0] + sum[2]) + (sum[1] + sum[3]));
+    return (found[0] | found[1] | found[2] | found[3]) != 0;
   }
-  return false;
+  return true;
 }
 
 /// Gives false if a hasty product has failed.
@@ -45,7 +43,7 @@ EBB_INLINE bool fill_by_rows(Map& map, const std::array<ColumnBlock<T>, N>& bloc
       map.pull_hastily();
     else
       map.pull();
-    if (IsHasty && width > 1 && !are_finite(map.column_shadows(), map.columns())) return false;
+    if (IsHasty && width > 1 && has_nan(map.column_shadows(), map.columns())) return false;
     for (const ColumnBlock<T>& block : blocks) {
       const T* found = map.column_shadows() + block.first * width;
       for (std::size_t k = 0; block.values != nullptr && k < count; ++k)

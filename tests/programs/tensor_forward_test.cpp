@@ -120,6 +120,16 @@ TEST(TensorForward, GoesThroughWalksOverParameters) {
   EXPECT_EQ(ebb::forward<regularised>(ebb::active(layer, direction)).second, 2 * regularised(layer));
 }
 
+// Argument-dependent lookup also finds Ebb's operators of these names.
+double forward(const Layer& layer, const Tensor& /*input*/) { return regularised(layer); }
+double hessian(const Layer& layer, const Tensor& /*input*/) { return -regularised(layer); }
+
+TEST(TensorForward, LeavesTheProgramsOwnNamesAlone) {
+  Layer layer{Tensor({2}, {2, 3}), 5};
+  Tensor input({2}, {1, 1});
+  EXPECT_EQ(forward(layer, input), -hessian(layer, input));
+}
+
 Tensor cubes(const Tensor& x) { return x * x * x; }
 
 TEST(TensorForward, HasJacobiansAndDifferentials) {

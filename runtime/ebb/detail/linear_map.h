@@ -49,10 +49,14 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
       rows_ = shares_[kPorts].rows = columns_;
     else if constexpr (Traits::kRowsAreResult && kIsSized)
       rows_ = shares_[kPorts].rows = count_parameters(Result());
-    if constexpr (!kIsDirect) std::fill_n(shifts_ = scratch.take(columns_), columns_, -T{0});
-    if constexpr (kHasResults) results_ = scratch.take(rows_);
-    column_shadows_ = scratch.take(columns_ * kDirections);
-    row_shadows_ = scratch.take(rows_ * kDirections);
+    const std::size_t saved = ((kIsSaved<Ports> ? std::get<I>(ports).count() : 0) + ...);
+    T* next = scratch.take((columns_ + rows_) * (kDirections + 1) + saved);
+    const auto take = [&](std::size_t count) { return std::exchange(next, next + count); };
+    column_shadows_ = take(columns_ * kDirections);
+    row_shadows_ = take(rows_ * kDirections);
+    if constexpr (!kIsDirect) std::fill_n(shifts_ = take(columns_), columns_, -T{0});
+    if constexpr (kHasResults) results_ = take(rows_);
+    ((saved_[I] = take(kIsSaved<Ports> ? std::get<I>(ports).count() : 0)), ...);
     ranges_[0] = Addresses::of(shifts_, kIsDirect ? 0 : columns_);
     ranges_[1] = Addresses::of(results_, kHasResults ? rows_ : 0);
     (claim<I>(std::get<I>(ports)), ...);
@@ -233,15 +237,17 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
     return false;
   }
 
+  template <class Port>
+  static constexpr bool kIsSaved = kIsShadowed<Port> && is_written<Port>();
+
   template <std::size_t K, class Port>
   void save([[maybe_unused]] const Port& port) {
-    if constexpr (kIsShadowed<Port> && is_written<Port>())
-      std::copy_n(port.values, port.count(), saved_[K] = scratch_.take(port.count()));
+    if constexpr (kIsSaved<Port>) std::copy_n(port.values, port.count(), saved_[K]);
   }
 
   template <std::size_t K, class Port>
   void restore([[maybe_unused]] const Port& port) {
-    if constexpr (kIsShadowed<Port> && is_written<Port>()) std::copy_n(saved_[K], port.count(), port.values);
+    if constexpr (kIsSaved<Port>) std::copy_n(saved_[K], port.count(), port.values);
   }
 
   // What is both an input and an output has its shadow among the columns.
@@ -296,7 +302,7 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
   }
 
   void record() {
-    recording_ = &scratch_.new_sweep();
+    recording_ = &scratch_.recording();
     records_ = run_flat<Mode::Split, kSplitOptions>(*recording_, reverse_width(), shares_, ranges_);
   }
 

@@ -51,8 +51,8 @@ class Products {
   bool is_forward_;
 };
 
-// A direction that is NaN spoils all that depends on it, even through a partial derivative that happens to be zero, and
-// one that is zero contributes nothing. So the products show the structure of the path taken.
+// A direction that is NaN spoils all that depends on it, with no chance of cancelling, and one that is zero contributes
+// nothing. So the products show the structure of the path taken.
 template <class T>
 inline constexpr T kMarker = std::numeric_limits<T>::quiet_NaN();
 

@@ -25,8 +25,8 @@ class Sweep {
   explicit Sweep(Flow flow = Flow::Reverse) noexcept : flow_(flow) {}
   Sweep(const Sweep&) = delete;
   Sweep& operator=(const Sweep&) = delete;
-  ~Sweep() {
-    if (workspace_ != nullptr) close();
+  [[gnu::always_inline]] ~Sweep() {
+    if (workspace_ != nullptr) close(workspace_, owned_, reversing_);
   }
 
   void set_arguments(Opener opener, Closer closer, void* arguments) {
@@ -208,9 +208,9 @@ class Sweep {
 
   void check_plain(const void* one_end, const void* other_end) {
     const auto [first, last] = std::minmax({address_of(one_end), address_of(other_end)});
-    bool overlaps = trusted_ == nullptr && ranges().overlaps_argument(first, last);
-    for (std::size_t i = 0; i < trusted_count_; ++i) overlaps = overlaps || trusted_[i].meets({first, last + 1});
-    if (overlaps) refuse_plain();
+    if (trusted_ == nullptr) return check_among_ranges(first, last);
+    for (std::size_t i = 0; i < trusted_count_; ++i)
+      if (trusted_[i].meets({first, last + 1})) refuse_plain();
   }
 
   void require_constant_globals() {
@@ -340,12 +340,17 @@ class Sweep {
     if (writes) ranges.require_separate_shadows();
   }
 
+  [[gnu::noinline]] void check_among_ranges(std::uintptr_t first, std::uintptr_t last) {
+    if (ranges().overlaps_argument(first, last)) refuse_plain();
+  }
+
   [[gnu::noinline]] void refill(std::size_t bytes) { room_ = workspace().tape.advance(bytes); }
 
-  [[gnu::noinline]] void close() noexcept {
-    for (const Owned* owned = owned_; owned != nullptr; owned = owned->next) owned->destroy(owned->object);
-    if (reversing_) workspace_->shadows.clear();
-    SpareWorkspaces::give_back(workspace_);
+  // Static, so that a sweep whose address nothing else takes costs nothing at all.
+  [[gnu::noinline]] static void close(Workspace* workspace, const Owned* owned, bool is_reversing) noexcept {
+    for (; owned != nullptr; owned = owned->next) owned->destroy(owned->object);
+    if (is_reversing) workspace->shadows.clear();
+    SpareWorkspaces::give_back(workspace);
   }
 
   template <class T>
