@@ -20,8 +20,6 @@ bool may_throw_own(Module& module, const Op& op, llvm::SmallPtrSetImpl<const Fun
          contains(module.version(callee).body(), [&](const Op& nested) { return may_throw_own(module, nested, seen); });
 }
 
-bool has_effects(const Op& op) { return op.is(Kind::Call) && !op.is_pure() && !op.parent->diverges(); }
-
 bool encloses(const Block& block, const Op& op) {
   const Block* inner = op.parent;
   while (inner->depth > block.depth) inner = inner->parent->parent;

@@ -14,8 +14,6 @@ using namespace ir;
 // A loop that is known to run fewer operations than this has a tape of little account.
 constexpr double kLeastWork = 20000;
 
-bool has_effects(const Op& op) { return op.is(Kind::Call) && !op.is_pure() && !op.parent->diverges(); }
-
 // The operations that it runs, or infinity if that is not known.
 double work_of(const Op& op) {
   double work = calls_body(op) || op.is(Kind::Loop) ? INFINITY : 1;

@@ -123,7 +123,7 @@ LocalNames export_local_names(ASTContext& context, llvm::StringRef generated) {
     if (!mentions(generated, name)) continue;
     const DeclStmt& statement = *editable_statement(*local);
     std::string& after = names.insertions[sources.getFileOffset(statement.getEndLoc()) + 1];
-    const std::string named = llvm::formatv("decltype(named_local(LocalKey<{0}>{{}))::type", ++key);
+    const std::string named = llvm::formatv("decltype(exposed(Key<-{0}>{{}))::type", ++key);
     std::string type = local->getNameAsString();
     if (const auto* variable = dyn_cast<VarDecl>(local)) {
       // A local class can reach the variable. If reaching it must also initialise it, it moves into that class.
@@ -140,7 +140,7 @@ LocalNames export_local_names(ASTContext& context, llvm::StringRef generated) {
     } else {
       names.definitions += llvm::formatv("using {0} = {1};\n", name, named);
     }
-    after += llvm::formatv(" static_assert(sizeof(::ebb::detail::NameLocal<{0}, {1}>) > 0);", key, type);
+    after += llvm::formatv(" static_assert(sizeof(::ebb::detail::ExposeType<-{0}, {1}>) > 0);", key, type);
   }
   if (!names.definitions.empty())
     names.definitions = "\nnamespace ebb::detail {\n" + names.definitions + "}  // namespace ebb::detail\n";

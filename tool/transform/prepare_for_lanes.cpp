@@ -18,15 +18,13 @@ std::optional<Type> element_of(const Op& copy) {
   return run.count * run.type.size() == layout->stride ? std::optional(run.type) : std::nullopt;
 }
 
-bool has_effects(const Op& op) { return op.is(Kind::Call) && !op.is_pure() && !op.parent->diverges(); }
-
 class Preparer : public Cloner {
  public:
   Preparer(Builder& builder, const Function& function) : Cloner(builder), aliasing_(function.body()) {}
 
  private:
   void visit(const Op& op) override {
-    const bool is_candidate = op.is(Kind::For) && op.attributes.fused && !contains(op.body(), has_effects);
+    const bool is_candidate = op.is(Kind::For) && op.attributes.fused && !contains(op.body(), analysis::has_effects);
     const llvm::SaveAndRestore nested(in_candidate_, in_candidate_ || is_candidate);
     if (in_candidate_ && op.is(Kind::Loop) && !op.attributes.fused) return idle_at_end(op);
     if (in_candidate_ && op.is(Kind::Copy)) return copy(op);

@@ -1,6 +1,7 @@
 #include "transform/widener.h"
 
 #include "analysis/lane_costs.h"
+#include "analysis/neighbours.h"
 #include "compatibility.h"
 #include "ir/module.h"
 #include "llvm/ADT/Sequence.h"
@@ -13,48 +14,10 @@ namespace {
 
 using namespace ir;
 using analysis::LaneAddress;
+using analysis::Stencil;
 
 constexpr unsigned kVectorAlignment = 64;
-constexpr std::int64_t kWidestStencil = 6;
 constexpr std::size_t kLightArm = 4;
-constexpr std::int64_t kMostFields = 4;
-
-/// Additions to neighbouring elements, as in the adjoint of a stencil. Done one by one they would each wait for the
-/// last one's store, so their terms are shifted into line and added to memory once.
-struct Stencil {
-  Value* root;
-  Polynomial start;  ///< The bytes to its lowest element, at index zero.
-  Type type;
-  std::vector<std::pair<const Op*, std::int64_t>> terms;  ///< Each Accumulate, and how far along it is.
-  std::int64_t reach = 0;
-};
-
-std::vector<Stencil> find_stencils(const analysis::LanePlan& plan) {
-  std::vector<Stencil> stencils;
-  for (const Op* op : plan.loop().body().ops) {
-    if (!op->is(Kind::Accumulate) || !plan.may_delay(*op)) continue;
-    const LaneAddress address = plan.address(op->operands[0]);
-    const Type type = op->operands[1]->type;
-    const Block& body = plan.loop().body();
-    if (address.is_private || !address.is_contiguous(type) || address.uniform.varies_in(body) ||
-        body.encloses(address.root))
-      continue;
-    const auto distance = [&](const Stencil& stencil) {
-      return (address.uniform - stencil.start).as_constant().value_or(INT32_MAX);
-    };
-    auto near = llvm::find_if(stencils, [&](const Stencil& stencil) {
-      return stencil.root == address.root && stencil.type == type && distance(stencil) % type.size() == 0 &&
-             std::abs(distance(stencil)) <= kWidestStencil * type.size();
-    });
-    if (near == stencils.end()) near = stencils.insert(near, {address.root, address.uniform, type, {}});
-    const std::int64_t along = distance(*near) / std::int64_t{type.size()};
-    near->terms.emplace_back(op, along);
-    if (along < 0) near->start = address.uniform;
-    for (auto& term : near->terms) near->reach = std::max(near->reach, term.second -= std::min<std::int64_t>(along, 0));
-  }
-  llvm::erase_if(stencils, [](const Stencil& stencil) { return stencil.terms.size() == 1; });
-  return stencils;
-}
 
 class Widener : public Cloner {
  public:
@@ -325,32 +288,12 @@ class Widener : public Cloner {
     return element(known->array, (*this)[reuse.inner->loop_index()]);
   }
 
-  // Additions to every field of an array of records are made together, as whole vectors, in place of the last of them.
+  // They are all made in place of the last of them.
   bool add_interleaved(const Op& op) {
-    const LaneAddress address = plan_.address(op.operands[0]);
-    const Type type = op.operands[1]->type;
-    const std::int64_t size = type.size();
-    const std::int64_t fields = address.slope.as_constant().value_or(0) / size;
-    if (mask_ != nullptr || address.is_private || !(address.varying == Polynomial()) || fields < 2 ||
-        fields > kMostFields || !(address.slope == Polynomial(fields * size)))
-      return false;
-    std::map<std::int64_t, const Op*> by_offset;
-    const Op* last = nullptr;
-    for (const Op* other : op.parent->ops) {
-      if (!other->is(Kind::Accumulate) || root_of(other->operands[0]) != address.root) continue;
-      const auto gap =
-          (Polynomial::offset_of(other->operands[0]) - Polynomial::offset_of(op.operands[0])).as_constant();
-      if (!gap) continue;
-      if (other->operands[1]->type != type || !plan_.may_delay(*other) || *gap % size != 0 ||
-          !by_offset.emplace(*gap, other).second)
-        return false;
-      last = other;
-    }
-    if (std::ssize(by_offset) != fields || by_offset.rbegin()->first - by_offset.begin()->first != (fields - 1) * size)
-      return false;
-    if (&op != last) return true;
-    Values operands{b_.offset(base(address), by_offset.begin()->first)};
-    for (const auto& [offset, member] : by_offset) operands.push_back(in_lanes(member->operands[1]));
+    const auto fields = mask_ == nullptr ? analysis::find_interleaving(plan_, op) : std::nullopt;
+    if (!fields || &op != fields->last) return fields.has_value();
+    Values operands{b_.offset(base(plan_.address(op.operands[0])), fields->by_offset.begin()->first)};
+    for (const auto& [offset, member] : fields->by_offset) operands.push_back(in_lanes(member->operands[1]));
     runtime("add_interleaved", std::nullopt, operands);
     return true;
   }

@@ -3,6 +3,7 @@
 
 #include <ebb/detail/agreement.h>
 #include <ebb/detail/lane_math.h>
+#include <ebb/detail/local_names.h>
 #include <ebb/detail/request.h>
 #include <ebb/rule.h>
 
@@ -18,41 +19,6 @@ using Same = T;
 
 template <class T, class Class>
 using Member = T Class::*;
-
-template <class T>
-struct Exposed {
-  using type = T;
-};
-
-// Private names are reached by explicit instantiation, which ignores access. Each file has its own keys.
-namespace {  // NOLINT(*-anonymous-namespace-in-header, google-build-namespaces)
-
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wnon-template-friend"
-#ifdef __NVCC__
-#pragma nv_diag_suppress 1301
-#endif
-#endif
-template <int N>
-struct Key {
-  friend constexpr auto exposed(Key);
-};
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC diagnostic pop
-#endif
-
-template <int N, auto Value>
-struct ExposeValue {
-  friend constexpr auto exposed(Key<N> /*key*/) { return Value; }
-};
-
-template <int N, class T>
-struct ExposeType {
-  friend constexpr auto exposed(Key<N> /*key*/) { return Exposed<T>(); }
-};
-
-}  // namespace
 
 // ---- Memory ----
 

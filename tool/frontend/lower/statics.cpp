@@ -124,6 +124,9 @@ void Lowering::declare_static(const VarDecl& variable) {
 // Also serves the constants of an enclosing function, which a lambda uses without capturing them.
 Lowering::Place Lowering::global(const VarDecl& variable, QualType type) {
   if (is_recomputable(context_, variable)) return {temporary(variable.getInit(), flow_.block()), type};
+  if (variable.hasLocalStorage() && variable.getType()->isReferenceType() &&
+      variable.isUsableInConstantExpressions(context_))
+    return place(variable.getInit());
   if (variable.isLocalVarDecl() && !variable.hasExternalStorage() && !is_constant_table(context_, variable) &&
       !importer_.speller().can_reach(variable))
     return {refuse("cannot reach '" + variable.getName() + "' from outside the function that declares it"), type};
