@@ -86,9 +86,11 @@ decltype(auto) selected_if_input(Argument&& argument) {
 
 template <auto F, std::size_t... I, class... Arguments>
 static auto product_by_value(std::index_sequence<I...> /*indices*/, Arguments&&... arguments) {
+  // NOLINTBEGIN(bugprone-use-after-move): only references are passed on, and only an input has a direction
   return ebb::gradient<&directional_derivative<F, Along<ParameterOf<F, I>, Arguments>...>>(
       selected_if_input<Along<ParameterOf<F, I>, Arguments>>(std::forward<Arguments>(arguments))...,
       Along<ParameterOf<F, I>, Arguments>::direction(arguments)...);
+  // NOLINTEND(bugprone-use-after-move)
 }
 
 /// Where one input's part of the product goes. It is checked when this is made, and cleared when it is paired.
@@ -188,9 +190,11 @@ static void product_in_place(std::index_sequence<I...> /*indices*/, Targets& tar
                 "ebb: give ebb::into a target for each input");
   const auto require_each_apart = [&](const auto& target) { (require_apart(target, arguments), ...); };
   std::apply([&](const auto&... target) { (require_each_apart(target), ...); }, targets);
+  // NOLINTBEGIN(bugprone-use-after-move): as in product_by_value()
   [&](auto&&... parts) {
     ebb::reverse<&directional_derivative<F, Alongs...>>(parts.pair()..., Alongs::direction(arguments)...);
   }(part_of<Alongs, kInputsBefore(I)>(targets, std::forward<Arguments>(arguments))...);
+  // NOLINTEND(bugprone-use-after-move)
 }
 
 template <auto F, std::size_t... I, class... Targets, class... Arguments>

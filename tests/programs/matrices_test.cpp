@@ -260,7 +260,11 @@ double cube_error(double x, double a) { return x * x * x - a; }
 // Bisection, whose iterates have no derivative at all.
 double cube_root(double a) {
   double low = 0;
-  for (double width = 64; width > 1e-15; width /= 2) low += cube_error(low + width, a) <= 0 ? width : 0;
+  double width = 64;
+  for (int step = 0; step < 56; ++step) {
+    if (cube_error(low + width, a) <= 0) low += width;
+    width /= 2;
+  }
   return ebb::implicit<cube_error>(low, a);
 }
 

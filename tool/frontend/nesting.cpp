@@ -89,6 +89,7 @@ ir::Values call_forward(ir::Builder& b, const transform::Request& request, const
 
 bool Nesting::supplies_body(const FunctionDecl& declaration) { return is_named(declaration, "late", "ebb::detail"); }
 
+// NOLINTBEGIN(*-const-ref-from-parameter): no declaration is a temporary
 const FunctionDecl& Nesting::substitute(const FunctionDecl& declaration) {
   if (!is_named(declaration, "late", "ebb::detail") || key_of(declaration).getName() != "Fields" ||
       !structures_.is_described(key_of(declaration).getTemplateArgs()[0].getAsType()))
@@ -98,6 +99,7 @@ const FunctionDecl& Nesting::substitute(const FunctionDecl& declaration) {
       answered, declaration.getTemplateSpecializationArgs(), declaration.getPointOfInstantiation());
   return instance != nullptr ? *instance : declaration;
 }
+// NOLINTEND(*-const-ref-from-parameter)
 
 bool Nesting::intercept(const FunctionDecl& declaration, ir::Function& function) {
   if (is_operator(declaration)) {

@@ -34,6 +34,7 @@ const FunctionDecl& unwrapped(const FunctionDecl& function, const Diagnostics& d
   const bool wraps = arguments != nullptr && diagnostics.is_foreign(function.getLocation()) &&
                      !is_in_library(&function) && arguments->get(0).getKind() == TemplateArgument::Declaration;
   const auto* inner = wraps ? dyn_cast<FunctionDecl>(arguments->get(0).getAsDecl()) : nullptr;
+  // NOLINTNEXTLINE(*-const-ref-from-parameter): no declaration is a temporary
   return inner != nullptr ? unwrapped(*inner, diagnostics) : function;
 }
 
@@ -51,6 +52,7 @@ const ClassTemplateSpecializationDecl& key_of(const FunctionDecl& late) {
 }
 
 const ClassTemplateSpecializationDecl& request_in(const ClassTemplateSpecializationDecl& key) {
+  // NOLINTNEXTLINE(*-const-ref-from-parameter): no declaration is a temporary
   return key.getName() == "Request" ? key : as_instance(key.getTemplateArgs()[0].getAsType());
 }
 
