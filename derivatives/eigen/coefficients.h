@@ -60,6 +60,23 @@ norm(const Eigen::MatrixBase<X>& x) {
   return linear::scaled_norm<typename X::Scalar>(view(stored));
 }
 
+// Eigen leaves a vector of zeros as it is, though no direction is near another there.
+template <class X, IfReal<X> = true>
+[[ebb::stands_for("Eigen::MatrixBase::normalize")]] void normalise(Eigen::MatrixBase<X>& x) {
+  const auto square = x.squaredNorm();
+  if (square > 0)
+    x /= std::sqrt(square);
+  else
+    x.array() += undefined_along(x.derived());
+}
+
+template <class X, IfReal<X> = true>
+[[ebb::stands_for("Eigen::MatrixBase::normalized")]] typename X::PlainObject normalised(const Eigen::MatrixBase<X>& x) {
+  typename X::PlainObject unit(x);
+  normalise(unit);
+  return unit;
+}
+
 // ---- The functions of one scalar that Eigen computes in SIMD registers, or by an approximation of its own ----
 
 template <class T, IfFloating<T> = true>

@@ -34,6 +34,15 @@ auto view(X& x) {
 template <class X>
 using Stored = std::conditional_t<kIsInMemory<X>, const X&, const typename X::PlainObject>;
 
+/// Zero, with no derivative with respect to any element.
+template <class X>
+typename X::Scalar undefined_along(const X& x) {
+  typename X::Scalar zero = 0;
+  for (Index j = 0; j < x.cols(); ++j)
+    for (Index i = 0; i < x.rows(); ++i) zero += linear::undefined_along(x.coeff(i, j));
+  return zero;
+}
+
 template <class T, bool RowMajor>
 using MapOf = Eigen::Map<Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, RowMajor ? Eigen::RowMajor : Eigen::ColMajor>,
                          Eigen::Unaligned, Eigen::OuterStride<>>;

@@ -28,15 +28,6 @@ template <int Target, class A, class B, class T>
   return internal::cross3_impl<Target, A, B, T, false>::run(a, b);
 }
 
-/// Zero, with no derivative with respect to any element.
-template <class X>
-typename X::Scalar undefined_along(const X& x) {
-  typename X::Scalar zero = 0;
-  for (Index j = 0; j < x.cols(); ++j)
-    for (Index i = 0; i < x.rows(); ++i) zero += linear::undefined_along(x.coeff(i, j));
-  return zero;
-}
-
 // With no rotation, Eigen gives constants for the angle and the axis, though neither has a derivative.
 template <class T, class Q>
 [[ebb::stands_for("Eigen::AngleAxis::operator=")]] auto& to_angle_and_axis(Eigen::AngleAxis<T>& turn,
@@ -47,6 +38,28 @@ template <class T, class Q>
     turn.axis().array() += undefined_along(q.vec());
   }
   return turn;
+}
+
+// AngleAxis(w.norm(), w.normalized()) has an axis of zero where w is. Both factors of each term are then zero, which
+// would pass for a derivative of zero.
+template <class T>
+T undefined_without_axis(const Eigen::AngleAxis<T>& turn) {
+  const auto& axis = turn.axis();
+  return axis.x() == 0 && axis.y() == 0 && axis.z() == 0 ? undefined_along(axis) : T(0);
+}
+
+template <class T>
+[[ebb::stands_for("Eigen::AngleAxis::toRotationMatrix")]] Eigen::Matrix<T, 3, 3> to_matrix(
+    const Eigen::AngleAxis<T>& turn) {
+  return turn.toRotationMatrix().array() + undefined_without_axis(turn);
+}
+
+template <class Q, class T>
+[[ebb::stands_for("Eigen::QuaternionBase::operator=")]] Q& to_quaternion(Eigen::QuaternionBase<Q>& q,
+                                                                         const Eigen::AngleAxis<T>& turn) {
+  q = turn;
+  q.vec().array() += undefined_without_axis(turn);
+  return q.derived();
 }
 
 template <class T>

@@ -31,6 +31,10 @@ struct Column {
     head += other.head * factor;
     tail.add(other.tail, factor);
   }
+  [[gnu::always_inline]] void multiply(T factor) {
+    head *= factor;
+    tail.multiply(factor);
+  }
   [[gnu::always_inline]] void divide(T divisor) {
     head /= divisor;
     tail.divide(divisor);
@@ -48,6 +52,7 @@ struct Column<T, 0, 1, false> {
   void load(const T* /*from*/) {}
   void store(T* /*to*/) const {}
   void add(const Column& /*other*/, T /*factor*/) {}
+  void multiply(T /*factor*/) {}
   void divide(T /*divisor*/) {}
 };
 

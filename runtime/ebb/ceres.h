@@ -4,7 +4,10 @@
 #include <ceres/sized_cost_function.h>
 #include <ebb/ebb.h>
 
+#include <algorithm>
+#include <array>
 #include <memory>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -44,13 +47,30 @@ class CeresCost final : public ceres::SizedCostFunction<Residuals, Blocks...> {
       return functor(blocks..., residuals);
   }
 
+  static double call_for_one(const Functor& functor, Block<Blocks>... blocks, bool& succeeded) {
+    double residual = 0;
+    succeeded = call(functor, blocks..., &residual);
+    return residual;
+  }
+
   template <std::size_t... I>
   bool evaluate(const double* const* blocks, double* residuals, double** jacobians,
                 std::index_sequence<I...> /*indices*/) const {
     if (jacobians == nullptr) return call(*functor_, blocks[I]..., residuals);
-    const int rows = Residuals == ceres::DYNAMIC ? this->num_residuals() : Residuals;
-    return ebb::jacobian<call>(ebb::into(ebb::buffer(jacobians[I], rows * Blocks)...), std::as_const(*functor_),
-                               ebb::wrt(blocks[I], Blocks)..., ebb::output(residuals, rows));
+    const Functor& functor = *functor_;
+    if constexpr (Residuals == 1) {
+      // One row is a gradient, which costs less to ask for.
+      std::tuple<std::array<double, Blocks>...> rows{};
+      bool succeeded = false;
+      *residuals =
+          ebb::reverse<call_for_one>(functor, ebb::active(blocks[I], std::get<I>(rows).data(), Blocks)..., succeeded);
+      ((jacobians[I] != nullptr ? std::copy_n(std::get<I>(rows).data(), Blocks, jacobians[I]) : nullptr), ...);
+      return succeeded;
+    } else {
+      const int rows = Residuals == ceres::DYNAMIC ? this->num_residuals() : Residuals;
+      return ebb::jacobian<call>(ebb::into(ebb::buffer(jacobians[I], rows * Blocks)...), functor,
+                                 ebb::wrt(blocks[I], Blocks)..., ebb::output(residuals, rows));
+    }
   }
 
   std::unique_ptr<Functor> functor_;

@@ -112,6 +112,24 @@ CASE(small_products) {
   return weigh(c) + form + (a * a.transpose()).trace();
 }
 
+Matrix<double, 6, 6> last_covariance;
+
+CASE(fixed_size_kernels) {
+  auto p = filled<Matrix<double, 6, 6>>(x);
+  const auto h = filled<Matrix<double, 3, 6, RowMajor>>(x);
+  const double numbers[] = {0.5, 1, -0.3};
+  const auto constant = filled<Matrix<double, 6, 6>>(numbers);
+  std::vector<Matrix<double, 6, 3>> gains;
+  for (int step = 0; step < 3; ++step) {
+    gains.emplace_back(p * h.transpose() / 9);
+    p.noalias() -= gains.back() * h;
+    p.block<4, 3>(1, 2).noalias() = constant.topRows<4>() * gains.front();
+  }
+  // A global's derivatives do not lie side by side.
+  last_covariance.noalias() = p * constant;
+  return weigh((h.row(1) * last_covariance).eval()) + weigh((p.transpose() * p.col(0)).eval());
+}
+
 CASE(triangular_and_self_adjoint_products) {
   MatrixXd a = filled<MatrixXd>(x, 4, 4);
   const MatrixXd b = filled<MatrixXd>(x, 4, 2);

@@ -33,6 +33,11 @@ CASE_WITH(rotation_vector, expect_differences(f, cases::kUsualPoint), expect_und
   return rotation.angle() * weigh(rotation.axis());
 }
 
+CASE_WITH(exponential_map, expect_differences(f, cases::kUsualPoint), expect_undefined(f, {0, 0, 0})) {
+  const Vector3d w(x);
+  return weigh(AngleAxisd(w.norm(), w.normalized()).toRotationMatrix());
+}
+
 CASE_WITH(between_vectors, expect_differences(f, cases::kUsualPoint), expect_undefined(f, {-1, 0, 0})) {
   return weigh(Quaterniond::FromTwoVectors(Vector3d::UnitX(), Map<const Vector3d>(x)).coeffs());
 }
@@ -73,7 +78,8 @@ SparseMatrix<double, Order> band(const double* x) {
 }
 
 CASE(constant_sparse_matrix) {
-  const SparseMatrix<double> a = band<ColMajor>(cases::kUsualPoint.data());
+  const double numbers[] = {0.5, 1, -0.3};
+  const SparseMatrix<double> a = band<ColMajor>(numbers);
   const VectorXd v = filled<VectorXd>(x, 6, 1);
   return v.dot(a * v) + weigh((a.transpose() * filled<MatrixXd>(x, 6, 2)).eval());
 }

@@ -54,6 +54,27 @@ TEST(Ceres, ReachesTheOptimumOfItsOwnDerivatives) {
   }
 }
 
+struct Ratio {
+  bool operator()(const double* a, const double* b, double* residual) const {
+    *residual = a[0] * a[1] / b[0];
+    return b[0] > 0;
+  }
+};
+
+TEST(Ceres, OneResidualWithASkippedBlock) {
+  Vector x{3, 5, 2};
+  const double* blocks[] = {x.data(), &x[2]};
+  double residual = 0;
+  Vector row{9, 9};
+  double* jacobians[] = {row.data(), nullptr};
+  const ebb::CeresCost<Ratio, 1, 2, 1> cost(Ratio{});
+  EXPECT_TRUE(cost.Evaluate(blocks, &residual, jacobians));
+  EXPECT_EQ(residual, 7.5);
+  EXPECT_EQ(row, (Vector{2.5, 1.5}));
+  x[2] = -1;
+  EXPECT_FALSE(cost.Evaluate(blocks, &residual, jacobians));
+}
+
 TEST(Ceres, IsToldOfAFailure) {
   const Vector x{1, 1, -1};
   const double* blocks[] = {x.data(), &x[2]};

@@ -67,7 +67,10 @@ Aliasing::Aliasing(const ir::Block& body) : families_(body) {
   llvm::for_each(body.yields, escape);
   ir::walk(body, [&](const ir::Op& op) {
     for (const auto [i, operand] : llvm::enumerate(op.operands))
-      if (keeps_address(op, i)) escape(operand, !only_borrows(op));
+      if (ir::is_bilinear(op))
+        kept_.insert(ir::root_of(operand));
+      else if (keeps_address(op, i))
+        escape(operand, !only_borrows(op));
     for (const ir::Block* block : op.blocks) llvm::for_each(block->yields, escape);
   });
 }
@@ -124,6 +127,9 @@ bool Aliasing::clobbers_alone(const ir::Op& writer, const ir::Op& access) const 
   if (const ir::Op* global = root->defined_by(Kind::Address);
       global != nullptr && global->attributes.global != nullptr && global->attributes.global->constant)
     return false;
+  if (ir::is_bilinear(writer))
+    return space_of(access) == Space::Program && may_share(writer.operands[0], address) &&
+           (!is_scalar_access(access) || access.attributes.raw_bits || accessed_type(access).is_floating());
   if (is_call_with_effects(writer)) {
     const ir::Native* native = writer.is(Kind::Call) ? writer.attributes.callee->native.get() : nullptr;
     const bool is_bookkeeping = writer.is(Kind::Replay) || (native != nullptr && native->origin == ir::Origin::Runtime);
@@ -149,6 +155,7 @@ llvm::ArrayRef<const ir::Op*> Aliasing::writers_in(const ir::Op& op) {
   const auto add = [&](const ir::Op* writer) {
     ir::Value* address = written_address(*writer);
     if (address == nullptr && !is_call_with_effects(*writer)) return;
+    if (ir::is_bilinear(*writer)) return writers.push_back(writer);
     const int type =
         is_scalar_access(*writer) && !writer->attributes.punned ? static_cast<int>(accessed_type(*writer).scalar) : -1;
     const void* target =

@@ -29,9 +29,9 @@ class Aliasing {
   bool may_overlap(const ir::Op& a, const ir::Op& b) const;
   /// Whether the two pointers may point into one object.
   bool may_share(ir::Value* a, ir::Value* b) const;
-  /// Whether the object's address is used for anything but reading, writing, comparing and freeing.
+  /// Whether the object's address is used for anything but reading, writing, comparing, freeing and bilinear calls.
   bool escapes(const ir::Value* root) const { return escaped_.contains(root); }
-  /// As escapes(), but a call that only borrows the object does not count.
+  /// As escapes(), but a call that only borrows the object does not count, and a bilinear one does.
   bool is_kept(const ir::Value* root) const { return kept_.contains(root); }
 
  private:

@@ -9,6 +9,7 @@ bool can_have_buffer(const Object& object) { return object.kind == Object::Kind:
 
 // How many of the operation's first operands are addresses of floating values.
 unsigned addresses_in(const ir::Op& op) {
+  if (ir::is_bilinear(op)) return 3;
   if (op.is(Kind::Copy)) return 2;
   return op.is(Kind::Load) || op.is(Kind::Store) || op.is(Kind::Fill) ? 1 : 0;
 }
@@ -31,7 +32,7 @@ Homes::Homes(ir::Module& module, const PointsTo& points_to, const Activity& acti
           if (points_to[id].kind == Object::Kind::Own) keyed_.set(id);
     }
     // Another file, or a rule, looks up every address, and may store active values in all that it is handed.
-    if (is_opaque_call(op) && activity.is_active(op)) {
+    if (is_opaque_call(op) && !ir::is_bilinear(op) && activity.is_active(op)) {
       if (!is_tracked_call(op)) {
         registered_.set(kGlobals);
         registered_ |= points_to.behind_globals();
@@ -82,7 +83,7 @@ bool Homes::touches_shadow(const ir::Op& op, unsigned operand) const {
   if (op.is(Kind::Store) && !op.operands[1]->type.is_floating() && !op.attributes.raw_bits) return false;
   if (op.attributes.layout != nullptr && op.attributes.layout->runs.empty()) return false;
   return activity_.is_any_active(points_to_.objects(op.operands[0])) &&
-         (operand == 0 || activity_.is_any_active(points_to_.targets(op.operands[1]).attached));
+         (operand == 0 || activity_.is_any_active(points_to_.targets(op.operands[operand]).attached));
 }
 
 // A pointer has a shadow pointer if every pointer that it may be a copy of has one.

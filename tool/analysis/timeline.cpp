@@ -87,9 +87,9 @@ void Timeline::number(const ir::Block& block) {
       if (op->is(Kind::Local)) add(*op);
 }
 
-bool Timeline::is_written(const ir::Op& load, Span span, Hits hits) const {
-  const bool floating = load.result()->type.is_floating();
-  for (const ObjectId object : points_to_.objects(load.operands[0])) {
+bool Timeline::is_written(const ir::Op& load, Span span, Hits hits, unsigned operand) const {
+  const bool floating = ir::is_bilinear(load) || load.result()->type.is_floating();
+  for (const ObjectId object : points_to_.objects(load.operands[operand])) {
     if (object == kConstants) continue;
     if (module_.mode != ir::Mode::Joint && span.end == UINT_MAX) return true;
     for (const bool kind : {floating, floating || load.attributes.raw_bits}) {
@@ -105,9 +105,9 @@ bool Timeline::is_written(const ir::Op& load, Span span, Hits hits) const {
   return false;
 }
 
-bool Timeline::survives(const ir::Op& load) const {
+bool Timeline::survives(const ir::Op& load, unsigned operand) const {
   if (load.attributes.is_volatile) return false;
-  if (!spans_.contains(&load)) return !is_written(load, {0, UINT_MAX});
+  if (!spans_.contains(&load)) return !is_written(load, {0, UINT_MAX}, nullptr, operand);
   // From the start of the outermost loop that is reversed as a whole, to the start of that reversal.
   Span span{spans_.lookup(&load).begin, UINT_MAX};
   const ir::Block* block = load.parent;
@@ -115,13 +115,14 @@ bool Timeline::survives(const ir::Op& load) const {
     if (block->parent->is_loop()) span.begin = spans_.lookup(block->parent).begin;
   if (block->parent != nullptr) span.end = spans_.lookup(block->parent).end;
   // An object of a joint block that has ended is gone.
-  for (const ObjectId object : points_to_.objects(load.operands[0])) {
+  for (const ObjectId object : points_to_.objects(load.operands[operand])) {
     const ir::Op* allocation = points_to_[object].allocation;
     if (allocation != nullptr && spans_.contains(allocation) && allocation->parent->depth > block->depth &&
         is_joint(*allocation->parent, module_.mode))
       return false;
   }
-  return !is_written(load, span, [&](const ir::Op& writer) { return may_hit_later(writer, load, span); });
+  const auto hits = [&](const ir::Op& writer) { return ir::is_bilinear(load) || may_hit_later(writer, load, span); };
+  return !is_written(load, span, hits, operand);
 }
 
 bool Timeline::may_hit_later(const ir::Op& writer, const ir::Op& load, Span span) const {

@@ -10,8 +10,9 @@ class Timeline {
  public:
   Timeline(ir::Module& module, const PointsTo& points_to);
 
-  /// Whether what the Load reads is still there when the reverse sweep comes back to it.
-  bool survives(const ir::Op& load) const;
+  /// Whether what a Load reads, or a bilinear call through an operand, is still there when the reverse sweep comes
+  /// back.
+  bool survives(const ir::Op& load, unsigned operand = 0) const;
   /// Whether anything in the loop, of the entry function, may change what the Load reads.
   bool changes_in(const ir::Op& load, const ir::Op& loop) const;
   /// The operations of the entry function that may write floating values to the object, or call one that does.
@@ -33,7 +34,7 @@ class Timeline {
   void add_writes(const ir::Op& op, llvm::SparseBitVector<64>& cells) const;
   /// Says which writers to an object count. Without one, all do.
   using Hits = llvm::function_ref<bool(const ir::Op&)>;
-  bool is_written(const ir::Op& load, Span span, Hits hits = nullptr) const;
+  bool is_written(const ir::Op& load, Span span, Hits hits = nullptr, unsigned operand = 0) const;
   bool may_hit_later(const ir::Op& writer, const ir::Op& load, Span span) const;
 
   ir::Module& module_;

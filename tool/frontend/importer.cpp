@@ -97,8 +97,16 @@ const ir::Function& Importer::function(const FunctionDecl& declaration) {
     track_member(speller_, declaration, native);
   else if (has_general_rule)
     track_rule(speller_, declaration, *rule, native);
+  const auto bilinear = track_bilinear(speller_, declaration, native);
   ir::Function& function = declare(declaration.getNameAsString(), signature, std::move(native));
   functions_[declaration.getCanonicalDecl()] = &function;
+  if ((function.bilinear = bilinear)) {
+    ir::Function& plain =
+        declare(function.name, signature, describe_function(sema_.Context, speller_, declaration, signature));
+    lower_later(*declaration.getDefinition(), plain);
+    function.plain = &plain;
+    return function;
+  }
   if (has_general_rule) rules_of_[&function] = rule;
   function.is_layer = is_layer(declaration);
   if (const FunctionDecl* stand_in = has_general_rule ? stand_ins_.find(declaration) : nullptr)

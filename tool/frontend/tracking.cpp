@@ -138,6 +138,20 @@ void track_member(Speller& speller, const FunctionDecl& function, ir::Native& na
   });
 }
 
+std::optional<ir::Bilinear> track_bilinear(Speller& speller, const FunctionDecl& function, ir::Native& native) {
+  if (!is_runtime_template(function, "bilinear")) return std::nullopt;
+  const TemplateArgumentList& arguments = *function.getTemplateSpecializationArgs();
+  ir::Bilinear made{
+      *speller.type(arguments[0].getAsType()), *scalar_type(function.getASTContext(), arguments[4].getAsType()), {}};
+  for (const auto [i, bytes] : llvm::enumerate(made.bytes))
+    bytes = arguments[1 + i].getAsIntegral().getExtValue() * made.element.size();
+  const std::string call =
+      llvm::formatv("{0}::apply(as<{1}>($0), as<{1}>($1), as<{1}>($2))", made.kernel, made.element.spelling());
+  native.call = native.tracked = [call] { return call; };
+  native.origin = ir::Origin::Library;
+  return made;
+}
+
 void track_rule(Speller& speller, const FunctionDecl& function, const Rule& rule, ir::Native& native) {
   const ASTContext& context = function.getASTContext();
   const Signature signature = Signature::of(function);

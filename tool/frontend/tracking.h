@@ -14,4 +14,7 @@ bool is_tracked_member(const clang::FunctionDecl& function);
 void track_member(Speller& speller, const clang::FunctionDecl& function, ir::Native& native);
 void track_rule(Speller& speller, const clang::FunctionDecl& function, const Rule& rule, ir::Native& native);
 
+/// If the function is an instance of the runtime's bilinear(), describes it and makes `native` call its kernel.
+std::optional<ir::Bilinear> track_bilinear(Speller& speller, const clang::FunctionDecl& function, ir::Native& native);
+
 }  // namespace ebb::frontend

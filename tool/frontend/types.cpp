@@ -291,6 +291,11 @@ bool is_in_ebb(const Decl* declaration) {
   return outermost != nullptr && outermost->getName() == "ebb";
 }
 
+bool is_runtime_template(const FunctionDecl& function, llvm::StringRef name) {
+  return function.getPrimaryTemplate() != nullptr && function.getIdentifier() != nullptr &&
+         function.getName() == name && is_in_ebb(&function);
+}
+
 bool is_in_library(const Decl* declaration) {
   if (declaration == nullptr) return false;
   const SourceLocation location = declaration->getLocation();

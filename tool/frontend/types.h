@@ -51,6 +51,9 @@ const clang::ClassTemplateSpecializationDecl* as_standard(clang::QualType type, 
 
 bool is_in_ebb(const clang::Decl* declaration);
 
+/// Whether the function is an instance of Ebb's own template of that name.
+bool is_runtime_template(const clang::FunctionDecl& function, llvm::StringRef name);
+
 /// Declared in a system header. Ebb's own headers never count, wherever they are installed.
 bool is_in_library(const clang::Decl* declaration);
 

@@ -2,6 +2,7 @@
 // block runs to its end. Passes rebuild a function through a Builder and never edit one, so there are no use lists.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <map>
 #include <memory>
@@ -91,8 +92,9 @@ struct Attributes {
   bool fused : 1 = false;        ///< For, If: each run of a block is reversed as soon as it ends.
   bool persistent : 1 = false;   ///< Local: a pullback reads it, so it must outlive the forward sweep.
   bool shadow : 1 = false;       ///< Local, Copy, Fill: the memory holds linear values.
-  bool linearised : 1 = false;   ///< Call: the callee takes and gives tangents after its primal values.
-  bool only_reads : 1 = false;   ///< Call: the callee writes nothing but the objects that it makes.
+  ///< Call: the runtime transposes a linear effect on such memory, so the reverse sweep makes it.
+  bool linearised : 1 = false;    ///< Call: the callee takes and gives tangents after its primal values.
+  bool only_reads : 1 = false;    ///< Call: the callee writes nothing but the objects that it makes.
   bool differential : 1 = false;  ///< Custom: its block takes a tangent for each input, and yields the value's.
 
   bool team : 1 = false;          ///< For: each iteration is one thread's share of a parallel loop.
@@ -150,6 +152,13 @@ struct Body {
   std::deque<Block> blocks;
 };
 
+/// A kernel that writes (result, left, right) and is linear in each array that it reads; see the runtime's bilinear.h.
+struct Bilinear {
+  std::string kernel;
+  Type element;
+  std::array<std::int64_t, 3> bytes;  ///< Behind each operand.
+};
+
 struct Function {
   std::string name;
   Types parameters;
@@ -170,6 +179,7 @@ struct Function {
   bool is_layer = false;
   /// Of a function with a tracked rule: a body of the same meaning, for the derivatives that the rule cannot give.
   const Function* plain = nullptr;
+  std::optional<Bilinear> bilinear = std::nullopt;
 
   bool has_body() const { return definition != nullptr; }
   const Block& body() const { return *definition->entry; }
@@ -233,6 +243,8 @@ template <class Test>
 bool is_or_contains(const Op& op, Test&& test) {
   return test(op) || llvm::any_of(op.blocks, [&](const Block* block) { return contains(*block, test); });
 }
+
+inline bool is_bilinear(const Op& op) { return op.is(Kind::Call) && op.attributes.callee->bilinear; }
 
 /// The number of operations, nested ones included.
 std::size_t size_of(const Block& block);

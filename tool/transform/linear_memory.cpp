@@ -75,8 +75,9 @@ void LinearMemory::open_sweep() {
 void LinearMemory::close_sweep() {
   if (module_.mode != Mode::Joint || !may_replay() || !has_role(module_, Role::Active)) return;
   const auto calls_active = [&](const Function* function) {
-    return contains(function->body(),
-                    [&](const Op& op) { return analysis::is_opaque_call(op) && facts_.homes.is_active(op); });
+    return contains(function->body(), [&](const Op& op) {
+      return analysis::is_opaque_call(op) && !is_bilinear(op) && facts_.homes.is_active(op);
+    });
   };
   if (llvm::any_of(module_.functions(), calls_active)) replay("sweep.turn()", {});
 }
@@ -102,6 +103,32 @@ Values LinearMemory::tracked_call(const Op& op, const Function& version) {
   if (!op.results.empty() && facts_.activity.is_active(op.result()))
     twins_.set_twin(op.result(), b_.load(op.result()->type.tangent(), slots, {.punned = true}));
   return results;
+}
+
+// forward:  c = f(a, b)
+// tangent:  dc = f(da, b) + f(a, db)
+void LinearMemory::bilinear(const Op& op) {
+  const Bilinear& callee = *op.attributes.callee->bilinear;
+  const auto is_active = [&](unsigned i) { return facts_.homes.route(op, i) != Route::None; };
+  for (const unsigned i : {0U, 1U, 2U}) check_if_plain(op, i);
+  if (!is_active(0)) return;
+  Values operands;
+  const auto pass = [&](Value* pointer) -> std::string {
+    operands.push_back(pointer);
+    return llvm::formatv("as<{0}>(${1})", callee.element.spelling(), operands.size() - 1);
+  };
+  std::string call = callee.kernel + (is_forward() ? "::push(" : "::pull(") + pass(shadow_of_range(op, 0));
+  for (const unsigned i : {1U, 2U}) {
+    Value* values = primal_[op.operands[i]];
+    if (!is_forward() && is_active(3 - i) && !facts_.timeline.survives(op, i)) {
+      Value* bytes = b_.index(callee.bytes[i]);
+      Value* saved = b_.append(Kind::TapeAllocate, {kPointer}, {bytes}, {.alignment = callee.element.size()})->result();
+      b_.append(Kind::Copy, {}, {saved, std::exchange(values, saved), bytes}, {.tape = true});
+    }
+    call += ", " + (is_active(3 - i) ? pass(values) : "nullptr");
+    call += ", " + (is_active(i) ? pass(shadow_of_range(op, i)) : "nullptr");
+  }
+  b_.call(*b_.program().runtime_function(call + ")", types_of(operands), {}), operands, {.shadow = !is_forward()});
 }
 
 bool LinearMemory::stays_on_stack(const Op& local) {
@@ -240,7 +267,7 @@ void LinearMemory::check_if_plain(const Op& op, unsigned operand) {
   };
   Value* address = primal_[op.operands[operand]];
   if (!is_scalar) {
-    Value* bytes = primal_[op.operands[2]];
+    Value* bytes = is_bilinear(op) ? b_.index(op.attributes.callee->bilinear->bytes[operand]) : primal_[op.operands[2]];
     b_.when(b_.compare(Kind::Lt, b_.index(0), bytes),
             [&] { check(address, b_.offset(address, b_.sub(bytes, b_.index(1)), 1)); });
   } else if (const auto ends = extremes(op)) {

@@ -28,6 +28,8 @@ class LinearMemory {
   void close_sweep();
   /// Makes a call whose derivative the runtime takes, through the version that notes it.
   ir::Values tracked_call(const ir::Op& op, const ir::Function& version);
+  /// Comes before the copy of its call.
+  void bilinear(const ir::Op& op);
   /// Copies a Local or an Allocate, and gives it a home for its tangents.
   ir::Value* allocate(const ir::Op& op);
   void end_lifetimes(const ir::Block& block);

@@ -16,6 +16,7 @@
 #include "transform/linearise.h"
 #include "transform/mark_readers.h"
 #include "transform/place_objects.h"
+#include "transform/plain_bodies.h"
 #include "transform/prepare_for_lanes.h"
 #include "transform/promote_locals.h"
 #include "transform/raise_refusals.h"
@@ -55,15 +56,6 @@ bool is_recursive(Module& module, const Function& version) {
     });
   }
   return seen.contains(&version);
-}
-
-// A tracked rule gives only first derivatives, and cannot take active memory for a constant.
-bool needs_plain_body(const Op& op, const Form& form, const analysis::PointsTo& points_to,
-                      const analysis::Activity& activity) {
-  if (!op.is(Kind::Call) || op.attributes.callee->plain == nullptr || !activity.is_active(op)) return false;
-  return form.is_nested || llvm::any_of(op.operands, [&](const Value* operand) {
-           return activity.is_any_active(points_to.targets(operand).detached);
-         });
 }
 
 void with_activity(Module& module,
@@ -135,7 +127,7 @@ const Function& Pipeline::prepared_rule(const Function& wrapper) {
 }
 
 // Expands the rule of each active call that has one, and inlines the other active calls that are worth it.
-bool Pipeline::inline_active_calls(Module& module) {
+bool Pipeline::inline_active_calls(Module& module, const Form& asked) {
   const analysis::PointsTo points_to(module);
   const analysis::Activity activity(module, points_to);
   const analysis::Homes homes(module, points_to, activity, options_.optimise);
@@ -157,8 +149,6 @@ bool Pipeline::inline_active_calls(Module& module) {
         const bool takes_twin = module.form.direction == Direction::Forward && rule->twin != nullptr;
         choices[&op] = &prepared_rule(takes_twin ? *rule->twin : *rule);
       }
-      if (needs_plain_body(op, module.form, points_to, activity))
-        choices[&op] = &prepared(*op.attributes.callee->plain);
       if (!calls_body(op) || !options_.optimise) return;
       const Function& callee = module.version(*op.attributes.callee);
       const std::size_t added = size_of(callee.body());
@@ -170,6 +160,9 @@ bool Pipeline::inline_active_calls(Module& module) {
       choices[&op] = &callee;
     });
   }
+  if (choices.empty())
+    for (const Op* call : find_plain_calls(module, asked, points_to, activity, homes))
+      choices[call] = &prepared(*call->attributes.callee->plain);
   // Callees first, so that a chain of calls is inlined in one round.
   for (Function* function : llvm::reverse(functions)) {
     if (!inline_calls(program_, *function, [&](const Op& call) { return choices.lookup(&call); })) continue;
@@ -322,7 +315,7 @@ Module Pipeline::expand(const Request& request) {
   module.form.width = 1;  // Until the analyses allow more.
   module.parameters = request.parameters;
   module.has_regions = request.has_regions;
-  while (inline_active_calls(module)) {
+  while (inline_active_calls(module, request.form)) {
   }
   return module;
 }

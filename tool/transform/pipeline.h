@@ -49,7 +49,7 @@ class Pipeline {
  private:
   void clean_up(ir::Function& function);
   const ir::Function& prepared_rule(const ir::Function& wrapper);
-  bool inline_active_calls(ir::Module& module);
+  bool inline_active_calls(ir::Module& module, const ir::Form& asked);
   void peel_recursion(ir::Module& module);
   void unfold_recursion(ir::Module& module, ir::Function& function);
   void reshape(ir::Module& module);

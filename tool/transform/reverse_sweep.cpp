@@ -192,6 +192,9 @@ void ReverseSweep::copy(const Op& op) {
 }
 
 void ReverseSweep::call(const Op& op) {
+  if (op.attributes.shadow)
+    return (void)b_.call(*op.attributes.callee,
+                         llvm::map_to_vector<4>(op.operands, [&](const Value* operand) { return primal(operand); }));
   Values arguments{restored_.lookup(&op)};
   arguments.append(adjoints(linear_part(op.results)));
   const Values results = b_.call(*context_.sweeps_of(*op.attributes.callee).reverse, arguments);

@@ -76,7 +76,7 @@ bool TapePlan::find_needs(const Block& block) {
     if (!reversed) continue;
     any = true;
     reversed_.insert(op);
-    if (op->is(Kind::Call)) continue;
+    if (op->is(Kind::Call) && !op->attributes.shadow) continue;
     for (const Value* operand : llvm::ArrayRef(op->operands).drop_back(op->is_loop() ? op->initial().size() : 0))
       need(operand);
     if (op->is(Kind::ShadowAllocate)) need(op->result());

@@ -9,7 +9,7 @@ namespace ebb::detail {
 ///   Kernel::push(d_result, left, d_left, right, d_right)
 ///   Kernel::pull(d_result, left, d_left, right, d_right)
 /// in which the derivatives of a constant are a `nullptr`. Where those cannot serve, it differentiates this body.
-template <class Kernel, long LeftLength, long RightLength, class T>
+template <class Kernel, long ResultLength, long LeftLength, long RightLength, class T>
 void bilinear(T* result, const T* left, const T* right) noexcept {
   Kernel::apply_in_loops(result, left, right);
 }

@@ -99,18 +99,14 @@ void measure(const char* name, Index inputs, Index n = 0) {
 
 int main() {
   std::printf("%-20s %5s %12s %12s %6s\n", "", "size", "function us", "gradient us", "ratio");
-#ifndef SMALL
   for (const Index n : {6, 16, 32, 100, 500}) measure<product_chain>("product chain", 4 * n * n, n);
   for (const Index n : {6, 16, 32, 100, 500}) measure<cholesky_likelihood>("Cholesky likelihood", n * n + n, n);
   for (const Index n : {6, 32, 500}) measure<lu_solve>("LU solve", n * n + n, n);
   for (const Index n : {6, 32, 200}) measure<least_squares>("least squares", 3 * n * n + 3 * n, n);
   for (const Index n : {6, 32, 500}) measure<two_layers>("two layers", 2 * n * n + n, n);
-#endif
-#ifndef LARGE
   measure<kalman_update<4, 2>>("Kalman update", 46, 4);
   measure<kalman_update<6, 3>>("Kalman update", 99, 6);
   measure<kalman_update<9, 3>>("Kalman update", 201, 9);
   measure<rigid_motion>("rigid motion", 14);
-#endif
   return all_right ? 0 : 1;
 }

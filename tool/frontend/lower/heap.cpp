@@ -21,11 +21,6 @@ bool is_named(const FunctionDecl& function, llvm::StringRef name) {
   return own == name;
 }
 
-bool is_runtime_template(const FunctionDecl& function, llvm::StringRef name) {
-  return function.getPrimaryTemplate() != nullptr && function.getIdentifier() != nullptr &&
-         function.getName() == name && is_in_ebb(&function);
-}
-
 }  // namespace
 
 ir::Value* Lowering::allocate_on_heap(const std::string& call, llvm::ArrayRef<Value*> arguments, bool may_throw) {
