@@ -163,7 +163,7 @@ double noisy(const Vector& x, std::minstd_rand& engine, std::ostream& log, int& 
   Vector u = x;
   Vector next(x.size());
   std::normal_distribution<double> normal;
-  std::minstd_rand own(5);
+  std::minstd_rand own(5);  // NOLINT(bugprone-random-generator-seed): each run must draw the same.
   for (int step = 0; step < kSteps; ++step) {
     const double kick = 1e-3 * draw();
     advance(u.data(), 1e-3, next.data());
@@ -178,7 +178,7 @@ double noisy(const Vector& x, std::minstd_rand& engine, std::ostream& log, int& 
 
 TEST(Budget, EffectsHappenOnce) {
   const auto run = [](auto call) {
-    std::minstd_rand engine(3);
+    std::minstd_rand engine(3);  // NOLINT(bugprone-random-generator-seed): each run must draw the same.
     std::ostringstream log;
     int reports = draws = 0;
     auto result = call(engine, log, reports);

@@ -90,7 +90,7 @@ double stencil(const Vector& x) {
     u.swap(next);
   }
   double sum = 0;
-#pragma omp parallel for simd reduction(+ : sum)
+#pragma omp parallel for reduction(+ : sum)
   for (const double value : u) sum += value * value;
   return std::sqrt(sum);
 }
@@ -159,7 +159,7 @@ double grids(const Vector& x) {
 
   // Each thread reads what it writes and what its neighbours do not, so no copy will do.
   for (int colour = 0; colour < 2; ++colour) {
-#pragma omp parallel for
+#pragma omp parallel for simd
     for (int i = 1 + colour; i < side * side - 1; i += 2) rows[i] += 0.3 * rows[i - 1] * std::cos(rows[i + 1]);
   }
 

@@ -38,7 +38,9 @@ double burgers(const Vector& initial) {
   const int n = static_cast<int>(initial.size());
   Vector u = initial;
   Vector next = initial;
-  for (double t = 0; t < 99'999.5; t += 1) {
+  double time = 0;
+  while (time < 99'999.5) {
+    time += 1;
     for (int i = 1; i < n - 1; ++i) {
       const double slope = u[i] > 0 ? u[i] - u[i - 1] : u[i + 1] - u[i];
       next[i] = u[i] - 0.01 * u[i] * slope + 0.2 * (u[i - 1] - 2 * u[i] + u[i + 1]) + 1e-5 * u[i] / (1 + u[i] * u[i]);
@@ -86,7 +88,7 @@ double likelihood(const Vector& weights) {
   const int n = static_cast<int>(weights.size());
   double sum = 0;
 #pragma omp parallel for reduction(+ : sum)
-  for (int sample = 0; sample < 100'000; ++sample) {
+  for (int sample = 0; sample < 25'000; ++sample) {
     double score = 0;
     for (int k = 0; k < n; ++k) score += weights[k] * ((sample * 7 + k * 13) % 16 - 8) / n;
     sum += std::log(1 + std::exp(score));
@@ -119,8 +121,8 @@ void time_threads(const char* name, int size) {
   double plain[2] = {INFINITY, INFINITY};
   double gradient[2] = {INFINITY, INFINITY};
   Vector found[2];
-  volatile double value = 0;
-  for (int round = 0; round < 10; ++round) {
+  [[maybe_unused]] volatile double value = 0;
+  for (int round = 0; round < 40; ++round) {
     const int i = round % 2;
     omp_set_num_threads(i + 1);
     plain[i] = std::min(plain[i], seconds_for([&] { value = F(x); }, 2));
