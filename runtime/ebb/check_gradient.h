@@ -44,6 +44,8 @@ inline Tolerance tolerance(double relative) { return {relative}; }
 
 namespace detail {
 
+namespace {  // NOLINT(*-anonymous-namespace-in-header, google-build-namespaces): it makes a request
+
 /// The function, as one of each input in turn.
 template <auto F, class... Held>
 class GradientChecker {
@@ -150,6 +152,8 @@ class GradientChecker {
   long double worst_excess_ = 0;
   GradientCheck worst_;
 };
+
+}  // namespace
 
 template <auto F, std::size_t... I, class... Arguments>
 static GradientCheck check_gradient(double tolerance, std::index_sequence<I...> /*indices*/, Arguments&... arguments) {

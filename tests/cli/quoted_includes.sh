@@ -9,3 +9,9 @@ echo 'constexpr double nested = 2;' >src/parts/nested.h
 
 ebb generate src/model.cpp -o out/gen -- -std=c++17
 expect_generated_model 6 out/gen/model.ebb.cpp
+
+# The depfile has Make generate again after an edit to a header, and only then.
+ebb generate src/model.cpp -o out/gen --depfile out/model.d
+printf 'out/gen/model.ebb.cpp:\n\tfalse\ninclude out/model.d\n' >Makefile
+make --question || fail "the generated file is stale at once"
+if make --question --what-if="$(realpath src/parts/nested.h)"; then fail "no dependency on the header"; fi

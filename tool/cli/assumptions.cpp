@@ -34,7 +34,7 @@ void Assumptions::note(Location at, const IdentifierInfo& name) {
   const SourceManager& sources = preprocessor_.getSourceManager();
   // Reserved names tell compilers apart, and Ebb's own tell its drivers apart.
   if (name.getName().starts_with("_") || name.getName().starts_with("EBB_") || sources.isInSystemHeader(at)) return;
-  if (name.isStr("differentiable")) return;  // <ebb/attributes.h> makes it a macro for g++.
+  if (name.isStr("ebb") || name.isStr("differentiable")) return;  // How <ebb/attributes.h> looks for the plugin.
   const MacroInfo* macro = preprocessor_.getMacroInfo(&name);
   if (macro != nullptr ? sources.isWrittenInCommandLineFile(macro->getDefinitionLoc()) : !name.hadMacroDefinition())
     consulted_.try_emplace(name.getName(), macro);

@@ -22,8 +22,11 @@ void reject(DiagnosticsEngine& diagnostics, llvm::StringRef argument) {
 // It is written after each part, so that it is there even if that part fails to compile.
 void keep(const std::string& text, const std::string& path, DiagnosticsEngine& diagnostics) {
   llvm::Error error = llvm::errorCodeToError(llvm::sys::fs::create_directories(llvm::sys::path::parent_path(path)));
-  if (!error)
-    error = llvm::writeToOutput(path, [&](llvm::raw_ostream& out) { return out << text, llvm::Error::success(); });
+  const auto write = [&](llvm::raw_ostream& out) {
+    out << text;
+    return llvm::Error::success();
+  };
+  if (!error) error = llvm::writeToOutput(path, write);
   if (error)
     diagnostics.Report(diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "cannot write '%0': %1"))
         << path << llvm::toString(std::move(error));

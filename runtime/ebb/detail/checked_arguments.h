@@ -158,7 +158,7 @@ auto choose_checked() {
     using Value = std::conditional_t<std::is_floating_point_v<Bare<Parameter>> || !kIsSelected<Bare<Argument>>,
                                      Bare<Parameter>, typename Unselected<Bare<Argument>>::Type>;
     if constexpr (Chooses ? kIsSelected<Bare<Argument>> : kIsDifferentiated<Bare<Parameter>>)
-      return std::common_type<CheckedInput<Value, Passing::Object>*>();
+      return std::common_type<CheckedInput<Bare<Owning<Value, Parameter>>, Passing::Object>*>();
     else
       return std::common_type<CheckedConstant<Parameter, std::remove_reference_t<Argument>>*>();
   }

@@ -27,10 +27,11 @@ constexpr llvm::StringLiteral kRuntimeOpening =
 #define EBB_GENERATED 1
 )";
 
-// What only main() or a rule has used would otherwise be warned of.
+// What only main() has used would otherwise be warned of, and so would the functions that the header declares.
 constexpr llvm::StringLiteral kUnused = R"(#pragma GCC diagnostic ignored "-Wunused-function"
 #pragma GCC diagnostic ignored "-Wunused-variable"
 #pragma GCC diagnostic ignored "-Wunused-const-variable"
+#pragma GCC diagnostic ignored "-Wmissing-declarations"
 )";
 
 std::string base_of(const std::string& folder, const Source& source) {
@@ -62,7 +63,7 @@ std::string write_header(const std::string& from, const std::string& name, const
   std::string text =
       "// The derivatives of " + from + ", exported by Ebb. Do not edit them.\n#pragma once\n\n" + plan.includes;
   if (!plan.types.empty()) text += "\n" + parts.macro_definitions + plan.types + "\n";
-  return text + mark(1, name) + formatted(plan.wrappers.declarations);
+  return text + "\n" + mark(1, name) + formatted(plan.wrappers.declarations);
 }
 
 // The recipient's standard library may be of another release, and where none of its classes is used, of another make.
@@ -151,9 +152,12 @@ class Exporter {
 
   llvm::Error add_function(const FunctionDecl& function, const Source& source, Wrappers& wrappers) {
     const auto choice = [&](llvm::ArrayRef<std::string> list) -> std::optional<Choice> {
-      for (const std::string& entry : list)
-        if (Choice parsed = Choice::parse(entry); is_named(function, parsed.name))
-          return missing_.erase(parsed.name), parsed;
+      for (const std::string& entry : list) {
+        Choice parsed = Choice::parse(entry);
+        if (!is_named(function, parsed.name)) continue;
+        missing_.erase(parsed.name);
+        return parsed;
+      }
       return std::nullopt;
     };
     const std::optional<Choice> chosen = choice(request_.functions);

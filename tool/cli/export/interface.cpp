@@ -12,12 +12,12 @@ using namespace clang;
 
 bool is_in_text(const Decl& declaration) {
   const SourceManager& sources = declaration.getASTContext().getSourceManager();
-  return !declaration.isImplicit() && sources.isWrittenInMainFile(sources.getExpansionLoc(declaration.getLocation()));
+  return sources.isWrittenInMainFile(sources.getExpansionLoc(declaration.getLocation()));
 }
 
 void visit_scope(const DeclContext& scope, llvm::function_ref<void(const Decl&)> visit) {
   for (const Decl* declaration : scope.decls()) {
-    if (!is_in_text(*declaration)) continue;
+    if (declaration->isImplicit() || !is_in_text(*declaration)) continue;
     if (isa<NamespaceDecl, LinkageSpecDecl>(declaration))
       visit_scope(*cast<DeclContext>(declaration), visit);
     else

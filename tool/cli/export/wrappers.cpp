@@ -43,8 +43,8 @@ struct Parameter {
 /// Writes the wrappers of one function.
 class Writer {
  public:
-  Writer(const FunctionDecl& function, Wrappers& out)
-      : function_(function), context_(function.getASTContext()), policy_(context_.getPrintingPolicy()), out_(out) {
+  explicit Writer(const FunctionDecl& function)
+      : function_(function), context_(function.getASTContext()), policy_(context_.getPrintingPolicy()) {
     policy_.SuppressUnwrittenScope = true;
     if (const auto* method = dyn_cast<CXXMethodDecl>(&function); method != nullptr && method->isInstance()) {
       const QualType object = method->getFunctionObjectParameterReferenceType();
@@ -57,16 +57,20 @@ class Writer {
           {name, parameter->getType(),
            frontend::reaches_floats(parameter->getType()) && !has_mark(parameter, Mark::NoDerivative)});
     }
-    collect_tags(function.getType(), out.types);
-    for (const Parameter& parameter : parameters_) collect_tags(parameter.type, out.types);
   }
 
   void declare_function() {
     const bool is_noexcept = function_.getType()->castAs<FunctionProtoType>()->isNothrow();
-    out_.declarations +=
-        in_namespaces((function_.isExternC() ? "extern \"C\" " : "") + text_of(function_.getReturnType()) + " " +
-                      function_.getNameAsString() + "(" + llvm::join(plain_parameters(), ", ") + ")" +
-                      (is_noexcept ? " noexcept;\n" : ";\n"));
+    declarations_ += (function_.isExternC() ? "extern \"C\" " : "") + text_of(function_.getReturnType()) + " " +
+                     function_.getNameAsString() + "(" + llvm::join(plain_parameters(), ", ") + ")" +
+                     (is_noexcept ? " noexcept;\n\n" : ";\n\n");
+  }
+
+  void finish(Wrappers& out) const {
+    out.declarations += in_namespaces(declarations_);
+    out.definitions += in_namespaces(definitions_);
+    collect_tags(function_.getType(), out.types);
+    for (const Parameter& parameter : parameters_) collect_tags(parameter.type, out.types);
   }
 
   llvm::Error choose(llvm::ArrayRef<std::string> chosen) {
@@ -141,10 +145,12 @@ class Writer {
   }
 
   std::string in_namespaces(std::string text) const {
+    if (text.empty()) return text;
     for (const DeclContext* scope = function_.getDeclContext(); scope != nullptr; scope = scope->getParent())
       if (const auto* space = dyn_cast<NamespaceDecl>(scope); space != nullptr && !space->isAnonymousNamespace())
-        text = llvm::formatv("{0}namespace {1} {{\n{2}}\n", space->isInline() ? "inline " : "", space->getName(), text);
-    return "\n" + text;
+        text = llvm::formatv("{0}namespace {1} {{\n\n{2}}\n\n", space->isInline() ? "inline " : "", space->getName(),
+                             text);
+    return text;
   }
 
   void write(const std::string& comment, const std::string& returns, llvm::StringRef suffix,
@@ -153,8 +159,8 @@ class Writer {
     for (const DeclContext* scope = function_.getDeclContext(); scope->isRecord(); scope = scope->getParent())
       name = cast<RecordDecl>(scope)->getNameAsString() + "_" + name;
     const std::string head = returns + " " + name + "(" + llvm::join(parameters, ", ") + ")";
-    out_.declarations += in_namespaces("/// " + comment + "\n" + head + ";\n");
-    out_.definitions += in_namespaces(head + ";\n" + head + " {\n  return " + value + ";\n}\n");
+    declarations_ += "/// " + comment + "\n" + head + ";\n\n";
+    definitions_ += head + " {\n  return " + value + ";\n}\n\n";
   }
 
   void write_by_value() {
@@ -213,7 +219,8 @@ class Writer {
   const FunctionDecl& function_;
   ASTContext& context_;
   PrintingPolicy policy_;
-  Wrappers& out_;
+  std::string declarations_;
+  std::string definitions_;
   std::vector<Parameter> parameters_;  ///< A method's object is the first.
 };
 
@@ -227,14 +234,19 @@ Choice Choice::parse(llvm::StringRef text) {
   return choice;
 }
 
-void Wrappers::declare(const FunctionDecl& function) { Writer(function, *this).declare_function(); }
+void Wrappers::declare(const FunctionDecl& function) {
+  Writer writer(function);
+  writer.declare_function();
+  writer.finish(*this);
+}
 
 llvm::Error Wrappers::add_derivative(const FunctionDecl& function, llvm::ArrayRef<std::string> chosen) {
-  Writer writer(function, *this);
+  Writer writer(function);
   if (llvm::Error error = writer.choose(chosen)) return error;
   if (!function.isInlined() && function.isExternallyVisible() && !isa<CXXMethodDecl>(function))
     writer.declare_function();
   writer.write_derivative();
+  writer.finish(*this);
   return llvm::Error::success();
 }
 
