@@ -114,9 +114,11 @@ llvm::Expected<std::vector<Source>> find_sources(llvm::ArrayRef<std::string> fil
     const std::string path = fs::absolute(file).lexically_normal().string();
     // Of several commands for one file, as for several configurations, Clang's tools take the first.
     const std::vector<tooling::CompileCommand> commands = (*database)->getCompileCommands(path);
-    if (commands.empty()) return failure("'" + file + "' is not in the compile_commands.json of '" + build + "'");
+    if (commands.empty())
+      return failure("'" + llvm::Twine(file) + "' is not in the compile_commands.json of '" + build + "'");
     tooling::CompileCommand command = commands.front();
-    if (command.CommandLine.empty()) return failure("the command for '" + file + "' in '" + build + "' is empty");
+    if (command.CommandLine.empty())
+      return failure("the command for '" + llvm::Twine(file) + "' in '" + build + "' is empty");
     if (!fs::is_directory(command.Directory))
       return failure("the command for '" + file + "' runs in '" + command.Directory + "', which is not a folder");
     if (is_header(path)) command.CommandLine.insert(command.CommandLine.begin() + 1, "-xc++");

@@ -37,8 +37,10 @@ Estimate estimate_slope(Evaluate evaluate, T at, long double centre, long double
   long double last_slope = kNone;
   long double last_bend = kNone;
   long double last_better = kNone;
-  long double step = std::max(size, 1.0L) * std::pow(epsilon, 0.25L);
-  for (int i = 0; i < kMostSteps && step > 4 * epsilon * size; ++i, step /= kShrink) {
+  const long double first_step = std::max(size, 1.0L) * std::pow(epsilon, 0.25L);
+  for (int i = 0; i < kMostSteps; ++i) {
+    const long double step = first_step / std::pow(static_cast<long double>(kShrink), i);
+    if (step <= 4 * epsilon * size) break;
     const T high = static_cast<T>(at + step);
     const T low = static_cast<T>(at - step);
     const long double above = evaluate(high);

@@ -157,7 +157,7 @@ class Writer {
              llvm::ArrayRef<std::string> parameters, const std::string& value) {
     std::string name = function_.getNameAsString() + suffix.str();
     for (const DeclContext* scope = function_.getDeclContext(); scope->isRecord(); scope = scope->getParent())
-      name = cast<RecordDecl>(scope)->getNameAsString() + "_" + name;
+      name.insert(0, cast<RecordDecl>(scope)->getNameAsString() + "_");
     const std::string head = returns + " " + name + "(" + llvm::join(parameters, ", ") + ")";
     declarations_ += "/// " + comment + "\n" + head + ";\n\n";
     definitions_ += head + " {\n  return " + value + ";\n}\n\n";
@@ -204,8 +204,9 @@ class Writer {
       const QualType element = bare(is_pointer ? parameter.type->getPointeeType() : parameter.type);
       parameters.push_back(text_of(context_.getPointerType(element), shadow));
       if (is_pointer) parameters.push_back("std::size_t " + count);
-      arguments.push_back("::ebb::active(" + parameter.name +
-                          (is_pointer ? ", " + shadow + ", " + count : ", *" + shadow) + ")");
+      arguments.push_back(is_pointer
+                              ? llvm::formatv("::ebb::active({0}, {1}, {2})", parameter.name, shadow, count).str()
+                              : llvm::formatv("::ebb::active({0}, *{1})", parameter.name, shadow).str());
     }
     const bool is_gradient = result()->isRealFloatingType();
     write("Calls " + title() + (result()->isVoidType() ? "" : ", and returns its result") +
