@@ -26,10 +26,10 @@ function(add_configured_tests runner pattern)
   endforeach()
 endfunction()
 
-# `plugin` and `cli-O2` each differ in one respect from configurations that run on every case.
-add_configured_tests(cases/run "cases/language/*.cpp" plugin)
-add_configured_tests(cases/run "cases/core/*.cpp" cli-O2)
-add_configured_tests(cases/run "cases/*/*.cpp" unoptimised plugin-O2 cli)
+# Each of the other configurations differs in one respect from these two, so a part of the cases is enough for it.
+add_configured_tests(cases/run "cases/*/*.cpp" plugin cli)
+add_configured_tests(cases/run "cases/core/*.cpp" unoptimised)
+add_configured_tests(cases/run "cases/regressions/*.cpp" unoptimised plugin-O2 cli-O2)
 add_configured_tests(programs/run "programs/*_test.cpp" plugin cli)
 add_configured_tests(programs/run "programs/lambda_requests.cpp" plugin)
 add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/epidemic.cpp" plugin cli)
