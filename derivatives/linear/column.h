@@ -13,11 +13,22 @@ inline constexpr Index kRegisterBytes = 32;
 inline constexpr Index kRegisterBytes = 16;
 #endif
 
+// g++ drops the attribute from a dependent type that is passed to a template, so std::conditional cannot choose.
+template <class T, Index Width>
+struct Register {
+  using Type [[gnu::vector_size(Width * sizeof(T))]] = T;
+};
+
+template <class T>
+struct Register<T, 1> {
+  using Type = T;
+};
+
 /// It takes as few registers as hold it exactly.
 template <class T, Index Size, Index Width = kRegisterBytes / sizeof(T), bool Fits = (Size >= Width)>
 struct Column {
-  using Register [[gnu::vector_size(Width * sizeof(T))]] = T;
-  using Head = std::conditional_t<Width == 1, T, Register>;
+  using Head = typename Register<T, Width>::Type;
+  static_assert(sizeof(Head) == Width * sizeof(T));
 
   [[gnu::always_inline]] void load(const T* from) {
     std::memcpy(&head, from, sizeof head);
