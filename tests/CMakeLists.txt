@@ -5,6 +5,8 @@ file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.cpp)
 add_executable(ebb_unit_tests ${unit_sources})
 target_compile_features(ebb_unit_tests PRIVATE cxx_std_20)
 target_compile_options(ebb_unit_tests PRIVATE -O0) # They run in milliseconds, so only their build time counts.
+# Where libc++ is installed, its <cxxabi.h> lies among LLVM's headers, and clashes with libstdc++.
+target_compile_definitions(ebb_unit_tests PRIVATE GTEST_HAS_CXXABI_H_=0)
 target_link_libraries(ebb_unit_tests PRIVATE ebb_headers ebb_core GTest::gtest_main)
 gtest_discover_tests(ebb_unit_tests TEST_PREFIX unit/ DISCOVERY_MODE PRE_TEST)
 
