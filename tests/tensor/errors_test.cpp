@@ -50,7 +50,7 @@ TEST(TensorErrors, ElementCountsThatOverflow) {
 TEST(TensorErrors, ExtremeWindowsAndStridesAreFine) {
   const Tensor<double> x({1, 3, 1}, {1, 5, 3});
   expect_near(max_pool(x, {INT64_MAX}, {1}, Padding::same), {{1, 3, 1}, {5, 5, 5}}, 0);
-  const auto [y, pullback] = derivatives::avg_pool_derivative(x, {INT64_MAX}, {INT64_MAX}, Padding::same);
+  const auto [y, differential, pullback] = derivatives::avg_pool_derivative(x, {INT64_MAX}, {INT64_MAX}, Padding::same);
   expect_near(y, {{1, 1, 1}, {3}}, 1e-15);
   expect_near(pullback(y), ones({1, 3, 1}), 1e-15);
 }

@@ -95,7 +95,8 @@ TEST(TensorMath, Negate) {
 }
 
 TEST(TensorMath, PowIsSafeAtZero) {
-  const auto [z, pullback] = derivatives::pow_derivative<double>({{4}, {2, 0, 0, -3}}, {{4}, {3, 2, 0, 2}});
+  const auto [z, differential, pullback] =
+      derivatives::pow_derivative<double>({{4}, {2, 0, 0, -3}}, {{4}, {3, 2, 0, 2}});
   const auto [dx, dy] = pullback(Tensor<double>({4}, {1, 1, 1, 1}));
   expect_near(z, {{4}, {8, 0, 1, 9}}, 0);
   expect_near(dx, {{4}, {12, 0, 0, -6}}, 0);

@@ -76,7 +76,7 @@ TEST(TensorValue, AddScaledWorksInPlaceUnlessShared) {
 }
 
 TEST(TensorValue, APullbackReusesOnlyACotangentThatItOwns) {
-  const auto [y, pullback] = derivatives::relu_derivative(Tensor<double>({2}, {-1, 1}));
+  const auto [y, differential, pullback] = derivatives::relu_derivative(Tensor<double>({2}, {-1, 1}));
   Tensor<double> v({2}, {3, 4});
   const double* elements = address(v);
   EXPECT_NE(address(pullback(v)), elements);
@@ -106,7 +106,7 @@ TEST(TensorValue, UnwantedDerivativesAreSkipped) {
 
 TEST(TensorValue, AnUnusedPieceContributesZeros) {
   const Tensor<double> x({2, 2}, {1, 2, 3, 4});
-  const auto [pieces, pullback] = derivatives::unstack_derivative(x, 1);
+  const auto [pieces, differential, pullback] = derivatives::unstack_derivative(x, 1);
   expect_near(pullback({Tensor<double>(), pieces[1]}), {{2, 2}, {0, 2, 0, 4}}, 0);
   expect_near(derivatives::split_sizes_derivative(x, {2}, 0).pullback({Tensor<double>()}), zeros<double>({2, 2}), 0);
 }
