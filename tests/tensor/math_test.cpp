@@ -26,7 +26,7 @@ Tensor<T> probes() {
 template <class T, class Rule, class Value, class Slope>
 void check_function_in(double tolerance, const Rule& rule, const Value& value, const Slope& slope) {
   const Tensor<T> x = probes<T>();
-  const auto [y, pullback] = rule(x);
+  const auto [y, differential, pullback] = rule(x);
   const Tensor<T> dx = pullback(Tensor<T>(x.shape(), 1));
   for (std::size_t i = 0; i < x.size(); ++i) {
     SCOPED_TRACE(x(i));
