@@ -246,8 +246,8 @@ TEST_F(TensorRandom, StreamedResultsEqualThoseOfOneImage) {
   const Tensor<float> batch = concat(Pieces<float>(300, image));
   const auto last_of = [](const Tensor<float>& x) { return cast<double>(split_sizes(x, {299, 1})[1]); };
   const auto expect_same = [&](const auto& rule) {
-    const auto [large, large_pullback] = rule(batch);
-    const auto [small, small_pullback] = rule(image);
+    const auto [large, large_differential, large_pullback] = rule(batch);
+    const auto [small, small_differential, small_pullback] = rule(image);
     expect_near(last_of(large), cast<double>(small), 0);
     expect_near(last_of(large_pullback(large)), cast<double>(small_pullback(small)), 0);
   };
