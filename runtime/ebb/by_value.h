@@ -50,7 +50,6 @@ class Recording {
         },
         arguments_);
     if constexpr (std::is_class_v<Result>) {
-      if constexpr (!kIsWhole<Result>) sweep_.adopt(result_.slot().value, sizeof(Result), result_.slot().shadow);
       seeds_ = Adjoints::to_read(sweep_, std::addressof(result_.value()), 1, /*checks_constants=*/true);
       if (!is_nested()) seeding_ = sweep_.take_record();
     }

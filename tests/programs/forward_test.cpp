@@ -267,4 +267,17 @@ TEST(Rules, WhoseRangesAreWrongThrow) {
   EXPECT_EQ(gradient(Fault::None), Vector(3, 2));
 }
 
+std::array<double, 40> staged;
+
+std::array<double, 40> through_a_global(double x) {
+  for (std::size_t i = 0; i < staged.size(); ++i) staged[i] = x * static_cast<double>(i);
+  return staged;
+}
+
+TEST(Results, OneThatIsCopiedFromAGlobalKeepsItsDerivative) {
+  double one = 1;
+  EXPECT_EQ(ebb::forward<through_a_global>(ebb::active(2.0, one)).second[3], 3);
+  EXPECT_EQ(ebb::value_with_pullback<through_a_global>(2.0).second({0, 0, 0, 1}), 3);
+}
+
 }  // namespace

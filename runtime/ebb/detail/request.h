@@ -195,6 +195,20 @@ struct Records {
 template <class T>
 inline constexpr bool kOwnsStorage = std::is_class_v<T> && !std::is_trivially_copyable_v<T> && !kIsWhole<T>;
 
+/// Lets the result's shadow be found by address, as when the function copies a global to it.
+struct ResultRange {
+  template <class Target>
+  void add_ranges(Target& target, bool /*writes*/) const {
+    target.add_argument({address_of(slot.value), address_of(slot.value) + size, static_cast<char*>(slot.shadow), 0,
+                         Range::Owner::Region});
+  }
+  static void open(Sweep& /*sweep*/) {}
+  static void close(Sweep& /*sweep*/) {}
+
+  Slot slot;
+  std::size_t size;
+};
+
 /// Runs the forward sweep, and in Joint mode the reverse one too.
 /// Each argument has `Pass`, `slot()`, `add_ranges(ranges, writes)`, and for whole values `open` and `close`.
 template <Mode M, auto F, unsigned Options = 0, class Regions, class... Arguments>
@@ -205,6 +219,10 @@ static Records run(Sweep& sweep, Slot result, Regions& regions, Arguments&... ar
   const unsigned nesting = nesting_of(static_cast<Key*>(nullptr));
   auto for_each = [&](auto action) {
     (action(arguments), ...);
+    if constexpr (M != Mode::Joint && std::is_class_v<ResultOf<F>> && !kIsWhole<ResultOf<F>>) {
+      const ResultRange range{result, sizeof(ResultOf<F>)};
+      action(range);
+    }
     std::apply([&](const auto&... region) { (action(region), ...); }, regions);
   };
   const Slot slots[] = {result, arguments.slot()...};
