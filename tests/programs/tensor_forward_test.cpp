@@ -116,7 +116,7 @@ double regularised(const Layer& layer) {
 TEST(TensorForward, GoesThroughWalksOverParameters) {
   const Layer layer{Tensor({2}, {2, 3}), 5};
   EXPECT_EQ(ebb::flatten(ebb::gradient<regularised>(ebb::wrt(layer))), (std::vector<double>{12, 18, 30}));
-  const Layer direction = layer;
+  const Layer direction{Tensor({2}, {2, 3}), 5};
   EXPECT_EQ(ebb::forward<regularised>(ebb::active(layer, direction)).second, 2 * regularised(layer));
 }
 

@@ -51,10 +51,10 @@ std::string require_agreement(const Importer& importer, const ir::Function& entr
     const std::string agreement = llvm::formatv("Agreement<{0}U>", llvm::xxh3_64bits(name + request));
     speller.declare(llvm::formatv("[[maybe_unused]] static const bool {0} = {1}::note({2}U);",
                                   speller.fresh_name("is_noted"), agreement, rules));
-    statements +=
-        agreement + "::require(\"ebb: the files that include '" + name +
-        "' see different rules for the derivative that it takes, and the linker keeps one copy of it; include "
-        "the same rules in each, or make it static\");\n  ";
+    statements += llvm::formatv(
+        "{0}::require(\"ebb: the files that include '{1}' see different rules for the derivative that it "
+        "takes, and the linker keeps one copy of it; include the same rules in each, or make it static\");\n  ",
+        agreement, name);
   }
   return statements;
 }

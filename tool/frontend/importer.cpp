@@ -100,7 +100,8 @@ const ir::Function& Importer::function(const FunctionDecl& declaration) {
   const auto bilinear = track_bilinear(speller_, declaration, native);
   ir::Function& function = declare(declaration.getNameAsString(), signature, std::move(native));
   functions_[declaration.getCanonicalDecl()] = &function;
-  if ((function.bilinear = bilinear)) {
+  function.bilinear = bilinear;
+  if (function.bilinear) {
     ir::Function& plain =
         declare(function.name, signature, describe_function(sema_.Context, speller_, declaration, signature));
     lower_later(*declaration.getDefinition(), plain);

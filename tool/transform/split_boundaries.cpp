@@ -87,7 +87,7 @@ class Splitter : public Cloner {
       arguments.front() =
           op.attributes.descending ? b_.select(is_first, last, lower) : b_.select(is_first, lower, last);
       const Values next = clone_block(op.body(), arguments);
-      return b_.branch(is_first, [&] { return interior(next); }, [&] { return next; });
+      return b_.branch(is_first, [&] { return interior(next); }, [&] { return Values(next); });
     };
     Value* ends = b_.select(b_.compare(Kind::Lt, lower, last), b_.index(2), b_.trip_count(lower, upper));
     return b_.counted(b_.index(0), ends, (*this)[op.initial()], end, {.as_written = true});

@@ -166,7 +166,7 @@ auto choose_checked() {
 
 template <class T>
 T& unselected(T& argument) {
-  return argument;
+  return argument;  // NOLINT(bugprone-return-const-ref-from-parameter): it binds no temporary
 }
 template <class T>
 T& unselected(Selected<T>& selected) {

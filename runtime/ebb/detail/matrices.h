@@ -84,7 +84,9 @@ void zip_sparse(Visit& visit, const T& object, const Others&... others) {
   const auto count_in = [](const T& x, std::ptrdiff_t j) {
     return x.isCompressed() ? x.outerIndexPtr()[j + 1] - x.outerIndexPtr()[j] : x.innerNonZeroPtr()[j];
   };
-  const auto rows_in = [](const T& x, std::ptrdiff_t j) { return x.innerIndexPtr() + x.outerIndexPtr()[j]; };
+  [[maybe_unused]] const auto rows_in = [](const T& x, std::ptrdiff_t j) {
+    return x.innerIndexPtr() + x.outerIndexPtr()[j];
+  };
   for (std::ptrdiff_t j = 0; sizeof...(Others) > 0 && j < object.outerSize(); ++j)
     require_same_shape(
         ((count_in(object, j) == count_in(others, j) &&

@@ -189,7 +189,7 @@ Verdict judge(const Build<R>& subject, const Trial& plan, const Inputs& inputs, 
   const State<R> initial{{inputs.memory.begin(), inputs.memory.end()}, {inputs.shadows.begin(), inputs.shadows.end()}};
   State<R> reversed = initial;
   run(subject.run, subject, plan, inputs, reversed);
-  const Verdict first = compare(reversed, expected, subject.by_value, [&](Comparison& comparison) {
+  Verdict first = compare(reversed, expected, subject.by_value, [&](Comparison& comparison) {
     const Gradient gradient(inputs, expected);
     for (std::size_t cell = 0; cell < kActiveCells; ++cell)
       comparison.compare("d", cell, reversed.shadows[cell], gradient.slopes[cell], gradient.errors[cell]);

@@ -124,6 +124,7 @@ class Writer {
 
   std::vector<std::string> plain_parameters() const {
     std::vector<std::string> texts;
+    texts.reserve(parameters_.size());
     for (const Parameter& parameter : parameters_) texts.push_back(text_of(parameter.type, parameter.name));
     return texts;
   }
