@@ -323,7 +323,7 @@ std::string Generator::write_answers(const Asked& asked, const transform::Deriva
   if (device_key != nullptr) text += write_device_answer(*device_key, alias, call);
   if (device_key != nullptr && runs_only_on_device(*asked.function))
     return text + llvm::formatv(kOnlyOnDevice, alias).str();
-  text += llvm::formatv("\nstatic void* answer({0}*, Sweep&{1}, const Slot*{2}) {{\n  {3}\n}\n", alias,
+  text += llvm::formatv("\n[[maybe_unused]] static void* answer({0}*, Sweep&{1}, const Slot*{2}) {{\n  {3}\n}\n", alias,
                         call.empty() ? "" : " sweep", call.empty() ? "" : " slots",
                         checks + (reverse != nullptr ? "return " + call : call + "\n  return nullptr;"));
   if (asked.request.mode == ir::Mode::Split)
