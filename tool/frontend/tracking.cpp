@@ -145,7 +145,7 @@ std::optional<ir::Bilinear> track_bilinear(Speller& speller, const FunctionDecl&
       *speller.type(arguments[0].getAsType()), *scalar_type(function.getASTContext(), arguments[4].getAsType()), {}};
   for (const auto [i, bytes] : llvm::enumerate(made.bytes))
     bytes = arguments[1 + i].getAsIntegral().getExtValue() * made.element.size();
-  const std::string call =
+  std::string call =
       llvm::formatv("{0}::apply(as<{1}>($0), as<{1}>($1), as<{1}>($2))", made.kernel, made.element.spelling());
   native.call = native.tracked = [call] { return call; };
   native.origin = ir::Origin::Library;
