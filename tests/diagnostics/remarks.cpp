@@ -12,6 +12,7 @@ double squares(const double* x, int n) {
 
 double halves(const double* x) {
   double y = x[0];
+  // expected-remark@+4 {{it takes checkpoints if its tape grows large}}
   // expected-remark@+3 {{its sweeps are not fused: it carries an active value}}
   // expected-remark@+2 {{bytes an iteration}}
   // expected-remark@+1 {{it does not run in SIMD lanes: its trip count is not known on entry}}

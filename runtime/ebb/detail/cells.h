@@ -2,12 +2,12 @@
 // Each store makes a new cell, so a cell belongs to one value however often its address is reused.
 #pragma once
 
+#include <ebb/detail/pile.h>
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <map>
-#include <memory>
 
 namespace ebb::detail {
 
@@ -27,11 +27,8 @@ class Cells {
   CellEntry* find(std::uintptr_t address) {
     const std::uintptr_t number = address / kPageBytes;
     Recent& recent = recent_[number % recent_.size()];
-    if (recent.number != number) {
-      const auto found = pages_.find(number);
-      recent = {number, found != pages_.end() ? found->second.get() : nullptr};
-    }
-    return recent.page != nullptr ? &(*recent.page)[address % kPageBytes / kGranule] : nullptr;
+    if (recent.number != number) recent = {number, page_at(number)};
+    return recent.page != nullptr ? &recent.page->entries[address % kPageBytes / kGranule] : nullptr;
   }
 
   /// Also ends the cells that start within the new one.
@@ -48,7 +45,7 @@ class Cells {
   /// Calls `visit(address, entry)` for each cell that starts in [begin, end).
   template <class Visit>
   void for_each(std::uintptr_t begin, std::uintptr_t end, Visit visit) {
-    for (std::uintptr_t granule = begin - begin % kGranule; granule < end && !pages_.empty(); granule += kGranule) {
+    for (std::uintptr_t granule = begin - begin % kGranule; granule < end && !empty(); granule += kGranule) {
       CellEntry* entry = find(granule);
       if (entry == nullptr)
         granule += kPageBytes - granule % kPageBytes - kGranule;
@@ -60,39 +57,55 @@ class Cells {
   /// As for_each(), over all cells, in no order.
   template <class Visit>
   void for_all(Visit visit) {
-    for (const auto& page : pages_) for_each(page.first * kPageBytes, (page.first + 1) * kPageBytes, visit);
+    for (const Page* page : pages_) for_each(page->number * kPageBytes, (page->number + 1) * kPageBytes, visit);
   }
 
   void erase(std::uintptr_t begin, std::uintptr_t end) {
     for_each(begin, end, [](std::uintptr_t, CellEntry& entry) { entry = {}; });
   }
 
-  bool empty() const { return pages_.empty(); }
+  bool empty() const { return index_.empty(); }
   /// The most values of type double that can have cells.
   std::size_t capacity() const { return pages_.size() * kPageBytes / sizeof(double); }
+  std::size_t bytes() const { return memory_.capacity(); }
 
   void clear() {
-    if (pages_.empty()) return;
+    if (empty()) return;
     pages_.clear();
+    index_.clear();
+    memory_.clear();
     recent_ = {};
   }
 
  private:
   static constexpr std::uintptr_t kPageBytes = 512;
-  using Page = std::array<CellEntry, kPageBytes / kGranule>;
+
+  struct Page {
+    std::uintptr_t number;
+    std::array<CellEntry, kPageBytes / kGranule> entries;
+  };
 
   struct Recent {
     std::uintptr_t number = 0;
     Page* page = nullptr;
   };
 
+  [[gnu::noinline]] Page* page_at(std::uintptr_t number) const {
+    const std::size_t found = index_.find(number);
+    return found != 0 ? pages_[found - 1] : nullptr;
+  }
+
   [[gnu::noinline]] CellEntry* add_page(std::uintptr_t address) {
     const std::uintptr_t number = address / kPageBytes;
-    recent_[number % recent_.size()] = {number, (pages_[number] = std::make_unique<Page>()).get()};
+    Page* page = pages_.push(::new (memory_.allocate(sizeof(Page))) Page{number, {}});
+    index_.set(number, pages_.size() - 1);
+    recent_[number % recent_.size()] = {number, page};
     return find(address);
   }
 
-  std::map<std::uintptr_t, std::unique_ptr<Page>> pages_;
+  Arena memory_;
+  Pile<Page*> pages_;
+  AddressIndex index_;  ///< Of the pages, by their numbers.
   std::array<Recent, 64> recent_{};
 };
 

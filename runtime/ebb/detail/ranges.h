@@ -2,14 +2,15 @@
 #pragma once
 
 #include <ebb/attributes.h>
+#include <ebb/detail/pile.h>
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <map>
 #include <stdexcept>
-#include <vector>
 
 namespace ebb::detail {
 
@@ -44,7 +45,7 @@ struct Range {
 class Ranges {
  public:
   void add_argument(const Range& range) {
-    if (range.begin != range.end) arguments_.push_back(range);
+    if (range.begin != range.end) arguments_.push(range);
   }
 
   /// Overlapping arguments become one range if they agree on their shadows, and are refused if they do not.
@@ -61,14 +62,14 @@ class Ranges {
         throw std::invalid_argument(
             "ebb: two active arguments overlap, but their shadows do not overlap in the same way");
     }
-    arguments_.resize(kept);
+    arguments_.truncate(kept);
   }
 
   /// Where values are overwritten, their adjoints are too, so each needs a shadow of its own.
   void require_separate_shadows() {
-    scratch_ = arguments_;
+    scratch_.assign(arguments_);
     for (const Range& range : arguments_)
-      scratch_.push_back({address_of(range.shadow), address_of(range.shadow) + (range.end - range.begin)});
+      scratch_.push({address_of(range.shadow), address_of(range.shadow) + (range.end - range.begin)});
     sort(scratch_);
     for (std::size_t i = 1; i < scratch_.size(); ++i)
       if (scratch_[i].begin < scratch_[i - 1].end)
@@ -77,7 +78,7 @@ class Ranges {
   }
 
   bool overlaps_argument(std::uintptr_t first, std::uintptr_t last) const {
-    for (auto range = first_ending_after(first); range != arguments_.end() && range->begin <= last; ++range)
+    for (const Range* range = first_ending_after(first); range != arguments_.end() && range->begin <= last; ++range)
       if (range->owner == Range::Owner::Argument) return true;
     return false;
   }
@@ -108,7 +109,7 @@ class Ranges {
     return found;
   }
 
-  const std::vector<Range>& arguments() const { return arguments_; }
+  const Pile<Range>& arguments() const { return arguments_; }
   const std::map<std::uintptr_t, Range>& objects() const { return objects_; }
 
   void clear() {
@@ -118,18 +119,23 @@ class Ranges {
   }
 
  private:
-  static void sort(std::vector<Range>& ranges) {
-    std::sort(ranges.begin(), ranges.end(), [](const Range& a, const Range& b) { return a.begin < b.begin; });
+  static void sort(Pile<Range>& ranges) {
+    if (ranges.size() < 2) return;
+    std::qsort(ranges.begin(), ranges.size(), sizeof(Range), [](const void* first, const void* second) {
+      const std::uintptr_t a = static_cast<const Range*>(first)->begin;
+      const std::uintptr_t b = static_cast<const Range*>(second)->begin;
+      return static_cast<int>(a > b) - static_cast<int>(a < b);
+    });
   }
 
-  std::vector<Range>::const_iterator first_ending_after(std::uintptr_t address) const {
+  const Range* first_ending_after(std::uintptr_t address) const {
     return std::partition_point(arguments_.begin(), arguments_.end(),
                                 [&](const Range& range) { return range.end <= address; });
   }
 
   [[gnu::noinline]] Range search(std::uintptr_t address) const {
     Range gap{0, UINTPTR_MAX};
-    const auto argument = first_ending_after(address);
+    const Range* argument = first_ending_after(address);
     if (argument != arguments_.end() && argument->begin <= address) return *argument;
     if (argument != arguments_.end()) gap.end = argument->begin;
     if (argument != arguments_.begin()) gap.begin = std::prev(argument)->end;
@@ -140,9 +146,9 @@ class Ranges {
     return gap;
   }
 
-  std::vector<Range> arguments_;             ///< Sorted.
+  Pile<Range> arguments_;                    ///< Sorted.
   std::map<std::uintptr_t, Range> objects_;  ///< By their ends.
-  std::vector<Range> scratch_;
+  Pile<Range> scratch_;
   std::array<Range, 4> recent_;
   unsigned searches_ = 0;
 };

@@ -5,7 +5,7 @@
 // is zero, and none has to be cleared when it is handed out.
 #pragma once
 
-#include <ebb/detail/tape.h>
+#include <ebb/detail/pile.h>
 
 #include <array>
 #include <cstring>
@@ -92,21 +92,18 @@ class ShadowPool {
       return payload(all_[made_++]);
     }
     const std::size_t bytes = kCacheLine + (size_of(size_class) + kCacheLine - 1) / kCacheLine * kCacheLine;
-    if (bytes > static_cast<std::size_t>(room_.end - room_.begin)) room_ = memory_.advance(bytes);
-    char* buffer = room_.begin + kCacheLine;
-    all_.push_back(::new (buffer - sizeof(Header)) Header{nullptr, size_class});
-    room_.begin += bytes;
+    char* buffer = memory_.allocate(bytes) + kCacheLine;
+    all_.push(::new (buffer - sizeof(Header)) Header{nullptr, size_class});
     ++made_;
     ++outstanding_;
     return static_cast<char*>(std::memset(buffer, 0, size_of(size_class)));
   }
 
   std::array<Header*, 256> free_{};
-  std::vector<Header*> all_;
+  Pile<Header*> all_;
   std::size_t made_ = 0;  ///< Less than all of them only during a replay.
   std::size_t outstanding_ = 0;
-  Tape memory_;
-  Room room_;
+  Arena memory_;
 };
 
 }  // namespace ebb::detail

@@ -121,12 +121,11 @@ class Sweep {
     return serial_;
   }
 
-  void bind(const void* object, void* binding) { workspace().bindings[object] = binding; }
+  void bind(const void* object, void* binding) { workspace().bindings.set(address_of(object), address_of(binding)); }
 
   void* binding_at(const void* object) const {
-    if (workspace_ == nullptr) return nullptr;
-    const auto found = workspace_->bindings.find(object);
-    return found != workspace_->bindings.end() ? found->second : nullptr;
+    const std::size_t found = workspace_ != nullptr ? workspace_->bindings.find(address_of(object)) : 0;
+    return found != 0 ? reinterpret_cast<void*>(found - 1) : nullptr;  // NOLINT(*-int-to-ptr)
   }
 
   // ---- Buffers beside objects ----

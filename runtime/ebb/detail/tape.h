@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <memory>
 #include <new>
-#include <vector>
+#include <utility>
 
 namespace ebb::detail {
 
@@ -149,6 +149,21 @@ class Tape {
   std::size_t charged_ = 0;
   std::size_t capacity_ = 0;
   std::size_t budget_ = ~std::size_t{0};
+};
+
+/// The same kind of memory, outside the budget.
+class Arena {
+ public:
+  char* allocate(std::size_t bytes) {
+    if (bytes > static_cast<std::size_t>(room_.end - room_.begin)) room_ = chunks_.advance(bytes);
+    return std::exchange(room_.begin, room_.begin + bytes);
+  }
+  void clear() { room_ = chunks_.rewind(nullptr); }
+  std::size_t capacity() const { return chunks_.capacity(); }
+
+ private:
+  Tape chunks_;
+  Room room_;
 };
 
 }  // namespace ebb::detail

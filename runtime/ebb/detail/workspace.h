@@ -7,8 +7,6 @@
 #include <ebb/detail/shadow_pool.h>
 #include <ebb/detail/tape.h>
 
-#include <map>
-
 namespace ebb::detail {
 
 struct Workspace {
@@ -28,7 +26,7 @@ struct Workspace {
   ShadowPool objects;  ///< For the program's own temporaries. A replay makes them while the shadows are in use.
   Ranges ranges;
   Cells cells;
-  std::map<const void*, void*> bindings;  ///< Of whole values, by address.
+  AddressIndex bindings;  ///< Of whole values, by address.
   std::unique_ptr<Extension> journal;
 };
 
@@ -44,7 +42,7 @@ class SpareWorkspaces {
     static thread_local const SpareWorkspaces at_thread_exit;
     if (workspace->journal) workspace->journal->reset();
     const std::size_t bytes = workspace->tape.capacity() + workspace->shadows.capacity() +
-                              workspace->buffers.capacity() + workspace->objects.capacity();
+                              workspace->buffers.capacity() + workspace->objects.capacity() + workspace->cells.bytes();
     if (ended || count == kMostKept || bytes > kLargestKept) {
       delete workspace;
       return;
@@ -57,7 +55,7 @@ class SpareWorkspaces {
     workspace->objects.release_all();
     workspace->ranges.clear();
     workspace->cells.clear();
-    if (!workspace->bindings.empty()) workspace->bindings.clear();
+    workspace->bindings.clear();
     spare[count++] = workspace;
   }
 

@@ -4,7 +4,7 @@
 // operation that must happen only once. All of that is idle until a loop takes its first checkpoint.
 #pragma once
 
-#include <ebb/detail/replay/pile.h>
+#include <ebb/detail/pile.h>
 #include <ebb/detail/sweep.h>
 
 namespace ebb::detail {
@@ -61,11 +61,11 @@ class Journal final : public Workspace::Extension {
 
   [[gnu::noinline]] void free(void* object, Release release = release_own) {
     Block block{static_cast<char*>(object), 0, nullptr, kOwn, Kept::Alive};
-    if (const std::size_t found = live_index_.find(block.address)) {
-      block = live_.begin()[found - 1];
-      live_index_.set(live_.end()[-1].address, found - 1);
-      live_index_.erase(block.address);
-      live_.remove(live_.begin()[found - 1]);
+    if (const std::size_t found = live_index_.find(address_of(block.address))) {
+      block = live_[found - 1];
+      live_index_.set(address_of(live_.end()[-1].address), found - 1);
+      live_index_.erase(address_of(block.address));
+      live_.remove(live_[found - 1]);
     }
     block.release = release;
     if (!is_armed()) return release(block.address);
@@ -161,7 +161,7 @@ class Journal final : public Workspace::Extension {
     if (block.address == nullptr) return nullptr;
     // What it held may differ in a replay.
     if (is_armed()) std::memset(block.address, 0, block.size);
-    live_index_.set(block.address, live_.size());
+    live_index_.set(address_of(block.address), live_.size());
     return live_.push(block).address;
   }
 
@@ -182,12 +182,12 @@ class Journal final : public Workspace::Extension {
   [[gnu::noinline]] void save_originals(std::uintptr_t begin, std::uintptr_t end) {
     for (std::uintptr_t start = begin - begin % kCacheLine; start < end; start += kCacheLine) {
       char* address = reinterpret_cast<char*>(start);  // NOLINT(*-int-to-ptr)
-      const std::size_t found = originals_index_.find(address);
+      const std::size_t found = originals_index_.find(start);
       if (found == 0) {
         charge(2 * sizeof(Line));
-        originals_index_.set(address, originals_.size());
+        originals_index_.set(start, originals_.size());
       }
-      Line& line = found != 0 ? originals_.begin()[found - 1] : originals_.push({address, 0, {}});
+      Line& line = found != 0 ? originals_[found - 1] : originals_.push({address, 0, {}});
       const std::uint64_t touched = ~std::uint64_t{0} << (begin > start ? begin - start : 0) &
                                     ~std::uint64_t{0} >> (end < start + kCacheLine ? start + kCacheLine - end : 0);
       const std::uint64_t known = std::exchange(line.mask, touched & ~line.mask);

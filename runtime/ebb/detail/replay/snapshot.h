@@ -77,7 +77,7 @@ class Snapshot final : public Journal::Link {
     journal_.freed_.assign(freed_);
     journal_.live_index_.clear();
     for (const Journal::Block& block : live_)
-      journal_.live_index_.set(block.address, static_cast<std::size_t>(&block - live_.begin()));
+      journal_.live_index_.set(address_of(block.address), static_cast<std::size_t>(&block - live_.begin()));
     journal_.position_ = logged_;
     std::copy(carried_.begin(), carried_.end(), steps.closure_->first);
     steps.position_ = position_;
@@ -137,7 +137,7 @@ class Snapshot final : public Journal::Link {
     shadows_made_ = workspace.shadows.made();
     workspace.shadows.for_each_free([&](char* buffer) { free_shadows_.push(buffer); });
     is_open_ = steps.sweep_.is_open_;
-    ranges_.append(workspace.ranges.arguments().data(), workspace.ranges.arguments().size() * sizeof(Range));
+    ranges_.assign(workspace.ranges.arguments());
     arguments_ = ranges_.size();
     for (const auto& object : workspace.ranges.objects()) ranges_.push(object.second);
     workspace.cells.for_all([&](std::uintptr_t address, const CellEntry& entry) { cells_.push({{}, address, entry}); });
@@ -151,7 +151,7 @@ class Snapshot final : public Journal::Link {
   void restore_homes(Sweep& sweep) const {
     Workspace& workspace = journal_.workspace_;
     workspace.shadows.go_back(shadows_made_);
-    for (std::size_t i = free_shadows_.size(); i-- > 0;) workspace.shadows.release(free_shadows_.begin()[i]);
+    for (std::size_t i = free_shadows_.size(); i-- > 0;) workspace.shadows.release(free_shadows_[i]);
     sweep.is_open_ = is_open_;
     workspace.ranges.clear();
     for (const Range& range : ranges_)

@@ -1,11 +1,11 @@
-// Containers of plain bytes. Every file with a long loop compiles the code for replays, and few ever run it, so it
-// does without the standard containers: their instances took most of that time.
+// Containers of plain bytes, which keep their memory from one sweep to the next. Every file that takes a derivative
+// compiles the runtime, and instances of the standard containers would take much of that time.
 #pragma once
 
 #include <ebb/detail/tape.h>
-#include <ebb/detail/transfer.h>
 
 #include <cstdint>
+#include <cstring>
 #include <utility>
 
 namespace ebb::detail {
@@ -61,13 +61,15 @@ class Pile : public BytePile {
   Item* begin() const { return reinterpret_cast<Item*>(data()); }
   Item* end() const { return reinterpret_cast<Item*>(data() + bytes()); }
   std::size_t size() const { return bytes() / sizeof(Item); }
+  Item& operator[](std::size_t index) const { return begin()[index]; }
   Item& push(const Item& item) { return *reinterpret_cast<Item*>(append(&item, sizeof item)); }
+  void truncate(std::size_t count) { shrink_to(count * sizeof(Item)); }
   void clear() { shrink_to(0); }
 
   /// The last takes its place.
   void remove(Item& item) {
     item = end()[-1];
-    shrink_to(bytes() - sizeof(Item));
+    truncate(size() - 1);
   }
 };
 
@@ -75,9 +77,9 @@ class Pile : public BytePile {
 class AddressIndex {
  public:
   /// One more than the address's number, or zero.
-  std::size_t find(const char* address) const { return count_ > 0 ? slot_of(address).number : 0; }
+  std::size_t find(std::uintptr_t address) const { return count_ > 0 ? slot_of(address).number : 0; }
 
-  [[gnu::noinline]] void set(const char* address, std::size_t number) {
+  [[gnu::noinline]] void set(std::uintptr_t address, std::size_t number) {
     if (4 * count_ >= 3 * slots_.size()) grow();
     Slot& slot = slot_of(address);
     count_ += slot.number == 0 ? 1 : 0;
@@ -85,7 +87,7 @@ class AddressIndex {
   }
 
   /// Those that follow may have been kept from its slot, so they are placed again.
-  [[gnu::noinline]] void erase(const char* address) {
+  [[gnu::noinline]] void erase(std::uintptr_t address) {
     Slot* slot = &slot_of(address);
     for (*slot = {}; (slot = after(slot))->number != 0;) {
       const Slot moved = std::exchange(*slot, {});
@@ -94,21 +96,28 @@ class AddressIndex {
     --count_;
   }
 
+  bool empty() const { return count_ == 0; }
+
+  /// Takes time in proportion to what it held.
   void clear() {
-    slots_.clear();
+    if (empty()) return;
+    if (slots_.size() > kFewestSlots * count_) slots_.clear();
+    std::memset(slots_.data(), 0, slots_.bytes());
     count_ = 0;
   }
 
  private:
+  static constexpr std::size_t kFewestSlots = 16;
+
   struct Slot {
-    const char* address;
+    std::uintptr_t address;
     std::size_t number;
   };
 
   Slot* after(Slot* slot) const { return slot + 1 != slots_.end() ? slot + 1 : slots_.begin(); }
 
-  [[gnu::noinline]] Slot& slot_of(const char* address) const {
-    const std::uint64_t hash = reinterpret_cast<std::uintptr_t>(address) * 0x9E3779B97F4A7C15U;
+  [[gnu::noinline]] Slot& slot_of(std::uintptr_t address) const {
+    const std::uint64_t hash = address * 0x9E3779B97F4A7C15U;
     Slot* slot = slots_.begin() + (hash >> 32U & (slots_.size() - 1));
     while (slot->number != 0 && slot->address != address) slot = after(slot);
     return *slot;
@@ -117,7 +126,7 @@ class AddressIndex {
   [[gnu::cold, gnu::noinline]] void grow() {
     Pile<Slot> old;
     old.assign(slots_);
-    const std::size_t bytes = std::max(2 * old.bytes(), 16 * sizeof(Slot));
+    const std::size_t bytes = std::max(2 * old.bytes(), kFewestSlots * sizeof(Slot));
     slots_.reserve(bytes);
     slots_.clear();
     slots_.append(nullptr, bytes);
