@@ -90,6 +90,26 @@ double swapped(const Vector& x) {
 
 TEST(Budget, SwappedBuffers) { expect_same_under_budgets<swapped>(); }
 
+void relax(const Vector& from, Vector& to, int end) {
+  for (int i = 1; i < end; ++i) to[i] = from[i] + 0.001 * rate(from.data(), i);
+}
+
+// No checkpoint has `half`, whose ends are set once, unless the part that a step writes varies.
+template <bool Varies>
+double half_steps(const Vector& x) {
+  Vector u(kCells);
+  Vector half(kCells);
+  for (int i = 0; i < kCells; ++i) u[i] = half[i] = x[i];
+  for (int step = 0; step < kSteps; ++step) {
+    relax(u, half, kCells - 1 - (Varies ? step / 100 : 0));
+    relax(half, u, kCells - 1);
+  }
+  return score(u);
+}
+
+TEST(Budget, ScratchWithFixedEnds) { expect_same_under_budgets<half_steps<false>>(); }
+TEST(Budget, ScratchThatKeepsOldValues) { expect_same_under_budgets<half_steps<true>>(); }
+
 TEST(Budget, TooSmallForOneStep) {
   {
     const Budget budget(300);

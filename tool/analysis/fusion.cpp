@@ -169,7 +169,7 @@ bool FusionPlan::has_private_memory(const Op& op, Fusion& fusion) const {
       continue;
     const bool is_older = op.is_loop() && spans_.contains(nested) && !op.body().encloses(root);
     const Scratch scratch = is_older ? as_scratch(root, op, aliasing_, uses_) : Scratch::No;
-    if (scratch != Scratch::No && is_scratch_throughout(root, op)) {
+    if ((scratch == Scratch::Written || scratch == Scratch::Zeroed) && is_scratch_throughout(root, op)) {
       fusion.scratch.push_back(root);
       if (scratch == Scratch::Zeroed) fusion.zeroed.push_back(root);
     } else if (activity_.is_any_active(points_to_.objects(root))) {

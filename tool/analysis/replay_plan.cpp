@@ -1,5 +1,6 @@
 #include "analysis/replay_plan.h"
 
+#include "analysis/scratch.h"
 #include "analysis/sums.h"
 #include "analysis/timeline.h"
 #include "llvm/ADT/Sequence.h"
@@ -75,7 +76,7 @@ class ReplayPlanner {
     if (loops.empty()) return;
     for (const Op* loop : loops) note_steps(*loop);
     find_announced();
-    find_kept();
+    find_kept(loops);
     for (const Op* loop : loops) plan_.flags_[loop] = flags_of(*loop);
   }
 
@@ -242,7 +243,25 @@ class ReplayPlanner {
   // A joint block ends, and frees its objects, only after its reverse.
   bool outlasts_reverse(const Op& op) const { return entry_.contains(&op) && is_joint(*op.parent, module_.mode); }
 
-  void find_kept() {
+  // What each step writes before it reads need not be in a checkpoint.
+  Objects scratch_of(llvm::ArrayRef<const Op*> loops) const {
+    Objects scratch;
+    if (loops.size() != 1 || !entry_.contains(loops.front())) return scratch;
+    const Op& loop = *loops.front();
+    for (const Op* outer = loop.parent->parent; outer != nullptr; outer = outer->parent->parent)
+      if (outer->is_loop()) return scratch;
+    const Aliasing aliasing(module_.entry().body());
+    const Uses uses(module_.entry().body());
+    for (const ObjectId id : lasting_ & changed_ & own_) {
+      const Op* allocation = points_to_[id].allocation;
+      if (entry_.contains(allocation) && !stepped_.contains(allocation) &&
+          as_scratch(allocation->result(), loop, aliasing, uses) != Scratch::No)
+        scratch.set(id);
+    }
+    return scratch;
+  }
+
+  void find_kept(llvm::ArrayRef<const Op*> loops) {
     lasting_ |= remembered_ & accessed_.objects();
     Objects ended;
     Objects mixed = logged_.objects();
@@ -253,8 +272,9 @@ class ReplayPlanner {
       if (op->is(Kind::Load) || writes(*op)) mixed |= parts_of(*op).others;
     }
     Objects kept = (lasting_ & (changed_ | ended)) - lost_;
+    const Objects state = changed_ - scratch_of(loops);
     for (const ObjectId id : kept& own_) {
-      const bool is_state = changed_.test(id) || stepped_.contains(points_to_[id].allocation);
+      const bool is_state = state.test(id) || stepped_.contains(points_to_[id].allocation);
       plan_.kept_[points_to_[id].allocation] = !is_state ? Kept::Alive : mixed.test(id) ? Kept::State : Kept::Compared;
     }
     for (const Op* op : all) {

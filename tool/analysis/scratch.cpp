@@ -144,11 +144,14 @@ Scratch as_scratch(Value* root, const Op& loop, const Aliasing& aliasing, const 
            is_written_before(access, inside, loop, size_of_object(*allocation));
   };
   if (llvm::all_of(inside, is_fresh)) return Scratch::Written;
+  if (!is_rewritten_alike(inside, loop)) return Scratch::No;
   // What was never written may as well be zero.
   const auto only_zeroes = [](const Access& access) {
     return access.reads || (access.op->is(Kind::Fill) && access.op->operands[1]->is_zero());
   };
-  return llvm::all_of(outside, only_zeroes) && is_rewritten_alike(inside, loop) ? Scratch::Zeroed : Scratch::No;
+  if (llvm::all_of(outside, only_zeroes)) return Scratch::Zeroed;
+  const auto comes_first = [&](const Access& access) { return precedes(access.op, &loop); };
+  return llvm::all_of(outside, comes_first) ? Scratch::Bordered : Scratch::No;
 }
 
 }  // namespace ebb::analysis

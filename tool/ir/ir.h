@@ -61,7 +61,7 @@ Types types_of(llvm::ArrayRef<Value*> values);
 /// What a loop that takes checkpoints needs of an object. The runtime's enum of the same name has the same order.
 enum class Kept : std::uint8_t {
   No,
-  Alive,     ///< It is only read, and must outlive the replays.
+  Alive,     ///< It must outlive the replays, which only read it, or write it before they read it.
   State,     ///< Each checkpoint also has a copy of it.
   Compared,  ///< As State. It holds only floating values, which a replay must reproduce to the bit.
 };

@@ -123,8 +123,9 @@ class Schedule final : public Journal::Link {
   void record(double step_bytes, double expected) {
     step_bytes_ = step_bytes;
     first_ = &Snapshot::take(steps_, stack_);
+    // A stretch runs over by a part of a chunk, and the first run's last chunk stays beside it.
     if (steps_.is_counted())
-      even_stretch_ = static_cast<std::size_t>(std::sqrt(expected * static_cast<double>(first_->size())));
+      even_stretch_ = static_cast<std::size_t>(std::sqrt(expected * static_cast<double>(first_->size()) / 1.5));
     mark_tape();
     ++journal_.recorders_;
     advance(steps_.upper_, /*is_first_run=*/true);
@@ -155,7 +156,7 @@ class Schedule final : public Journal::Link {
       measured_ = steps_.position_ - from;
       step_bytes_ = static_cast<double>(now - before) / static_cast<double>(measured_);
       // The first run's last stretch stays beside all the replays, so it is kept short.
-      const bool is_near_end = is_first_run && target - steps_.position_ <= measured_ && now - start > most / 2;
+      const bool is_near_end = is_first_run && target - steps_.position_ <= measured_ && now - start > most / 8;
       if (now - start < most && !is_near_end) continue;
       take_checkpoint();
       start = steps_.in_use();
