@@ -86,6 +86,44 @@ TEST(Exceptions, OneThatNoHandlerMatchesPassesThrough) {
   EXPECT_EQ(ebb::value_with_pullback<catches_only_range_errors>(3.0).second(1.0), 6);
 }
 
+double root(double x) { return x >= 0 ? std::sqrt(x) : throw std::domain_error("negative"); }
+
+[[derivative_of(root)]] auto root_derivative(double x) {
+  const double value = root(x);
+  return ebb::with_pullback(value, [value](double v) { return v / (2 * value); });
+}
+
+double root_or_cube(double x) {
+  try {
+    const std::vector<double> held(4, x);
+    return root(held[1]) * held[2];
+  } catch (const std::domain_error&) {
+    return x * x * x;
+  }
+}
+
+TEST(Exceptions, FromARuleAreCaught) {
+  EXPECT_EQ(ebb::gradient<root_or_cube>(4.0), 3);
+  EXPECT_EQ(ebb::gradient<root_or_cube>(-2.0), 12);
+  EXPECT_EQ(ebb::forward<root_or_cube>(ebb::active(-2.0, 1.0)).second, 12);
+}
+
+double first(const double* x) { return x[0]; }
+
+[[derivative_of(first)]] auto first_without_its_range(const double* x) {
+  return ebb::with_pullback(first(x), [](double /*v*/) {});
+}
+
+double catches_everything(double x) {
+  try {
+    return first(&x);
+  } catch (...) {
+    return 0;
+  }
+}
+
+TEST(Exceptions, EbbsOwnAreNotCaught) { EXPECT_THROW(ebb::gradient<catches_everything>(1.0), std::logic_error); }
+
 double imaginary_part_of_cube(double re, double im) { return std::pow(std::complex<double>(re, im), 3.0).imag(); }
 float imaginary_part_of_root(float re, float im) { return std::sqrt(std::complex<float>(re, im)).imag(); }
 

@@ -36,7 +36,9 @@ class Importer {
   /// Whether function() will have a body, or a reason why not.
   bool is_visible(const clang::FunctionDecl& declaration);
   /// The rule that serves an imported function, if one does.
-  const Rule* rule_of(const ir::Function& function) const { return rules_of_.lookup(&function); }
+  const Rule* rule_of(const ir::Function& function) const {
+    return rules_of_.lookup(&variants_.catching.original(function));
+  }
 
   clang::Sema& sema() const { return sema_; }
   ir::Program& program() const { return program_; }

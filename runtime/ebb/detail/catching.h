@@ -2,6 +2,7 @@
 // catching(), and the exception waits here while ordinary branches lead to its handler.
 #pragma once
 
+#include <cstring>
 #include <exception>
 #include <type_traits>
 #include <utility>
@@ -17,6 +18,18 @@ struct Thrown {
 inline thread_local Thrown* unhandled = nullptr;
 inline thread_local bool last_call_threw = false;
 
+/// For a handler of all exceptions. Ebb's own are passed on: the plain function would not have met them.
+[[gnu::cold, gnu::noinline]] inline void hold_exception() {
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    if (std::strncmp(error.what(), "ebb: ", 5) == 0) throw;
+  } catch (...) {  // NOLINT(bugprone-empty-catch)
+  }
+  unhandled = new Thrown{std::current_exception(), unhandled};
+  last_call_threw = true;
+}
+
 /// What the call gives, or a zero if it throws.
 template <class Call>
 auto catching(Call call) -> decltype(call()) {
@@ -31,8 +44,7 @@ auto catching(Call call) -> decltype(call()) {
       return result;
     }
   } catch (...) {
-    unhandled = new Thrown{std::current_exception(), unhandled};
-    last_call_threw = true;
+    hold_exception();
     return Result();
   }
 }

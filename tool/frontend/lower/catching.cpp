@@ -9,10 +9,17 @@ using namespace ir;
 namespace {
 
 bool throws_floats(const Function& function) {
+  if (!function.native) return false;
   const Native& native = *function.native;
   return native.origin == Origin::Runtime && !native.returns &&
          (llvm::any_of(function.parameters, [](Type type) { return type.is_floating(); }) ||
           llvm::any_of(native.parameters, [](const Reach& reach) { return reach.reads_floats; }));
+}
+
+// What it has done to memory by the time that it throws has no derivative.
+bool has_unknown_effects(const Native& native) {
+  return native.origin == Origin::Exported ||
+         llvm::any_of(native.parameters, [](const Reach& reach) { return reach.declared && reach.writes_floats; });
 }
 
 }  // namespace
@@ -106,9 +113,7 @@ bool Catching::may_throw(const Op& op) {
 }
 
 bool Catching::may_throw(const Function& function) {
-  if (!function.native || !function.native->may_throw || function.rule != nullptr ||
-      function.native->origin == Origin::Exported)
-    return false;
+  if (!function.native || !function.native->may_throw || has_unknown_effects(*function.native)) return false;
   // A function that is asked about again, through recursion, is taken to throw.
   if (!may_throw_.try_emplace(&function, true).second) return may_throw_[&function];
   const bool throws =
@@ -120,9 +125,10 @@ const Function& Catching::variant(const Function& function) {
   if (const Function* known = variants_.lookup(&function)) return *known;
   Function& made = program_.add(function);
   variants_[&function] = &made;
+  originals_[&made] = &function;
   may_throw_[&made] = false;
   auto native = std::make_shared<Native>(*function.native);
-  for (Spelling* spelling : {&native->call, &native->tracked}) {
+  for (Spelling* spelling : {&native->call, &native->tracked, &native->tracked_forward}) {
     if (!*spelling) continue;
     *spelling = [call = *spelling]() -> std::optional<std::string> {
       const auto text = call();
@@ -134,7 +140,16 @@ const Function& Catching::variant(const Function& function) {
   native->returns = true;
   native->pure = false;
   made.native = std::move(native);
+  if (function.rule != nullptr) made.rule = &variant_of_rule(*function.rule);
+  if (function.plain != nullptr) made.plain = &variant(*function.plain);
   if (!unfinished_.contains(&function)) define(made, function);
+  return made;
+}
+
+const Function& Catching::variant_of_rule(const Function& rule) {
+  Function& made = program_.add(rule);
+  if (rule.twin != nullptr) made.twin = &variant_of_rule(*rule.twin);
+  define(made, rule);
   return made;
 }
 

@@ -2,8 +2,8 @@
 //
 // Within a try block, each call that may throw becomes a call to a variant that does not, and that tells whether it
 // would have. The rest of the block then runs if it would not, and otherwise the cleanups do. A variant's body is made
-// in the same way; a function with no body runs in a real try block. Allocations, functions with rules and the sweeps
-// of other files are left as they are, so what they throw is not caught.
+// in the same way; a function with no body runs in a real try block. Allocations, the sweeps of other files and rules
+// that write through pointers are left as they are, so what they throw is not caught.
 #pragma once
 
 #include "ir/builder.h"
@@ -27,18 +27,26 @@ class Catching {
   void begin(const ir::Function& function) { unfinished_.insert(&function); }
   void end(const ir::Function& function);
 
+  /// The function that this is a variant of, or else itself.
+  const ir::Function& original(const ir::Function& function) const {
+    const ir::Function* found = originals_.lookup(&function);
+    return found != nullptr ? *found : function;
+  }
+
  private:
   class Expander;
 
   bool may_throw(const ir::Op& op);
   bool may_throw(const ir::Function& function);
   const ir::Function& variant(const ir::Function& function);
+  const ir::Function& variant_of_rule(const ir::Function& rule);
   void define(ir::Function& variant, const ir::Function& function);
 
   ir::Program& program_;
   llvm::DenseSet<const ir::Function*> unfinished_;
   llvm::DenseMap<const ir::Function*, bool> may_throw_;
   llvm::DenseMap<const ir::Function*, ir::Function*> variants_;
+  llvm::DenseMap<const ir::Function*, const ir::Function*> originals_;
 };
 
 }  // namespace ebb::frontend
