@@ -1,6 +1,7 @@
 #include "cli/assumptions.h"
 
 #include "clang/Basic/TargetInfo.h"
+#include "cli/branches.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace ebb::cli {
@@ -16,15 +17,19 @@ std::string require_defined(llvm::StringRef name, bool is_defined) {
   return llvm::formatv("#{0} {1}\n#error {2}\n#endif\n", is_defined ? "ifndef" : "ifdef", name, complaint(name));
 }
 
-// Only a lone number or word is sure to be turned into the same text by every compiler.
+// Only numbers, punctuation and words that are not macros are sure to be turned into the same text by every compiler.
 std::string require_macro(const Preprocessor& preprocessor, llvm::StringRef name, const MacroInfo* macro) {
   std::string text = require_defined(name, macro != nullptr);
-  if (macro == nullptr || macro->isFunctionLike() || macro->getNumTokens() != 1) return text;
-  const Token& value = macro->getReplacementToken(0);
-  const IdentifierInfo* word = value.getIdentifierInfo();
-  if (value.is(tok::numeric_constant) || (word != nullptr && !word->hadMacroDefinition()))
-    text += llvm::formatv("static_assert(__builtin_strcmp(EBB_TEXT_OF({0}), \"{1}\") == 0, {2});\n", name,
-                          preprocessor.getSpelling(value), complaint(name));
+  if (macro == nullptr || macro->isFunctionLike()) return text;
+  std::string value;
+  for (const Token& token : macro->tokens()) {
+    const IdentifierInfo* word = token.getIdentifierInfo();
+    if (word != nullptr ? word->hadMacroDefinition() : token.isLiteral() && token.isNot(tok::numeric_constant))
+      return text;
+    value += (token.hasLeadingSpace() && !value.empty() ? " " : "") + preprocessor.getSpelling(token);
+  }
+  text += llvm::formatv("static_assert(__builtin_strcmp(EBB_TEXT_OF({0}), \"{1}\") == 0, {2});\n", name, value,
+                        complaint(name));
   return text;
 }
 
@@ -53,19 +58,9 @@ void Assumptions::MacroExpands(const Token& name, const MacroDefinition& macro, 
 
 // A name that is not defined reaches no callback of its own, so the directive is read again.
 void Assumptions::If(Location at, SourceRange /*condition*/, ConditionValueKind value) {
-  const SourceManager& sources = preprocessor_.getSourceManager();
-  if (value == CVK_NotEvaluated || sources.isInSystemHeader(at)) return;
-  const auto [file, offset] = sources.getDecomposedLoc(at);
-  const llvm::StringRef buffer = sources.getBufferData(file);
-  Lexer lexer(sources.getLocForStartOfFile(file), preprocessor_.getLangOpts(), buffer.begin(), buffer.begin() + offset,
-              buffer.end());
-  Token token;
-  lexer.LexFromRawLexer(token);
-  for (lexer.LexFromRawLexer(token); !token.isAtStartOfLine() && token.isNot(tok::eof); lexer.LexFromRawLexer(token)) {
-    if (token.isNot(tok::raw_identifier)) continue;
-    const IdentifierInfo& word = *preprocessor_.LookUpIdentifierInfo(token);
-    if (token.is(tok::identifier) && !word.isStr("defined")) note(at, word);
-  }
+  if (value == CVK_NotEvaluated || preprocessor_.getSourceManager().isInSystemHeader(at)) return;
+  for (const Token& token : read_directive(preprocessor_, at))
+    if (token.is(tok::identifier) && !token.getIdentifierInfo()->isStr("defined")) note(at, *token.getIdentifierInfo());
 }
 
 void Assumptions::Elif(Location at, SourceRange condition, ConditionValueKind value, Location /*first*/) {

@@ -5,6 +5,7 @@
 #include "clang/Format/Format.h"
 #include "clang/Frontend/Utils.h"
 #include "cli/assumptions.h"
+#include "cli/branches.h"
 #include "cli/files.h"
 #include "ebb/version.h"
 #include "frontend/consumer.h"
@@ -79,9 +80,14 @@ class Action : public ASTFrontendAction {
     auto assumptions = std::make_unique<Assumptions>(preprocessor);
     assumptions_ = assumptions.get();
     preprocessor.addPPCallbacks(std::move(assumptions));
+    auto branches = std::make_unique<Branches>(preprocessor);
+    branches_ = branches.get();
+    preprocessor.addPPCallbacks(std::move(branches));
     dependencies_.attachToPreprocessor(preprocessor);
-    return frontend::make_consumer(compiler, options_,
-                                   {[this](const std::string& part) { result_.derivatives += part; }});
+    return frontend::make_consumer(
+        compiler, options_,
+        {.receive = [this](const std::string& part) { result_.derivatives += part; },
+         .depend_on = [this](const FunctionDecl& function) { branches_->depend_on(function); }});
   }
 
   void EndSourceFileAction() override {
@@ -104,7 +110,7 @@ class Action : public ASTFrontendAction {
     if (result_.derivatives.empty()) return;
     result_.derivatives = formatted(locals.definitions + result_.derivatives);
     result_.macro_checks = assumptions_->check_macros();
-    result_.layout_checks = assumptions_->check_layouts();
+    result_.layout_checks = assumptions_->check_layouts() + branches_->check();
     result_.library_checks = assumptions_->check_library();
     result_.release_checks = assumptions_->check_release();
   }
@@ -116,6 +122,7 @@ class Action : public ASTFrontendAction {
   tooling::Replacements edits_;
   AllDependencies dependencies_;
   const Assumptions* assumptions_ = nullptr;
+  Branches* branches_ = nullptr;
 };
 
 }  // namespace

@@ -48,6 +48,8 @@ class EndOfFile : public ExternalSemaSource {
       is_new = compile(generator.check_marked()) || is_new;
       is_new = compile(generator.answer_requests()) || is_new;
     }
+    if (listing_.depend_on)
+      for (const FunctionDecl* definition : generator.lowered()) listing_.depend_on(*definition);
     if (!compile(generator.bind_requests())) return;
     // Sema dropped these while they had no definition.
     for (FunctionDecl* request : generator.requests())

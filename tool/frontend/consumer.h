@@ -12,6 +12,8 @@ struct Listing {
   std::function<void(const std::string&)> receive;
   /// The file that will hold all the parts, for messages and debug information to name.
   std::string path = {};
+  /// If set, it is given each definition that the text may have been made from.
+  std::function<void(const clang::FunctionDecl&)> depend_on = nullptr;
 };
 
 std::unique_ptr<clang::ASTConsumer> make_consumer(clang::CompilerInstance& compiler, Options options, Listing listing);

@@ -26,6 +26,7 @@ class Generator {
 
   /// The specialisations of `late` that the program uses.
   std::vector<clang::FunctionDecl*> requests() const;
+  llvm::ArrayRef<const clang::FunctionDecl*> lowered() const { return importer_.lowered(); }
 
  private:
   std::string check(const clang::FunctionDecl& function);

@@ -76,6 +76,7 @@ const ir::Function& Importer::opaque(const FunctionDecl& declaration, const Sign
 }
 
 void Importer::lower_later(const FunctionDecl& definition, ir::Function& function) {
+  lowered_.push_back(&definition);
   unlowered_.emplace_back([this, &definition, &function] {
     lower_function(*this, definition, function);
     // The cure for a construct is to change it, which the user cannot do in Eigen.

@@ -39,6 +39,8 @@ class Importer {
   const Rule* rule_of(const ir::Function& function) const {
     return rules_of_.lookup(&variants_.catching.original(function));
   }
+  /// The definitions that have been read.
+  llvm::ArrayRef<const clang::FunctionDecl*> lowered() const { return lowered_; }
 
   clang::Sema& sema() const { return sema_; }
   ir::Program& program() const { return program_; }
@@ -63,6 +65,7 @@ class Importer {
   llvm::DenseMap<const ir::Function*, const Rule*> rules_of_;
   llvm::DenseMap<const clang::VarDecl*, const ir::Global*> globals_;
   std::vector<std::function<void()>> unlowered_;
+  std::vector<const clang::FunctionDecl*> lowered_;
   Variants variants_{program_};
   StandIns stand_ins_{sema_, marked_functions(sema_.Context)};
 };
