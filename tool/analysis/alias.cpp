@@ -31,6 +31,13 @@ bool is_call_with_effects(const ir::Op& op) {
   return op.is(Kind::Replay) || (op.is(Kind::Call) && !op.is_pure() && !op.attributes.only_reads);
 }
 
+// As a step of a loop makes a new vector, while it still has the last step's.
+bool is_made_after(const ir::Value* object, const ir::Value* pointer) {
+  const ir::Op* allocation = object->defined_by(Kind::Allocate);
+  return allocation != nullptr && !allocation->attributes.pooled && !allocation->attributes.tape &&
+         !pointer->is_constant() && pointer->op == nullptr && pointer->block->encloses(object);
+}
+
 }  // namespace
 
 ir::Value* written_address(const ir::Op& op) {
@@ -104,7 +111,7 @@ bool Aliasing::may_share(ir::Value* a, ir::Value* b) const {
   b = ir::root_of(b);
   if (a->is_zero() || b->is_zero()) return false;
   if (a == b) return true;
-  if (are_swapped_buffers(a, b)) return false;
+  if (are_swapped_buffers(a, b) || is_made_after(a, b) || is_made_after(b, a)) return false;
   if (is_identified(a) && is_identified(b))
     return a->op->is(Kind::Address) && a->op->attributes.global == b->op->attributes.global;
   const Family& first = families_.of(a);

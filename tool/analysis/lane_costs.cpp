@@ -156,6 +156,7 @@ double LaneChoices::lane_cost(const Op& op, const LanePlan& plan, unsigned parts
     if (address.is_uniform()) return op.is(Kind::Load) ? 1 / lanes : (parts + 2 * weight(op)) / lanes;
     const bool is_whole = address.is_contiguous(accessed_type(op)) && (address.is_private || !plan.is_masked(op));
     if (is_whole || (op.is(Kind::Load) && plan.packed(op))) return weight(op) / kLanesInVector;
+    if (address.is_backward(accessed_type(op)) && !plan.is_masked(op)) return (weight(op) + 1) / kLanesInVector;
     return weight(op) + (address.varying == Polynomial() ? kStrided : kGathered);
   }
   if (op.results.empty() || !plan.is_varying(op.result())) return weight(op) / lanes;

@@ -243,6 +243,35 @@ void LanePlan::check_dependences(const Aliasing& aliasing) {
     }
   }
   if (checks_.size() > kMostChecks) fail("too many of its arrays may overlap");
+  if (!meetings_.empty()) choose_order();
+}
+
+void LanePlan::choose_order() {
+  const bool descends = loop_.attributes.descending;
+  const auto can_wait = [&](const Meeting& meeting) {
+    const Op& late = *meeting.lower;
+    return late.is(Kind::Accumulate) && late.parent == &loop_.body() && !ordered_.contains(&late) &&
+           address(late.operands[0]).is_contiguous(accessed_type(late)) && meeting.iterations <= kWidestStencil;
+  };
+  if (descends && llvm::all_of(meetings_, can_wait)) {
+    for (const Meeting& meeting : meetings_)
+      delays_[meeting.lower] = std::max(delay(*meeting.lower), meeting.iterations);
+    order_ = Order::Delayed;
+    return;
+  }
+  const auto is_repeated = [&](const Op& access) {
+    const Op* outer = access.parent->parent;
+    while (!outer->is_loop()) outer = outer->parent->parent;
+    return outer != &loop_;
+  };
+  // In lanes, the earlier in the text comes first, which is right for `v[i] += v[i + 1]`.
+  for (const auto& [lower, upper, iterations] : meetings_) {
+    const bool is_lower_first = llvm::find(shared_accesses_, lower) < llvm::find(shared_accesses_, upper);
+    if (is_repeated(*lower) || is_repeated(*upper) || is_lower_first == descends)
+      fail("iterations write what others use");
+    insert_range(ordered_, std::array{lower, upper});
+  }
+  if (descends) order_ = Order::Downwards;
 }
 
 void LanePlan::check_pair(const Op& write, const Op& other) {
@@ -257,10 +286,12 @@ void LanePlan::check_pair(const Op& write, const Op& other) {
   const auto slope = first->slope.as_constant();
   const auto gap = (first->rest - second->rest).as_constant();
   if (root_of(write.operands[0]) == root_of(other.operands[0]) && first->slope == second->slope && gap) {
-    // Each iteration keeps to its own element.
     const std::int64_t size = std::max(accessed_type(write).size(), accessed_type(other).size());
-    if (!slope || std::abs(*gap) + size > std::abs(*slope)) fail("iterations write what others use");
-    insert_range(ordered_, std::array{&write, &other});
+    // Each iteration keeps to its own element.
+    if (slope && std::abs(*gap) + size <= std::abs(*slope)) return insert_range(ordered_, std::array{&write, &other});
+    if (!slope || size > std::abs(*slope) || *gap % *slope != 0) return fail("iterations write what others use");
+    const std::int64_t iterations = *gap / *slope;
+    meetings_.push_back(iterations > 0 ? Meeting{&write, &other, iterations} : Meeting{&other, &write, -iterations});
     return;
   }
   const auto is_same = [&](const Op* a, const Op& b) { return a->operands[0] == b.operands[0]; };

@@ -2,7 +2,7 @@
 //
 // A value is uniform if it is the same in every lane. An object that an iteration makes is private: each of its scalars
 // becomes a vector, with one for each lane. Other memory is shared, and iterations may only add to it, or else keep to
-// their own elements.
+// their own elements, or meet at an element in the order of the loop's text.
 #pragma once
 
 #include "analysis/alias.h"
@@ -22,6 +22,10 @@ struct LaneAddress {
   bool is_uniform() const { return !is_private && slope == ir::Polynomial() && varying == ir::Polynomial(); }
   bool is_contiguous(ir::Type element) const {
     return varying == ir::Polynomial() && slope == ir::Polynomial(is_private ? 0 : element.size());
+  }
+  /// Contiguous, with the last lane first.
+  bool is_backward(ir::Type element) const {
+    return !is_private && varying == ir::Polynomial() && slope == ir::Polynomial(-std::int64_t{element.size()});
   }
 };
 
@@ -51,6 +55,17 @@ class LanePlan {
   /// Whether nothing but other additions touches the memory that this Accumulate adds to, so that it may be delayed.
   bool may_delay(const ir::Op& accumulate) const { return !ordered_.contains(&accumulate); }
 
+  enum class Order : std::uint8_t {
+    Upwards,    ///< The groups of iterations, and then those that are left.
+    Downwards,  ///< Likewise, from the top.
+    /// Those that are left, at the top; then the groups, upwards. The loop descends, and adds to elements that it has
+    /// passed, so each such addition waits for the group that uses its element.
+    Delayed,
+  };
+  Order order() const { return order_; }
+  /// For how many iterations an Accumulate must wait.
+  std::int64_t delay(const ir::Op& accumulate) const { return delays_.lookup(&accumulate); }
+
  private:
   void fail(llvm::StringRef obstacle);
   bool propagate(const ir::Block& block);
@@ -60,6 +75,7 @@ class LanePlan {
   void check_memory(const ir::Op& op);
   void check_dependences(const Aliasing& aliasing);
   void check_pair(const ir::Op& write, const ir::Op& other);
+  void choose_order();
 
   const ir::Op& loop_;
   llvm::StringRef obstacle_;
@@ -69,8 +85,19 @@ class LanePlan {
   std::vector<const ir::Op*> shared_accesses_;
   std::vector<std::pair<const ir::Op*, const ir::Op*>> checks_;
   llvm::DenseSet<const ir::Op*> ordered_;
+  /// Two accesses that come to one element, the second that many iterations above the first.
+  struct Meeting {
+    const ir::Op* lower;
+    const ir::Op* upper;
+    std::int64_t iterations;
+  };
+  std::vector<Meeting> meetings_;
+  llvm::DenseMap<const ir::Op*, std::int64_t> delays_;
+  Order order_ = Order::Upwards;
   unsigned unit_ = 4;
 };
+
+inline constexpr std::int64_t kWidestStencil = 6;
 
 /// A call that gives its operand; or, in lanes, whether that holds in any of them.
 inline constexpr llvm::StringLiteral kInAnyLane = "any_lane($0)";

@@ -4,11 +4,11 @@ namespace ebb::analysis {
 
 using namespace ir;
 
-constexpr std::int64_t kWidestStencil = 6;
 constexpr std::int64_t kMostFields = 4;
 
 std::vector<Stencil> find_stencils(const LanePlan& plan) {
   std::vector<Stencil> stencils;
+  if (plan.order() == LanePlan::Order::Downwards) return stencils;
   for (const Op* op : plan.loop().body().ops) {
     if (!op->is(Kind::Accumulate) || !plan.may_delay(*op)) continue;
     const LaneAddress address = plan.address(op->operands[0]);
@@ -27,10 +27,11 @@ std::vector<Stencil> find_stencils(const LanePlan& plan) {
     if (near == stencils.end()) near = stencils.insert(near, {address.root, address.uniform, type, {}});
     const std::int64_t along = distance(*near) / std::int64_t{type.size()};
     near->terms.emplace_back(op, along);
-    if (along < 0) near->start = address.uniform;
-    for (auto& term : near->terms) near->reach = std::max(near->reach, term.second -= std::min<std::int64_t>(along, 0));
+    const std::int64_t lowered = std::min<std::int64_t>(along - plan.delay(*op), 0);
+    near->start = near->start + Polynomial(lowered * type.size());
+    for (auto& term : near->terms) near->reach = std::max(near->reach, term.second -= lowered);
   }
-  llvm::erase_if(stencils, [](const Stencil& stencil) { return stencil.terms.size() == 1; });
+  llvm::erase_if(stencils, [](const Stencil& stencil) { return stencil.terms.size() == 1 && stencil.reach == 0; });
   return stencils;
 }
 

@@ -19,10 +19,12 @@ class LoopSplitter : public Cloner {
     scalar.attributes.as_written = true;
     const analysis::LaneChoice* choice = choices_.find(op);
     if (choice == nullptr) return Cloner::visit(choices_.only_moves(op) ? scalar : op);
-    const Progress done = widen_loop(b_, *choice->plan, choice->parts, *this, vector_math_);
-    b_.site = op.site;
-    const auto body = [&](llvm::ArrayRef<Value*> arguments) { return clone_block(op.body(), arguments); };
-    bind(op.results, b_.counted(done.next_index, (*this)[op.operands[1]], done.sums, body, scalar.attributes));
+    const auto rest = [&](Value* lower, Value* upper, llvm::ArrayRef<Value*> sums) {
+      b_.site = op.site;
+      const auto body = [&](llvm::ArrayRef<Value*> arguments) { return clone_block(op.body(), arguments); };
+      return b_.counted(lower, upper, sums, body, scalar.attributes);
+    };
+    bind(op.results, widen_loop(b_, *choice->plan, choice->parts, *this, vector_math_, rest));
   }
 
   const analysis::LaneChoices& choices_;

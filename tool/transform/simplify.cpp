@@ -1,6 +1,7 @@
 #include "transform/simplify.h"
 
 #include "analysis/alias.h"
+#include "compatibility.h"
 #include "ir/cloner.h"
 #include "ir/polynomial.h"
 
@@ -14,6 +15,7 @@ constexpr std::size_t kMostUnrolledOps = 100;
 constexpr std::size_t kMostOpsUnrolledForLocals = 500;
 constexpr std::size_t kMostSpeculatedOps = 3;
 constexpr std::size_t kMostRememberedLoads = 48;
+constexpr std::size_t kFarthestOverwrite = 16;
 constexpr int kDeepestChoice = 4;
 
 bool is_in_local(Value* pointer) {
@@ -45,7 +47,9 @@ bool only_computes_subscripts(const Block* arm) {
 class Simplifier : public Cloner {
  public:
   Simplifier(Builder& builder, const Function& function, bool optimise)
-      : Cloner(builder), aliasing_(function.body()), optimise_(optimise) {}
+      : Cloner(builder), aliasing_(function.body()), optimise_(optimise) {
+    if (optimise) find_overwritten(function.body());
+  }
 
  private:
   /// A value that memory is known to hold.
@@ -56,7 +60,25 @@ class Simplifier : public Cloner {
     Value* value;
   };
 
+  void find_overwritten(const Block& block) {
+    for (llvm::ArrayRef<Op*> ops = block.ops; !ops.empty();) {
+      const Op& op = *consume_front(ops);
+      for (const Block* nested : op.blocks) find_overwritten(*nested);
+      if (!op.is(Kind::Store) || op.attributes.is_volatile) continue;
+      for (const Op* later : ops.take_front(kFarthestOverwrite)) {
+        if (later->is(Kind::Store) && later->operands[0] == op.operands[0] &&
+            later->operands[1]->type == op.operands[1]->type && later->attributes == op.attributes)
+          overwritten_.insert(&op);
+        const bool reads = later->is(Kind::Load) || later->is(Kind::Accumulate);
+        if (reads ? aliasing_.may_overlap(op, *later)
+                  : !later->is(Kind::Store) && (!later->is_pure() || later->may_throw() || !later->blocks.empty()))
+          break;
+      }
+    }
+  }
+
   void visit(const Op& op) override {
+    if (overwritten_.contains(&op)) return;
     if (op.is(Kind::Load) && !op.is_pure() && !op.attributes.is_volatile)
       return bind(op.result(), load(op, (*this)[op.operands[0]]));
     if (op.is(Kind::Accumulate) && ((*this)[op.operands[1]]->is_zero() || add_to_known(op))) return;
@@ -108,6 +130,9 @@ class Simplifier : public Cloner {
 
   void store(const Op& op, Value* address) {
     Value* value = (*this)[op.operands[1]];
+    const bool is_plain = !op.attributes.is_volatile && address->defined_by(Kind::Detach) == nullptr;
+    // The reverse of `y[k] += ...` takes an adjoint, and puts it back.
+    if (optimise_ && is_plain && value->type.linear && recall(address, value->type, nullptr) == value) return;
     forget_clobbered(op);
     if (const Op* choice = choice_of_variable(address)) {
       const auto arm = [&](unsigned i) {
@@ -118,8 +143,7 @@ class Simplifier : public Cloner {
       return;
     }
     b_.store(address, value, op.attributes);
-    if (!op.attributes.is_volatile && address->defined_by(Kind::Detach) == nullptr)
-      remember({&op, address, nullptr, value});
+    if (is_plain) remember({&op, address, nullptr, value});
   }
 
   // Adding to an adjoint that has just been cleared is a store.
@@ -278,6 +302,7 @@ class Simplifier : public Cloner {
   analysis::Aliasing aliasing_;
   bool optimise_;
   std::vector<Known> known_;
+  llvm::DenseSet<const Op*> overwritten_;          ///< Stores whose values nothing can read.
   llvm::DenseMap<const Block*, const Op*> loops_;  ///< The original of each loop being built.
 };
 

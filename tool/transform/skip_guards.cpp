@@ -13,6 +13,8 @@ using namespace ir;
 
 // What the test and its branch cost, in guards.
 constexpr std::size_t kCostOfTest = 3;
+// What a division costs in a chain of adjoints, likewise.
+constexpr std::size_t kCostOfDivision = 4;
 // The copy of a larger body would cost the host compiler too much.
 constexpr std::size_t kLargestBody = 2000;
 
@@ -44,7 +46,8 @@ class Plan {
   bool pays() const {
     const auto varies = [&](const Value* value) { return body_.encloses(value); };
     const auto tested = static_cast<std::size_t>(llvm::count_if(factors, varies) + llvm::count_if(divisors, varies));
-    return 2 * unguarded.size() > guards_ && unguarded.size() + adjoints_.size() >= tested + kCostOfTest;
+    const std::size_t saved = unguarded.size() + adjoints_.size() + kCostOfDivision * divisors.size();
+    return 2 * unguarded.size() > guards_ && saved >= tested + kCostOfTest;
   }
 
   llvm::ArrayRef<Op*> rest;         ///< From the first guard on.

@@ -15,6 +15,7 @@ namespace {
 using namespace ir;
 using analysis::LaneAddress;
 using analysis::Stencil;
+using Order = analysis::LanePlan::Order;
 
 constexpr unsigned kVectorAlignment = 64;
 constexpr std::size_t kLightArm = 4;
@@ -32,16 +33,24 @@ class Widener : public Cloner {
     for (const Value* value : free_values(loop_.body())) bind_outer(value, outer);
   }
 
-  Progress run() {
+  Values run(ScalarLoop rest) {
     lanes_ = b_.compute_in_runtime(wide(kIndex).spelling().str() + "::kLanes", kIndex, {});
     lanes_->name = "width";
     Value* lower = (*this)[loop_.operands[0]];
-    Value* groups = b_.binary(Kind::Div, b_.trip_count(lower, (*this)[loop_.operands[1]]), lanes_);
+    Value* upper = (*this)[loop_.operands[1]];
+    Value* groups = b_.binary(Kind::Div, b_.trip_count(lower, upper), lanes_);
     groups = b_.select(b_.binary(Kind::And, are_apart(), are_finite()), groups, b_.index(0));
-    Value* next_index = b_.widen(b_.add(lower, b_.mul(groups, lanes_)));
-    const auto widened = [&] { return iterate(lower, groups, next_index); };
-    return {next_index,
-            b_.branch(b_.compare(Kind::Lt, b_.index(0), groups), widened, [&] { return (*this)[loop_.initial()]; })};
+    Value* covered = b_.mul(groups, lanes_);
+    const bool descends = plan_.order() == Order::Downwards;
+    Value* border = b_.widen(descends ? b_.sub(upper, covered) : b_.add(lower, covered));
+    const auto widened = [&](const Values& sums) {
+      const auto run = [&] { return iterate(descends ? border : lower, groups, border, sums); };
+      b_.site = loop_.site;
+      return b_.branch(b_.compare(Kind::Lt, b_.index(0), groups), run, [&] { return sums; });
+    };
+    const Values initial = (*this)[loop_.initial()];
+    if (plan_.order() == Order::Delayed) return widened(rest(border, upper, initial));
+    return descends ? rest(lower, border, widened(initial)) : rest(border, upper, widened(initial));
   }
 
  private:
@@ -95,7 +104,7 @@ class Widener : public Cloner {
     return all;
   }
 
-  Values iterate(Value* lower, Value* groups, Value* next_index) {
+  Values iterate(Value* lower, Value* groups, Value* next_index, const Values& initial) {
     Values zeros;
     const std::size_t count = loop_.carried().size();
     const std::size_t totals = count * analysis::totals_for(loop_);
@@ -118,12 +127,11 @@ class Widener : public Cloner {
           b_.append(Kind::TapeRewind, {}, {mark});
           return next;
         },
-        {.as_written = true});
+        {.descending = plan_.order() == Order::Downwards, .as_written = true});
 
     Values sums(llvm::ArrayRef(last).take_front(count));
     for (std::size_t i = count; i < totals; ++i) sums[i % count] = b_.add(sums[i % count], last[i]);
-    for (auto [sum, start] : llvm::zip_equal(sums, (*this)[loop_.initial()]))
-      sum = b_.add(start, runtime("sum_of", start->type, {sum}));
+    for (auto [sum, start] : llvm::zip_equal(sums, initial)) sum = b_.add(start, runtime("sum_of", start->type, {sum}));
     llvm::ArrayRef<Value*> rest = llvm::ArrayRef(last).drop_front(totals);
     // What the last lane owes to the elements beyond it.
     for (const Stencil& stencil : stencils_)
@@ -216,6 +224,8 @@ class Widener : public Cloner {
   Values where(const LaneAddress& address, Type type, Value* mask) {
     Values operands{base(address)};
     if (address.is_contiguous(type) && mask == nullptr) return operands;
+    if (address.is_backward(type) && mask == nullptr)
+      return {b_.offset(operands.front(), b_.sub(b_.index(1), lanes_), type.size())};
     Value* stride = address.is_private ? b_.index(type.size()) : build(address.slope);
     operands.push_back(stride);
     for (const Polynomial::Term& term : address.varying.terms()) {
@@ -231,10 +241,16 @@ class Widener : public Cloner {
     return operands;
   }
 
+  /// From the order of the lanes to that of memory, or back.
+  Value* in_order(const LaneAddress& address, Type type, Value* mask, Value* value) {
+    return address.is_backward(type) && mask == nullptr ? runtime("reversed", value->type, {value}) : value;
+  }
+
   Value* read(const LaneAddress& address, Type type, Value* mask) {
     // All of a private vector can be read, whichever lanes are running.
     if (address.is_private && address.is_contiguous(type)) mask = nullptr;
-    return runtime("load_lanes<" + wide(type).spelling().str() + ">", wide(type), where(address, type, mask));
+    return in_order(address, type, mask,
+                    runtime("load_lanes<" + wide(type).spelling().str() + ">", wide(type), where(address, type, mask)));
   }
 
   Value* load(const Op& op) {
@@ -317,7 +333,7 @@ class Widener : public Cloner {
     if (address.is_uniform())
       return (void)b_.append(Kind::Accumulate, {}, {base(address), runtime("sum_of", type, {value})}, op.attributes);
     Values operands = where(address, type, mask);
-    operands.insert(operands.begin() + 1, value);
+    operands.insert(operands.begin() + 1, in_order(address, type, mask, value));
     runtime(adds ? "add_lanes" : "store_lanes", std::nullopt, operands);
   }
 
@@ -408,9 +424,9 @@ class Widener : public Cloner {
 
 }  // namespace
 
-Progress widen_loop(Builder& builder, const analysis::LanePlan& plan, unsigned parts, const Cloner& outer,
-                    bool vector_math) {
-  return Widener(builder, plan, parts, outer, vector_math).run();
+Values widen_loop(Builder& builder, const analysis::LanePlan& plan, unsigned parts, const Cloner& outer,
+                  bool vector_math, ScalarLoop rest) {
+  return Widener(builder, plan, parts, outer, vector_math).run(rest);
 }
 
 }  // namespace ebb::transform

@@ -5,15 +5,12 @@
 
 namespace ebb::transform {
 
-/// How far a loop has got.
-struct Progress {
-  ir::Value* next_index;
-  ir::Values sums;
-};
+/// Builds the loop as it was, over some of its iterations, from the sums so far.
+using ScalarLoop = llvm::function_ref<ir::Values(ir::Value* lower, ir::Value* upper, llvm::ArrayRef<ir::Value*> sums)>;
 
-/// Builds the loop that runs as many of the planned loop's first iterations as fill all the lanes. Each value takes
-/// `parts` vector registers. `outer` gives the copies of values from before the loop.
-Progress widen_loop(ir::Builder& builder, const analysis::LanePlan& plan, unsigned parts, const ir::Cloner& outer,
-                    bool vector_math);
+/// Runs as many of the planned loop's iterations as fill all the lanes, and the others by `rest`. Gives its results.
+/// Each value takes `parts` vector registers. `outer` gives the copies of values from before the loop.
+ir::Values widen_loop(ir::Builder& builder, const analysis::LanePlan& plan, unsigned parts, const ir::Cloner& outer,
+                      bool vector_math, ScalarLoop rest);
 
 }  // namespace ebb::transform

@@ -241,6 +241,11 @@ EBB_INLINE typename P::Scalar last_lane(const P& x) {
   return x[P::kLanes - 1];
 }
 
+template <class P>
+EBB_INLINE P reversed(const P& x) {
+  return P::of([&](int lane) { return x[P::kLanes - 1 - lane]; });
+}
+
 template <class Part, int... Lane>
 EBB_INLINE void shift_part(Part& result, const Part& before, const Part& own,
                            std::integer_sequence<int, Lane...> /*lanes*/) {
