@@ -28,11 +28,15 @@ function(add_configured_tests runner pattern)
   endforeach()
 endfunction()
 
-# Each of the other configurations differs in one respect from these two, so a part of the cases is enough for it.
-add_configured_tests(cases/run "cases/*/*.cpp" plugin cli)
-add_configured_tests(cases/run "cases/core/*.cpp" unoptimised)
-add_configured_tests(cases/run "cases/regressions/*.cpp" unoptimised plugin-O2 cli-O2)
-add_configured_tests(programs/run "programs/*_test.cpp" plugin cli)
+# Everything goes through both drivers. They generate the same code, and g++ is slow with the sanitizers, so it has them
+# only for a part. Each of the other configurations differs in one respect, so a part is enough for it too.
+add_configured_tests(cases/run "cases/*/*.cpp" plugin)
+add_configured_tests(cases/run "cases/core/*.cpp" unoptimised cli-O0)
+add_configured_tests(cases/run "cases/foreign/*.cpp" cli-O0)
+add_configured_tests(cases/run "cases/language/*.cpp" cli)
+add_configured_tests(cases/run "cases/library/*.cpp" cli-O0)
+add_configured_tests(cases/run "cases/regressions/*.cpp" unoptimised plugin-O2 cli cli-O2)
+add_configured_tests(programs/run "programs/*_test.cpp" plugin cli-O0)
 add_configured_tests(programs/run "programs/lambda_requests.cpp" plugin)
 add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/epidemic.cpp" plugin cli)
 add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/newton.cpp" plugin)

@@ -37,7 +37,7 @@ class Importer {
   bool is_visible(const clang::FunctionDecl& declaration);
   /// The rule that serves an imported function, if one does.
   const Rule* rule_of(const ir::Function& function) const {
-    return rules_of_.lookup(&variants_.catching.original(function));
+    return rules_of_.lookup(variants_.catching.original(&function));
   }
   /// The definitions that have been read.
   llvm::ArrayRef<const clang::FunctionDecl*> lowered() const { return lowered_; }

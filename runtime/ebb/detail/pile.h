@@ -62,7 +62,9 @@ class Pile : public BytePile {
   Item* end() const { return reinterpret_cast<Item*>(data() + bytes()); }
   std::size_t size() const { return bytes() / sizeof(Item); }
   Item& operator[](std::size_t index) const { return begin()[index]; }
-  Item& push(const Item& item) { return *reinterpret_cast<Item*>(append(&item, sizeof item)); }
+  Item& push(const Item& item) {
+    return *reinterpret_cast<Item*>(append(static_cast<const void*>(&item), sizeof(Item)));
+  }
   void truncate(std::size_t count) { shrink_to(count * sizeof(Item)); }
   void clear() { shrink_to(0); }
 

@@ -28,9 +28,9 @@ class Catching {
   void end(const ir::Function& function);
 
   /// The function that this is a variant of, or else itself.
-  const ir::Function& original(const ir::Function& function) const {
-    const ir::Function* found = originals_.lookup(&function);
-    return found != nullptr ? *found : function;
+  const ir::Function* original(const ir::Function* function) const {
+    const ir::Function* found = originals_.lookup(function);
+    return found != nullptr ? found : function;
   }
 
  private:
