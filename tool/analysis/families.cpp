@@ -91,7 +91,7 @@ Families::Families(const Block& body) {
     }
     if (!op.is(Kind::Offset)) collect(origins, op.results);
     for (const auto [i, operand] : llvm::enumerate(op.operands))
-      if (keeps_address(op, i) && !only_borrows(op)) collect(leaked, operand);
+      if (keeps_address(op, i) && !only_borrows(op) && !releases_shadow(op)) collect(leaked, operand);
     for (const Block* block : op.blocks) {
       collect(origins, block->arguments);
       collect(leaked, block->yields);
