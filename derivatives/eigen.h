@@ -23,6 +23,9 @@
 #ifdef EIGEN_HOUSEHOLDER_MODULE_H
 #include <ebb/derivatives/eigen/householder.h>
 #endif
+#ifdef EIGEN_QR_MODULE_H
+#include <ebb/derivatives/eigen/qr.h>
+#endif
 #ifdef EIGEN_EIGENVALUES_MODULE_H
 #include <ebb/derivatives/eigen/spectrum.h>
 #endif

@@ -74,14 +74,6 @@ template <class X, class Essential, class T, IfFloating<T> = true, If<kIsInMemor
   reflect_by(essential, tau, false, view(x.derived()).transposed());
 }
 
-// Eigen's blocked forms know only true reflections.
-template <class Selector, class X, class Taus, class T, IfFloating<T> = true>
-[[ebb::stands_for("Eigen::internal::householder_qr_inplace_blocked::run")]] void factorise(Selector* /*selector*/, X& x,
-                                                                                           Taus& taus, Index /*block*/,
-                                                                                           T* workspace) {
-  internal::householder_qr_inplace_unblocked(x, taus, workspace);
-}
-
 /// Reaches the protected members of a sequence of reflections, Q.
 template <class Sequence>
 struct Reflections : Sequence {

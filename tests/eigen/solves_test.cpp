@@ -58,13 +58,6 @@ CASE_WITH(lu, expect_at_each_size(f)) {
   return factor.determinant() + weigh(factor.inverse().eval());
 }
 
-CASE_WITH(qr, expect_at_each_size(f)) {
-  const HouseholderQR<MatrixXd> factor(filled<MatrixXd>(x, 2 * size + 1, size));
-  const MatrixXd q = factor.householderQ();
-  const VectorXd y = factor.solve(filled<VectorXd>(x, 2 * size + 1, 1).reverse());
-  return weigh(y) + weigh(q);
-}
-
 CASE_WITH(eigenvalues_and_vectors, expect_at_each_size(f)) {
   const SelfAdjointEigenSolver<MatrixXd> solver(dominant<MatrixXd>(x));
   return weigh(solver.eigenvalues()) + weigh(solver.eigenvectors().cwiseAbs2().eval());

@@ -40,6 +40,11 @@ double least_squares(const double* x, Index n) {
       .squaredNorm();
 }
 
+double pivoted_least_squares(const double* x, Index n) {
+  const Eigen::ColPivHouseholderQR<MatrixXd> factor(Map<const MatrixXd>(x, 3 * n, n));
+  return factor.solve(Map<const VectorXd>(x + 3 * n * n, 3 * n)).squaredNorm();
+}
+
 double two_layers(const double* x, Index n) {
   const VectorXd hidden = (Map<const MatrixXd>(x, n, n) * Map<const VectorXd>(x + 2 * n * n, n)).cwiseMax(0);
   return (Map<const MatrixXd>(x + n * n, n, n) * hidden).squaredNorm();
@@ -103,6 +108,7 @@ int main() {
   for (const Index n : {6, 16, 32, 100, 500}) measure<cholesky_likelihood>("Cholesky likelihood", n * n + n, n);
   for (const Index n : {6, 32, 500}) measure<lu_solve>("LU solve", n * n + n, n);
   for (const Index n : {6, 32, 200}) measure<least_squares>("least squares", 3 * n * n + 3 * n, n);
+  for (const Index n : {6, 32, 200}) measure<pivoted_least_squares>("with pivots", 3 * n * n + 3 * n, n);
   for (const Index n : {6, 32, 500}) measure<two_layers>("two layers", 2 * n * n + n, n);
   measure<kalman_update<4, 2>>("Kalman update", 46, 4);
   measure<kalman_update<6, 3>>("Kalman update", 99, 6);
