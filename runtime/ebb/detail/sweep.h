@@ -56,14 +56,11 @@ class Sweep {
   // ---- The tape ----
 
   char* allocate(long bytes) {
-    const std::size_t size = (static_cast<std::size_t>(bytes) + 7U) & ~std::size_t{7};
-    if (size > static_cast<std::size_t>(room_.end - room_.begin)) refill(size);
-    return std::exchange(room_.begin, room_.begin + size);
+    return room_.take(static_cast<std::size_t>(bytes), [this](std::size_t size) { refill(size); });
   }
 
   char* allocate(long bytes, std::size_t alignment) {
-    char* memory = allocate(bytes + static_cast<long>(alignment));
-    return memory + (-address_of(memory) & (alignment - 1));
+    return aligned_up(allocate(bytes + static_cast<long>(alignment)), alignment);
   }
 
   char* mark() const { return room_.begin; }

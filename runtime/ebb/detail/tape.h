@@ -29,8 +29,21 @@ using Bytes = std::unique_ptr<char, AlignedDelete>;
   return Bytes(static_cast<char*>(memory));
 }
 
+/// The first address from here on that has this alignment.
+inline char* aligned_up(char* memory, std::size_t alignment) {
+  return memory + (-reinterpret_cast<std::size_t>(memory) & (alignment - 1));
+}
+
 /// The free part of one chunk.
 struct Room {
+  /// Whole words. If they do not fit, `refill(bytes)` first makes this a room in which they do.
+  template <class Refill>
+  [[gnu::always_inline]] char* take(std::size_t bytes, Refill refill) {
+    bytes = (bytes + 7U) & ~std::size_t{7};
+    if (bytes > static_cast<std::size_t>(end - begin)) refill(bytes);
+    return std::exchange(begin, begin + bytes);
+  }
+
   char* begin = nullptr;
   char* end = nullptr;
 };
@@ -155,8 +168,7 @@ class Tape {
 class Arena {
  public:
   char* allocate(std::size_t bytes) {
-    if (bytes > static_cast<std::size_t>(room_.end - room_.begin)) room_ = chunks_.advance(bytes);
-    return std::exchange(room_.begin, room_.begin + bytes);
+    return room_.take(bytes, [this](std::size_t size) { room_ = chunks_.advance(size); });
   }
   void clear() { room_ = chunks_.rewind(nullptr); }
   std::size_t capacity() const { return chunks_.capacity(); }
