@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <limits>
 #include <memory_resource>
 #include <numbers>
 #include <utility>
@@ -92,7 +93,9 @@ Dual smooth(double f, Dual a, Jet by_a, Dual b = Dual(0), Jet by_b = 0) {
 double difference(Dual a, Dual b) {
   const bool are_copies = a.value == b.value && a.error == b.error && a.slope_error == b.slope_error;
   const double margin = kTieMargin * evaluation.epsilon * (a.error + b.error);
-  evaluation.in_doubt |= !are_copies && std::fabs(a.value - b.value) < margin;
+  const double gap = std::fabs(a.value - b.value);
+  const bool may_underflow = gap > 0 && gap < std::numeric_limits<float>::min();
+  evaluation.in_doubt |= may_underflow || (!are_copies && gap < margin);
   return a.value - b.value;
 }
 
