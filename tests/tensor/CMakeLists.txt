@@ -7,6 +7,7 @@ set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 
 ebb_add_tensor_library(ebb_tensor_sanitized)
 target_compile_options(ebb_tensor_sanitized PRIVATE -O1 -fsanitize=address)
+set_target_properties(ebb_tensor_sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # Else each file is linted twice.
 
 add_library(ebb_tensor_test_objects OBJECT
             case.cpp errors_test.cpp math_test.cpp naive.cpp random_test.cpp reference_test.cpp run.cpp value_test.cpp)
