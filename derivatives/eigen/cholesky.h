@@ -119,16 +119,17 @@ void sort_by_diagonal(const View<T>& a, Swaps& swaps) {
   }
 }
 
-template <class X, class Swaps, class Workspace, IfReal<X> = true>
-[[ebb::stands_for("Eigen::internal::ldlt_inplace::unblocked")]] bool ldl(
-    internal::ldlt_inplace<Eigen::Lower>* /*selector*/, X& x, Swaps& swaps, Workspace& /*workspace*/,
-    internal::SignMatrix& sign) {
+template <int Part, class X, class Swaps, class Workspace, IfReal<X> = true>
+[[ebb::stands_for("Eigen::internal::ldlt_inplace::unblocked")]] bool ldl(internal::ldlt_inplace<Part>* /*selector*/,
+                                                                         X& x, Swaps& swaps, Workspace& /*workspace*/,
+                                                                         internal::SignMatrix& sign) {
   using T = typename X::Scalar;
-  const View<T> a = view(x);
+  constexpr bool kIsUpper = Part == Eigen::Upper;
+  const View<T> a = kIsUpper ? view(x).transposed() : view(x);
   sort_by_diagonal(a, swaps);
   const bool is_valid = [&] {
     if constexpr (kMayFactoriseByRule<X>)
-      if (a.rows >= kLargeFactorisation) return large_ldl<T, X::IsRowMajor>(a.data, a);
+      if (a.rows >= kLargeFactorisation) return large_ldl<T, bool{X::IsRowMajor} != kIsUpper>(a.data, a);
     return ldl_in_loops(a.data, a);
   }();
   bool has_positive = false;

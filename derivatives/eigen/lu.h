@@ -62,7 +62,7 @@ template <class T, class Row, bool RowMajor>
   });
 }
 
-template <class X, class Swaps, class Row, IfReal<X> = true>
+template <class X, class Swaps, class Row, IfFloating<typename X::RealScalar> = true>
 [[ebb::stands_for("Eigen::internal::partial_lu_inplace")]] void lu(X& x, Swaps& swaps, Row& count) {
   using T = typename X::Scalar;
   const View<T> a = view(x);

@@ -26,6 +26,9 @@ other_eigenproblems();
                "Eigen::JacobiRotation::makeGivens", "Eigen::internal::apply_rotation_in_the_plane")]] void
 other_reflections();
 
+[[ebb::refuses("use LLT or PartialPivLU for a complex matrix", "Eigen::internal::ldlt_inplace::unblocked")]] void
+other_ldl();
+
 [[ebb::refuses("use a dense LLT, LDLT, LU or QR solve", "Eigen::SimplicialCholeskyBase::factorize_preordered",
                "Eigen::SparseLU::factorize", "Eigen::SparseQR::factorize",
                "Eigen::IterativeSolverBase::_solve_with_guess_impl",

@@ -18,6 +18,13 @@
   return a.eigenvalues()(0).real();
 }
 
+[[differentiable]] double hermitian_pivot(double x) {  // expected-note {{is marked}}
+  const Eigen::Matrix2cd a = x * Eigen::Matrix2cd::Identity();
+  // expected-error@+2 {{expression is not differentiable}}
+  // expected-note@*:* {{use LLT or PartialPivLU for a complex matrix}}
+  return a.ldlt().vectorD()(0).real();
+}
+
 [[differentiable]] double scaled(double x, [[no_derivative]] const Eigen::Matrix2d& a) {
   return x * Eigen::JacobiSVD<Eigen::Matrix2d>(a).singularValues()(0);
 }

@@ -97,6 +97,12 @@ CASE_WITH(determinant_with_zero_column, expect_undefined(f, {0, 0})) {
   return a.determinant();
 }
 
+CASE_WITH(complex_determinant, expect_differences(f, {0.3, 1}), expect_undefined(f, {0, 0})) {
+  MatrixXcd a(2, 2);
+  a << x[0], std::complex(1.0, 2.0), std::complex(x[1], x[0]), 3.0;
+  return a.determinant().real();
+}
+
 Matrix3d nearly_diagonal(const double* x) {
   return (Matrix3d() << x[0], x[1], 0, x[1], x[2], x[1], 0, x[1], 5).finished();
 }
