@@ -19,7 +19,7 @@ install(DIRECTORY "${package}" DESTINATION lib/cmake)
 install(DIRECTORY runtime/ebb DESTINATION include)
 install(DIRECTORY derivatives DESTINATION include/ebb)
 install(DIRECTORY docs DESTINATION share/doc/ebb)
-install(FILES README.md LICENSE DESTINATION share/doc/ebb)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/ebb)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)

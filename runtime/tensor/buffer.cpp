@@ -1,6 +1,5 @@
 #include <ebb/tensor/buffer.h>
 
-#include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -11,6 +10,14 @@
 #include <memory>
 #include <mutex>
 #include <new>
+
+// The header comes with the sanitizers' runtime, which is a package of its own.
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(address, size)
+#define ASAN_UNPOISON_MEMORY_REGION(address, size)
+#endif
 
 namespace ebb {
 namespace {

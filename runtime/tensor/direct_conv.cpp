@@ -55,22 +55,36 @@ struct Problem {
   Dims after;
 };
 
-/// Empty where oneDNN has no kernel at all.
-dnnl::primitive_desc choose_kernel(ConvRole wanted, const Problem& p) {
-  constexpr auto direct = dnnl::algorithm::convolution_direct;
+/// Empty where oneDNN has no kernel at all. A backward primitive is given the `forward` kernel that it goes with.
+template <class Primitive, class... Forward>
+typename Primitive::primitive_desc find_kernel(const Problem& p, const Forward&... forward) {
   // Scratch memory comes from us, so that it is reused and no two threads share it.
   dnnl::primitive_attr options;
   options.set_scratchpad_mode(dnnl::scratchpad_mode::user);
-  dnnl::convolution_forward::primitive_desc forward(
-      {dnnl::prop_kind::forward_training, direct, p.input, p.any_filter, p.output, p.strides, p.before, p.after},
-      options, engine(), true);
+  constexpr bool may_be_empty = true;
+  const auto find = [&](auto... kind) -> typename Primitive::primitive_desc {
+#if DNNL_VERSION_MAJOR >= 3
+    return {engine(), kind..., p.input,    p.any_filter, p.output,    p.strides,
+            p.before, p.after, forward..., options,      may_be_empty};
+#else
+    return {{kind..., p.input, p.any_filter, p.output, p.strides, p.before, p.after},
+            options,
+            engine(),
+            forward...,
+            may_be_empty};
+#endif
+  };
+  if constexpr (sizeof...(forward) == 0)
+    return find(dnnl::prop_kind::forward_training, dnnl::algorithm::convolution_direct);
+  else
+    return find(dnnl::algorithm::convolution_direct);
+}
+
+dnnl::primitive_desc choose_kernel(ConvRole wanted, const Problem& problem) {
+  auto forward = find_kernel<dnnl::convolution_forward>(problem);
   if (wanted == ConvRole::output || !forward) return std::move(forward);
-  if (wanted == ConvRole::input) {
-    return dnnl::convolution_backward_data::primitive_desc(
-        {direct, p.input, p.any_filter, p.output, p.strides, p.before, p.after}, options, engine(), forward, true);
-  }
-  return dnnl::convolution_backward_weights::primitive_desc(
-      {direct, p.input, p.any_filter, p.output, p.strides, p.before, p.after}, options, engine(), forward, true);
+  if (wanted == ConvRole::input) return find_kernel<dnnl::convolution_backward_data>(problem, forward);
+  return find_kernel<dnnl::convolution_backward_weights>(problem, forward);
 }
 
 /// Its other kernels are plain loops, or products like our own.

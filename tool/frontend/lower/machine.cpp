@@ -9,7 +9,7 @@ using namespace clang;
 namespace {
 
 // A $ is written as an escape, because it marks an argument in a native call.
-std::string quoted(llvm::StringRef text) {
+std::string literal_of(llvm::StringRef text) {
   std::string literal;
   llvm::raw_string_ostream out(literal);
   for (const char c : text) {
@@ -23,15 +23,15 @@ std::string quoted(llvm::StringRef text) {
 
 std::string write_assembly(const GCCAsmStmt& s, llvm::ArrayRef<std::string> operands) {
   const auto operand = [&](llvm::StringRef name, llvm::StringRef constraint) {
-    return (name.empty() ? "" : "[" + name.str() + "] ") + quoted(constraint) + "(" + consume_front(operands) + ")";
+    return (name.empty() ? "" : "[" + name.str() + "] ") + literal_of(constraint) + "(" + consume_front(operands) + ")";
   };
   std::array<std::vector<std::string>, 3> lists;
   for (const unsigned i : llvm::seq(s.getNumOutputs()))
     lists[0].push_back(operand(s.getOutputName(i), s.getOutputConstraint(i)));
   for (const unsigned i : llvm::seq(s.getNumInputs()))
     lists[1].push_back(operand(s.getInputName(i), s.getInputConstraint(i)));
-  for (const unsigned i : llvm::seq(s.getNumClobbers())) lists[2].push_back(quoted(s.getClobber(i)));
-  std::string text = quoted(compatible::text_of(s));
+  for (const unsigned i : llvm::seq(s.getNumClobbers())) lists[2].push_back(literal_of(s.getClobber(i)));
+  std::string text = literal_of(compatible::text_of(s));
   if (!s.isSimple())
     for (const auto& list : lists) text += " : " + llvm::join(list, ", ");
   return "[&] { __asm__ volatile(" + text + "); }()";
