@@ -3,8 +3,7 @@
 #pragma once
 
 #include <ebb/derivatives/linear/products.h>
-
-#include <stdexcept>
+#include <ebb/detail/errors.h>
 
 namespace ebb::cblas {
 
@@ -56,7 +55,7 @@ class Engine {
 
 inline void require(bool is_valid) {
   if (!is_valid)
-    throw std::invalid_argument("ebb: a CBLAS routine is given a negative size, or a stride that is too small");
+    throw detail::InvalidArgument("ebb: a CBLAS routine is given a negative size, or a stride that is too small");
 }
 
 /// With a negative stride, the first element is the last in memory.

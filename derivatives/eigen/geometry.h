@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ebb/derivatives/eigen/engine.h>
+#include <ebb/detail/errors.h>
 
 #include <Eigen/Geometry>
 
@@ -93,7 +94,7 @@ template <class Q, class A, class B>
 template <class T, int Size>
 Eigen::Matrix<T, Size, Size> nearest_rotation(Eigen::Matrix<T, Size, Size> r) {
   if (!(r.determinant() > 0))
-    throw std::domain_error("ebb: cannot differentiate the rotation of a transform that mirrors or flattens");
+    throw detail::DomainError("ebb: cannot differentiate the rotation of a transform that mirrors or flattens");
   for (int step = 0, more = 3; step < 200 && more > 0; ++step) {
     const Eigen::Matrix<T, Size, Size> change = (r.inverse().transpose() - r) / 2;
     r += change;

@@ -1,10 +1,10 @@
 // The floating values in an MPI buffer, as ranges that a rule has declared.
 #pragma once
 
+#include <ebb/detail/errors.h>
 #include <ebb/shadow.h>
 #include <mpi.h>
 
-#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -14,7 +14,7 @@ namespace ebb::derivatives::mpi {
 using Wire = std::vector<double>;
 
 inline void require(int code) {
-  if (code != MPI_SUCCESS) throw std::runtime_error("ebb: an MPI call fails while a derivative is taken");
+  if (code != MPI_SUCCESS) throw ebb::detail::RuntimeError("ebb: an MPI call fails while a derivative is taken");
 }
 
 inline int count_of(const Wire& wire) { return static_cast<int>(wire.size()); }
@@ -27,7 +27,7 @@ class Contents {
   /// The size of their one floating type. Zero if they are not floating.
   std::size_t scalar() const {
     if (scalar_ != 0 && is_mixed_)
-      throw std::invalid_argument("ebb: an MPI datatype mixes floating values with others; send them apart");
+      throw ebb::detail::InvalidArgument("ebb: an MPI datatype mixes floating values with others; send them apart");
     return scalar_;
   }
   bool has_bytes() const { return has_bytes_; }
@@ -178,7 +178,7 @@ class Buffer {
 
   static void require_constant(const char* start, MPI_Aint bytes) {
     if (ebb::detail::Declarations::sweep().may_be_active(start, static_cast<std::size_t>(bytes)))
-      throw std::invalid_argument(
+      throw ebb::detail::InvalidArgument(
           "ebb: MPI is handed floating values as bytes or pairs, which carry no derivative; use MPI_DOUBLE or "
           "MPI_FLOAT");
   }

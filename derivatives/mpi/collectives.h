@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ebb/derivatives/mpi/exchange.h>
+#include <ebb/detail/errors.h>
 
 namespace ebb::derivatives::mpi {
 
@@ -18,7 +19,7 @@ class Group {
     int is_between_groups = 0;
     require(MPI_Comm_test_inter(comm, &is_between_groups));
     if (is_between_groups != 0)
-      throw std::invalid_argument("ebb: a collective call on an intercommunicator has no derivative");
+      throw ebb::detail::InvalidArgument("ebb: a collective call on an intercommunicator has no derivative");
     require(MPI_Comm_rank(comm, &rank_));
     require(MPI_Comm_size(comm, &size_));
   }
@@ -99,7 +100,7 @@ inline Linear reduction(const Group& group, const void* terms, void* result, int
   const Buffer out = group.is_root() ? Buffer(Access::Write, result, count, layout) : Buffer();
   const bool chooses = in.size() > 0 && operation != MPI_SUM;
   if (chooses && operation != MPI_MAX && operation != MPI_MIN)
-    throw std::invalid_argument("ebb: of MPI's reductions, only MPI_SUM, MPI_MAX and MPI_MIN have derivatives");
+    throw ebb::detail::InvalidArgument("ebb: of MPI's reductions, only MPI_SUM, MPI_MAX and MPI_MIN have derivatives");
   return [=, values = chooses ? in.values() : Wire()](bool forward) {
     const auto own = [&](Wire wire) { return chooses ? group.keep_winners(std::move(wire), values, operation) : wire; };
     forward ? out.set(group.sum(own(in.get()))) : in.set(own(group.spread(out.get(), in.size())));

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <ebb/derivatives/mpi/buffer.h>
+#include <ebb/detail/errors.h>
 
 #include <exception>
 #include <functional>
@@ -53,7 +54,7 @@ class Exchange {
 
   /// Before a send starts.
   Linear send(const void* start, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
-    if (tag == reserved_tag()) throw std::invalid_argument("ebb: the greatest MPI tag is kept for derivatives");
+    if (tag == reserved_tag()) throw ebb::detail::InvalidArgument("ebb: the greatest MPI tag is kept for derivatives");
     const Layout layout(type);
     const Buffer sent(Buffer::Access::Read, start, to != MPI_PROC_NULL ? count : 0, layout);
     if (to == MPI_PROC_NULL || !layout.is_floating()) return [](bool /*forward*/) {};
@@ -77,7 +78,8 @@ class Exchange {
   /// Before a receive starts.
   Receives::iterator expect(void* start, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm) {
     if (tag == MPI_ANY_TAG)
-      throw std::invalid_argument("ebb: while a derivative is taken, only MPI_Recv can receive with MPI_ANY_TAG");
+      throw ebb::detail::InvalidArgument(
+          "ebb: while a derivative is taken, only MPI_Recv can receive with MPI_ANY_TAG");
     return receives_.insert(receives_.end(), {start, count, Layout(type), from, tag, comm});
   }
 
@@ -193,7 +195,7 @@ class Exchange {
   void finish() {
     flush();
     if (std::any_of(receives_.begin(), receives_.end(), [](const Receive& open) { return open.layout.is_floating(); }))
-      throw std::logic_error("ebb: the function starts an MPI receive that it does not wait for");
+      throw ebb::detail::LogicError("ebb: the function starts an MPI receive that it does not wait for");
   }
 
   void flush() noexcept {

@@ -1,6 +1,8 @@
 // The one control over the memory that a derivative takes.
 #pragma once
 
+#include <ebb/detail/errors.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
@@ -13,7 +15,7 @@
 namespace ebb {
 
 /// A derivative needs more tape than its budget allows, or than the machine has.
-class OutOfTape : public std::bad_alloc {
+class OutOfTape : public std::bad_alloc, public DerivativeError {
  public:
   /// `format` takes the two sizes.
   OutOfTape(const char* format, std::size_t wanted, std::size_t budget) {

@@ -3,6 +3,7 @@
 
 #include <ebb/detail/adjoints.h>
 #include <ebb/detail/differentiated.h>
+#include <ebb/detail/errors.h>
 
 #include <mutex>
 
@@ -69,10 +70,10 @@ class Recording {
 
   auto reverse_here(const Result& cotangent) {
     if (records_.is_nested != is_nested())
-      throw std::logic_error("ebb: a pullback that a differentiated function has made can be called only by it");
+      throw LogicError("ebb: a pullback that a differentiated function has made can be called only by it");
     const std::lock_guard<std::mutex> lock(mutex_);
     if (std::exchange(interrupted_, true))
-      throw std::logic_error("ebb: an earlier call of this pullback was ended by an exception");
+      throw LogicError("ebb: an earlier call of this pullback was ended by an exception");
     bool shares_exposed = false;
     if constexpr (std::is_class_v<Result>) {
       interrupted_ = false;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ebb/by_value.h>
+#include <ebb/detail/errors.h>
 #include <ebb/detail/flat_function.h>
 #include <ebb/detail/scratch.h>
 #include <ebb/forward.h>
@@ -174,7 +175,7 @@ void require_apart([[maybe_unused]] const Target& target, [[maybe_unused]] const
         return false;
     };
     if (clashes(argument.values) || clashes(argument.shadows))
-      throw std::invalid_argument("ebb: a buffer for derivatives overlaps an argument or another buffer");
+      throw InvalidArgument("ebb: a buffer for derivatives overlaps an argument or another buffer");
   }
 }
 

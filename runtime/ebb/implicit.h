@@ -5,6 +5,7 @@
 // It is plain code, so it serves both modes and any nesting.
 #pragma once
 
+#include <ebb/detail/errors.h>
 #include <ebb/jacobian.h>
 
 #include <cmath>
@@ -36,14 +37,14 @@ template <class T>
 struct LuFactors {
   explicit LuFactors(Matrix<T> matrix) : lu(std::move(matrix)), order(lu.rows()) {
     const std::size_t n = lu.rows();
-    if (lu.columns() != n) throw std::invalid_argument("ebb::implicit: the residual and the root differ in size");
+    if (lu.columns() != n) throw InvalidArgument("ebb::implicit: the residual and the root differ in size");
     for (std::size_t i = 0; i < n; ++i) order[i] = i;
     for (std::size_t k = 0; k < n; ++k) {
       std::size_t pivot = k;
       for (std::size_t i = k + 1; i < n; ++i)
         if (std::fabs(lu(i, k)) > std::fabs(lu(pivot, k))) pivot = i;
       if (lu(pivot, k) == 0 || !std::isfinite(lu(pivot, k)))
-        throw std::domain_error("ebb::implicit: the residual's Jacobian is singular or not finite at the root");
+        throw DomainError("ebb::implicit: the residual's Jacobian is singular or not finite at the root");
       if (pivot != k) std::swap_ranges(&lu(k, 0), &lu(k, 0) + n, &lu(pivot, 0));
       std::swap(order[k], order[pivot]);
       for (std::size_t i = k + 1; i < n; ++i) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ebb/detail/arguments.h>
+#include <ebb/detail/errors.h>
 
 namespace ebb {
 namespace detail {
@@ -117,7 +118,7 @@ EBB_HOST_DEVICE detail::ActiveArgument<T*> active(T* values, std::remove_const_t
   static_assert(std::is_integral_v<Count>, "ebb: the third argument is the number of elements");
 #ifndef __CUDA_ARCH__
   if (count > 0 ? values == nullptr || shadows == nullptr : count != 0)
-    throw std::invalid_argument("ebb::active: a pointer is null, or the count is negative");
+    throw detail::InvalidArgument("ebb::active: a pointer is null, or the count is negative");
 #endif
   return {values, shadows, static_cast<std::size_t>(count)};
 }

@@ -1,6 +1,7 @@
 // Dense Jacobians and Hessians, returned or written into the caller's buffers.
 #pragma once
 
+#include <ebb/detail/errors.h>
 #include <ebb/detail/linear_map.h>
 
 namespace ebb {
@@ -112,7 +113,7 @@ EBB_INLINE std::array<ColumnBlock<T>, N> blocks_for(const Map& map, const std::a
     bool overlaps = map.overlaps(range);
     for (std::size_t j = 0; j < i; ++j)
       overlaps |= targets[j].is_wanted && range.meets(Addresses::of(targets[j].values, targets[j].count));
-    if (overlaps) throw std::invalid_argument("ebb: a buffer for derivatives overlaps an argument or another buffer");
+    if (overlaps) throw InvalidArgument("ebb: a buffer for derivatives overlaps an argument or another buffer");
   }
   return blocks;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ebb/detail/arguments.h>
+#include <ebb/detail/errors.h>
 
 namespace ebb {
 
@@ -42,7 +43,7 @@ struct Block {
 template <class Count>
 std::size_t checked_count(const void* pointer, Count count, const char* fault) {
   static_assert(std::is_integral_v<Count>, "ebb: a pointer is followed by the number of its elements");
-  if (count > 0 ? pointer == nullptr : count != 0) throw std::invalid_argument(fault);
+  if (count > 0 ? pointer == nullptr : count != 0) throw InvalidArgument(fault);
   return static_cast<std::size_t>(count);
 }
 
@@ -88,7 +89,7 @@ struct Target : Block<T> {
 };
 
 [[noreturn, gnu::noinline]] inline void refuse_size() {
-  throw std::invalid_argument("ebb: a buffer does not have the size of the derivatives that are to go into it");
+  throw InvalidArgument("ebb: a buffer does not have the size of the derivatives that are to go into it");
 }
 
 }  // namespace detail

@@ -37,7 +37,7 @@ namespace ebb::detail {
 )";
 constexpr const char* kOnlyOnDevice = R"(
 [[maybe_unused]] static void* answer({0}*, Sweep&, const Slot*) {{
-  raise(::std::logic_error("ebb: the host asks for the derivative of a function that is only __device__"));
+  raise(LogicError("ebb: the host asks for the derivative of a function that is only __device__"));
 }
 )";
 constexpr llvm::StringLiteral kClosing = R"(
@@ -227,7 +227,7 @@ std::string Generator::export_derivative(transform::Request request, const Funct
   if (!derivative.problems.empty()) derivative = pipeline_.differentiate(request);
   // The mark promises only a pullback, and nothing may ever ask for more.
   if (request.form.direction == ir::Direction::Forward && !derivative.problems.empty())
-    return llvm::formatv("\nextern \"C\" void {0}() {{ raise(::std::logic_error(\"ebb: {1}\")); }\n",
+    return llvm::formatv("\nextern \"C\" void {0}() {{ raise(LogicError(\"ebb: {1}\")); }\n",
                          transform::exported_tangent(request.name), derivative.problems.front().reason);
   return write(derivative, title_of(function), function.getLocation(), marked_note(function)).value_or("");
 }

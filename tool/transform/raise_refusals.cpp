@@ -21,7 +21,7 @@ class Raiser : public Cloner {
     if (!is_refused(op, activity_)) return Cloner::visit(op);
     auto native = std::make_shared<Native>();
     native->call = [reason = op.attributes.callee->refusal->reason] {
-      return "raise(::std::logic_error(\"ebb: " + reason + "\"))";
+      return "raise(LogicError(\"ebb: " + reason + "\"))";
     };
     native->may_throw = true;
     native->returns = false;

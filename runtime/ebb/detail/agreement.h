@@ -2,8 +2,9 @@
 // keeps one copy. So those files must see the same rules. Each notes a hash of them when the program starts.
 #pragma once
 
+#include <ebb/detail/errors.h>
+
 #include <cstdint>
-#include <stdexcept>
 
 namespace ebb::detail {
 
@@ -18,7 +19,7 @@ class Agreement {
   }
 
   static void require(const char* complaint) {
-    if (disagree) throw std::logic_error(complaint);
+    if (disagree) throw LogicError(complaint);
   }
 
  private:

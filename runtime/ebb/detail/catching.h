@@ -2,7 +2,8 @@
 // catching(), and the exception waits here while ordinary branches lead to its handler.
 #pragma once
 
-#include <cstring>
+#include <ebb/detail/errors.h>
+
 #include <exception>
 #include <type_traits>
 #include <utility>
@@ -22,8 +23,8 @@ inline thread_local bool last_call_threw = false;
 [[gnu::cold, gnu::noinline]] inline void hold_exception() {
   try {
     throw;
-  } catch (const std::exception& error) {
-    if (std::strncmp(error.what(), "ebb: ", 5) == 0) throw;
+  } catch (const DerivativeError&) {
+    throw;
   } catch (...) {  // NOLINT(bugprone-empty-catch)
   }
   unhandled = new Thrown{std::current_exception(), unhandled};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ebb/detail/adjoints.h>
+#include <ebb/detail/errors.h>
 
 #include <string>
 
@@ -41,7 +42,7 @@ class DeclaredRange {
   bool contains(std::uintptr_t address) const { return address - begin <= end - begin; }
 
   [[noreturn, gnu::noinline]] void refuse(const char* fault) const {
-    throw std::logic_error(std::string("ebb: the rule for '") + rule + "' declares " + fault);
+    throw LogicError(std::string("ebb: the rule for '") + rule + "' declares " + fault);
   }
   [[noreturn]] void refuse_short() const {
     refuse("a range that is too short: its closure goes past the shadow's end");
@@ -179,9 +180,9 @@ class Declarations {
   static const RangeOf<T>& add(const T* values, Count count, bool is_read, bool is_written, bool in_place = false) {
     static_assert(std::is_floating_point_v<T> && std::is_integral_v<Count>,
                   "ebb: a range is a pointer to floating-point values, and their number");
-    if (current == nullptr) throw std::logic_error("ebb: only a rule that Ebb has called can declare a range");
+    if (current == nullptr) throw LogicError("ebb: only a rule that Ebb has called can declare a range");
     if (count > 0 ? values == nullptr : count != 0)
-      throw std::invalid_argument("ebb: a rule declares a range with a null pointer or a negative count");
+      throw InvalidArgument("ebb: a rule declares a range with a null pointer or a negative count");
     Sweep& sweep = current->sweep_;
     const auto& constants = current->constants_;
     const bool is_constant = !is_written && std::find(constants.begin(), constants.end(), values) != constants.end();
@@ -211,8 +212,8 @@ class Declarations {
   }
 
   [[noreturn, gnu::noinline]] void refuse_omission() const {
-    throw std::logic_error(std::string("ebb: the rule for '") + rule_ +
-                           "' declares no range for one of its pointers; use ebb::reads, ebb::writes or ebb::updates");
+    throw LogicError(std::string("ebb: the rule for '") + rule_ +
+                     "' declares no range for one of its pointers; use ebb::reads, ebb::writes or ebb::updates");
   }
 
  private:

@@ -1,19 +1,19 @@
 // What code that is generated with the option check-finite throws, and how it finds out.
 #pragma once
 
+#include <ebb/detail/errors.h>
 #include <ebb/detail/sweep.h>
 #include <ebb/parameters.h>
 
 #include <cmath>
-#include <stdexcept>
 #include <string>
 
 namespace ebb {
 
 /// Names the line whose derivative first gave a NaN or an infinity.
-class NonFiniteDerivative : public std::domain_error {
+class NonFiniteDerivative : public detail::DomainError {
  public:
-  using std::domain_error::domain_error;
+  using detail::DomainError::DomainError;
 };
 
 namespace detail {

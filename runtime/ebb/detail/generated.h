@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ebb/detail/agreement.h>
+#include <ebb/detail/errors.h>
 #include <ebb/detail/lane_math.h>
 #include <ebb/detail/local_names.h>
 #include <ebb/detail/request.h>

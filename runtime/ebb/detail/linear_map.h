@@ -7,6 +7,7 @@
 // so the hasty product is inlined, and hands out no address within the map.
 #pragma once
 
+#include <ebb/detail/errors.h>
 #include <ebb/detail/flat_function.h>
 #include <ebb/detail/lanes.h>
 #include <ebb/detail/scratch.h>
@@ -211,7 +212,7 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
   }
 
   [[noreturn, gnu::noinline]] static void refuse_overlap() {
-    throw std::invalid_argument("ebb: an argument that the function writes overlaps another; pass the function a copy");
+    throw InvalidArgument("ebb: an argument that the function writes overlaps another; pass the function a copy");
   }
 
   // What the function writes to a copy, it would not find again through a plain argument.

@@ -1,6 +1,7 @@
 // Eigen's types as arguments and results. They are known by their members, so that Eigen's headers are not needed.
 #pragma once
 
+#include <ebb/detail/errors.h>
 #include <ebb/detail/structure.h>
 
 #include <algorithm>
@@ -64,7 +65,7 @@ void zip_view(Visit& visit, const T& object, const Others&... others) {
   const auto inner = object.innerStride();
   const auto outer = object.outerSize() > 1 ? object.outerStride() : object.innerSize() * inner;
   if (((others.innerStride() != inner || (object.outerSize() > 1 && others.outerStride() != outer)) || ...))
-    throw std::invalid_argument("ebb: a Map or a Ref and its shadow differ in their strides");
+    throw InvalidArgument("ebb: a Map or a Ref and its shadow differ in their strides");
   const auto run = [&](auto count, auto offset) {
     zip_block(visit, static_cast<std::size_t>(count), object.data() + offset, others.data() + offset...);
   };

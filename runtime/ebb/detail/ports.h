@@ -7,6 +7,7 @@
 #pragma once
 
 #include <ebb/by_value.h>
+#include <ebb/detail/errors.h>
 #include <ebb/matrix.h>
 
 namespace ebb {
@@ -96,7 +97,7 @@ void transport(Object& object, T* flat) {
 template <class Object, class T>
 void gather_exactly(const Object& object, T* flat, std::size_t count) {
   if (count_parameters(object) != count)
-    throw std::invalid_argument("ebb: the function changes the size of an output; size it before the call");
+    throw InvalidArgument("ebb: the function changes the size of an output; size it before the call");
   transport<Transport::Gather>(object, flat);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ebb/attributes.h>
+#include <ebb/detail/errors.h>
 #include <ebb/detail/pile.h>
 
 #include <algorithm>
@@ -10,7 +11,6 @@
 #include <cstdint>
 #include <cstdlib>
 #include <map>
-#include <stdexcept>
 
 namespace ebb::detail {
 
@@ -59,8 +59,7 @@ class Ranges {
       else if (last->shadow_at(range.begin) == range.shadow)
         last->end = std::max(last->end, range.end);
       else
-        throw std::invalid_argument(
-            "ebb: two active arguments overlap, but their shadows do not overlap in the same way");
+        throw InvalidArgument("ebb: two active arguments overlap, but their shadows do not overlap in the same way");
     }
     arguments_.truncate(kept);
   }
@@ -73,7 +72,7 @@ class Ranges {
     sort(scratch_);
     for (std::size_t i = 1; i < scratch_.size(); ++i)
       if (scratch_[i].begin < scratch_[i - 1].end)
-        throw std::invalid_argument(
+        throw InvalidArgument(
             "ebb: a shadow overlaps another shadow or an active argument, and the function writes to its arguments");
   }
 

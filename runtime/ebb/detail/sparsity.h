@@ -1,20 +1,21 @@
 // Patterns of sparse matrices, and how to get a matrix with a given pattern from a few products with it.
 #pragma once
 
+#include <ebb/detail/errors.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <limits>
 #include <numeric>
-#include <stdexcept>
 #include <vector>
 
 namespace ebb::detail {
 
 inline int as_index(std::size_t count) {
   if (count > static_cast<std::size_t>(std::numeric_limits<int>::max()))
-    throw std::length_error("ebb: a sparse matrix has more rows, columns or entries than an 'int' can count");
+    throw LengthError("ebb: a sparse matrix has more rows, columns or entries than an 'int' can count");
   return static_cast<int>(count);
 }
 

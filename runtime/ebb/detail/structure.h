@@ -1,13 +1,13 @@
 // Walks the floating values of one object, or of several of one type in step. The tool writes how to walk each class.
 #pragma once
 
+#include <ebb/detail/errors.h>
 #include <ebb/detail/late.h>
 #include <ebb/detail/whole.h>
 
 #include <array>
 #include <cstddef>
 #include <memory>
-#include <stdexcept>
 #include <type_traits>
 #include <vector>
 
@@ -54,7 +54,7 @@ template <class T>
 inline constexpr bool kMayHoldFloats = std::is_floating_point_v<T> || std::is_class_v<T> || std::is_array_v<T>;
 
 inline void require_same_shape(bool is_same) {
-  if (!is_same) throw std::invalid_argument("ebb: a value and its derivative differ in shape");
+  if (!is_same) throw InvalidArgument("ebb: a value and its derivative differ in shape");
 }
 
 template <class Visit, class T, class... Others>

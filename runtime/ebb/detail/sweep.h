@@ -2,6 +2,7 @@
 // and concurrent derivatives never meet. It costs nothing until it is used.
 #pragma once
 
+#include <ebb/detail/errors.h>
 #include <ebb/detail/transfer.h>
 #include <ebb/detail/workspace.h>
 
@@ -164,7 +165,7 @@ class Sweep {
     if (range.owner == Range::Owner::Function) return range.shadow;
     if (!is_forward() && range.element != 0 &&
         std::any_of(range.shadow, range.shadow_at(range.end), [](char byte) { return byte != 0; }))
-      throw std::invalid_argument(
+      throw InvalidArgument(
           "ebb: the function reallocates an active argument whose shadow is not zero; size it before the call");
     return nullptr;
   }
@@ -211,7 +212,7 @@ class Sweep {
 
   void require_constant_globals() {
     if (workspace_ != nullptr && !workspace_->cells.empty())
-      throw std::invalid_argument(
+      throw InvalidArgument(
           "ebb: a global may hold an active value, and a function of another file passes globals to "
           "one that is not differentiable");
   }
@@ -279,12 +280,12 @@ class Sweep {
     const std::uintptr_t source = address_of(from);
     const Range range = ranges().find(source);
     if (range.shadow != nullptr && range.element == 0 && size > 0)
-      throw std::invalid_argument(
+      throw InvalidArgument(
           "ebb: the function copies an active object as raw bytes; copy it through a pointer to its own type");
     Transfer* record = new_transfer(size / Cells::kGranule + 1);
     const auto note = [&](std::size_t offset, std::size_t element) {
       if (offset + element > size)
-        throw std::invalid_argument("ebb: the function copies some of the bytes of an active value");
+        throw InvalidArgument("ebb: the function copies some of the bytes of an active value");
       note_move(*record, to, from, offset, element);
     };
     if (range.shadow != nullptr)
@@ -318,7 +319,7 @@ class Sweep {
   }
 
   [[noreturn, gnu::noinline]] static void refuse_plain() {
-    throw std::invalid_argument(
+    throw InvalidArgument(
         "ebb: the function reaches the memory of an active argument through a plain argument or a "
         "global; pass that as active too, or declare it with ebb::region");
   }
@@ -370,7 +371,7 @@ class Sweep {
     if (entry == nullptr || entry->cell == nullptr) return nullptr;
     const bool is_same = entry->size == size && entry->phase == address % Cells::kGranule;
     if (!is_same && entry->size <= size && holds(address - address % Cells::kGranule + entry->phase, *entry))
-      throw std::invalid_argument("ebb: the function reads an active value as one of another floating type");
+      throw InvalidArgument("ebb: the function reads an active value as one of another floating type");
     return is_same && holds(address, *entry) ? entry->cell : nullptr;
   }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ebb/detail/declared_range.h>
+#include <ebb/detail/errors.h>
 #include <ebb/detail/rule_closures.h>
 #include <ebb/parameters.h>
 
@@ -94,8 +95,8 @@ struct TransposedClosure {
     const long double allowed = 1e-4L * magnitude * static_cast<long double>(size) + std::numeric_limits<float>::min();
     for (std::size_t j = 0; j < sum.size(); ++j)
       if (std::isfinite(scaled[j]) && std::fabs(scaled[j] / kFactor - sum[j]) > allowed)
-        throw std::logic_error(std::string("ebb: the closure of the rule for '") + rule +
-                               "' is not linear, so it cannot serve this mode; write its twin with ebb::" + twin);
+        throw LogicError(std::string("ebb: the closure of the rule for '") + rule +
+                         "' is not linear, so it cannot serve this mode; write its twin with ebb::" + twin);
   }
 
   Closure closure;

@@ -5,6 +5,7 @@
 // In forward mode, what is called an adjoint here is the tangent.
 #pragma once
 
+#include <ebb/detail/errors.h>
 #include <ebb/detail/sweep.h>
 #include <ebb/detail/whole.h>
 
@@ -181,7 +182,7 @@ void open_argument(Sweep& sweep, const W& value, W& shadow, bool is_constant) {
   if (value.is_null()) return;
   if (const Node<W>* known = is_constant ? nullptr : find_node(sweep, value)) {
     if (known->argument_shadow == std::addressof(shadow)) return;
-    throw std::invalid_argument("ebb: two active arguments hold the same object, but their shadows do not");
+    throw InvalidArgument("ebb: two active arguments hold the same object, but their shadows do not");
   }
   auto* node = sweep.make<Node<W>>(value);
   node->argument_shadow = std::addressof(shadow);

@@ -4,6 +4,7 @@
 // operation that must happen only once. All of that is idle until a loop takes its first checkpoint.
 #pragma once
 
+#include <ebb/detail/errors.h>
 #include <ebb/detail/pile.h>
 #include <ebb/detail/sweep.h>
 
@@ -214,7 +215,7 @@ class Journal final : public Workspace::Extension {
   }
 
   [[noreturn, gnu::cold, gnu::noinline]] static void fail_replay() {
-    throw std::logic_error(
+    throw LogicError(
         "ebb: a loop gave other results when it was run again from a checkpoint. Something that Ebb cannot see has "
         "changed what the loop reads; give the function a copy of that, or raise the budget with ebb::set_tape_budget");
   }
