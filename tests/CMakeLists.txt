@@ -57,7 +57,7 @@ foreach(script IN LISTS cli_tests)
   add_script_test("cli/${name}" bash "${script}" "${PROJECT_BINARY_DIR}/bin")
 endforeach()
 
-add_script_test(install/moved bash install/run "${PROJECT_BINARY_DIR}/bin" moved clang++-22 g++)
+add_script_test(install/moved bash install/run "${PROJECT_BINARY_DIR}/bin" moved clang++-${EBB_CLANG_MAJOR} g++)
 add_script_test(install/clang-19 bash install/run "${PROJECT_BINARY_DIR}/bin" git clang++-19)
 set_tests_properties(install/clang-19 PROPERTIES TIMEOUT 1200 COST 1000) # It builds the tool, so it starts first.
 

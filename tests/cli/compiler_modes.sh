@@ -24,6 +24,6 @@ expect_model 3 ebb++ -include-pch all.pch uses_header.cpp
 echo 'double twice(double x) { return 2 * x; }' >plain.cpp
 for language in c c++; do
   ebb++ -x "$language" -c plain.cpp -o with.o
-  "${EBB_CXX:-clang++-22}" -x "$language" -c plain.cpp -o without.o
+  "$clang" -x "$language" -c plain.cpp -o without.o
   cmp with.o without.o || fail "the plugin changed a file that does not use Ebb"
 done

@@ -25,6 +25,6 @@ END
 
 for plugin in '' "-fplugin=$(ebb --plugin-path)"; do
   printf '%s\n' -std=c++17 -Wall -Wextra -Werror "-I$(ebb --include-path)" "$plugin" >compile_flags.txt
-  clangd-22 --check=model.cpp --check-locations=false >messages 2>&1 || fail "$(cat messages)"
+  "clangd-$clang_version" --check=model.cpp --check-locations=false >messages 2>&1 || fail "$(cat messages)"
   expect_message 'All checks completed, 0 errors'
 done

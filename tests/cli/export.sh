@@ -92,4 +92,4 @@ cat >main.cpp <<'END'
 
 int main() { std::printf("%g %g\n", lab::Spring_energy_gradient({3, 1}, 4).stiffness, slope(4)); }
 END
-expect_output '16 24' "${EBB_CXX:-clang++-22}" main.cpp chosen/model_derivatives.cpp
+expect_output '16 24' "$clang" main.cpp chosen/model_derivatives.cpp

@@ -11,7 +11,7 @@ cmp model.cpp original || fail "the source was changed"
 cmp new/folder/model.ebb.cpp first || fail "two runs differ"
 grep -q '// Pullback of model' new/folder/model.ebb.cpp || fail "the pullback is not labelled"
 expect_generated_model 1 new/folder/model.ebb.cpp
-expect_model 1 "${EBB_CXX:-clang++-22}" -I"$(ebb --include-path)" new/folder/model.ebb.cpp
+expect_model 1 "$clang" -I"$(ebb --include-path)" new/folder/model.ebb.cpp
 
 ebb generate model.cpp -o plain --no-optimise
 expect_generated_model 1 plain/model.ebb.cpp

@@ -8,7 +8,7 @@ cp -r gen earlier
 
 write_model model.cpp undeclared
 diagnostics() { sed -En 's/.*(model\.cpp:[0-9]+:[0-9]+: )/\1/; /(error|warning|note): /p' messages; }
-expect_failure "${EBB_CXX:-clang++-22}" -std=c++17 -fsyntax-only -I"$(ebb --include-path)" model.cpp
+expect_failure "$clang" -std=c++17 -fsyntax-only -I"$(ebb --include-path)" model.cpp
 expect_message "undeclared identifier 'undeclared'"
 diagnostics >from_clang
 

@@ -25,7 +25,7 @@ double model(double x) { return first(next(x), next(x)); }
 int main() { std::printf("%d\n", ebb::value_and_gradient<model>(3.0).first == model(3)); }
 END
 expect_output 1 ebb compile -- g++ order.cpp
-expect_output 1 ebb compile -- "${EBB_CXX:-clang++-22}" order.cpp
+expect_output 1 ebb compile -- "$clang" order.cpp
 
 # A source that does not include Ebb goes to the compiler untouched, even if Clang could not parse it.
 echo 'int main() { return __builtin_has_attribute(main, cold); }' >plain.cpp

@@ -54,7 +54,7 @@ for choice in 'inline int factor() {\n#ifdef __clang__\n  return 2;\n#else\n  re
   printf '%b\n' "$choice" >chosen.h
   write_model chosen.cpp 'factor()' '#include "chosen.h"'
   ebb generate chosen.cpp -o gen -- -std=c++17
-  expect_model 2 clang++-22 -I"$(ebb --include-path)" gen/chosen.ebb.cpp
+  expect_model 2 "$clang" -I"$(ebb --include-path)" gen/chosen.ebb.cpp
   expect_failure g++ -std=c++17 -I"$(ebb --include-path)" -fsyntax-only gen/chosen.ebb.cpp
   expect_message 'this compiler takes another branch than the one that was differentiated'
 done

@@ -3,4 +3,4 @@
 source "$(dirname "${BASH_SOURCE[0]}")/setup.bash"
 
 write_model model.cpp
-expect_model 1 "${EBB_CXX:-clang++-22}" -fplugin="$(ebb --plugin-path)" -I"$(ebb --include-path)" model.cpp
+expect_model 1 "$clang" -fplugin="$(ebb --plugin-path)" -I"$(ebb --include-path)" model.cpp

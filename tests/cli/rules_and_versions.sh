@@ -20,8 +20,12 @@ grep -qE '^drag\(double\) +.*own.cpp:3$' messages || fail "the source's own rule
 
 cp -rL "$(ebb --include-path)" other
 sed -Ei 's/(define EBB_VERSION) [0-9]+/\1 1/' other/ebb/version.h
-expect_failure "${EBB_CXX:-clang++-22}" -fplugin="$(ebb --plugin-path)" -Iother -fsyntax-only own.cpp
+expect_failure "$clang" -fplugin="$(ebb --plugin-path)" -Iother -fsyntax-only own.cpp
 expect_message 'these headers are of another version of Ebb'
 
-expect_failure clang++-19 -fplugin="$(ebb --plugin-path)" -I"$(ebb --include-path)" -fsyntax-only own.cpp
-expect_message 'this plugin was built for Clang 22, but Clang 19 is loading it'
+# A distribution may have only the one Clang.
+other=$((clang_version == 19 ? 22 : 19))
+if command -v "clang++-$other" >/dev/null; then
+  expect_failure "clang++-$other" -fplugin="$(ebb --plugin-path)" -I"$(ebb --include-path)" -fsyntax-only own.cpp
+  expect_message "this plugin was built for Clang $clang_version, but Clang $other is loading it"
+fi

@@ -3,6 +3,9 @@
 set -euo pipefail
 
 PATH=$(cd "${1:?usage: $0 BIN_FOLDER}" && pwd):$PATH
+clang_version=$(ebb --version | sed -E 's/.* on Clang ([0-9]+).*/\1/')
+# shellcheck disable=SC2034 # The tests use it.
+clang=${EBB_CXX:-clang++-$clang_version}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"

@@ -48,6 +48,6 @@ check() {
 libcxx=(-stdlib=libc++ -static-libstdc++ -lc++abi)
 check ebb++ -DWITH_LAMBDA -std=c++17 "${libcxx[@]}"
 check ebb++ -DWITH_LAMBDA -std=c++23 "${libcxx[@]}"
-check ebb compile -- clang++-22 -std=c++20 "${libcxx[@]}"
+check ebb compile -- "$clang" -std=c++20 "${libcxx[@]}"
 check ebb++ -DWITH_LAMBDA -std=c++23
 check ebb compile -- g++ -std=c++23
