@@ -22,7 +22,8 @@ T carlson_rd(T x, T y, T z) {
   T sum = 0;
   T scale = 1;
   while (std::fabs(x - z) + std::fabs(y - z) > T(5e-4) * z) {
-    const T lambda = std::sqrt(x * y) + std::sqrt(y * z) + std::sqrt(z * x);
+    // The root of a product would have no derivative by y or z where x is zero, as in a complete integral.
+    const T lambda = std::sqrt(x) * (std::sqrt(y) + std::sqrt(z)) + std::sqrt(y * z);
     sum += scale / (std::sqrt(z) * (z + lambda));
     scale /= 4;
     x = (x + lambda) / 4;

@@ -7,6 +7,17 @@
 #include <cmath>
 
 namespace ebb::derivatives {
+namespace detail {
+
+/// A coordinate over the length. At the origin it is a constant zero, so that a length, like abs, has only zeros for
+/// derivatives there.
+template <class T>
+T direction_cosine(T coordinate, T length) {
+  const T ratio = coordinate / (length == 0 ? T(1) : length);
+  return length == 0 ? T(0) : ratio;
+}
+
+}  // namespace detail
 
 template <class T, IfFloating<T> = true>
 [[derivative_of(std::sqrt, ::sqrtf, ::sqrtl)]] auto sqrt_derivative(T x) {
@@ -33,20 +44,20 @@ template <class T, IfFloating<T> = true>
   });
 }
 
-// Each coordinate over the length. Like that of abs, the derivative at the origin is zero.
 template <class T, IfFloating<T> = true>
 [[derivative_of(std::hypot, ::hypotf, ::hypotl)]] auto hypot_derivative(T x, T y) {
   const T value = std::hypot(x, y);
-  const T length = value == 0 ? T(1) : value;
-  return with_pullback(value, [x, y, length](T v) { return std::tuple<T, T>{v * (x / length), v * (y / length)}; });
+  return with_pullback(value, [x, y, value](T v) {
+    return std::tuple<T, T>{v * detail::direction_cosine(x, value), v * detail::direction_cosine(y, value)};
+  });
 }
 
 template <class T, IfFloating<T> = true>
 [[derivative_of(std::hypot)]] auto hypot3_derivative(T x, T y, T z) {
   const T value = std::hypot(x, y, z);
-  const T length = value == 0 ? T(1) : value;
-  return with_pullback(value, [x, y, z, length](T v) {
-    return std::tuple<T, T, T>{v * (x / length), v * (y / length), v * (z / length)};
+  return with_pullback(value, [x, y, z, value](T v) {
+    return std::tuple<T, T, T>{v * detail::direction_cosine(x, value), v * detail::direction_cosine(y, value),
+                               v * detail::direction_cosine(z, value)};
   });
 }
 

@@ -74,6 +74,44 @@ TEST(Nesting, HasAnyDepth) {
   EXPECT_NEAR(by_forward<by_reverse<by_reverse<through_memory>>>(1.5), 120 * std::pow(1.5, 3), 1e-10);
 }
 
+// Every adjoint and partial derivative is zero at zero, and each has a derivative that is not.
+double cube(double x) { return x * x * x; }
+double quartic(double x) { return x * x * (x / (1 + x)) * x; }
+
+TEST(Nesting, GoesThroughZerosAtEveryOrder) {
+  EXPECT_EQ(by_reverse<by_reverse<by_reverse<cube>>>(0), 6);
+  EXPECT_EQ(by_forward<by_forward<by_reverse<cube>>>(0), 6);
+  EXPECT_EQ(by_reverse<by_reverse<by_forward<cube>>>(0), 6);
+  EXPECT_EQ(by_forward<by_reverse<by_forward<by_reverse<quartic>>>>(0), 24);
+}
+
+// The power has two finite derivatives at zero, and the root none.
+double unused_singularities(double x) {
+  const double singular = std::pow(x, 2.5) * std::sqrt(x - 1);
+  return x < 1 ? x * x * x * x : singular;
+}
+
+TEST(Nesting, IgnoresWhatIsNotUsedAtEveryOrder) {
+  EXPECT_EQ(by_forward<by_forward<by_forward<by_reverse<unused_singularities>>>>(0), 24);
+  EXPECT_EQ(by_reverse<by_reverse<by_reverse<unused_singularities>>>(0.5), 12);
+}
+
+double potential(double a, double b) { return a * a * b + a * b * b * b; }
+double force(double a, double b) { return ebb::gradient<potential>(ebb::wrt(a), b); }
+
+TEST(Nesting, GivesASymmetricHessianOfAGradient) {
+  const ebb::Matrix<double> h = ebb::hessian<force>(0.0, 0.0);
+  EXPECT_EQ(Vector(h.data(), h.data() + 4), (Vector{0, 2, 2, 0}));
+}
+
+double length(double x) { return std::hypot(x, x); }
+double period(double k) { return std::comp_ellint_1(k); }
+
+TEST(Nesting, GoesThroughRulesAtZero) {
+  EXPECT_EQ(by_forward<by_reverse<length>>(0), 0);
+  EXPECT_NEAR(by_reverse<by_reverse<period>>(0), std::atan(1.0), 1e-14);
+}
+
 double sum(double x, double y) { return x + y; }
 double product(double x, double y) { return x * y * y; }
 

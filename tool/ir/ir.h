@@ -96,7 +96,7 @@ struct Attributes {
   bool linearised : 1 = false;    ///< Call: the callee takes and gives tangents after its primal values.
   bool only_reads : 1 = false;    ///< Call: the callee writes nothing but the objects that it makes.
   bool differential : 1 = false;  ///< Custom: its block takes a tangent for each input, and yields the value's.
-
+                                  ///< Scale: the partial is an inner derivative, and its zero hides the other operand.
   bool team : 1 = false;          ///< For: each iteration is one thread's share of a parallel loop.
   bool parallel : 1 = false;      ///< Team For: runs on several threads, so nothing that it writes may move out of it.
   bool checkpointed : 1 = false;  ///< For, Loop: the reverse sweep may run stretches of it again.

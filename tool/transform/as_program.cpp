@@ -3,6 +3,7 @@
 #include <array>
 
 #include "llvm/Support/FormatVariadic.h"
+#include "transform/guard_tangents.h"
 #include "transform/retyper.h"
 
 namespace ebb::transform {
@@ -77,7 +78,9 @@ class Eraser : public Retyper {
       case Kind::Quotient:
         if (op.attributes.exact && operands[1]->is_constant())
           return {b_.binary(op.is(Kind::Scale) ? Kind::Mul : Kind::Div, operands[0], operands[1])};
-        return {b_.binary(op.kind, operands[0], operands[1])};
+        if (op.attributes.differential && op.result()->type.linear)
+          operands[0] = hide_if_singular(b_, operands[0], operands[1]);
+        return {b_.make(op.kind, operands[0]->type, operands, {.differential = op.attributes.differential})};
       case Kind::Accumulate:
         b_.store(operands[0], b_.add(b_.load(operands[1]->type, operands[0], plain.attributes), operands[1]),
                  plain.attributes);

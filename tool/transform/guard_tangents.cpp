@@ -23,21 +23,22 @@ class Guard : public Cloner {
     if ((!op.is(Kind::Scale) && !op.is(Kind::Quotient)) || !op.result()->type.linear) return Cloner::visit(op);
     Value* tangent = (*this)[op.operands[0]];
     Value* partial = (*this)[op.operands[1]];
-    Value* counts = is_nested_           ? counts_in_nested(op, tangent, partial)
-                    : op.is(Kind::Scale) ? differs(partial, b_.zero(partial->type))
-                                         : b_.binary(Kind::And, differs(partial, infinity(partial->type, false)),
-                                                     differs(partial, infinity(partial->type, true)));
-    bind(op.result(),
-         b_.make(op.kind, tangent->type, {b_.select(counts, tangent, b_.zero(tangent->type)), partial}, op.attributes));
+    Value* guarded =
+        is_nested_ ? in_nested(op, tangent, partial) : b_.select(counts(op, partial), tangent, b_.zero(tangent->type));
+    bind(op.result(), b_.make(op.kind, tangent->type, {guarded, partial}, op.attributes));
   }
 
-  // The outer derivative of the product needs any tangent that is finite. That test costs more, so it is made only
-  // where a value has been divided by an infinite one.
-  Value* counts_in_nested(const Op& op, Value* tangent, Value* partial) {
-    if (!op.is(Kind::Scale) || op.operands[1]->defined_by(Kind::Div) == nullptr) return b_.boolean(true);
-    Value* plain = b_.cast(tangent, partial->type);
-    Value* zero = b_.zero(partial->type);
-    return b_.binary(Kind::Or, differs(partial, zero), b_.compare(Kind::Eq, b_.sub(plain, plain), zero));
+  Value* counts(const Op& op, Value* partial) {
+    if (op.is(Kind::Scale)) return differs(partial, b_.zero(partial->type));
+    return b_.binary(Kind::And, differs(partial, infinity(partial->type, false)),
+                     differs(partial, infinity(partial->type, true)));
+  }
+
+  // This test costs more, so it is made only where a value has been divided by an infinite one.
+  Value* in_nested(const Op& op, Value* tangent, Value* partial) {
+    const bool is_needed =
+        op.is(Kind::Scale) && !op.attributes.differential && op.operands[1]->defined_by(Kind::Div) != nullptr;
+    return is_needed ? hide_if_singular(b_, tangent, partial) : tangent;
   }
 
   Value* differs(Value* a, Value* b) { return b_.compare(Kind::Ne, a, b); }
@@ -49,6 +50,14 @@ class Guard : public Cloner {
 };
 
 }  // namespace
+
+Value* hide_if_singular(Builder& builder, Value* factor, Value* partial) {
+  Value* plain = builder.cast(factor, partial->type);
+  Value* zero = builder.zero(partial->type);
+  Value* counts = builder.compare(Kind::Ne, partial, zero);
+  Value* is_finite = builder.compare(Kind::Eq, builder.sub(plain, plain), zero);
+  return builder.select(builder.binary(Kind::Or, counts, is_finite), factor, builder.zero(factor->type));
+}
 
 void guard_tangents(Program& program, llvm::ArrayRef<Function*> functions, bool is_nested) {
   const auto is_singular = [](const Function* function) {

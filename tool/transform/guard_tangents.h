@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ir/builder.h"
 #include "ir/module.h"
 
 namespace ebb::transform {
@@ -8,5 +9,9 @@ namespace ebb::transform {
 /// lets it hide a tangent too, even an infinite one, as that of 1 / (1 + exp(800)) needs. Expects all the functions of
 /// a derivative in forward mode.
 void guard_tangents(ir::Program& program, llvm::ArrayRef<ir::Function*> functions, bool is_nested);
+
+/// The factor, or zero if it is not finite and its partial derivative is zero. A finite one stays, because the
+/// derivative of their product needs it.
+ir::Value* hide_if_singular(ir::Builder& builder, ir::Value* factor, ir::Value* partial);
 
 }  // namespace ebb::transform

@@ -196,14 +196,12 @@ class Lineariser : public Cloner, private Twins {
     const auto d = [&](unsigned i) { return twin(op.operands[i]); };
     const auto primal = [&](unsigned i) { return (*this)[op.operands[i]]; };
     const auto scale = [&](Value* tangent, Value* partial) { return b_.binary(Kind::Scale, tangent, partial); };
-    // Where the factor of an inner derivative is zero, its partial derivative may be anything, and so may its tangent.
-    const auto of_partial = [&] {
-      return b_.select(b_.compare(Kind::Ne, primal(0), b_.zero(op.result()->type)), d(1), b_.zero(d(1)->type));
-    };
     switch (op.kind) {
-      case Kind::Scale: return b_.add(scale(d(0), primal(1)), scale(of_partial(), primal(0)));
+      case Kind::Scale:
+        return b_.add(op.attributes.differential ? scale_by_inner(d(0), primal(1)) : scale(d(0), primal(1)),
+                      scale_by_inner(d(1), primal(0)));
       case Kind::Quotient:
-        return b_.binary(Kind::Quotient, b_.sub(d(0), scale(of_partial(), (*this)[op.result()])), primal(1));
+        return b_.binary(Kind::Quotient, b_.sub(d(0), scale_by_inner(d(1), (*this)[op.result()])), primal(1));
       case Kind::Add:
       case Kind::Sub: return b_.binary(op.kind, d(0), d(1));
       case Kind::Neg: return b_.neg(d(0));
@@ -214,6 +212,15 @@ class Lineariser : public Cloner, private Twins {
       case Kind::Div: return b_.binary(Kind::Quotient, b_.sub(d(0), scale(d(1), (*this)[op.result()])), primal(1));
       default: llvm::reportFatalInternalError("ebb: no derivative for an active " + name_of(op.kind));
     }
+  }
+
+  // Where a tangent or an adjoint of an inner derivative is zero, its partial derivative may be anything, and so may
+  // the tangent of that. But a branch on the zero would lose a term of the next derivative, so a nested product stays
+  // whole.
+  Value* scale_by_inner(Value* tangent, Value* inner) {
+    if (module_.form.is_nested) return b_.make(Kind::Scale, tangent->type, {tangent, inner}, {.differential = true});
+    Value* counts = b_.compare(Kind::Ne, inner, b_.zero(inner->type));
+    return b_.binary(Kind::Scale, b_.select(counts, tangent, b_.zero(tangent->type)), inner);
   }
 
   void custom(const Op& op) {

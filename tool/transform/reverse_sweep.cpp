@@ -152,7 +152,9 @@ void ReverseSweep::arithmetic(const Op& op) {
     case Kind::Neg: return add(operand(0), b_.neg(d));
     case Kind::Cast: return add(operand(0), b_.cast(d, operand(0)->type));
     case Kind::Scale:
-    case Kind::Quotient: return add(operand(0), b_.binary(op.kind, d, primal(operand(1))));
+    case Kind::Quotient:
+      return add(operand(0),
+                 b_.make(op.kind, d->type, {d, primal(operand(1))}, {.differential = op.attributes.differential}));
     case Kind::Select:
       add(operand(1), b_.select(primal(operand(0)), d, b_.zero(d->type)));
       return add(operand(2), b_.select(primal(operand(0)), b_.zero(d->type), d));
