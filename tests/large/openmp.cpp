@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 namespace {
@@ -191,5 +192,113 @@ double per_thread(const Vector& x) {
 }
 
 TEST(OpenMP, ThreadLocalVariable) { expect_right<per_thread>(); }
+
+// The derivative is of the function as it runs on that many threads, in both modes.
+template <double (*F)(const Vector&)>
+void expect_as_run() {
+  const Vector x = start(12);
+  Vector direction(x.size());
+  Vector above = x;
+  Vector below = x;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    direction[i] = 1 + 0.3 * static_cast<double>(i);
+    above[i] += 1e-6 * direction[i];
+    below[i] -= 1e-6 * direction[i];
+  }
+  for (const int threads : {1, 3, 4}) {
+    omp_set_num_threads(threads);
+    const double slope = (F(above) - F(below)) / 2e-6;
+    const auto [value, gradient] = ebb::value_and_gradient<F>(x);
+    EXPECT_NEAR(value, F(x), 1e-9) << threads;
+    EXPECT_NEAR(std::inner_product(gradient.begin(), gradient.end(), direction.begin(), 0.0), slope, 1e-5) << threads;
+    EXPECT_NEAR(ebb::forward<F>(ebb::active(x, direction)).second, slope, 1e-5) << threads;
+  }
+}
+
+[[no_derivative]] int unseen_place() { return omp_get_thread_num() + 10 * omp_get_level() + 100 * omp_in_parallel(); }
+
+// Its rows keep its shares from running at once. It has fewer iterations than threads.
+double by_thread_number(const Vector& x) {
+  const std::vector<Vector> rows(12, x);
+  double sum = 0;
+#pragma omp parallel for schedule(static, 1) reduction(+ : sum)
+  for (int t = 0; t < 3; ++t)
+    for (int i = omp_get_thread_num(); i < 12; i += omp_get_num_threads()) {
+#pragma omp parallel for reduction(+ : sum)
+      for (int j = 0; j < 2; ++j) sum += rows[i][i] * rows[i][j] * unseen_place();
+    }
+  return sum;
+}
+
+// Only the run shows that its shares must take turns.
+double partial_sums(const Vector& x) {
+  Vector sums(4, x[0]);
+  double last = 0;
+  int seen = 0;
+#pragma omp parallel for firstprivate(seen) lastprivate(last)
+  for (int i = 0; i < 3; ++i) sums[omp_get_thread_num()] *= last = x[i] * ++seen;
+  return sums[0] + 2 * sums[1] + 3 * sums[2] + last;
+}
+
+TEST(OpenMP, EachShareSeesItsOwnThread) {
+  expect_as_run<by_thread_number>();
+  expect_as_run<partial_sums>();
+}
+
+double carried = 0;
+#pragma omp threadprivate(carried)
+
+// Each thread's variable lasts from one loop to the next, and `first` is the first thread's in all of them.
+double thread_private(const Vector& x) {
+  const int threads = omp_get_max_threads();
+  const double* first = &carried;
+  double sum = 0;
+#pragma omp parallel for schedule(static, 1)
+  for (int t = 0; t < threads; ++t) carried = x[t];
+#pragma omp parallel for schedule(static, 2)
+  for (int i = 0; i < 12; ++i) carried = carried * x[i] + 1;
+#pragma omp parallel for reduction(+ : sum)
+  for (int i = 0; i < 12; ++i) sum += i * carried * *first;
+  return sum + carried;
+}
+
+TEST(OpenMP, EachThreadKeepsItsOwnVariable) { expect_as_run<thread_private>(); }
+
+double weighted(double x) {
+  double sum = 0;
+#pragma omp parallel for num_threads(3) reduction(+ : sum)
+  for (int i = 0; i < 3; ++i) sum += x * x * x * (omp_get_thread_num() + omp_get_num_threads());
+  return sum;
+}
+
+double weighted_slope(double x) { return ebb::gradient<weighted>(x); }
+
+TEST(OpenMP, SecondDerivativeSeesTheThreads) { EXPECT_EQ(ebb::gradient<weighted_slope>(2.0), 12 * 12); }
+
+// A simd loop leaves its counters, and its linear variables, as a serial loop would.
+double counters(const Vector& x) {
+  int i = 0;
+  int j = 0;
+  int k = 1;
+  const double* next = x.data();
+  double sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (i = 0; i < 8; ++i) sum += x[i] * x[i];
+  for (; i < 12; ++i) sum += x[i];
+#pragma omp parallel for simd reduction(+ : sum) linear(k : 2) linear(next)
+  for (i = 9; i > 0; i -= 2) {
+    sum += x[k] * *next++ * i;
+    k += 2;
+  }
+  sum += i * x[k] * *next;
+#pragma omp simd collapse(2) reduction(+ : sum)
+  for (i = 0; i < 2; ++i)
+    for (j = 1; j < 4; ++j) sum += x[i] * x[j];
+#pragma omp parallel for reduction(+ : sum)
+  for (j = 0; j < 7; ++j) sum += x[j];
+  return sum + x[i] * x[j];
+}
+
+TEST(OpenMP, CountersAfterTheLoop) { expect_as_run<counters>(); }
 
 }  // namespace

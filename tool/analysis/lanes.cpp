@@ -32,6 +32,7 @@ LanePlan::LanePlan(const Op& loop, const Uses& uses, const Aliasing& aliasing) :
     else if (carried->type.is_floating() && !carried->type.linear && !loop.attributes.regroupable)
       fail("its sum decides a comparison, so it keeps its order");
   }
+  if (loop.attributes.team) fail("its iterations are the shares of threads");
   if (!obstacle_.empty()) return;
   walk_forward(loop.body(), [&](const Op& op) {
     if (op.is(Kind::Store) && op.attributes.tape && op.attributes.size != 0)

@@ -1,6 +1,7 @@
 #include "analysis/teams.h"
 
 #include "analysis/alias.h"
+#include "analysis/points_to.h"
 #include "ir/builder.h"
 #include "ir/module.h"
 #include "ir/protocol.h"
@@ -33,16 +34,28 @@ std::optional<Type> only_type_of(const Layout& layout) {
   return llvm::all_of(layout.runs, is_like_first) ? std::optional(layout.runs.front().type) : std::nullopt;
 }
 
+bool may_observe_thread(const Block& block, llvm::DenseSet<const Function*>& seen) {
+  return contains(block, [&](const Op& op) {
+    if (op.is_pure() || op.parent->diverges()) return false;
+    if (!op.is(Kind::Call)) return op.is(Kind::Address);
+    const Function& callee = *op.attributes.callee;
+    if (callee.has_body()) return seen.insert(&callee).second && may_observe_thread(callee.body(), seen);
+    return !callee.native || callee.native->origin != Origin::Runtime || calls_runtime(op, kTeamSize);
+  });
+}
+
 }  // namespace
 
-TeamPlan::TeamPlan(const Op& team, const Block& function, const Uses& uses, bool is_transposed)
+bool may_observe_thread(const Block& block) {
+  llvm::DenseSet<const Function*> seen;
+  return may_observe_thread(block, seen);
+}
+
+TeamPlan::TeamPlan(const Op& team, const Uses& uses, bool is_transposed)
     : team_(team), uses_(uses), is_transposed_(is_transposed) {
   for (const auto [i, carried] : llvm::enumerate(team.carried()))
     if (carried->type.is_pointer() || !is_running_sum(team, i, carried, uses))
       obstacle_ = "its threads write to one variable";
-  if (contains(function,
-               [](const Op& op) { return op.attributes.global != nullptr && op.attributes.global->per_thread; }))
-    obstacle_ = "the function uses a variable of which each thread has its own";
   walk_forward(team.body(), [&](const Op& op) {
     if (obstacle_.empty() && !op.parent->diverges()) check(op);
   });
@@ -56,6 +69,8 @@ void TeamPlan::check(const Op& op) {
   if (op.attributes.once || op.attributes.kept != Kept::No) {
     if (!calls_runtime(op, kTeamSize))
       obstacle_ = "a loop round it takes checkpoints, and it has effects that those must follow";
+  } else if (inner_call(op) != InnerCall::None) {
+    obstacle_ = "it is part of a derivative within a derivative";
   } else if (op.is(Kind::ShadowAllocate) || releases_shadow(op) || op.attributes.pooled) {
     const bool is_temporary =
         op.attributes.pooled || is_released_in_block(op.results.empty() ? op.operands[0] : op.result());

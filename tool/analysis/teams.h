@@ -28,10 +28,13 @@ struct SharedShadow {
   bool is_bounded = true;
 };
 
+/// Whether the block, or anything that it calls, could tell which thread runs it.
+bool may_observe_thread(const ir::Block& block);
+
 class TeamPlan {
  public:
   /// In forward mode, nothing `is_transposed`.
-  TeamPlan(const ir::Op& team, const ir::Block& function, const Uses& uses, bool is_transposed);
+  TeamPlan(const ir::Op& team, const Uses& uses, bool is_transposed);
 
   /// Why it cannot. Empty if it can.
   llvm::StringRef obstacle() const { return obstacle_; }

@@ -105,8 +105,16 @@ bool Timeline::is_written(const ir::Op& load, Span span, Hits hits, unsigned ope
   return false;
 }
 
+// OpenMP may end a team's threads before the reverse sweep, and their variables with them.
+static bool may_end_with_thread(const ir::Op& load) {
+  const auto is_per_thread = [](const ir::Op& op) { return op.is(Kind::Address) && !op.is_pure(); };
+  for (const ir::Op* outer = load.parent->parent; outer != nullptr; outer = outer->parent->parent)
+    if (outer->attributes.team && ir::contains(outer->body(), is_per_thread)) return true;
+  return false;
+}
+
 bool Timeline::survives(const ir::Op& load, unsigned operand) const {
-  if (load.attributes.is_volatile) return false;
+  if (load.attributes.is_volatile || may_end_with_thread(load)) return false;
   if (!spans_.contains(&load)) return !is_written(load, {0, UINT_MAX}, nullptr, operand);
   // From the start of the outermost loop that is reversed as a whole, to the start of that reversal.
   Span span{spans_.lookup(&load).begin, UINT_MAX};

@@ -1,5 +1,6 @@
 // Writes one function: its blocks as C++ statements.
 #include "analysis/sums.h"
+#include "analysis/teams.h"
 #include "emit/emitter.h"
 #include "emit/expressions.h"
 #include "ir/protocol.h"
@@ -164,7 +165,7 @@ class FunctionWriter {
       case Kind::Accumulate: return line(performed(op, e_.assignment(op)) + ";");
       case Kind::Local: return local(op);
       case Kind::If: return branch(op);
-      case Kind::For: return runs_on_threads(op) ? team(op) : counted(op);
+      case Kind::For: return op.attributes.team ? team(op) : counted(op);
       case Kind::Loop: return op.attributes.checkpointed ? chunks(op) : uncounted(op);
       case Kind::OnUnwind: return cleanup(op);
       default: return evaluation(op);
@@ -334,11 +335,28 @@ class FunctionWriter {
   }
 
   void team(const Op& op) {
+    if (runs_on_threads(op)) return at_once(op);
+    analysis::may_observe_thread(op.body()) ? in_turn(op) : counted(op);
+  }
+
+  std::string bounds(const Op& op) { return e_.use(op.operands[0]) + ", " + e_.use(op.operands[1]); }
+
+  void in_turn(const Op& op) {
+    declare_carried(op);
+    const Names::Scope scope(emitter_.names_);
+    open(llvm::formatv("Team::run_in_turn({0}, Team::Order::{1}, [&]([[maybe_unused]] long {2})", bounds(op),
+                       op.attributes.descending ? "Descending" : "Ascending", declare(op.loop_index(), "share")));
+    statements(op.body());
+    advance(op);
+    close(");");
+  }
+
+  void at_once(const Op& op) {
     declare_carried(op);
     const Names::Scope scope(emitter_.names_);
     const std::string parameters =
         "[[maybe_unused]] ThreadSweep& sweep, [[maybe_unused]] long " + declare(op.loop_index(), "share");
-    closure(op, "Team::run(sweep, " + e_.use(op.operands[1]) + ", ", parameters, [&] {
+    closure(op, "Team::run(sweep, " + bounds(op) + ", ", parameters, [&] {
       statements(op.body());
       advance(op);
     });

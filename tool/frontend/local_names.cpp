@@ -109,6 +109,16 @@ void name_static(Sema& sema, const VarDecl& variable, llvm::StringRef name) {
   sema.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(function));
 }
 
+// Nothing may use a variable before the directive that makes it threadprivate.
+static unsigned offset_after(const DeclStmt& statement, const NamedDecl& local) {
+  const SourceManager& sources = local.getASTContext().getSourceManager();
+  const auto* directive = local.getAttr<OMPThreadPrivateDeclAttr>();
+  if (directive == nullptr) return sources.getFileOffset(statement.getEndLoc()) + 1;
+  const auto [file, offset] = sources.getDecomposedExpansionLoc(directive->getLocation());
+  const llvm::StringRef text = sources.getBufferData(file);
+  return text.find('\n', text.find(')', offset)) + 1;
+}
+
 LocalNames export_local_names(ASTContext& context, llvm::StringRef generated) {
   LocalNames names;
   if (generated.empty()) return names;
@@ -122,7 +132,7 @@ LocalNames export_local_names(ASTContext& context, llvm::StringRef generated) {
     const llvm::StringRef name = cast<NamedDecl>(added)->getName();
     if (!mentions(generated, name)) continue;
     const DeclStmt& statement = *editable_statement(*local);
-    std::string& after = names.insertions[sources.getFileOffset(statement.getEndLoc()) + 1];
+    std::string& after = names.insertions[offset_after(statement, *local)];
     const std::string named = llvm::formatv("decltype(exposed(Key<-{0}>{{}))::type", ++key);
     std::string type = local->getNameAsString();
     if (const auto* variable = dyn_cast<VarDecl>(local)) {

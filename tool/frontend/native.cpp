@@ -110,6 +110,8 @@ bool is_pure(const ASTContext& context, const FunctionDecl& function, const Sign
   if (!is_number(signature.result) || !llvm::all_of(signature.parameters, is_number)) return false;
   const Builtin::Context& builtins = context.BuiltinInfo;
   const unsigned id = function.getBuiltinID();
+  // The C library declares pthread_self() const, which it is only within a thread.
+  if (id == 0 && signature.parameters.empty()) return false;
   // Generated code does not keep errno, as the host compiler does not under -fno-math-errno.
   return function.hasAttr<ConstAttr>() ||
          (id != 0 && (builtins.isConst(id) || builtins.isConstWithoutErrnoAndExceptions(id) ||
@@ -306,14 +308,17 @@ ir::Global describe_variable(const ASTContext& context, Speller& speller, const 
     }
     return "raw(" + *copy + ")";
   };
+  // Only OpenMP takes generated code from one thread to another.
+  const bool per_thread = context.getLangOpts().OpenMP != 0 &&
+                          (variable.getTLSKind() != VarDecl::TLS_None || variable.hasAttr<OMPThreadPrivateDeclAttr>());
   // The address of a reference is that of the object it is bound to, of which nothing is known.
-  if (type->isReferenceType()) return {variable.getNameAsString(), address, 0, false, true};
+  if (type->isReferenceType()) return {variable.getNameAsString(), address, 0, false, true, per_thread};
   return {variable.getNameAsString(),
           address,
           type->isIncompleteType() ? 0 : size_of(context, type),
           is_immutable(context, variable),
           variable.isExternallyVisible(),
-          variable.getTLSKind() != VarDecl::TLS_None || variable.hasAttr<OMPThreadPrivateDeclAttr>()};
+          per_thread};
 }
 
 ir::Global describe_string(const ASTContext& context, const StringLiteral& literal) {

@@ -48,6 +48,7 @@ Types types_of(llvm::ArrayRef<Value*> values) {
 bool Op::is_pure() const {
   if (is(Kind::Call)) return attributes.callee->native && attributes.callee->native->pure;
   if (is(Kind::Load)) return attributes.tape;
+  if (attributes.global != nullptr) return !attributes.global->per_thread;
   return describe(kind).kind_class == Class::Pure;
 }
 

@@ -7,8 +7,8 @@ namespace ebb::ir {
 
 /// Opens the body of a checkpointed Loop in a forward sweep. Its operand is the loop's Steps.
 inline constexpr llvm::StringLiteral kChunkBegin = "Steps::at($0).begin()";
-/// Gives the upper bound of a team For, from the iterations and the threads that are asked for.
-inline constexpr llvm::StringLiteral kTeamSize = "Team::size($0, $1)";
+/// Gives the upper bound of a team For, from the threads that are asked for.
+inline constexpr llvm::StringLiteral kTeamSize = "Team::size($0)";
 
 inline bool calls_runtime(const Op& op, llvm::StringRef text) {
   return op.is(Kind::Call) && op.attributes.callee->name == text;

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "analysis/teams.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "transform/guard_tangents.h"
 #include "transform/retyper.h"
@@ -62,12 +63,14 @@ class Eraser : public Retyper {
     if (!op.is(Kind::For)) return Retyper::visit(op);
     // The outer derivative has its own view of each loop, which it expects to count upwards.
     const Values bounds = converted(llvm::ArrayRef(op.operands).take_front(2));
-    bind(op.results, b_.counted(bounds[0], bounds[1], converted(op.initial()), [&](llvm::ArrayRef<Value*> given) {
+    const auto body = [&](llvm::ArrayRef<Value*> given) {
       Values arguments(given);
       if (op.attributes.descending)
         arguments[0] = b_.widen(b_.sub(b_.sub(b_.add(bounds[0], bounds[1]), b_.index(1)), given.front()));
       return block(op.body(), arguments);
-    }));
+    };
+    const bool team = op.attributes.team && !op.attributes.descending && analysis::may_observe_thread(op.body());
+    bind(op.results, b_.counted(bounds[0], bounds[1], converted(op.initial()), body, {.team = team}));
   }
 
   Values rebuild(const Op& op, Values operands) override {

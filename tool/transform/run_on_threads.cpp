@@ -38,7 +38,7 @@ class Forecaster : public Cloner {
 class Threader : public Cloner {
  public:
   Threader(Builder& builder, const Function& function, bool is_transposed)
-      : Cloner(builder), body_(function.body()), uses_(body_), is_transposed_(is_transposed) {}
+      : Cloner(builder), uses_(function.body()), is_transposed_(is_transposed) {}
 
  private:
   void visit(const Op& op) override {
@@ -53,39 +53,38 @@ class Threader : public Cloner {
   }
 
   void team(const Op& op) {
-    const analysis::TeamPlan plan(op, body_, uses_, is_transposed_);
+    const analysis::TeamPlan plan(op, uses_, is_transposed_);
     const llvm::StringRef obstacle = is_in_team_ ? "it is inside another parallel loop" : plan.obstacle();
     if (op.attributes.replayed || !op.attributes.fused || contains(op.body(), reads_tangent))
-      b_.program().remark(
-          op, obstacle.empty() ? llvm::Twine("it runs on several threads") : "it runs on one thread: " + obstacle);
-    if (!obstacle.empty()) {
-      bind_size(op, b_.index(1));
-      return Cloner::visit(op);
-    }
+      b_.program().remark(op, obstacle.empty() ? llvm::Twine("it runs on several threads")
+                                               : "it runs on one thread at a time: " + obstacle);
+    if (!obstacle.empty()) return Cloner::visit(op);
     Value* copies = plan.shadows().empty() ? nullptr : hand_out_copies(op, plan.shadows());
-    Op marked = op;
-    marked.attributes.parallel = true;
+    // Only the run can tell whether copies will do. It says so by the index that it gives the first share.
+    Value* first =
+        copies != nullptr ? b_.call_runtime("ShadowCopies::at($0).first_index()", kIndex, {plan_}) : b_.index(0);
+    Attributes attributes = op.attributes;
+    attributes.parallel = true;
     const llvm::SaveAndRestore inside(is_in_team_, true);
     b_.site = op.site;
-    bind(op.results, rebuild_loop(marked, (*this)[op.initial()], [&](llvm::ArrayRef<Value*> given) {
-           for (const auto [i, shadow] : llvm::enumerate(plan.shadows())) {
-             if (!shadow.read) continue;
-             Value* shift = b_.compute_in_runtime("ShadowCopies::at($0).shift($1, $2)", kIndex,
-                                                  {plan_, given.front(), b_.index(static_cast<std::int64_t>(i))});
-             shift->name = "to_own_copy";
-             for (const Op* access : shadow.accesses) shifts_[access] = {shift, shadow.read->size()};
-           }
-           return clone_block(op.body(), given);
-         }));
+    const auto share = [&](llvm::ArrayRef<Value*> given) {
+      Values arguments(given);
+      arguments.front() = b_.sub(given.front(), first);
+      for (const auto [i, shadow] : llvm::enumerate(plan.shadows())) {
+        if (!shadow.read) continue;
+        Value* shift = b_.compute_in_runtime("ShadowCopies::at($0).shift($1, $2)", kIndex,
+                                             {plan_, arguments.front(), b_.index(static_cast<std::int64_t>(i))});
+        shift->name = "to_own_copy";
+        for (const Op* access : shadow.accesses) shifts_[access] = {shift, shadow.read->size()};
+      }
+      return clone_block(op.body(), arguments);
+    };
+    bind(op.results,
+         b_.counted(first, b_.add(first, (*this)[op.operands[1]]), (*this)[op.initial()], share, attributes));
     if (copies != nullptr) b_.call_runtime(kReleaseShadow.str(), std::nullopt, {copies});
   }
 
   static bool reads_tangent(const Op& op) { return !op.results.empty() && op.result()->type.linear; }
-
-  // The shares' bounds, and what follows the loop, are computed from its size where they are needed.
-  void bind_size(const Op& team, Value* size) {
-    if (!team.operands[1]->is_constant()) bind(team.operands[1], size);
-  }
 
   // Gives the buffer that holds them.
   Value* hand_out_copies(const Op& team, llvm::ArrayRef<SharedShadow> shadows) {
@@ -113,12 +112,11 @@ class Threader : public Cloner {
     });
     Value* bytes = call("at($0).decide()", kIndex, {plan_});
     Value* buffer = b_.append(Kind::ShadowAllocate, {kPointer}, {bytes}, {.exact = true})->result();
-    bind_size(team, call("at($0).place($1)", kIndex, {plan_, buffer}));
+    call("at($0).place($1)", std::nullopt, {plan_, buffer});
     b_.append(Kind::Replay, {}, {plan_});
     return buffer;
   }
 
-  const Block& body_;
   analysis::Uses uses_;
   bool is_transposed_;
   bool is_in_team_ = false;

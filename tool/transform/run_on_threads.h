@@ -4,7 +4,7 @@
 
 namespace ebb::transform {
 
-/// Marks each team For of a linearised function as parallel, and so its reverse too, or else gives it a single share.
+/// Marks each team For of a linearised function as parallel, and so its reverse too, if its shares can run at once.
 /// Where it `is_transposed`, tangents that several shares read are first handed out in private copies. The transpose of
 /// that is to add the copies up, in order, so the result is the same in every run.
 void run_on_threads(ir::Program& program, ir::Function& function, bool is_transposed);

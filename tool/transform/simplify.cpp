@@ -81,6 +81,7 @@ class Simplifier : public Cloner {
     if (overwritten_.contains(&op)) return;
     if (op.is(Kind::Load) && !op.is_pure() && !op.attributes.is_volatile)
       return bind(op.result(), load(op, (*this)[op.operands[0]]));
+    if (op.is(Kind::Address) && !op.is_pure()) return bind(op.result(), address_in_thread(op));
     if (op.is(Kind::Accumulate) && ((*this)[op.operands[1]]->is_zero() || add_to_known(op))) return;
     if (op.is(Kind::Fill) && repeats_last(op)) return;
     if (op.is(Kind::Free) && (*this)[op.operands[0]]->is_zero()) return;
@@ -208,6 +209,22 @@ class Simplifier : public Cloner {
     return best;
   }
 
+  // The address of a thread's own variable is shared and hoisted as a pure value is, but within one share of a team.
+  Value* address_in_thread(const Op& op) {
+    const auto is_share = [&](unsigned depth) {
+      const Op* loop = loops_.lookup(b_.level(depth).block);
+      return loop != nullptr && loop->attributes.team;
+    };
+    unsigned share = b_.depth();
+    unsigned best = share;
+    for (; share > 0 && !is_share(share); --share)
+      if (b_.level(share).is_loop) best = share - 1;
+    Value*& known = thread_addresses_[{b_.level(share).block, op.attributes.global}];
+    if (known != nullptr && b_.in_scope(known)) return known;
+    const Builder::At at(b_, best);
+    return known = clone(op).front();
+  }
+
   Values arm(const Block& block) {
     auto before = known_;
     Values yields = clone_block(block);
@@ -302,6 +319,7 @@ class Simplifier : public Cloner {
   analysis::Aliasing aliasing_;
   bool optimise_;
   std::vector<Known> known_;
+  llvm::DenseMap<std::pair<const Block*, const Global*>, Value*> thread_addresses_;
   llvm::DenseSet<const Op*> overwritten_;          ///< Stores whose values nothing can read.
   llvm::DenseMap<const Block*, const Op*> loops_;  ///< The original of each loop being built.
 };

@@ -44,6 +44,9 @@ bool is_supported(const OMPClause& clause) {
   if (isa<OMPFirstprivateClause>(clause))
     return all_types(
         [&](QualType type, const VarDecl& owner) { return !type->isArrayType() || is_plain(type, owner); });
+  if (isa<OMPLinearClause>(clause))
+    return all_types([](QualType type, const VarDecl&) { return type->isIntegerType() || type->isPointerType(); }) &&
+           cast<OMPLinearClause>(clause).getModifier() == OMPC_LINEAR_val;
   if (isa<OMPPrivateClause>(clause)) return names_variables(clause);
   return isa<OMPSharedClause, OMPDefaultClause, OMPScheduleClause, OMPCollapseClause, OMPIfClause, OMPNumThreadsClause,
              OMPProcBindClause, OMPOrderClause, OMPSafelenClause, OMPSimdlenClause, OMPAlignedClause>(clause);
@@ -90,6 +93,13 @@ class Lowering::ParallelLoop {
     Value* storage = nullptr;
   };
 
+  /// A variable that is `start + iteration * step` as each iteration begins.
+  struct Induction {
+    const Expr* variable;
+    Value* start;
+    Value* step;
+  };
+
   void prepare(const Stmt* statements) {
     if (const auto* several = dyn_cast_if_present<CompoundStmt>(statements))
       llvm::for_each(several->body(), [&](const Stmt* each) { prepare(each); });
@@ -114,6 +124,24 @@ class Lowering::ParallelLoop {
                },
                {.team = is_team_});
     for (const Outcome& outcome : outcomes_) finish(outcome);
+    for (const auto [loop, counter, last] : llvm::zip(loops_, directive_.counters(), directive_.finals()))
+      if (is_written_back(*loop, counter)) in_.full_expression(last);
+  }
+
+  template <class Clause>
+  bool is_named_in(const Expr* item) const {
+    return llvm::any_of(directive_.getClausesOfKind<Clause>(), [&](const Clause* clause) {
+      return llvm::any_of(clause->children(),
+                          [&](const Stmt* named) { return variable_in(cast<Expr>(named)) == variable_in(item); });
+    });
+  }
+
+  // The counters of a simd loop are linear, or lastprivate if it is collapsed, unless a clause says otherwise.
+  bool is_written_back(const Stmt& loop, const Expr* counter) const {
+    const auto* plain = dyn_cast<ForStmt>(&loop);
+    if (plain == nullptr || isa<DeclStmt>(plain->getInit())) return false;
+    return is_named_in<OMPLastprivateClause>(counter) || is_named_in<OMPLinearClause>(counter) ||
+           (isOpenMPSimdDirective(directive_.getDirectiveKind()) && !is_named_in<OMPPrivateClause>(counter));
   }
 
   Value* team_size() {
@@ -122,7 +150,7 @@ class Lowering::ParallelLoop {
     for (const OMPIfClause* clause : directive_.getClausesOfKind<OMPIfClause>())
       if (clause->getNameModifier() != llvm::omp::OMPD_simd)
         wanted = b_.select(in_.condition(clause->getCondition()), wanted, b_.index(1));
-    Value* size = b_.call_runtime(ir::kTeamSize.str(), ir::kIndex, {count_, wanted});
+    Value* size = b_.call_runtime(ir::kTeamSize.str(), ir::kIndex, {wanted});
     size->name = "shares";
     return size;
   }
@@ -130,7 +158,9 @@ class Lowering::ParallelLoop {
   // A schedule that deals out work as threads ask for it would make each run differ, so its pieces go round in turn.
   void choose_pieces(const OMPScheduleClause& schedule) {
     if (schedule.getChunkSize() != nullptr) piece_ = number(schedule.getChunkSize());
-    if (schedule.getScheduleKind() != OMPC_SCHEDULE_static)
+    if (schedule.getScheduleKind() == OMPC_SCHEDULE_runtime)
+      piece_ = b_.call_runtime("Team::chosen_length($0, $1)", ir::kIndex, {count_, shares_});
+    else if (!llvm::is_contained({OMPC_SCHEDULE_static, OMPC_SCHEDULE_auto}, schedule.getScheduleKind()))
       piece_ = b_.compute_in_runtime("Team::piece_length($0, $1)", ir::kIndex,
                                      {count_, piece_ != nullptr ? piece_ : b_.index(1)});
   }
@@ -152,7 +182,16 @@ class Lowering::ParallelLoop {
     }
     for (const OMPLastprivateClause* clause : directive_.getClausesOfKind<OMPLastprivateClause>())
       for (const auto [item, copy] : llvm::zip(clause->children(), clause->private_copies()))
-        outcomes_.push_back({cast<Expr>(item), variable_in(copy)});
+        if (!is_counter(cast<Expr>(item))) outcomes_.push_back({cast<Expr>(item), variable_in(copy)});
+    for (const OMPLinearClause* clause : directive_.getClausesOfKind<OMPLinearClause>()) {
+      Value* step = clause->getStep() != nullptr ? number(clause->getStep()) : b_.index(1);
+      for (const auto [child, copy] : llvm::zip(clause->children(), clause->privates())) {
+        const auto* item = cast<Expr>(child);
+        if (is_counter(item)) continue;
+        outcomes_.push_back({item, variable_in(copy)});
+        inductions_.push_back({item, in_.read(in_.place(item)), step});
+      }
+    }
 
     for (Outcome& outcome : outcomes_) {
       const QualType type = outcome.original->getType();
@@ -187,9 +226,7 @@ class Lowering::ParallelLoop {
       });
       return;
     }
-    for (const auto [counter, last] : llvm::zip(directive_.counters(), directive_.finals()))
-      if (variable_in(counter) == variable_in(outcome.original)) return in_.full_expression(last);
-    Value* owner = b_.sub(shares_, b_.index(1));
+    Value* owner = b_.sub(b_.select(b_.compare(ir::Kind::Lt, count_, shares_), count_, shares_), b_.index(1));
     if (piece_ != nullptr)
       owner = b_.binary(ir::Kind::Rem, b_.binary(ir::Kind::Div, b_.sub(count_, b_.index(1)), piece_), shares_);
     in_.copy(in_.address(outcome.original), place_of(outcome, owner), outcome.original->getType());
@@ -259,9 +296,17 @@ class Lowering::ParallelLoop {
     for (const Outcome& outcome : outcomes_) {
       if (outcome.is_sum)
         combine(outcome, outcome.storage, in_.address(outcome.original));
-      else if (!is_counter(outcome.original))
+      else
         in_.copy(place_of(outcome, index), in_.address(outcome.original), outcome.original->getType());
     }
+  }
+
+  void advance(const Induction& induction, Value* iteration) {
+    const QualType type = induction.variable->getType();
+    Value* steps = b_.mul(iteration, induction.step);
+    in_.write(in_.place(induction.variable),
+              type->isPointerType() ? b_.offset(induction.start, steps, in_.size(type->getPointeeType()))
+                                    : b_.cast(b_.add(b_.widen(induction.start), steps), in_.type_of(type)));
   }
 
   // Clang gives the loop's variables in terms of one that counts the iterations from zero.
@@ -274,6 +319,7 @@ class Lowering::ParallelLoop {
       in_.write({in_.storage_of(iteration), iteration.getType()},
                 b_.cast(index.front(), in_.type_of(iteration.getType()), /*exact=*/true));
       for (const Expr* update : directive_.updates()) in_.full_expression(update);
+      for (const Induction& induction : inductions_) advance(induction, index.front());
       {
         const Flow::Scope inner(in_.flow_, Flow::Scope::Kind::Block);
         for (const Stmt* loop : loops_)
@@ -292,6 +338,7 @@ class Lowering::ParallelLoop {
   bool is_team_;
   llvm::SmallVector<const Stmt*, 2> loops_;
   std::vector<Outcome> outcomes_;
+  std::vector<Induction> inductions_;
   Value* count_ = nullptr;
   Value* shares_ = nullptr;
   Value* piece_ = nullptr;  ///< The iterations that a thread takes at a time. Null if it takes its share at once.

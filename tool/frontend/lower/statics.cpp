@@ -130,7 +130,9 @@ Lowering::Place Lowering::global(const VarDecl& variable, QualType type) {
   if (variable.isLocalVarDecl() && !variable.hasExternalStorage() && !is_constant_table(context_, variable) &&
       !importer_.speller().can_reach(variable))
     return {refuse("cannot reach '" + variable.getName() + "' from outside the function that declares it"), type};
-  Value* address = b_.make(ir::Kind::Address, ir::kPointer, {}, {.global = importer_.global(variable)});
+  const ir::Attributes named{.global = importer_.global(variable)};
+  Value* address = named.global->per_thread ? b_.append(ir::Kind::Address, {ir::kPointer}, {}, named)->result()
+                                            : b_.make(ir::Kind::Address, ir::kPointer, {}, named);
   address->name = variable.getName();
   return {address, type};
 }

@@ -64,8 +64,8 @@ class ShadowCopies : Replayable {
     return static_cast<long>(bytes);
   }
 
-  /// Takes that many zeros. Gives the shares that the loop is to have.
-  long place(void* buffer) {
+  /// Takes that many zeros.
+  void place(void* buffer) {
     std::uintptr_t free = address_of(buffer);
     for (Reach& read : *this) {
       if (!is_copied(read)) continue;
@@ -74,8 +74,10 @@ class ShadowCopies : Replayable {
       free = copy + (read.end - read.begin) + kCacheLine;
     }
     bytes_ = free - address_of(buffer);
-    return is_serial_ ? 1 : shares_;
   }
+
+  /// For Team::run.
+  long first_index() const { return is_serial_ ? Team::kInTurn : 0; }
 
   /// From a shadow to the share's copy of it, in elements.
   long shift(long share, long pointer) const {

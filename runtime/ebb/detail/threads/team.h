@@ -4,6 +4,7 @@
 #include <ebb/detail/sweep.h>
 
 #include <exception>
+#include <limits>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -101,11 +102,18 @@ class ThreadSweep {
 };
 
 struct Team {
-  /// The shares of a loop with this many iterations. Zero threads `wanted` means as many as OpenMP would give.
-  static long size([[maybe_unused]] long iterations, [[maybe_unused]] long wanted) {
+  enum class Order : std::uint8_t { AtOnce, Ascending, Descending };
+
+  /// A loop that counts its shares from here, and not from zero, runs them one after another.
+  static constexpr long kInTurn = 1;
+
+  /// The threads that a loop would have here, and so its shares. Zero `wanted` means as many as OpenMP would give.
+  static long size([[maybe_unused]] long wanted) {
 #ifdef _OPENMP
-    if (omp_get_active_level() < omp_get_max_active_levels())
-      return std::min(iterations, wanted > 0 ? wanted : long{omp_get_max_threads()});
+    // Other teams may take what a limit leaves.
+    const bool is_assured = omp_get_active_level() == 0 || omp_get_thread_limit() == std::numeric_limits<int>::max();
+    if (omp_get_active_level() < omp_get_max_active_levels() && is_assured)
+      return std::min(wanted > 0 ? wanted : long{omp_get_max_threads()}, long{omp_get_thread_limit()});
 #endif
     return 1;
   }
@@ -116,38 +124,84 @@ struct Team {
   }
 
   // Schedules whose pieces go to the threads in turn.
-  static long piece_length(long iterations, long least) { return std::max(least, iterations / 256); }
+  static long piece_length(long iterations, long least) { return least * std::max(1L, iterations / 256 / least); }
+  static long chosen_length(long iterations, [[maybe_unused]] long shares) {
+    int least = 1;
+#ifdef _OPENMP
+    omp_sched_t kind{};
+    omp_get_schedule(&kind, &least);
+    if ((kind & ~omp_sched_monotonic) == omp_sched_static)
+      return least > 0 ? least : (iterations + shares - 1) / shares;
+#endif
+    return piece_length(iterations, std::max(least, 1));
+  }
   static long piece(long share, long shares, long number, long length) { return (number * shares + share) * length; }
   static long pieces(long share, long shares, long iterations, long length) {
     return ((iterations + length - 1) / length + shares - 1 - share) / shares;
   }
 
-  /// Calls `body(tape, share, sums...)` for each share, with sums that start from zero, and adds those up in order.
+  /// Calls `body(tape, index, sums...)` for each share, with sums that start from zero, and adds those up in order.
   template <class Body, class... Sums>
-  static void run(Sweep& sweep, long shares, const Body& body, Sums&... sums) {
-    struct Outcome {
-      std::tuple<Sums...> terms;
-      std::exception_ptr exception;
-    };
-    std::vector<Outcome> outcomes(static_cast<std::size_t>(shares));
+  static void run(Sweep& sweep, long first, long end, const Body& body, Sums&... sums) {
+    std::vector<std::tuple<Sums...>> outcomes(static_cast<std::size_t>(end - first));
     std::atomic<bool> is_busy{false};
-    EBB_OPENMP(omp parallel for schedule(static, 1) num_threads(static_cast<int>(shares)))
-    for (long share = 0; share < shares; ++share) {
-      Outcome& outcome = outcomes[static_cast<std::size_t>(share)];
-      try {
-        ThreadSweep tape(sweep, is_busy);
-        outcome.terms = run_share(body, tape, share, Sums()...);
-      } catch (...) {
-        outcome.exception = std::current_exception();
-      }
-    }
-    for (const Outcome& outcome : outcomes) {
-      if (outcome.exception) std::rethrow_exception(outcome.exception);
-      std::apply([&](const Sums&... terms) { ((sums = static_cast<Sums>(sums + terms)), ...); }, outcome.terms);
-    }
+    on_threads(end - first, first == kInTurn ? Order::Ascending : Order::AtOnce, [&](long share) {
+      ThreadSweep tape(sweep, is_busy);
+      outcomes[static_cast<std::size_t>(share)] = run_share(body, tape, first + share, Sums()...);
+    });
+    for (const std::tuple<Sums...>& outcome : outcomes)
+      std::apply([&](const Sums&... terms) { ((sums = static_cast<Sums>(sums + terms)), ...); }, outcome);
+  }
+
+  /// Calls `body(index)` for one share after another, each on the thread that would have had it.
+  template <class Body>
+  static void run_in_turn(long first, long end, Order order, const Body& body) {
+    on_threads(end - first, order, [&](long share) { body(first + share); });
   }
 
  private:
+  template <class Work>
+  static void on_threads(long shares, Order order, const Work& work) {
+    std::exception_ptr thrown;
+    const auto attempt = [&](long share) {
+      try {
+        work(share);
+      } catch (...) {
+        EBB_OPENMP(omp critical(ebb_thrown))
+        if (!thrown) thrown = std::current_exception();
+      }
+    };
+    const bool was_dynamic = set_dynamic(false);
+    EBB_OPENMP(omp parallel num_threads(static_cast<int>(shares)))
+    for (long turn = 0; turn < shares; ++turn) {
+      const long share = order == Order::Descending ? shares - 1 - turn : turn;
+      if (is_mine(share) && (order == Order::AtOnce || !thrown)) attempt(share);
+      if (order != Order::AtOnce && turn + 1 < shares) {
+        EBB_OPENMP(omp barrier)
+      }
+    }
+    set_dynamic(was_dynamic);
+    if (thrown) std::rethrow_exception(thrown);
+  }
+
+  // A pullback may run where there are fewer threads to be had.
+  static bool is_mine([[maybe_unused]] long share) {
+#ifdef _OPENMP
+    return share % omp_get_num_threads() == omp_get_thread_num();
+#else
+    return true;
+#endif
+  }
+
+  // Whether OpenMP may give fewer threads than there are shares. Gives the setting before.
+  static bool set_dynamic([[maybe_unused]] bool is_dynamic) {
+#ifdef _OPENMP
+    if ((omp_get_dynamic() != 0) == is_dynamic) return is_dynamic;
+    omp_set_dynamic(is_dynamic ? 1 : 0);
+#endif
+    return !is_dynamic;
+  }
+
   // No store can change these copies, so they stay in registers.
   template <class Body, class... Sums>
   [[gnu::always_inline]] static std::tuple<Sums...> run_share(Body body, ThreadSweep& tape, long share, Sums... terms) {
