@@ -240,7 +240,8 @@ void LanePlan::check_dependences(const Aliasing& aliasing) {
     for (const Op* other : shared_accesses_) {
       // Additions commute, and each place on the tape is written once.
       const bool commutes = other->kind == write->kind && (write->is(Kind::Accumulate) || write->attributes.tape);
-      if (!commutes && aliasing.may_overlap(*write, *other)) check_pair(*write, *other);
+      // A store through a null pointer, on a path that is never taken, aliases nothing but itself.
+      if (!commutes && (other == write || aliasing.may_overlap(*write, *other))) check_pair(*write, *other);
     }
   }
   if (checks_.size() > kMostChecks) fail("too many of its arrays may overlap");
