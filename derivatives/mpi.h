@@ -2,4 +2,4 @@
 #pragma once
 
 #include <ebb/derivatives/mpi/collectives.h>
-#include <ebb/derivatives/mpi/point_to_point.h>
+#include <ebb/derivatives/mpi/requests.h>

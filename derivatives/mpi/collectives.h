@@ -2,7 +2,6 @@
 #pragma once
 
 #include <ebb/derivatives/mpi/exchange.h>
-#include <ebb/detail/errors.h>
 
 namespace ebb::derivatives::mpi {
 
@@ -14,7 +13,7 @@ class Group {
   /// For a call whose result goes to all.
   static constexpr int kAll = -1;
 
-  Group(MPI_Comm comm, int root) : comm_(comm), root_(root) {
+  Group(MPI_Comm comm, int root) : comm_(Communicator::of(comm)), root_(root) {
     Exchange::current();
     int is_between_groups = 0;
     require(MPI_Comm_test_inter(comm, &is_between_groups));
@@ -32,7 +31,7 @@ class Group {
   Wire spread(Wire wire, std::size_t size) const {
     wire.resize(size);
     if (root_ == kAll) return sum(std::move(wire));
-    if (size > 0) require(MPI_Bcast(wire.data(), count_of(wire), MPI_DOUBLE, root_, comm_));
+    if (size > 0) require(MPI_Bcast(wire.data(), count_of(wire), MPI_DOUBLE, root_, comm_->handle()));
     return wire;
   }
 
@@ -40,8 +39,9 @@ class Group {
   Wire sum(Wire wire) const {
     Wire sums(wire.size());
     if (!wire.empty())
-      require(root_ == kAll ? MPI_Allreduce(wire.data(), sums.data(), count_of(wire), MPI_DOUBLE, MPI_SUM, comm_)
-                            : MPI_Reduce(wire.data(), sums.data(), count_of(wire), MPI_DOUBLE, MPI_SUM, root_, comm_));
+      require(root_ == kAll
+                  ? MPI_Allreduce(wire.data(), sums.data(), count_of(wire), MPI_DOUBLE, MPI_SUM, comm_->handle())
+                  : MPI_Reduce(wire.data(), sums.data(), count_of(wire), MPI_DOUBLE, MPI_SUM, root_, comm_->handle()));
     return sums;
   }
 
@@ -54,7 +54,7 @@ class Group {
     std::vector<Entry> entries;
     for (const double value : values) entries.push_back({value, rank_});
     require(MPI_Allreduce(MPI_IN_PLACE, entries.data(), count_of(values), MPI_DOUBLE_INT,
-                          operation == MPI_MAX ? MPI_MAXLOC : MPI_MINLOC, comm_));
+                          operation == MPI_MAX ? MPI_MAXLOC : MPI_MINLOC, comm_->handle()));
     for (std::size_t i = 0; i < wire.size(); ++i) wire[i] = entries[i].rank == rank_ ? wire[i] : 0;
     return wire;
   }
@@ -64,18 +64,19 @@ class Group {
     const std::vector<int> starts = starts_of(counts);
     Wire whole(static_cast<std::size_t>(starts.back()));
     require(root_ == kAll ? MPI_Allgatherv(part.data(), count_of(part), MPI_DOUBLE, whole.data(), counts.data(),
-                                           starts.data(), MPI_DOUBLE, comm_)
+                                           starts.data(), MPI_DOUBLE, comm_->handle())
                           : MPI_Gatherv(part.data(), count_of(part), MPI_DOUBLE, whole.data(), counts.data(),
-                                        starts.data(), MPI_DOUBLE, root_, comm_));
+                                        starts.data(), MPI_DOUBLE, root_, comm_->handle()));
     return whole;
   }
 
   /// Where all are roots, it is their sum that is scattered.
   Wire scatter(const Wire& whole, const std::vector<int>& counts, std::size_t size) const {
     Wire part(size);
-    require(root_ == kAll ? MPI_Reduce_scatter(whole.data(), part.data(), counts.data(), MPI_DOUBLE, MPI_SUM, comm_)
-                          : MPI_Scatterv(whole.data(), counts.data(), starts_of(counts).data(), MPI_DOUBLE, part.data(),
-                                         count_of(part), MPI_DOUBLE, root_, comm_));
+    require(root_ == kAll
+                ? MPI_Reduce_scatter(whole.data(), part.data(), counts.data(), MPI_DOUBLE, MPI_SUM, comm_->handle())
+                : MPI_Scatterv(whole.data(), counts.data(), starts_of(counts).data(), MPI_DOUBLE, part.data(),
+                               count_of(part), MPI_DOUBLE, root_, comm_->handle()));
     return part;
   }
 
@@ -86,7 +87,7 @@ class Group {
     return starts;
   }
 
-  MPI_Comm comm_;
+  std::shared_ptr<Communicator> comm_;
   int root_;
   int rank_ = 0;
   int size_ = 0;
@@ -114,6 +115,8 @@ struct Parts {
   int count;
   const int* counts = nullptr;
   const int* displacements = nullptr;
+  /// The ranks cannot all tell whether any part has floating values: one with none may name any datatype.
+  bool are_hidden = false;
 
   void add(Buffer& buffer, Access access, const Layout& layout, int rank) const {
     buffer.add(access, start, counts != nullptr ? displacements[rank] : MPI_Aint{rank} * count,
@@ -139,8 +142,8 @@ inline Linear distribution(const Group& group, const Parts& parts, Access at_roo
     parts.add(part, elsewhere, layout, group.rank());
   else
     part.add(elsewhere, own, 0, count, Layout(type));
-  return [=, is_floating = layout.is_floating()](bool forward) {
-    if (!is_floating) return;
+  if (!parts.are_hidden && whole.size() + part.size() == 0) return nothing;
+  return [=](bool forward) {
     forward == (at_root == Access::Write) ? whole.set(group.gather(part.get(), counts))
                                           : part.set(group.scatter(whole.get(), counts, part.size()));
   };
@@ -176,8 +179,8 @@ inline Linear distribution(const Group& group, const Parts& parts, Access at_roo
 [[derivative_of(MPI_Gatherv)]] inline auto gather_unequal(const void* own, int own_count, MPI_Datatype own_type,
                                                           void* start, const int* counts, const int* displacements,
                                                           MPI_Datatype type, int root, MPI_Comm comm) {
-  Linear linear =
-      distribution({comm, root}, {start, type, 0, counts, displacements}, Access::Write, own, own_count, own_type);
+  Linear linear = distribution({comm, root}, {start, type, 0, counts, displacements, true}, Access::Write, own,
+                               own_count, own_type);
   return with_linear(MPI_Gatherv(own, own_count, own_type, start, counts, displacements, type, root, comm),
                      std::move(linear));
 }
@@ -209,7 +212,7 @@ inline Linear distribution(const Group& group, const Parts& parts, Access at_roo
                                                             int own_count, MPI_Datatype own_type, int root,
                                                             MPI_Comm comm) {
   Linear linear =
-      distribution({comm, root}, {start, type, 0, counts, displacements}, Access::Read, own, own_count, own_type);
+      distribution({comm, root}, {start, type, 0, counts, displacements, true}, Access::Read, own, own_count, own_type);
   return with_linear(MPI_Scatterv(start, counts, displacements, type, own, own_count, own_type, root, comm),
                      std::move(linear));
 }

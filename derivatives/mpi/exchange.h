@@ -1,24 +1,45 @@
 // Carries the derivatives of point-to-point messages.
 //
 // A derivative goes the way of its message in forward mode, and the other way in reverse. Messages with one tag are
-// matched by their order, which the reverse sweep does not keep, so each derivative names its message: by its tag, and
-// its number among those with that tag between the two ranks. Sending one never waits, so there is no deadlock that
-// the program has not.
+// matched by their order, which the reverse sweep does not keep, so each derivative names its message. Only those with
+// floating values are counted: both ends agree on which these are, even where they name different datatypes. Sending a
+// derivative never waits, so there is no deadlock that the program has not.
 #pragma once
 
-#include <ebb/derivatives/mpi/buffer.h>
-#include <ebb/detail/errors.h>
+#include <ebb/derivatives/mpi/communicator.h>
 
+#include <cstdio>
 #include <exception>
 #include <functional>
 #include <list>
-#include <map>
-#include <tuple>
+#include <optional>
 
 namespace ebb::derivatives::mpi {
 
 /// What a call does to tangents, if `forward`, or else to adjoints.
 using Linear = std::function<void(bool forward)>;
+
+inline void nothing(bool /*forward*/) {}
+
+/// The arguments of a send or a receive.
+struct Message {
+  Message(const void* buffer, int elements, MPI_Datatype type, int rank, int label, MPI_Comm handle)
+      : start(buffer),
+        count(rank != MPI_PROC_NULL ? elements : 0),
+        layout(type),
+        peer(rank),
+        tag(label),
+        comm(Communicator::of(handle)) {}
+
+  bool has_floats() const { return count > 0 && layout.is_floating(); }
+
+  const void* start;
+  int count;
+  Layout layout;
+  int peer;
+  int tag;
+  std::shared_ptr<Communicator> comm;
+};
 
 /// One for each sweep that uses MPI.
 class Exchange {
@@ -29,195 +50,207 @@ class Exchange {
     ebb::detail::Declarations::insist();
     ebb::detail::Sweep& sweep = ebb::detail::Declarations::sweep();
     if (void* known = sweep.binding_at(&key)) return *static_cast<Exchange*>(known);
-    auto* made = sweep.make<Exchange>();
+    auto* made = sweep.make<Exchange>(sweep.is_forward());
     sweep.bind(&key, made);
     if (!sweep.is_forward()) sweep.note([made] { made->finish(); });
     return *made;
   }
 
-  Exchange() = default;
+  explicit Exchange(bool is_forward) : is_forward_(is_forward) {}
   Exchange(const Exchange&) = delete;
   Exchange& operator=(const Exchange&) = delete;
   ~Exchange() {
-    // After an exception, the other rank may never receive them; but MPI may still read them.
-    if (std::uncaught_exceptions() > 0) abandoned().splice(abandoned().end(), sending_);
+    int is_finalised = 0;
+    MPI_Finalized(&is_finalised);
+    if (is_finalised != 0) return;
+    if (std::uncaught_exceptions() > exceptions_) {
+      // The other rank may never receive them; but MPI may still read them.
+      abandoned().splice(abandoned().end(), sending_);
+    } else if (is_forward_ && is_receiving()) {
+      // Forward mode has no last step that could throw.
+      static_cast<void>(std::fprintf(stderr, "%s\n", kUnfinished));
+      MPI_Abort(MPI_COMM_WORLD, 1);
+    }
     flush();
+    for (MPI_Comm& comm : freed_) MPI_Comm_free(&comm);
   }
 
-  /// The tag of derivatives.
-  static int reserved_tag() {
-    int* greatest = nullptr;
-    int found = 0;
-    require(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&greatest), &found));
-    return *greatest;
-  }
-
-  /// Before a send starts.
-  Linear send(const void* start, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
-    if (tag == reserved_tag()) throw ebb::detail::InvalidArgument("ebb: the greatest MPI tag is kept for derivatives");
-    const Layout layout(type);
-    const Buffer sent(Buffer::Access::Read, start, to != MPI_PROC_NULL ? count : 0, layout);
-    if (to == MPI_PROC_NULL || !layout.is_floating()) return [](bool /*forward*/) {};
-    const Name name{comm, to, tag, sent_[{comm, to, tag}]++};
-    return [this, sent, name](bool forward) { forward ? post(name, sent.get()) : sent.set(fetch(name)); };
+  /// Before a send starts. Its tangent goes at once, as the receiver may need that before this rank's call can return.
+  Linear send(const Message& message) {
+    if (message.tag == reserved_tag())
+      throw ebb::detail::InvalidArgument("ebb: the greatest MPI tag is kept for derivatives");
+    const Buffer sent(Buffer::Access::Read, message.start, message.count, message.layout);
+    if (sent.size() == 0) return nothing;
+    const Name name{message.peer, message.tag, sent_[{message.comm, message.peer, message.tag}]++, sent.digest()};
+    if (!is_forward_) return [sent, name, comm = message.comm](bool /*forward*/) { sent.set(comm->fetch(name)); };
+    post(*message.comm, name, sent.get());
+    return nothing;
   }
 
   /// A receive that has been started.
   struct Receive {
-    void* start;
-    int count;
-    Layout layout;
-    int from;
-    int tag;
-    MPI_Comm comm;
+    Message message;
     MPI_Request request = MPI_REQUEST_NULL;
-    long number = -1;  ///< Once it is known which message it has.
+    std::optional<MPI_Status> status = {};  ///< Once it is known to have ended.
+    long number = -1;                       ///< Once it is known which message it has.
+    bool is_cancelling = false;
   };
   using Receives = std::list<Receive>;
+  using Pending = std::optional<Receives::iterator>;
 
   /// Before a receive starts.
-  Receives::iterator expect(void* start, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm) {
-    if (tag == MPI_ANY_TAG)
+  Receives::iterator expect(Message message) {
+    if (message.tag == MPI_ANY_TAG && message.peer != MPI_PROC_NULL)
       throw ebb::detail::InvalidArgument(
-          "ebb: while a derivative is taken, only MPI_Recv can receive with MPI_ANY_TAG");
-    return receives_.insert(receives_.end(), {start, count, Layout(type), from, tag, comm});
+          "ebb: while a derivative is taken, only MPI_Recv can receive with MPI_ANY_TAG; find the tag with MPI_Probe");
+    return receives_.insert(receives_.end(), {std::move(message)});
   }
 
-  /// The receive that a request stands for, or the end.
-  Receives::iterator find(MPI_Request request) {
-    return std::find_if(receives_.begin(), receives_.end(), [&](const Receive& receive) {
-      return receive.request == request && request != MPI_REQUEST_NULL;
-    });
+  /// The receive that a request stands for, if any.
+  Pending find(MPI_Request request) {
+    for (auto receive = receives_.begin(); receive != receives_.end() && request != MPI_REQUEST_NULL; ++receive)
+      if (receive->request == request) return receive;
+    return std::nullopt;
   }
 
-  /// Where several receives end together, this is needed for each before any is ended.
-  void note_source(Receives::iterator receive, const MPI_Status& status) {
-    if (receive != receives_.end()) receive->from = status.MPI_SOURCE;
-  }
-
-  /// When a receive has ended.
-  Linear end(Receives::iterator receive, const MPI_Status& status) {
-    if (receive == receives_.end()) return [](bool /*forward*/) {};
-    note_source(receive, status);
-    number(receive);
-    const Receive ended = *receive;
-    receives_.erase(receive);
-    int bytes = 0;
-    require(MPI_Get_count(&status, MPI_BYTE, &bytes));
+  /// For a receive that has ended, or is sure to. Where several end together, each needs its status before any is
+  /// ended.
+  Linear end(Receives::iterator receive) {
+    const Message& message = receive->message;
     Buffer received;
-    received.add(Buffer::Access::Write, ended.start, 0, bytes > 0 ? ended.count : 0, ended.layout, bytes);
-    if (ended.number < 0) return [](bool /*forward*/) {};
-    const Name name{ended.comm, ended.from, ended.tag, ended.number};
-    return [this, received, name](bool forward) { forward ? received.set(fetch(name)) : post(name, received.get()); };
+    received.add(Buffer::Access::Write, message.start, 0, message.count, message.layout, bytes_of(*receive));
+    Linear linear = nothing;
+    if (received.size() > 0) {
+      number(receive);
+      const Name name{receive->status->MPI_SOURCE, message.tag, receive->number, received.digest()};
+      linear = [this, received, name, comm = message.comm](bool forward) {
+        forward ? received.set(comm->fetch(name)) : post(*comm, name, received.get());
+      };
+    }
+    receives_.erase(receive);
+    return linear;
   }
 
-  /// Waits for a message of the program's own. Gives its source and tag.
-  static MPI_Status probe(int from, MPI_Comm comm) {
-    for (MPI_Status status;;) {
-      require(MPI_Probe(from, MPI_ANY_TAG, comm, &status));
-      if (status.MPI_TAG != reserved_tag()) return status;
-      take(status.MPI_SOURCE, comm);
-    }
+  /// Before the request of a receive is freed.
+  Linear abandon(Receives::iterator receive) {
+    if (receive->is_cancelling) return end(receive);
+    if (receive->message.has_floats()) throw ebb::detail::InvalidArgument(kUnfinished);
+    receives_.erase(receive);
+    return nothing;
+  }
+
+  /// A request that MPI_Start may start. Those for MPI_PROC_NULL may share a handle.
+  struct Persistent {
+    Message message;
+    Buffer::Access access;
+  };
+  std::multimap<MPI_Request, Persistent>& persistent() { return persistent_; }
+
+  /// As MPI_Comm_free, but not before the last derivative has travelled.
+  int free(MPI_Comm* comm) {
+    if (is_forward_ && receives_.empty() && persistent_.empty()) return MPI_Comm_free(comm);
+    freed_.push_back(std::exchange(*comm, MPI_COMM_NULL));
+    return MPI_SUCCESS;
   }
 
  private:
-  struct Name {
-    MPI_Comm comm;
-    int peer;
-    int tag;
-    long number;
-  };
+  static constexpr const char* kUnfinished =
+      "ebb: the function starts an MPI receive that it does not wait for; wait for it there";
 
   struct Packet {
     Wire wire;
     MPI_Request request;
   };
 
-  using Channel = std::tuple<MPI_Comm, int, int>;
-  using Arrived = std::multimap<std::pair<Channel, long>, Wire>;
-
-  static Arrived& arrived() {
-    static thread_local Arrived packets;
-    return packets;
-  }
+  using Channel = std::tuple<std::shared_ptr<Communicator>, int, int>;
 
   static std::list<Packet>& abandoned() {
     static thread_local std::list<Packet> packets;
     return packets;
   }
 
-  // A receive that started earlier, and could have had this one's message, has had an earlier message.
-  void number(Receives::iterator receive) {
-    if (receive->number >= 0 || receive->from == MPI_PROC_NULL || !receive->layout.is_floating()) return;
-    for (auto earlier = receives_.begin(); earlier != receive; ++earlier) {
-      if (earlier->comm != receive->comm || earlier->tag != receive->tag) continue;
-      MPI_Status status{};
-      for (int has_ended = 0; earlier->from == MPI_ANY_SOURCE;) {
-        require(MPI_Request_get_status(earlier->request, &has_ended, &status));
-        if (has_ended != 0) note_source(earlier, status);
-      }
-      if (earlier->from == receive->from) number(earlier);
+  /// What has arrived, when it has.
+  static int bytes_of(Receive& receive) {
+    for (MPI_Status status{}; !receive.status;) {
+      int has_ended = 0;
+      require(MPI_Request_get_status(receive.request, &has_ended, &status));
+      if (has_ended != 0) receive.status = status;
     }
-    receive->number = received_[{receive->comm, receive->from, receive->tag}]++;
+    int is_cancelled = 0;
+    int bytes = 0;
+    if (receive.is_cancelling) require(MPI_Test_cancelled(&*receive.status, &is_cancelled));
+    if (is_cancelled == 0) require(MPI_Get_count(&*receive.status, MPI_BYTE, &bytes));
+    if (bytes == MPI_UNDEFINED)
+      throw ebb::detail::LengthError("ebb: an MPI message of 2 GB or more has no derivative; send it in parts");
+    return bytes;
   }
 
-  void post(const Name& name, Wire wire) {
+  // A receive that started earlier, and could have had this one's message, has had an earlier one or been cancelled.
+  void number(Receives::iterator last) {
+    const Message& wanted = last->message;
+    const int source = last->status->MPI_SOURCE;
+    for (auto receive = receives_.begin(); last->number < 0; ++receive) {
+      const Message& message = receive->message;
+      const bool matches = message.comm == wanted.comm && message.tag == wanted.tag &&
+                           (message.peer == source || message.peer == MPI_ANY_SOURCE);
+      if (matches && receive->number < 0 && message.has_floats() && bytes_of(*receive) > 0 &&
+          receive->status->MPI_SOURCE == source)
+        receive->number = received_[{message.comm, source, message.tag}]++;
+    }
+  }
+
+  // A rank that takes no tangent has a wrong derivative, so the sender's does not end until each has been taken.
+  void post(const Communicator& comm, const Name& name, Wire wire) {
     for (int has_ended = 1; !sending_.empty() && has_ended != 0;) {
       require(MPI_Test(&sending_.front().request, &has_ended, MPI_STATUS_IGNORE));
       if (has_ended != 0) sending_.pop_front();
     }
-    wire.insert(wire.end(), {static_cast<double>(name.tag), static_cast<double>(name.number)});
+    for (const double part : name.label()) wire.push_back(part);
     Packet& packet = sending_.emplace_back(Packet{std::move(wire), MPI_REQUEST_NULL});
-    require(MPI_Isend(packet.wire.data(), count_of(packet.wire), MPI_DOUBLE, name.peer, reserved_tag(), name.comm,
-                      &packet.request));
+    require((is_forward_ ? MPI_Issend : MPI_Isend)(packet.wire.data(), count_of(packet.wire), MPI_DOUBLE, name.peer,
+                                                   reserved_tag(), comm.handle(), &packet.request));
   }
 
-  static void take(int from, MPI_Comm comm) {
-    MPI_Status status;
-    int count = 0;
-    require(MPI_Probe(from, reserved_tag(), comm, &status));
-    require(MPI_Get_count(&status, MPI_DOUBLE, &count));
-    Wire wire(static_cast<std::size_t>(count));
-    require(MPI_Recv(wire.data(), count, MPI_DOUBLE, from, reserved_tag(), comm, MPI_STATUS_IGNORE));
-    const std::pair key{Channel{comm, from, static_cast<int>(wire.at(wire.size() - 2))},
-                        static_cast<long>(wire.back())};
-    wire.resize(wire.size() - 2);
-    arrived().emplace(key, std::move(wire));
-  }
-
-  static Wire fetch(const Name& name) {
-    const std::pair key{Channel{name.comm, name.peer, name.tag}, name.number};
-    while (arrived().count(key) == 0) take(name.peer, name.comm);
-    return std::move(arrived().extract(arrived().lower_bound(key)).mapped());
+  bool is_receiving() const {
+    return std::any_of(receives_.begin(), receives_.end(),
+                       [](const Receive& open) { return open.message.has_floats(); });
   }
 
   // The last step of the reverse sweep.
   void finish() {
     flush();
-    if (std::any_of(receives_.begin(), receives_.end(), [](const Receive& open) { return open.layout.is_floating(); }))
-      throw ebb::detail::LogicError("ebb: the function starts an MPI receive that it does not wait for");
+    if (is_receiving()) throw ebb::detail::LogicError(kUnfinished);
   }
 
   void flush() noexcept {
     for (; !sending_.empty(); sending_.pop_front()) MPI_Wait(&sending_.front().request, MPI_STATUS_IGNORE);
   }
 
+  bool is_forward_;
+  int exceptions_ = std::uncaught_exceptions();
   std::map<Channel, long> sent_;
   std::map<Channel, long> received_;
   Receives receives_;  ///< In the order of their starts.
+  std::multimap<MPI_Request, Persistent> persistent_;
   std::list<Packet> sending_;
+  std::vector<MPI_Comm> freed_;
 };
 
 /// The result of a rule: MPI's code, and the closures.
-inline auto with_linear(int code, Linear linear) {
+inline auto with_linear(int code, const Linear& linear = nothing) {
+  require(code);
   return with_derivatives(code, [linear] { linear(true); }, [linear] { linear(false); });
 }
 
-/// For a call that is made of several. In either mode, derivatives are sent before any is waited for.
-inline auto with_linear(int code, std::vector<Linear> parts) {
+/// For a call that is made of several.
+inline auto with_parts(int code, std::vector<Linear> parts) {
   return with_linear(code, [parts = std::move(parts)](bool forward) {
     for (std::size_t i = 0; i < parts.size(); ++i) parts[forward ? i : parts.size() - 1 - i](forward);
   });
+}
+
+[[derivative_of(MPI_Comm_free)]] inline auto free_communicator(MPI_Comm* comm) {
+  return with_linear(Exchange::current().free(comm));
 }
 
 }  // namespace ebb::derivatives::mpi

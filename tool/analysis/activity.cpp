@@ -26,6 +26,8 @@ constexpr const char* kSentAsBytes =
     "'{0}' is handed active values as bytes, which carry no derivative; send them as MPI_DOUBLE or MPI_FLOAT";
 constexpr const char* kUnmarked =
     "cannot differentiate functions that have not been marked '[[differentiable]]' and that are defined in other files";
+constexpr const char* kMayCommunicate =
+    "'{0}' is defined in another file, where it may compute with active values or exchange them with another MPI rank";
 
 const ir::Function& function_of(const ir::Op& op, llvm::ArrayRef<ir::Function*> functions) {
   const ir::Block* block = op.parent;
@@ -42,6 +44,7 @@ Activity::Activity(ir::Module& module, const PointsTo& points_to)
       predecessors_(successors_.size()),
       hidden_state_(new_node()),
       unknown_reads_(new_node()),
+      messages_(new_node()),
       behind_globals_(points_to.behind_globals()),
       precedence_(module.entry()) {
   seed();
@@ -254,6 +257,7 @@ void Activity::visit_tracked(const ir::Op& call) {
     sinks_.push_back(self);
     outputs_.push_back(self);
   }
+  if (callee.native->awaits_receiver) link(self, messages_);
   const auto error = [&](const char* reason) {
     const bool is_message = reason == kRefusedByRule && callee.native->sends;
     const Node made = suspect(call, llvm::formatv(is_message ? kSentAsBytes : reason, callee.name));
@@ -284,7 +288,10 @@ Activity::Node Activity::node_of_call(const ir::Op& call) {
   if (callee.refusal) return callee.refusal->at_run_time ? node(&call) : suspect(call, callee.refusal->reason);
   switch (origin_of(callee)) {
     case Origin::Exported: return node(&call);
-    case Origin::User: return suspect(call, kUnmarked, callee.native->declaration);
+    case Origin::User:
+      return suspect(call,
+                     llvm::formatv(false, callee.native->may_communicate ? kMayCommunicate : kUnmarked, callee.name),
+                     callee.native->declaration);
     case Origin::NoDerivative:
       return suspect(call, "'" + callee.name +
                                "' is marked '[[no_derivative]]', but could overwrite the active memory that "
@@ -328,6 +335,23 @@ void Activity::visit_opaque(const ir::Op& call) {
     link(self, node(kGlobals, Facet::Stored));
   else
     visit_unmarked(call, self);
+  if (callee.native->may_communicate) visit_communicating(call, self);
+}
+
+// It may send whatever it can reach. Its own sweeps, if it has any, know whether it does, and what it receives.
+void Activity::visit_communicating(const ir::Op& call, Node self) {
+  const ir::Function& callee = *call.attributes.callee;
+  sinks_.push_back(self);
+  if (origin_of(callee) == Origin::Exported) return sources_.push_back(self);
+  if (callee.refusal && callee.refusal->at_run_time) return;
+  // A sender that is as hidden as this is refused itself.
+  const Node received = node_of_call(call);
+  link(messages_, received);
+  for (const ir::Value* result : call.results)
+    if (result->type.is_floating()) link(received, node(result));
+  for (const auto [i, reach] : llvm::enumerate(callee.native->parameters))
+    if (reach.writes_floats)
+      for (const ObjectId object : points_to_.reached(call, i).all()) link(received, node(object, Facet::Stored));
 }
 
 void Activity::visit_unmarked(const ir::Op& call, Node self) {

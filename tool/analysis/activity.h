@@ -53,6 +53,7 @@ class Activity {
   void visit_opaque(const ir::Op& call);
   void visit_tracked(const ir::Op& call);
   void visit_unmarked(const ir::Op& call, Node self);
+  void visit_communicating(const ir::Op& call, Node self);
   /// Links what the call could find in the object to its node.
   void hand(const ir::Op& call, ObjectId object, bool writable, Node self);
   void link_kept_objects();
@@ -70,6 +71,7 @@ class Activity {
   std::vector<Node> outputs_;
   Node hidden_state_;       ///< What the functions of other files keep between calls.
   Node unknown_reads_;      ///< What lowered code may find in their globals.
+  Node messages_;           ///< What is sent to single ranks, whose receivers they may be.
   Objects behind_globals_;  ///< The objects of known extent that their code can find by itself.
 
   // An object that is handed to one of them is seen as it is at the time, by that call and by all the others.

@@ -105,7 +105,13 @@ Objects PointsTo::behind_globals() const {
 Targets PointsTo::reached(const ir::Op& call, unsigned argument) const {
   const Targets& direct = targets(call.operands[argument]);
   const ir::Reach& reach = call.attributes.callee->native->parameters[argument];
-  return reach.pointers ? closure(direct) : direct;
+  Targets found = reach.pointers ? closure(direct) : direct;
+  if (reach.handled != ir::Handled::Nothing) found.add(lent_);
+  if (reach.handled != ir::Handled::Anything) return found;
+  found.add(exposed_);
+  for (const auto [id, object] : llvm::enumerate(objects_))
+    if (object.is_shared()) found.attached.set(id);
+  return found;
 }
 
 void PointsTo::flow(const Targets& from, const ir::Value* to) {
@@ -155,10 +161,10 @@ void PointsTo::visit(const ir::Op& op) {
         flow_into(loaded_from({objects(op.operands[1]), {}}), objects(op.operands[0]));
       break;
     case Kind::Call:
-      if (is_tracked_call(op))
-        visit_tracked(op);
-      else if (is_opaque_call(op))
-        visit_opaque(op);
+      if (!is_opaque_call(op)) break;
+      for (const auto [operand, reach] : llvm::zip(op.operands, op.attributes.callee->native->parameters))
+        if (reach.lent) changed_ |= lent_.add(targets(operand));
+      is_tracked_call(op) ? visit_tracked(op) : visit_opaque(op);
       break;
     default: break;
   }

@@ -88,6 +88,7 @@ class PointsTo {
   llvm::DenseMap<const ir::Value*, Targets> targets_;
   llvm::DenseMap<const ir::Op*, ObjectId> returned_;
   Targets exposed_;        ///< Objects whose addresses have been integers.
+  Targets lent_;           ///< Those whose addresses a library keeps in its handles.
   Targets inner_shadows_;  ///< Those that the sweeps of nested derivatives can find.
   Objects inner_memory_;
   bool changed_ = false;

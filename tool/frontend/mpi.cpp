@@ -8,6 +8,27 @@ using namespace clang;
 
 namespace {
 
+// These may end a receive, and so give values to a buffer that they are not handed; or they act on a request, a message
+// or a communicator that a derivative has a part in. So their rules always apply.
+constexpr std::array<llvm::StringLiteral, 18> kAlwaysActive{"Wait",
+                                                            "Waitall",
+                                                            "Waitany",
+                                                            "Waitsome",
+                                                            "Test",
+                                                            "Testall",
+                                                            "Testany",
+                                                            "Testsome",
+                                                            "Start",
+                                                            "Startall",
+                                                            "Cancel",
+                                                            "Request_free",
+                                                            "Request_get_status",
+                                                            "Probe",
+                                                            "Iprobe",
+                                                            "Mprobe",
+                                                            "Improbe",
+                                                            "Comm_free"};
+
 bool has_parameter(const FunctionDecl& function, llvm::StringRef type) {
   return llvm::any_of(function.parameters(), [&](const ParmVarDecl* parameter) {
     const auto* alias = parameter->getType()->getAs<TypedefType>();
@@ -15,18 +36,31 @@ bool has_parameter(const FunctionDecl& function, llvm::StringRef type) {
   });
 }
 
+bool uses_bottom(Preprocessor& preprocessor) {
+  const MacroInfo* macro = preprocessor.getMacroInfo(preprocessor.getIdentifierInfo("MPI_BOTTOM"));
+  return macro != nullptr && macro->isUsed();
+}
+
 }  // namespace
+
+bool declares_mpi(const ASTContext& context) {
+  return !context.getTranslationUnitDecl()->lookup(&context.Idents.get("MPI_Init")).empty();
+}
 
 bool is_mpi(const FunctionDecl& function) {
   return function.isExternC() && function.getIdentifier() != nullptr && !function.isVariadic() &&
          (function.getName().starts_with("MPI_") || function.getName().starts_with("PMPI_"));
 }
 
+bool is_behind_mpi_handle(const CXXRecordDecl& record) {
+  return record.getName().starts_with("ompi_") || record.getName().starts_with("MPI_ABI_");
+}
+
 void describe_mpi(const FunctionDecl& function, ir::Native& native) {
   const llvm::StringRef name = function.getName().split('_').second;
   const bool has_buffers = has_parameter(function, "MPI_Datatype") && !name.starts_with("Type_");
-  const bool is_local = name.starts_with("File_") || name.contains_insensitive("pack") || name == "Reduce_local";
-  bool reads_only = false;
+  const bool is_local = name.starts_with("File_") || name == "Reduce_local";
+  bool has_buffer = false;
   bool writes = false;
   for (auto [reach, parameter] : llvm::zip_equal(native.parameters, function.parameters())) {
     if (!parameter->getType()->isVoidPointerType()) {
@@ -34,27 +68,39 @@ void describe_mpi(const FunctionDecl& function, ir::Native& native) {
           parameter->getType()->isPointerType() && parameter->getType()->getPointeeType()->isIncompleteType();
       reach = {.writes = reach.writes && !is_handle};
     } else if (has_buffers) {
+      // The datatype may hold the addresses of other objects.
       reach.pointers = false;
-      (reach.writes ? writes : reads_only) = true;
+      reach.handled = ir::Handled::Lent;
+      has_buffer = true;
+      writes = writes || reach.writes;
     }
   }
-  // A call that ends a receive gives values to a buffer that it is not handed.
-  const bool completes = name.starts_with("Wait") || name.starts_with("Testa") || name == "Test" || name == "Testsome";
+  if (name == "Get_address" || name == "Address" || name == "Recv_init") native.parameters.front().lent = true;
+  if (name == "Start" || name == "Startall")
+    native.parameters.back() = {.writes_floats = true, .writes = true, .handled = ir::Handled::Lent};
+  const bool is_always_active = llvm::is_contained(kAlwaysActive, name);
   native.origin = ir::Origin::Library;
   native.may_throw = false;
-  native.sends = completes || (!is_local && (reads_only || writes));
+  // What is packed is as good as sent, as it has no derivative from then on.
+  native.sends = is_always_active || (!is_local && has_buffer);
+  native.awaits_receiver = has_buffer && name.contains_insensitive("send");
   // Every rank makes a collective call, so one with no rule is refused at the rank whose values are active.
-  const bool only_receives = name.contains_insensitive("recv") || name.contains_insensitive("get");
-  native.receives = completes || (!is_local && writes && only_receives);
+  const bool only_receives =
+      name.contains_insensitive("recv") || name.contains_insensitive("get") || name.starts_with("Unpack");
+  native.receives = is_always_active || (!is_local && writes && only_receives);
 }
 
-void narrow_mpi(llvm::ArrayRef<QualType> arguments, ir::Native& native) {
-  const auto fills_buffer = [&] {
-    return llvm::any_of(native.parameters, [](const ir::Reach& reach) { return reach.writes_floats; });
+void narrow_mpi(Preprocessor& preprocessor, llvm::ArrayRef<QualType> arguments, ir::Native& native) {
+  const auto any = [&](bool ir::Reach::* property) {
+    return llvm::any_of(native.parameters, [&](const ir::Reach& reach) { return reach.*property && !reach.refused; });
   };
-  const bool has_buffer = fills_buffer();
+  const bool has_buffer = any(&ir::Reach::writes_floats);
   for (auto [reach, type] : llvm::zip_equal(native.parameters, arguments)) {
-    if (!reach.reads_floats || !type->isPointerType() || type->isVoidPointerType()) continue;
+    if (!reach.reads_floats || !type->isPointerType()) continue;
+    if (type->isVoidPointerType()) {
+      if (reach.handled == ir::Handled::Lent && uses_bottom(preprocessor)) reach.handled = ir::Handled::Anything;
+      continue;
+    }
     const QualType element = type->getPointeeType()->getCanonicalTypeUnqualified();
     reach.pointers = reach.pointers && reach_of(type).pointers;
     if (element->isCharType() || element->isStdByteType()) {
@@ -64,8 +110,10 @@ void narrow_mpi(llvm::ArrayRef<QualType> arguments, ir::Native& native) {
     } else if (!reaches_floats(type)) {
       reach.reads_floats = reach.writes_floats = false;
     }
+    if (reach.refused || !reach.reads_floats) reach.handled = ir::Handled::Nothing;
   }
-  if (has_buffer && !fills_buffer()) native.receives = false;
+  if (has_buffer && !any(&ir::Reach::writes_floats)) native.receives = false;
+  if (!any(&ir::Reach::reads_floats)) native.awaits_receiver = false;
 }
 
 }  // namespace ebb::frontend

@@ -6,12 +6,16 @@
 
 namespace ebb::frontend {
 
+bool declares_mpi(const clang::ASTContext& context);
 bool is_mpi(const clang::FunctionDecl& function);
 
-/// Its handles hold none of the program's values, and its buffers are seen by other processes.
+/// Whether MPI's handles point to this class, which <mpi.h> leaves undefined. That header is often not a system one.
+bool is_behind_mpi_handle(const clang::CXXRecordDecl& record);
+
+/// Its handles lead only to memory that MPI has been lent, and its buffers are seen by other processes.
 void describe_mpi(const clang::FunctionDecl& function, ir::Native& native);
 
 /// For one call, given the types that its arguments had before they became `void*`.
-void narrow_mpi(llvm::ArrayRef<clang::QualType> arguments, ir::Native& native);
+void narrow_mpi(clang::Preprocessor& preprocessor, llvm::ArrayRef<clang::QualType> arguments, ir::Native& native);
 
 }  // namespace ebb::frontend

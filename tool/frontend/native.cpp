@@ -225,6 +225,7 @@ ir::Native describe_call(const ASTContext& context, Speller& speller, const Sign
   ir::Native native;
   native.origin = ir::Origin::User;
   native.may_throw = true;
+  native.may_communicate = declares_mpi(context);
   if (signature.returns_in_memory(context)) {
     native.parameters.push_back(reach_of(context.getPointerType(signature.result.getUnqualifiedType())));
     native.parameters.front().constructs = true;
@@ -284,6 +285,7 @@ ir::Native describe_function(ASTContext& context, Speller& speller, const Functi
       !is_nothrow && !native.pure && !function.hasAttr<NoThrowAttr>() && !isa<CXXDestructorDecl>(function);
   native.returns = !function.isNoReturn();
   if (is_mpi(function)) describe_mpi(function, native);
+  if (origin_of(function) != ir::Origin::User || is_in_ebb(&function)) native.may_communicate = false;
   if (native.origin == ir::Origin::User && !dispatch) {
     native.declaration = function.getFirstDecl()->getInnerLocStart().getRawEncoding();
     if (has_mark(&function, Mark::Differentiable)) native.linker_name = linker_name(context, function);

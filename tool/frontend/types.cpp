@@ -2,6 +2,7 @@
 
 #include "clang/AST/CXXInheritance.h"
 #include "frontend/libraries.h"
+#include "frontend/mpi.h"
 
 namespace ebb::frontend {
 namespace {
@@ -141,7 +142,8 @@ class TypeSearch {
 bool is_unknown(QualType type) {
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (record == nullptr) return type->isVoidType();
-  return record->hasDefinition() ? record->isPolymorphic() && !is_text_type(type) : !is_in_library(record);
+  return record->hasDefinition() ? record->isPolymorphic() && !is_text_type(type)
+                                 : !is_in_library(record) && !is_behind_mpi_handle(*record);
 }
 
 }  // namespace

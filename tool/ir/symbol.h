@@ -51,6 +51,13 @@ struct Layout {
   bool holds_pointers = false;
 };
 
+/// The memory that a handle, such as an MPI request or datatype, may stand for.
+enum class Handled : std::uint8_t {
+  Nothing,
+  Lent,      ///< What earlier calls have been lent.
+  Anything,  ///< Also whatever the caller may have lent, or has had its address made an integer.
+};
+
 /// What a function whose body is not available could do with one of its parameters, judged by its type.
 struct Reach {
   bool reads_floats = false;
@@ -65,6 +72,10 @@ struct Reach {
   bool only_wholes = false;  ///< All its floating values are in whole values, so none has a shadow.
   bool refused = false;      ///< The rule gives no derivative for it.
   bool declared = false;     ///< The rule says at run time which ranges it reads and writes.
+
+  // Of a library that keeps addresses in its handles.
+  bool lent = false;                   ///< Later calls may use the memory without being handed it.
+  Handled handled = Handled::Nothing;  ///< It treats this as it does the memory that it is handed.
 };
 
 enum class Origin : std::uint8_t {
@@ -107,6 +118,8 @@ struct Native {
   /// Exchanges floating values with other processes, whose inputs and results Ebb cannot see.
   bool sends = false;
   bool receives = false;
+  bool awaits_receiver = false;  ///< It sends to one process, which must take its part in the derivative.
+  bool may_communicate = false;  ///< It is the user's, in a program of several processes.
   bool may_throw = false;
   bool returns = true;
   /// A fix-it may insert an attribute here. Zero where the declaration is not the user's to edit.

@@ -304,7 +304,8 @@ class RuleApplication {
   DeclaredRange* ranges_ = nullptr;
   std::size_t input_ = 0;
   unsigned operand_ = 0;
-  bool is_needed_ = false;
+  /// A call that takes no derivative, such as a wait for a message, has its rule for the sake of its effect.
+  bool is_needed_ = std::tuple_size_v<Inputs> == 0;
 };
 
 }  // namespace ebb::detail

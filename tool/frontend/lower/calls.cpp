@@ -159,7 +159,7 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
     refuse("cannot differentiate a function that calls 'setjmp'; use an exception");
   if (is_mpi(function) && !importer_.is_visible(function)) {
     ir::Native native = *importer_.function(function).native;
-    narrow_mpi(llvm::map_to_vector(callee.arguments, original_type), native);
+    narrow_mpi(importer_.sema().PP, llvm::map_to_vector(callee.arguments, original_type), native);
     return given(emit_call(importer_.add(function.getNameAsString(), signature, std::move(native)), passed, result));
   }
   if (!refusal_of(function) && !function.isTrivial() && !importer_.is_visible(function) &&
