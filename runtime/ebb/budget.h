@@ -2,13 +2,11 @@
 #pragma once
 
 #include <ebb/detail/errors.h>
+#include <ebb/detail/memory_limit.h>
 
-#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdio>
-#include <cstdlib>
-#include <cstring>
 #include <new>
 #include <stdexcept>
 
@@ -32,36 +30,13 @@ namespace detail {
 /// Zero until it is set or first needed.
 inline std::atomic<std::size_t> tape_budget{0};
 
-/// The number after `key` at the start of a line of the file, times `unit`. Without one, there is no limit.
-[[gnu::cold]] inline std::size_t limit_in(const char* path, const char* key, std::size_t unit) {
-  std::size_t limit = 0;
-  if (std::FILE* file = std::fopen(path, "r")) {
-    char line[256];
-    while (limit == 0 && std::fgets(line, sizeof line, file) != nullptr)
-      if (std::strncmp(line, key, std::strlen(key)) == 0) limit = std::strtoull(line + std::strlen(key), nullptr, 10);
-    static_cast<void>(std::fclose(file));
-  }
-  return limit != 0 ? limit * unit : ~std::size_t{0};
-}
-
-[[gnu::cold, gnu::noinline]] inline std::size_t default_tape_budget() {
-  constexpr std::size_t kWhereUnknown = std::size_t{8} << 30U;
-  std::size_t memory = limit_in("/proc/meminfo", "MemTotal:", 1024);
-  if (memory == ~std::size_t{0}) memory = kWhereUnknown;
-  for (const char* group : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"})
-    memory = std::min(memory, limit_in(group, "", 1));
-  for (const char* resource : {"Max address space", "Max data size"})
-    memory = std::min(memory, limit_in("/proc/self/limits", resource, 1));
-  return memory / 2;
-}
-
 }  // namespace detail
 
-/// The most bytes that one derivative may hold in its tape and its checkpoints. It starts as half of the memory that
-/// the process may use.
+/// The most bytes that one derivative may hold in its tape, its checkpoints and the closures of its rules. It starts as
+/// half of the memory that the process may use.
 inline std::size_t tape_budget() {
   std::size_t budget = detail::tape_budget.load(std::memory_order_relaxed);
-  if (budget == 0) detail::tape_budget.compare_exchange_strong(budget, detail::default_tape_budget());
+  if (budget == 0) detail::tape_budget.compare_exchange_strong(budget, detail::MemoryLimit().bytes() / 2);
   return budget != 0 ? budget : detail::tape_budget.load();
 }
 

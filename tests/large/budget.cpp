@@ -5,10 +5,14 @@
 #include <array>
 #include <cmath>
 #include <cstdio>
+#include <filesystem>
+#include <fstream>
 #include <limits>
 #include <random>
 #include <sstream>
 #include <vector>
+
+#include "../programs/scoped_budget.h"
 
 namespace {
 
@@ -19,17 +23,6 @@ constexpr int kSteps = 1500;
 
 // Each tape here is several times the first, and the second leaves room for only a few checkpoints.
 constexpr std::array<std::size_t, 2> kBudgets{120'000, 64'000};
-
-class Budget {
- public:
-  explicit Budget(std::size_t bytes) { ebb::set_tape_budget(bytes); }
-  Budget(const Budget&) = delete;
-  Budget& operator=(const Budget&) = delete;
-  ~Budget() { ebb::set_tape_budget(before_); }
-
- private:
-  std::size_t before_ = ebb::tape_budget();
-};
 
 Vector start() {
   Vector x(kCells);
@@ -354,6 +347,56 @@ TEST(Budget, ReplayThatDiffersThrows) {
   const Budget budget(kBudgets[0]);
   EXPECT_THROW(ebb::gradient<forced>(ebb::wrt(start()), forcing), std::logic_error);
   hidden = nullptr;
+}
+
+// The default budget follows the least limit of the process's control group and of each one above it.
+class ControlGroups : public testing::Test {
+ protected:
+  void SetUp() override {
+    ASSERT_NE(mkdtemp(root_.data()), nullptr);
+    write("/proc/meminfo", "MemTotal:  1000 kB\nMemFree:  1 kB");
+  }
+  void TearDown() override { std::filesystem::remove_all(root_); }
+
+  void write(const std::string& path, const std::string& text) const {
+    std::filesystem::create_directories(std::filesystem::path(root_ + path).parent_path());
+    std::ofstream(root_ + path) << text << '\n';
+  }
+  std::size_t limit() const { return ebb::detail::MemoryLimit(root_.c_str()).bytes(); }
+
+ private:
+  std::string root_ = testing::TempDir() + "groups-XXXXXX";
+};
+
+TEST_F(ControlGroups, OfVersion2) {
+  EXPECT_EQ(limit(), 1'024'000U);
+  write("/proc/self/cgroup", "0::/jobs/job:7/step");
+  write("/sys/fs/cgroup/jobs/other/memory.max", "100");
+  write("/sys/fs/cgroup/jobs/job:7/step/memory.max", "max");
+  write("/sys/fs/cgroup/jobs/memory.max", "9000");
+  EXPECT_EQ(limit(), 9000U);
+  write("/sys/fs/cgroup/jobs/job:7/step/memory.max", "8000");
+  EXPECT_EQ(limit(), 8000U);
+  write("/sys/fs/cgroup/memory.max", "7000");
+  EXPECT_EQ(limit(), 7000U);
+  write("/proc/self/limits", "Max data size  unlimited  unlimited  bytes\nMax address space  6000  unlimited  bytes");
+  EXPECT_EQ(limit(), 6000U);
+}
+
+TEST_F(ControlGroups, OfVersion1InAContainer) {
+  write("/proc/self/cgroup", "5:cpu:/other\n4:blkio,memory:/pod a/box/inner\n0::/other");
+  write("/proc/self/mountinfo",
+        "30 20 0:25 / /cpu rw - cgroup cgroup rw,cpu\n"
+        "31 20 0:26 /pod /sibling rw - cgroup cgroup rw,blkio,memory\n"
+        "32 20 0:26 /pod\\040a/box /my\\040groups rw,nosuid master:9 - cgroup cgroup rw,blkio,memory");
+  for (const std::string unrelated : {"/cpu", "/sibling", "/my groups/other"})
+    write(unrelated + "/memory.limit_in_bytes", "100");
+  write("/my groups/memory.limit_in_bytes", "9223372036854771712");
+  EXPECT_EQ(limit(), 1'024'000U);
+  write("/my groups/inner/memory.limit_in_bytes", "9000");
+  EXPECT_EQ(limit(), 9000U);
+  write("/my groups/memory.stat", "cache 1\nhierarchical_memory_limit 8000\nhierarchical_memsw_limit 2");
+  EXPECT_EQ(limit(), 8000U);
 }
 
 }  // namespace

@@ -4,10 +4,13 @@
 
 #include <array>
 #include <cmath>
+#include <map>
 #include <memory>
 #include <stdexcept>
 #include <tuple>
 #include <vector>
+
+#include "scoped_budget.h"
 
 using Vector = std::vector<double>;
 
@@ -182,4 +185,52 @@ TEST(PointerRules, MustDeclareEachPointer) {
   double dx = 0;
   EXPECT_THROW(ebb::reverse<first_of>(ebb::active(&x, &dx, 1)), std::logic_error);
   EXPECT_THROW(ebb::reads(&x, 1), std::logic_error);
+}
+
+// ---- What closures keep alive counts against the tape budget, once; what the program has too does not ----
+
+struct Saved {
+  int label = 0;
+  std::map<int, std::vector<std::unique_ptr<std::array<int, 2000>>>> owned;
+  std::shared_ptr<const Vector> shared;
+};
+
+enum class Keeping { Nothing, Values, Nested, OwnShared, ProgramsShared };
+const auto programs_table = std::make_shared<const Vector>(1'000'000);
+
+double first_doubled(const Vector& x, Keeping /*keeping*/) { return 2 * x[0]; }
+
+// Keeps 8,000 bytes of its own, if any.
+[[derivative_of(first_doubled)]] auto first_doubled_derivative(const Vector& x, Keeping keeping) {
+  Saved saved;
+  if (keeping == Keeping::Nested) saved.owned[0].push_back(std::make_unique<std::array<int, 2000>>());
+  if (keeping == Keeping::OwnShared) saved.shared = std::make_shared<const Vector>(1000);
+  if (keeping == Keeping::ProgramsShared) saved.shared = programs_table;
+  const std::size_t size = x.size();
+  const Vector values(keeping == Keeping::Values ? 1000 : 0);
+  const auto again = saved.shared;
+  return ebb::with_pullback(2 * x[0], [=, saved = std::move(saved)](double v) {
+    return Vector(size, again == saved.shared && values.size() <= 1000 ? 2 * v : 0);
+  });
+}
+
+double doubled_often(const Vector& x, Keeping keeping) {
+  double sum = 0;
+  for (int i = 0; i < 100; ++i) sum += first_doubled(x, keeping);
+  return sum;
+}
+
+TEST(Budget, CountsWhatClosuresKeep) {
+  const auto slope = [](std::size_t bytes, Keeping keeping) {
+    const Budget budget(bytes);
+    const Vector x{1};
+    Vector dx{0};
+    ebb::reverse<doubled_often>(ebb::active(x, dx), keeping);
+    return dx[0];
+  };
+  for (const Keeping keeping : {Keeping::Values, Keeping::Nested, Keeping::OwnShared}) {
+    EXPECT_THROW(slope(700'000, keeping), ebb::OutOfTape);
+    EXPECT_EQ(slope(1'000'000, keeping), 200);
+  }
+  for (const Keeping keeping : {Keeping::Nothing, Keeping::ProgramsShared}) EXPECT_EQ(slope(200'000, keeping), 200);
 }

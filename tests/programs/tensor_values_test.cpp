@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "scoped_budget.h"
+
 using Tensor = ebb::Tensor<double>;
 using Vector = std::vector<double>;
 
@@ -230,4 +232,30 @@ TEST(TensorModels, AreUpdatedWithoutChangingTheirCopies) {
   EXPECT_EQ(ebb::flatten(original), (Vector{1, 2, 3, 4, 9, 2}));
   step.unused = row({1, 2});
   EXPECT_THROW(ebb::update(model, step, 1), ebb::ShapeError);
+}
+
+// Each step leaves one tensor of 32 kB to two closures, and hands a third the program's own 512 kB.
+double squashed(Tensor x, const Tensor& weights) {
+  for (int i = 0; i < 100; ++i) x = tanh(matmul(x, weights));
+  return sum(x).item();
+}
+
+TEST(Budget, CountsEachTensorThatOnlyTheTapeKeepsOnce) {
+  const Tensor x({16, 256}, 0.5);
+  const Tensor weights({256, 256}, 1.0 / 256);
+  const auto pull = [&](std::size_t bytes) {
+    const Budget budget(bytes);
+    Tensor dx;
+    ebb::reverse<squashed>(ebb::active(x, dx), weights);
+    return sum(dx).item();
+  };
+  const auto push = [&](std::size_t bytes) {
+    const Budget budget(bytes);
+    const Tensor dx(x.shape(), 1.0);
+    const auto [value, tangent] = ebb::forward<squashed>(ebb::active(x, dx), weights);
+    return tangent;
+  };
+  EXPECT_THROW(pull(3'000'000), ebb::OutOfTape);
+  EXPECT_THROW(push(3'000'000), ebb::OutOfTape);
+  EXPECT_NEAR(pull(4'100'000), push(8'000'000), 1e-9);
 }

@@ -1,5 +1,6 @@
 #include "frontend/tracking.h"
 
+#include "frontend/captures.h"
 #include "frontend/structure.h"
 #include "frontend/types.h"
 #include "llvm/ADT/StringExtras.h"
@@ -76,13 +77,19 @@ const char* watch_of(const Rule& rule, const Signature& signature) {
   return llvm::all_of(signature.parameters, writes_only_floats) ? "Neighbours" : "Reads";
 }
 
+// The pullback, or the differential where that is all that the rule has.
+QualType kept_closure(const Rule& rule) {
+  const auto* made = cast<ClassTemplateSpecializationDecl>(rule.function->getReturnType()->getAsCXXRecordDecl());
+  return made->getTemplateArgs().asArray().back().getAsType();
+}
+
 Speller::Text write_application(Speller& speller, const FunctionDecl& function, const Rule& rule, const char* direction,
-                                Arguments given) {
+                                const std::string& captures, Arguments given) {
   const Signature signature = Signature::of(function);
   const Speller::Text value = speller.type(signature.result.getUnqualifiedType());
   if (!value) return std::nullopt;
   std::vector<std::string> types{direction, std::string("Watch::") + watch_of(rule, signature), *value,
-                                 reaches_floats(signature.result) ? *value : "void"};
+                                 reaches_floats(signature.result) ? *value : "void", captures};
   std::vector<std::string> parameters;
   std::vector<std::string> passed;
   for (const auto [role, declared] : llvm::zip_equal(rule.parameters, signature.parameters)) {
@@ -164,10 +171,11 @@ void track_rule(Speller& speller, const FunctionDecl& function, const Rule& rule
     reach.declared = role == Rule::Parameter::InMemory;
   }
   native.tracked = spell_tracked(context, speller, signature, [&speller, &function, &rule](Arguments given) {
-    return write_application(speller, function, rule, "Flow::Reverse", given);
+    return write_application(speller, function, rule, "Flow::Reverse",
+                             describe_captures(function.getASTContext(), speller, kept_closure(rule)), given);
   });
   native.tracked_forward = spell_tracked(context, speller, signature, [&speller, &function, &rule](Arguments given) {
-    return write_application(speller, function, rule.in_forward_mode(), "Flow::Forward", given);
+    return write_application(speller, function, rule.in_forward_mode(), "Flow::Forward", "Captures<>", given);
   });
 }
 

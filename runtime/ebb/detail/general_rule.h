@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ebb/detail/arguments.h>
+#include <ebb/detail/captures.h>
 #include <ebb/detail/finite.h>
 #include <ebb/detail/transposed_closure.h>
 #include <ebb/shadow.h>
@@ -104,8 +105,9 @@ struct Clearer : Visitor {
   Sweep* sweep;
 };
 
-/// One call of a function that has a rule. `Value` is its result, and `Cotangent` that too, or void.
-template <Flow D, Watch Watched, class Value, class Cotangent, class... Parameters>
+/// One call of a function that has a rule. `Value` is its result, and `Cotangent` that too, or void. `Kept` are the
+/// Captures of the closure that waits on the tape.
+template <Flow D, Watch Watched, class Value, class Cotangent, class Kept, class... Parameters>
 class RuleApplication {
   static constexpr bool kIsInMemory = !std::is_void_v<Value> && !std::is_scalar_v<Value>;
   using Inputs = decltype(std::tuple_cat(std::declval<typename InputsOf<Parameters>::Types>()...));
@@ -146,10 +148,16 @@ class RuleApplication {
     declared.check_writes();
     if constexpr (kIsInMemory) ::new (result_) Value(std::move(made.value));
     ranges_ = declared.first();
-    if constexpr (D == Flow::Forward)
-      push(made, std::move(shapes), std::make_index_sequence<std::tuple_size_v<Inputs>>());
-    else
-      note(pullback_of(made, std::move(shapes)));
+    try {
+      if constexpr (D == Flow::Forward)
+        push(made, std::move(shapes), std::make_index_sequence<std::tuple_size_v<Inputs>>());
+      else
+        note(pullback_of(made, std::move(shapes)));
+    } catch (...) {
+      // The caller does not yet own the result.
+      if constexpr (kIsInMemory) std::destroy_at(value());
+      throw;
+    }
     if constexpr (std::is_scalar_v<Value>) return static_cast<Value>(made.value);
   }
 
@@ -231,22 +239,38 @@ class RuleApplication {
 
   // ---- Reverse mode ----
 
+  template <class Closure>
+  struct Pullback {
+    Inputs operator()(Wanted wanted, Outputs cotangents) const {
+      return apply_closure<Inputs>(closure, wanted, std::move(cotangents));
+    }
+    void measure(StorageMeter& meter) const { Kept::measure(*meter.holdings, closure); }
+
+    Closure closure;
+  };
+
+  template <class Closure>
+  struct Transposed {
+    Inputs operator()(Wanted /*wanted*/, const Outputs& cotangents) const { return transposed(cotangents); }
+    void measure(StorageMeter& meter) const {
+      Kept::measure(*meter.holdings, transposed.closure);
+      meter.measure(transposed.from.zeros());
+      meter.measure(transposed.to.zeros());
+    }
+
+    TransposedClosure<Closure, Inputs, Outputs> transposed;
+  };
+
   template <class Made, class Shapes>
   auto pullback_of(Made& made, [[maybe_unused]] Shapes shapes) {
-    if constexpr (kHasPullback<Made>) {
-      return [closure = std::move(made.pullback)](Wanted wanted, Outputs cotangents) {
-        return apply_closure<Inputs>(closure, wanted, std::move(cotangents));
-      };
-    } else {
-      TransposedClosure<decltype(Made::differential), Inputs, Outputs> transposed{std::move(made.differential),
-                                                                                  {std::move(shapes), ranges_, false},
-                                                                                  {blank_outputs(false), ranges_, true},
-                                                                                  name_,
-                                                                                  "with_pullback"};
-      return [closure = std::move(transposed)](Wanted /*wanted*/, const Outputs& cotangents) {
-        return closure(cotangents);
-      };
-    }
+    if constexpr (kHasPullback<Made>)
+      return Pullback<decltype(Made::pullback)>{std::move(made.pullback)};
+    else
+      return Transposed<decltype(Made::differential)>{{std::move(made.differential),
+                                                       {std::move(shapes), ranges_, false},
+                                                       {blank_outputs(false), ranges_, true},
+                                                       name_,
+                                                       "with_pullback"}};
   }
 
   template <class Pull>
@@ -255,6 +279,9 @@ class RuleApplication {
     call->result = find_written();
     call->inputs = inputs_;
     call->ranges = ranges_;
+    StorageMeter meter(sweep_.holdings());
+    call->pull->measure(meter);
+    meter.measure(call->blank);
     sweep_.note([call, is_last = sweep_.is_reversed_once()] { call->reverse(is_last); });
   }
 
@@ -281,6 +308,10 @@ class RuleApplication {
     [[maybe_unused]] const Adjoints result = find_written();
     if constexpr (!std::is_void_v<Cotangent>) result.write(std::addressof(std::get<0>(outputs)));
     for (DeclaredRange* range = ranges_; range != nullptr; range = range->next) range->push();
+    if constexpr (std::is_class_v<Cotangent>) {
+      TangentMeter meter(sweep_);
+      zip(meter, *value());
+    }
   }
 
   template <class Made>

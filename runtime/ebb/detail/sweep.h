@@ -84,6 +84,9 @@ class Sweep {
     return object;
   }
 
+  /// What the objects on the tape keep alive.
+  Holdings& holdings() { return workspace().holdings; }
+
   template <class T>
   T* allocate_zeros(std::size_t count) {
     T* first = reinterpret_cast<T*>(allocate(static_cast<long>(count * sizeof(T)), alignof(T)));

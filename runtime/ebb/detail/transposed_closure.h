@@ -22,6 +22,7 @@ class RuleSide {
     std::apply([](auto&... object) { (set_to_zero(object, /*symbolic=*/false), ...); }, zeros_);
   }
 
+  const Objects& zeros() const { return zeros_; }
   std::size_t size() const { return pack(zeros_).size(); }
 
   Flat pack(const Objects& objects) const {

@@ -37,6 +37,7 @@ class Whole {
 ///   add(sum, term), add(sum, scale, term)
 ///   is_exposed(x)              whether a writable pointer to the elements has been handed out
 ///   alias(x)                   a value that shares the elements of x, even so
+///   storage(x)                 its share of the elements, for Holdings::share()
 ///   from_elements(shape, p)    a value with a copy of them
 ///   writable(x)                the elements, for writing at once and through no pointer that is kept
 template <class W>

@@ -57,6 +57,12 @@ struct Binding {
   W elements;
 };
 
+/// Counts a value that stays on the tape against the budget.
+template <class W>
+void hold(Sweep& sweep, const W& value) {
+  sweep.holdings().share(WholeTraits<W>::storage(value));
+}
+
 template <class W>
 Node<W>* find_node(Sweep& sweep, const W& object) {
   if (Stamp::is_on(object, sweep)) return static_cast<Node<W>*>(Stamp::node(object));
@@ -67,7 +73,9 @@ Node<W>* find_node(Sweep& sweep, const W& object) {
 template <class W>
 void bind_node(Sweep& sweep, const W& object, Node<W>* node) {
   if (Stamp::is_on(object, sweep)) return Stamp::put(const_cast<W&>(object), sweep, node);
-  sweep.bind(std::addressof(object), sweep.make<Binding<W>>(Binding<W>{node, WholeTraits<W>::alias(object)}));
+  auto* binding = sweep.make<Binding<W>>(Binding<W>{node, WholeTraits<W>::alias(object)});
+  sweep.bind(std::addressof(object), binding);
+  hold(sweep, binding->elements);
 }
 
 /// The node that a use of the whole value adds to. Null for a constant.
@@ -79,6 +87,7 @@ Node<W>* node_to_read(Sweep& sweep, const W& object) {
   auto* snapshot = sweep.make<Node<W>>(object);
   if (sweep.is_forward()) {
     snapshot->add(WholeTraits<W>::from_elements(node->shape, node->shadow));
+    hold(sweep, snapshot->adjoint);
     return snapshot;
   }
   sweep.note([node, snapshot] {
@@ -102,6 +111,7 @@ template <class W>
 void open_elements(Sweep& sweep, Node<W>& node, W elements, Node<W>* source) {
   using Element = typename W::value_type;
   node.elements = std::move(elements);
+  hold(sweep, node.elements);
   node.shadow = sweep.allocate_zeros<Element>(node.size);
   sweep.adopt(const_cast<Element*>(std::as_const(node.elements).data()), static_cast<long>(node.size * sizeof(Element)),
               node.shadow, sizeof(Element));

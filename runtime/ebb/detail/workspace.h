@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ebb/detail/cells.h>
+#include <ebb/detail/holdings.h>
 #include <ebb/detail/ranges.h>
 #include <ebb/detail/shadow_pool.h>
 #include <ebb/detail/tape.h>
@@ -21,6 +22,7 @@ struct Workspace {
   };
 
   Tape tape;
+  Holdings holdings{tape};
   ShadowPool shadows;
   ShadowPool buffers;  ///< Unlike shadows, these are not kept zero.
   ShadowPool objects;  ///< For the program's own temporaries. A replay makes them while the shadows are in use.
@@ -47,6 +49,7 @@ class SpareWorkspaces {
       delete workspace;
       return;
     }
+    workspace->holdings.clear();
     workspace->tape.rewind(nullptr);
     workspace->shadows.release_all();
     workspace->buffers.release_all();

@@ -37,7 +37,10 @@ class Buffer {
     return header_ == nullptr ? nullptr : reinterpret_cast<T*>(header_ + 1);
   }
   bool is_null() const { return header_ == nullptr; }
-  bool is_unique() const { return header_ != nullptr && header_->owners.load(std::memory_order_acquire) == 1; }
+  bool is_unique() const { return use_count() == 1; }
+  long use_count() const { return is_null() ? 0 : static_cast<long>(header_->owners.load(std::memory_order_acquire)); }
+  /// Of the whole block that it keeps alive.
+  std::size_t bytes() const { return is_null() ? 0 : header_->block_size; }
 
  private:
   /// Lies directly before the bytes.

@@ -184,6 +184,11 @@ struct TensorAccess {
   }
 
   template <class T>
+  static const Buffer& buffer(const Tensor<T>& x) {
+    return x.buffer_;
+  }
+
+  template <class T>
   static bool is_exposed(const Tensor<T>& x) {
     return x.exposed_;
   }

@@ -27,6 +27,7 @@ struct WholeTraits<Tensor<T>> {
 
   static bool is_exposed(const Tensor<T>& x) { return TensorAccess::is_exposed(x); }
   static Tensor<T> alias(const Tensor<T>& x) { return TensorAccess::alias(x); }
+  static const Buffer& storage(const Tensor<T>& x) { return TensorAccess::buffer(x); }
 
   static Tensor<T> from_elements(const Shape& shape, const T* elements) {
     return TensorAccess::copy_of(shape, elements, element_count("Tensor", shape));
