@@ -38,3 +38,28 @@ expect_message 'expression is not differentiable'
 expect_no_files broken.o
 expect_failure ebb compile -- no-such-compiler -c broken.cpp
 expect_message "cannot run 'no-such-compiler'"
+
+# Ebb reads the headers and the macros that the compiler does, whoever adds them.
+mkdir wrapped other listed
+echo 'constexpr double scale = 3;' >wrapped/scale.h
+echo 'constexpr double scale = 7;' >other/scale.h
+echo '#define OFFSET 1' >offset.h
+echo 'constexpr double listed = 1;' >listed/listed.h
+write_model added.cpp '(scale * TWICE + OFFSET + SPECIFIED + listed)' $'#include <scale.h>\n#include <listed.h>'
+printf '*cpp:\n+ -DSPECIFIED=2\n\n' >added.specs
+cat >wrapper <<'END'
+#!/bin/sh
+CPATH=listed exec g++ -Iwrapped -DTWICE=2 -include offset.h -specs=added.specs "$@"
+END
+chmod +x wrapper
+expect_model 10 ebb compile -- ./wrapper -Iother -mtune=intel added.cpp
+echo "[{\"directory\": \"$PWD\", \"file\": \"added.cpp\", \"command\": \"./wrapper -Iother -c added.cpp\"}]" >compile_commands.json
+ebb generate added.cpp -o gen -p .
+expect_model 10 ./wrapper -I"$(ebb --include-path)" gen/added.ebb.cpp
+
+# No source is passed over in silence.
+expect_failure ebb compile -- g++ -march=nano -c order.cpp
+expect_message "unknown target CPU 'nano'"
+ebb compile -- g++ -march=nano -c plain.cpp
+ebb compile -- g++ -xc++ -c - -o piped.o <plain.cpp 2>messages
+expect_message "'-' is not differentiated"

@@ -30,6 +30,23 @@ expect_generated_model 3 gen/model.ebb.cpp '-DFACTOR=(1 + 2)'
 expect_failure g++ -std=c++17 -I"$(ebb --include-path)" -fsyntax-only '-DFACTOR=(1 + 3)' gen/model.ebb.cpp
 expect_message 'FACTOR is not as it was'
 
+# So is a string, a macro that names another, and one with arguments.
+write_model named.cpp '(sizeof(TEXT) * CHOSEN * APPLY(1))' 'constexpr int ONE = 1, TWO = 2;'
+named=('-DTEXT="a\n"' -DCHOSEN=ONE '-DAPPLY(x)=x')
+ebb generate named.cpp -o gen -- -std=c++17 "${named[@]}"
+expect_generated_model 3 gen/named.ebb.cpp "${named[@]}"
+expect_failure g++ -std=c++17 -I"$(ebb --include-path)" -fsyntax-only '-DTEXT="a"' -DCHOSEN=TWO '-DAPPLY(x)=-x' gen/named.ebb.cpp
+for name in TEXT CHOSEN APPLY; do expect_message "$name is not as it was"; done
+
+# A header that is edited afterwards stops the program.
+echo 'constexpr double factor = 2;' >edited.h
+write_model edited.cpp factor '#include "edited.h"'
+ebb generate edited.cpp -o gen -- -std=c++17
+sed -i s/2/3/ edited.h
+g++ -std=c++17 -I"$(ebb --include-path)" gen/edited.ebb.cpp -o program
+if { ./program; } >messages 2>&1; then fail "the edit went unnoticed"; fi
+expect_message "edited.h' was edited after 'ebb generate' read it"
+
 # A reserved macro may differ, but not so as to move a field.
 cat >padded.h <<'END'
 struct Settings {
@@ -58,6 +75,48 @@ for choice in 'inline int factor() {\n#ifdef __clang__\n  return 2;\n#else\n  re
   expect_failure g++ -std=c++17 -I"$(ebb --include-path)" -fsyntax-only gen/chosen.ebb.cpp
   expect_message 'this compiler takes another branch than the one that was differentiated'
 done
+
+# Nor in a header that is included with <>, by any of these ways.
+mkdir library
+echo 'constexpr int included = 1;' | tee library/for_clang.h >library/for_gcc.h
+cat >library/ways.h <<'END'
+#ifdef __clang__
+using Real = double;
+#else
+using Real = int;
+#endif
+#ifdef __clang__
+#include <for_clang.h>
+#else
+#include <for_gcc.h>
+#endif
+#ifndef __clang__
+#define PASSING
+#endif
+#ifdef PASSING
+constexpr int passed = 2;
+#else
+constexpr int passed = 1;
+#endif
+#undef PASSING
+#ifndef __clang__
+#define PRESET 2
+#endif
+#ifndef PRESET
+#define PRESET 1
+#endif
+template <class T>
+T overloaded(T) { return 1; }
+#ifndef __clang__
+inline int overloaded(int) { return 2; }
+#endif
+END
+write_model ways.cpp '(Real(1.5) * included * passed * PRESET * overloaded(1) * __GNUC__)' '#include <ways.h>'
+ebb generate ways.cpp -o gen -- -std=c++17 -isystem library
+expect_model 6 clang++-22 -I"$(ebb --include-path)" -isystem library gen/ways.ebb.cpp
+expect_failure g++ -std=c++17 -I"$(ebb --include-path)" -isystem library -fsyntax-only gen/ways.ebb.cpp
+for line in 1 6 11 20 28; do expect_message "ways.h:$line: this compiler takes another branch"; done
+expect_message '__GNUC__ was 4'
 
 # It may choose advice, and code that no derivative is made from.
 cat >advised.h <<'END'

@@ -15,6 +15,10 @@ types::ID type_by_name(llvm::StringRef path) {
 
 }  // namespace
 
+bool is_any(const llvm::opt::Arg& flag, llvm::ArrayRef<llvm::opt::OptSpecifier> options) {
+  return llvm::any_of(options, [&](llvm::opt::OptSpecifier option) { return flag.getOption().matches(option); });
+}
+
 bool is_header(llvm::StringRef path) { return types::onlyPrecompileType(type_by_name(path)); }
 
 Arguments::Arguments(llvm::ArrayRef<std::string> words) : words_(words) {

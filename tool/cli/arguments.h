@@ -33,6 +33,9 @@ class Arguments {
   llvm::opt::InputArgList parsed_;
 };
 
+/// Whether the flag is one of these options, or in one of these groups.
+bool is_any(const llvm::opt::Arg& flag, llvm::ArrayRef<llvm::opt::OptSpecifier> options);
+
 /// Judged by its name.
 bool is_header(llvm::StringRef path);
 

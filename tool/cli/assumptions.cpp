@@ -2,6 +2,7 @@
 
 #include "clang/Basic/TargetInfo.h"
 #include "cli/branches.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace ebb::cli {
@@ -17,30 +18,41 @@ std::string require_defined(llvm::StringRef name, bool is_defined) {
   return llvm::formatv("#{0} {1}\n#error {2}\n#endif\n", is_defined ? "ifndef" : "ifdef", name, complaint(name));
 }
 
-// Only numbers, punctuation and words that are not macros are sure to be turned into the same text by every compiler.
+// The compiler expands the macro as it is and as it was, so the two agree whatever other macros they name.
+constexpr const char* kSameText = R"(namespace ebb::detail {{ constexpr const char* kTextOf{0} = EBB_TEXT_OF({0}{1}); }
+#pragma push_macro("{0}")
+#undef {0}
+#define {2}
+static_assert(__builtin_strcmp(::ebb::detail::kTextOf{0}, EBB_TEXT_OF({0}{1})) == 0, {3});
+#pragma pop_macro("{0}")
+)";
+
 std::string require_macro(const Preprocessor& preprocessor, llvm::StringRef name, const MacroInfo* macro) {
-  std::string text = require_defined(name, macro != nullptr);
-  if (macro == nullptr || macro->isFunctionLike()) return text;
-  std::string value;
-  for (const Token& token : macro->tokens()) {
-    const IdentifierInfo* word = token.getIdentifierInfo();
-    if (word != nullptr ? word->hadMacroDefinition() : token.isLiteral() && token.isNot(tok::numeric_constant))
-      return text;
-    value += (token.hasLeadingSpace() && !value.empty() ? " " : "") + preprocessor.getSpelling(token);
-  }
-  text += llvm::formatv("static_assert(__builtin_strcmp(EBB_TEXT_OF({0}), \"{1}\") == 0, {2});\n", name, value,
-                        complaint(name));
-  return text;
+  const std::string defined = require_defined(name, macro != nullptr);
+  if (macro == nullptr) return defined;
+  const auto count = [&](tok::TokenKind kind) {
+    return llvm::count_if(macro->tokens(), [&](const Token& token) { return token.is(kind); });
+  };
+  if (count(tok::l_paren) != count(tok::r_paren)) return defined;
+  std::vector<std::string> arguments;
+  for (const unsigned i : llvm::seq(macro->getNumParams())) arguments.push_back("ebb_" + std::to_string(i));
+  const std::string call = macro->isFunctionLike() ? "(" + llvm::join(arguments, ", ") + ")" : "";
+  return defined + llvm::formatv(kSameText, name, call, definition_of(preprocessor, *macro), complaint(name)).str();
 }
 
 }  // namespace
 
+bool Assumptions::is_in_system(Location at) const {
+  return preprocessor_.getSourceManager().isInSystemHeader(at) && !own_.contains(at);
+}
+
 void Assumptions::note(Location at, const IdentifierInfo& name) {
   const SourceManager& sources = preprocessor_.getSourceManager();
-  // Reserved names tell compilers apart, and Ebb's own tell its drivers apart.
-  if (name.getName().starts_with("_") || name.getName().starts_with("EBB_") || sources.isInSystemHeader(at)) return;
-  if (name.isStr("ebb") || name.isStr("differentiable")) return;  // How <ebb/attributes.h> looks for the plugin.
   const MacroInfo* macro = preprocessor_.getMacroInfo(&name);
+  // Reserved names tell compilers apart, and Ebb's own tell its drivers apart.
+  const bool is_reserved = name.getName().starts_with(macro != nullptr ? "__" : "_");
+  if (is_reserved || name.getName().starts_with("EBB_") || is_in_system(at)) return;
+  if (name.isStr("ebb") || name.isStr("differentiable")) return;  // How <ebb/attributes.h> looks for the plugin.
   if (macro != nullptr ? sources.isWrittenInCommandLineFile(macro->getDefinitionLoc()) : !name.hadMacroDefinition())
     consulted_.try_emplace(name.getName(), macro);
 }
@@ -58,7 +70,7 @@ void Assumptions::MacroExpands(const Token& name, const MacroDefinition& macro, 
 
 // A name that is not defined reaches no callback of its own, so the directive is read again.
 void Assumptions::If(Location at, SourceRange /*condition*/, ConditionValueKind value) {
-  if (value == CVK_NotEvaluated || preprocessor_.getSourceManager().isInSystemHeader(at)) return;
+  if (value == CVK_NotEvaluated || is_in_system(at)) return;
   for (const Token& token : read_directive(preprocessor_, at))
     if (token.is(tok::identifier) && !token.getIdentifierInfo()->isStr("defined")) note(at, *token.getIdentifierInfo());
 }
@@ -86,12 +98,8 @@ bool Assumptions::is_before_source(Location at) const {
 
 std::string Assumptions::define_macros() const {
   std::string text;
-  for (const auto& [name, macro] : consulted_) {
-    if (macro == nullptr) continue;
-    const auto range = CharSourceRange::getTokenRange(macro->getDefinitionLoc(), macro->getDefinitionEndLoc());
-    text += "#define " +
-            Lexer::getSourceText(range, preprocessor_.getSourceManager(), preprocessor_.getLangOpts()).str() + "\n";
-  }
+  for (const MacroInfo* macro : llvm::make_second_range(consulted_))
+    if (macro != nullptr) text += ("#define " + definition_of(preprocessor_, *macro) + "\n").str();
   return text;
 }
 

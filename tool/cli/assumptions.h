@@ -5,13 +5,13 @@
 #include <map>
 #include <string>
 
-#include "clang/Lex/Preprocessor.h"
+#include "cli/own_files.h"
 
 namespace ebb::cli {
 
 class Assumptions : public clang::PPCallbacks {
  public:
-  explicit Assumptions(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {}
+  Assumptions(clang::Preprocessor& preprocessor, const OwnFiles& own) : preprocessor_(preprocessor), own_(own) {}
 
   /// Goes before the source: each macro that the user's code consults is as the command line left it.
   std::string check_macros() const;
@@ -36,11 +36,13 @@ class Assumptions : public clang::PPCallbacks {
   void MacroExpands(const clang::Token& name, const clang::MacroDefinition& macro, clang::SourceRange range,
                     const clang::MacroArgs* arguments) override;
 
+  bool is_in_system(Location at) const;
   void note(Location at, const clang::IdentifierInfo& name);
   bool is_before_source(Location at) const;
   std::string require_as_now(llvm::ArrayRef<llvm::StringRef> names) const;
 
   clang::Preprocessor& preprocessor_;
+  const OwnFiles& own_;
   /// Null for a macro that the command line does not define.
   std::map<llvm::StringRef, const clang::MacroInfo*> consulted_;
 };

@@ -1,19 +1,32 @@
 #include "cli/branches.h"
 
 #include "frontend/source_lines.h"
-#include "llvm/Support/Regex.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace ebb::cli {
 namespace {
 
 using namespace clang;
 
-// Whether the text holds only advice to the compiler, directly or as macros.
-bool is_advice(llvm::StringRef text) {
-  static const llvm::Regex advice(
-      R"(^(# *(if|el|endif|pragma|include|error|warning)|//|)"
-      R"((# *define +[[:alnum:]_]+(\([^)]*\))? *)?($|_Pragma|__attribute__|__restrict|\[\[|__builtin_(assume|prefetch))))");
-  return llvm::all_of(llvm::split(text, '\n'), [](llvm::StringRef line) { return advice.match(line.trim()); });
+constexpr llvm::StringLiteral kOtherCompiler =
+    "this compiler takes another branch than the one that was differentiated; regenerate this file with the flags that "
+    "compile it, or write one branch for all compilers, or move both into a function that has a rule";
+constexpr llvm::StringLiteral kOtherSide =
+    "the device takes another branch than the one that was differentiated, which is the host's; write one branch for "
+    "both, or move both into a function that has a rule";
+
+std::string error_if(const llvm::Twine& condition, const llvm::Twine& message) {
+  return ("#if " + condition + "\n#error \"ebb: " + message + "\"\n#endif\n").str();
+}
+
+// Compilers spell one number in different ways, so the preprocessor compares it.
+std::string check_predefined(const Preprocessor& preprocessor, const IdentifierInfo& name) {
+  const MacroInfo* macro = preprocessor.getMacroInfo(&name);
+  if (macro == nullptr || macro->getNumTokens() != 1 || macro->tokens().front().isNot(tok::numeric_constant)) return {};
+  const std::string value = preprocessor.getSpelling(macro->tokens().front());
+  if (value.find_first_of(".e") != std::string::npos) return {};
+  return error_if(name.getName() + " != " + value,
+                  name.getName() + " was " + value + " where it was differentiated; pass it as a plain argument");
 }
 
 }  // namespace
@@ -34,101 +47,131 @@ std::vector<Token> read_directive(const Preprocessor& preprocessor, SourceLocati
   return tokens;
 }
 
-bool Branches::is_own(Location at) const {
-  const SourceManager& sources = preprocessor_.getSourceManager();
-  const OptionalFileEntryRef file = sources.getFileEntryRefForID(sources.getFileID(at));
-  return sources.isWrittenInMainFile(at) || (file && quoted_.contains(*file));
-}
-
-void Branches::InclusionDirective(Location hash, const Token& /*directive*/, llvm::StringRef /*name*/, bool is_angled,
-                                  CharSourceRange /*range*/, OptionalFileEntryRef file, llvm::StringRef /*search_path*/,
-                                  llvm::StringRef /*relative_path*/, const Module* /*module*/, bool /*imported*/,
-                                  SrcMgr::CharacteristicKind kind) {
-  if (!is_angled && file && !SrcMgr::isSystem(kind) && is_own(hash)) quoted_.insert(*file);
-}
-
-void Branches::Ifdef(Location at, const Token& /*name*/, const MacroDefinition& macro) {
-  note(at, {at, "defined", static_cast<bool>(macro), {}});
+void Branches::Ifdef(Location at, const Token& name, const MacroDefinition& macro) {
+  open_.emplace_back();
+  Elifdef(at, name, macro);
 }
 
 void Branches::Ifndef(Location at, const Token& name, const MacroDefinition& macro) { Ifdef(at, name, macro); }
 
-void Branches::If(Location at, SourceRange condition, ConditionValueKind value) { Elif(at, condition, value, at); }
-
-void Branches::Elif(Location at, SourceRange /*condition*/, ConditionValueKind value, Location first) {
-  if (value != CVK_NotEvaluated) note(first, {at, {}, value == CVK_True, {}});
+void Branches::If(Location at, SourceRange condition, ConditionValueKind value) {
+  open_.emplace_back();
+  Elif(at, condition, value, at);
 }
+
+void Branches::Elif(Location at, SourceRange /*condition*/, ConditionValueKind value, Location /*first*/) {
+  if (value != CVK_NotEvaluated) note({at, {}, value == CVK_True, {}});
+}
+
+void Branches::Elifdef(Location at, const Token& /*name*/, const MacroDefinition& macro) {
+  note({at, "defined", static_cast<bool>(macro), {}});
+}
+
+void Branches::Elifndef(Location at, const Token& name, const MacroDefinition& macro) { Elifdef(at, name, macro); }
 
 void Branches::Endif(Location at, Location first) {
-  if (auto* found = conditionals_.find(first); found != conditionals_.end()) found->second.range = {first, at};
+  if (open_.empty()) return;
+  if (!open_.back().tests.empty()) closed_.push_back({{first, at}, std::move(open_.back().tests)});
+  open_.pop_back();
 }
 
-void Branches::note(Location first, Test test) {
-  if (!is_own(test.at)) return;
+void Branches::HasInclude(Location at, llvm::StringRef /*name*/, bool is_angled, OptionalFileEntryRef file,
+                          SrcMgr::CharacteristicKind /*kind*/) {
+  if (!is_angled && file) found_.insert(at);
+}
+
+void Branches::LexedFileChanged(FileID file, LexedFileChangeReason reason, SrcMgr::CharacteristicKind /*kind*/,
+                                FileID /*previous*/, Location /*at*/) {
+  const SourceManager& sources = preprocessor_.getSourceManager();
+  if (reason != LexedFileChangeReason::EnterFile || !own_.contains(sources.getLocForStartOfFile(file))) return;
+  for (llvm::StringRef line : llvm::split(sources.getBufferData(file), '\n'))
+    if ((line = line.ltrim()).consume_front("#") && (line = line.ltrim()).consume_front("undef"))
+      undefined_.insert(llvm::getToken(line, " \t\r/").first);
+}
+
+void Branches::note(Test test) {
+  if (open_.empty() || !own_.contains(test.at)) return;
   const bool is_bare = !test.condition.empty();
   for (const Token& token : read_directive(preprocessor_, test.at)) {
-    const IdentifierInfo* name = token.getIdentifierInfo();
-    // A quoted path would mean another file there, and nvcc compiles the file once for each side.
-    if (token.is(tok::string_literal) || (name != nullptr && name->isStr("__CUDA_ARCH__"))) return;
-    if (name != nullptr) test.names.emplace_back(name, preprocessor_.getMacroInfo(name));
-    test.condition += (token.hasLeadingSpace() ? " " : "") + preprocessor_.getSpelling(token);
+    std::string spelling = preprocessor_.getSpelling(token);
+    // A quoted path would mean another file there.
+    if (token.is(tok::string_literal) && llvm::StringRef(test.condition).rtrim("( ").ends_with("__has_include"))
+      spelling = found_.contains(token.getLocation()) ? "<cstddef>" : "<ebb/absent>";
+    if (const IdentifierInfo* name = token.getIdentifierInfo()) note_name(*name, test);
+    test.condition += (token.hasLeadingSpace() ? " " : "") + spelling;
     if (is_bare) break;
   }
-  conditionals_[first].tests.push_back(std::move(test));
+  open_.back().tests.push_back(std::move(test));
 }
 
-void Branches::depend_on(const FunctionDecl& function) {
-  const SourceRange range = preprocessor_.getSourceManager().getExpansionRange(function.getSourceRange()).getAsRange();
-  if (range.isInvalid() || !is_own(range.getBegin())) return;
-  used_.push_back(range);
-  depend_on(function.getBody());
-  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function))
-    for (const CXXCtorInitializer* initialiser : constructor->inits()) depend_on(initialiser->getInit());
+void Branches::note_name(const IdentifierInfo& name, Test& test) const {
+  const MacroInfo* macro = preprocessor_.getMacroInfo(&name);
+  if (name.isStr("defined") || !test.names.insert({&name, macro}).second || macro == nullptr) return;
+  for (const Token& token : macro->tokens())
+    if (const IdentifierInfo* word = token.getIdentifierInfo()) note_name(*word, test);
 }
 
-// On the macros and the variables that it names.
-void Branches::depend_on(const Stmt* statement) {
-  if (statement == nullptr) return;
-  const SourceManager& sources = preprocessor_.getSourceManager();
-  for (const Location at : {statement->getBeginLoc(), statement->getEndLoc()})
-    if (at.isMacroID()) used_.emplace_back(sources.getSpellingLoc(at));
-  const auto* reference = dyn_cast<DeclRefExpr>(statement);
-  const ValueDecl* named = reference != nullptr ? reference->getDecl() : nullptr;
-  if (isa_and_present<VarDecl, EnumConstantDecl>(named) && variables_.insert(named).second) {
-    used_.push_back(sources.getExpansionRange(named->getSourceRange()).getAsRange());
-    if (const auto* variable = dyn_cast<VarDecl>(named)) depend_on(variable->getAnyInitializer());
-  }
-  for (const Stmt* child : statement->children()) depend_on(child);
+bool Branches::has_changed(const std::pair<const IdentifierInfo*, const MacroInfo*>& name) const {
+  return preprocessor_.getMacroInfo(name.first) != name.second;
 }
 
-bool Branches::matters(SourceRange conditional) const {
-  const SourceManager& sources = preprocessor_.getSourceManager();
-  const auto overlaps = [&](SourceRange used) {
-    return used.isValid() && sources.isWrittenInSameFile(used.getBegin(), conditional.getBegin()) &&
-           used.getBegin() < conditional.getEnd() && conditional.getBegin() < used.getEnd();
-  };
-  const llvm::StringRef text =
-      Lexer::getSourceText(CharSourceRange::getTokenRange(conditional), sources, preprocessor_.getLangOpts());
-  return llvm::any_of(used_, overlaps) && !is_advice(text.split('\n').second);
-}
-
-std::string Branches::check() const {
-  const auto is_as_it_was = [&](const auto& name) { return preprocessor_.getMacroInfo(name.first) == name.second; };
-  std::string text;
-  for (const auto& [range, tests] : llvm::make_second_range(conditionals_)) {
-    for (const Test& test : tests) {
-      if (!llvm::all_of(test.names, is_as_it_was) || !matters(range)) continue;
-      const PresumedLoc place = preprocessor_.getSourceManager().getPresumedLoc(test.at);
-      std::string file = frontend::as_comment(llvm::sys::path::filename(place.getFilename()));
-      llvm::erase(file, '"');
-      text += llvm::formatv(
-          "#if {0}({1})\n#error \"ebb: {2}:{3}: this compiler takes another branch than the one that was "
-          "differentiated; regenerate this file with the flags that compile it, or write one branch for all compilers, "
-          "or move both into a function that has a rule\"\n#endif\n",
-          test.value ? "!" : "", llvm::StringRef(test.condition).ltrim(), file, place.getLine());
+// A test is repeated after the source. Where one of its macros may have changed by then, the tests that chose that
+// macro's earlier definition are needed too.
+std::vector<const Branches::Test*> Branches::tests_behind(Slice& slice) const {
+  std::vector<const Test*> found;
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    found.clear();
+    for (const auto& [range, tests] : closed_) {
+      if (!slice.depends_on(range)) continue;
+      for (const Test& test : tests) {
+        found.push_back(&test);
+        for (const auto& name : test.names)
+          if (has_changed(name) || undefined_.contains(name.first->getName()))
+            has_grown |= slice.add_tested(name.first->getName());
+      }
     }
   }
+  return found;
+}
+
+std::string Branches::check(const Test& test, llvm::StringRef complaint) const {
+  if (llvm::all_of(test.names, [&](const auto& name) { return has_changed(name); })) return {};
+  std::string before;
+  std::string after;
+  for (const auto& [name, macro] : test.names) {
+    if (!has_changed({name, macro})) continue;
+    before += llvm::formatv("#pragma push_macro(\"{0}\")\n#undef {0}\n", name->getName());
+    if (macro != nullptr) before += ("#define " + definition_of(preprocessor_, *macro) + "\n").str();
+    after += llvm::formatv("#pragma pop_macro(\"{0}\")\n", name->getName());
+  }
+  const PresumedLoc place = preprocessor_.getSourceManager().getPresumedLoc(test.at);
+  std::string file = frontend::as_comment(llvm::sys::path::filename(place.getFilename()));
+  llvm::erase(file, '"');
+  return before +
+         error_if((test.value ? "!(" : "(") + llvm::StringRef(test.condition).ltrim() + ")",
+                  file + ":" + llvm::Twine(place.getLine()) + ": " + complaint) +
+         after;
+}
+
+std::string Branches::check(llvm::ArrayRef<const FunctionDecl*> functions, llvm::StringRef complaint) const {
+  Slice slice(preprocessor_, own_, functions);
+  std::string text;
+  for (const Test* test : tests_behind(slice)) text += check(*test, complaint);
+  for (const IdentifierInfo* name : slice.predefined()) text += check_predefined(preprocessor_, *name);
+  if (slice.has_parallel_region() && !preprocessor_.isMacroDefined("_OPENMP"))
+    text +=
+        error_if("defined _OPENMP", "a parallel loop was differentiated as serial; regenerate this file with -fopenmp");
   return text;
+}
+
+// nvcc compiles the file once for each side.
+std::string Branches::check(bool on_device) const {
+  const std::string text = check(functions_, kOtherCompiler);
+  if (!preprocessor_.getLangOpts().CUDA) return text;
+  std::vector<const FunctionDecl*> shared;
+  llvm::copy_if(functions_, std::back_inserter(shared),
+                [&](const FunctionDecl* function) { return on_device && function->hasAttr<CUDADeviceAttr>(); });
+  return "#ifndef __CUDA_ARCH__\n" + text + "#else\n" + check(shared, kOtherSide) + "#endif\n";
 }
 
 }  // namespace ebb::cli

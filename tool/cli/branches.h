@@ -1,19 +1,19 @@
-// Clang parses the source, and another compiler may take other branches of its `#if`s. The generated file checks those
-// that the derivatives depend on.
+// Clang parses the source, and another compiler may take other branches of its `#if`s, as may a CUDA device. The
+// generated file checks those that the derivatives depend on.
 #pragma once
 
-#include "frontend/clang.h"
+#include "cli/slice.h"
 
 namespace ebb::cli {
 
 class Branches : public clang::PPCallbacks {
  public:
-  explicit Branches(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {}
+  Branches(clang::Preprocessor& preprocessor, const OwnFiles& own) : preprocessor_(preprocessor), own_(own) {}
 
   /// Notes a definition that a derivative may have been made from.
-  void depend_on(const clang::FunctionDecl& function);
-  /// Goes after the source.
-  std::string check() const;
+  void depend_on(const clang::FunctionDecl& function) { functions_.push_back(&function); }
+  /// Goes after the source. `on_device` says whether kernels have derivatives.
+  std::string check(bool on_device) const;
 
  private:
   using Location = clang::SourceLocation;
@@ -22,8 +22,8 @@ class Branches : public clang::PPCallbacks {
     Location at;
     std::string condition;
     bool value;
-    /// Each name in it, and what that meant.
-    std::vector<std::pair<const clang::IdentifierInfo*, const clang::MacroInfo*>> names;
+    /// Each name that it leads to, and what that meant.
+    llvm::MapVector<const clang::IdentifierInfo*, const clang::MacroInfo*> names;
   };
   /// From an `#if` to its `#endif`.
   struct Conditional {
@@ -31,27 +31,37 @@ class Branches : public clang::PPCallbacks {
     std::vector<Test> tests;
   };
 
-  void InclusionDirective(Location hash, const clang::Token& directive, llvm::StringRef name, bool is_angled,
-                          clang::CharSourceRange range, clang::OptionalFileEntryRef file, llvm::StringRef search_path,
-                          llvm::StringRef relative_path, const clang::Module* module, bool imported,
-                          clang::SrcMgr::CharacteristicKind kind) override;
   void Ifdef(Location at, const clang::Token& name, const clang::MacroDefinition& macro) override;
   void Ifndef(Location at, const clang::Token& name, const clang::MacroDefinition& macro) override;
   void If(Location at, clang::SourceRange condition, ConditionValueKind value) override;
   void Elif(Location at, clang::SourceRange condition, ConditionValueKind value, Location first) override;
+  using PPCallbacks::Elifdef;
+  using PPCallbacks::Elifndef;
+  void Elifdef(Location at, const clang::Token& name, const clang::MacroDefinition& macro) override;
+  void Elifndef(Location at, const clang::Token& name, const clang::MacroDefinition& macro) override;
   void Endif(Location at, Location first) override;
+  void HasInclude(Location at, llvm::StringRef name, bool is_angled, clang::OptionalFileEntryRef file,
+                  clang::SrcMgr::CharacteristicKind kind) override;
 
-  /// The source and what it includes in quotes. A library's branches for different compilers mean the same.
-  bool is_own(Location at) const;
-  void note(Location first, Test test);
-  void depend_on(const clang::Stmt* statement);
-  bool matters(clang::SourceRange conditional) const;
+  void LexedFileChanged(clang::FileID file, LexedFileChangeReason reason, clang::SrcMgr::CharacteristicKind kind,
+                        clang::FileID previous, Location at) override;
+
+  void note(Test test);
+  void note_name(const clang::IdentifierInfo& name, Test& test) const;
+  bool has_changed(const std::pair<const clang::IdentifierInfo*, const clang::MacroInfo*>& name) const;
+  std::vector<const Test*> tests_behind(Slice& slice) const;
+  std::string check(llvm::ArrayRef<const clang::FunctionDecl*> functions, llvm::StringRef complaint) const;
+  std::string check(const Test& test, llvm::StringRef complaint) const;
 
   clang::Preprocessor& preprocessor_;
-  llvm::DenseSet<clang::FileEntryRef> quoted_;
-  llvm::MapVector<Location, Conditional> conditionals_;
-  llvm::DenseSet<const clang::Decl*> variables_;
-  std::vector<clang::SourceRange> used_;
+  const OwnFiles& own_;
+  std::vector<Conditional> open_;
+  std::vector<Conditional> closed_;
+  /// The quoted names that `__has_include` has found.
+  llvm::DenseSet<Location> found_;
+  /// The macros that an `#undef` names, in any branch.
+  llvm::StringSet<> undefined_;
+  std::vector<const clang::FunctionDecl*> functions_;
 };
 
 /// The tokens of a preprocessing directive after its name.

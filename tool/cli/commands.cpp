@@ -7,6 +7,7 @@
 #include "clang/Tooling/Tooling.h"
 #include "cli/failure.h"
 #include "cli/files.h"
+#include "cli/host.h"
 #include "frontend/libraries.h"
 #include "llvm/Support/JSON.h"
 
@@ -22,7 +23,10 @@ bool is_dropped(const llvm::opt::Arg& flag) {
   const llvm::StringRef text = flag.getOption().matches(flags::OPT_UNKNOWN) ? flag.getValue() : flag.getSpelling();
   if (flag.getOption().matches(flags::OPT_W_Joined)) return llvm::StringRef(flag.getValue()).starts_with("error");
   const bool is_lacking = flag.getOption().matches(flags::OPT_UNKNOWN) || flag.getOption().hasFlag(flags::Unsupported);
-  return flag.getOption().matches(flags::OPT_pedantic_errors) ||
+  // Clang has these, but not all of g++'s values for them. None changes what the source means.
+  return is_any(flag, {flags::OPT_pedantic_errors, flags::OPT_mtune_EQ, flags::OPT_mfpmath_EQ, flags::OPT_flto_EQ,
+                       flags::OPT_fdiagnostics_format_EQ, flags::OPT_fprofile_use, flags::OPT_fprofile_use_EQ,
+                       flags::OPT_specs, flags::OPT_g_Group}) ||
          (is_lacking && (text.starts_with("-f") || text.starts_with("-m") || text.starts_with("-g")));
 }
 
@@ -73,6 +77,24 @@ llvm::Expected<std::unique_ptr<tooling::CompilationDatabase>> load_database(cons
   return tooling::expandResponseFiles(std::move(commands), llvm::vfs::getRealFileSystem());
 }
 
+// A build's compiler may not be on this machine. Its command is then taken as it stands.
+void add_compilers_own(tooling::CompileCommand& command, const Installation& installation,
+                       llvm::ArrayRef<std::string> last) {
+  Words& line = command.CommandLine;
+  Words asked(line.begin(), llvm::find(line, "--"));
+  asked.push_back("-I" + installation.include_path);
+  llvm::append_range(asked, last);
+  const fs::path here = fs::current_path();
+  fs::current_path(command.Directory);
+  auto reading = Host(asked).reading(installation);
+  fs::current_path(here);
+  if (!reading)
+    return warn("the include folders and macros that '" + line.front() +
+                "' adds are not known: " + llvm::toString(reading.takeError()));
+  line.insert(llvm::find(line, "--"), reading->last.begin(), reading->last.end());
+  line.insert(line.begin() + 1, reading->first.begin(), reading->first.end());
+}
+
 class OneCommand : public tooling::CompilationDatabase {
  public:
   explicit OneCommand(const tooling::CompileCommand& command) : command_(command) {}
@@ -121,6 +143,7 @@ llvm::Expected<std::vector<Source>> find_sources(llvm::ArrayRef<std::string> fil
       return failure("the command for '" + llvm::Twine(file) + "' in '" + build + "' is empty");
     if (!fs::is_directory(command.Directory))
       return failure("the command for '" + file + "' runs in '" + command.Directory + "', which is not a folder");
+    if (!build.empty() && !is_cuda(path)) add_compilers_own(command, installation, last);
     if (is_header(path)) command.CommandLine.insert(command.CommandLine.begin() + 1, "-xc++");
     if (is_cuda(path)) {
       llvm::append_range(command.CommandLine, last);

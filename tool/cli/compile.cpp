@@ -23,30 +23,21 @@ llvm::Expected<Words> with_response_files(const Words& command) {
   return Words(words.begin(), words.end());
 }
 
-// A source that has nothing to do with Ebb is spared a parse, which Clang might fail where its own compiler does not.
-bool includes_ebb(const Source& source) {
-  struct Watcher : clang::PPCallbacks {
-    explicit Watcher(bool& given) : found(given) {}
-    void MacroDefined(const clang::Token& name, const clang::MacroDirective* /*macro*/) override {
-      found = found || name.getIdentifierInfo()->isStr("EBB_PLUGIN");
-    }
-    bool& found;
-  };
-  bool found = false;
-  preprocess(source, [&](clang::Preprocessor& /*preprocessor*/) { return std::make_unique<Watcher>(found); });
-  return found;
-}
+// g++ compiles a ".c" as C++.
+bool is_source(const Arguments::Input& input) { return input.type == types::TY_CXX || input.type == types::TY_C; }
 
 // The host gives its own warnings, so only Ebb's are wanted from Clang.
-clang::tooling::CompileCommand command_for(const std::string& source, const Arguments& arguments, const Host& host) {
+clang::tooling::CompileCommand command_for(const std::string& source, const Arguments& arguments,
+                                           const Host::Reading& host) {
   Words line{"clang++", "-Wno-everything", "-Wuser-defined-warnings"};
-  llvm::append_range(line, host.flags);
+  llvm::append_range(line, host.first);
   llvm::append_range(line, arguments.select([](const llvm::opt::Arg& flag) {
     const llvm::opt::Option option = flag.getOption();
     if (option.matches(flags::OPT_W_Group)) return flag.containsValue("no-user-defined-warnings");
     return !option.matches(flags::OPT_INPUT) && !option.matches(flags::OPT_x) &&
            !option.matches(flags::OPT_pedantic_Group);
   }));
+  llvm::append_range(line, host.last);
   llvm::append_values(line, "-xc++", source);
   return {fs::current_path().string(), source, std::move(line), ""};
 }
@@ -59,15 +50,19 @@ class Compilation {
   llvm::Expected<int> run(llvm::ArrayRef<std::string> launcher, const Installation& installation, Options options) {
     Words command = command_;
     const std::vector<Arguments::Input> inputs = arguments_.inputs();
-    const auto is_source = [](const Arguments::Input& input) { return input.type == types::TY_CXX; };
     const auto is_header = [](const Arguments::Input& input) { return input.is_header(); };
     if (llvm::any_of(inputs, is_source) || llvm::any_of(inputs, is_header)) {
       // The macro is defined here too, for a header that is precompiled or that -include names.
       llvm::append_values(command, "-I" + installation.include_path, "-DEBB_GENERATED=1");
     }
-    if (!arguments_->hasArg(flags::OPT_E, flags::OPT_M, flags::OPT_MM))
-      for (const Arguments::Input& input : llvm::make_filter_range(inputs, is_source))
-        if (llvm::Error error = replace(command[input.index + 1], installation, options)) return error;
+    const Host host(command);
+    for (const Arguments::Input& input : inputs) {
+      if (arguments_->hasArg(flags::OPT_E, flags::OPT_M, flags::OPT_MM)) break;
+      auto is_needed = needs_generating(input, host);
+      if (!is_needed) return is_needed.takeError();
+      if (!*is_needed) continue;
+      if (llvm::Error error = replace(command[input.index + 1], host, installation, options)) return error;
+    }
     if (!files_.empty() && makes_object() && !arguments_->hasArg(flags::OPT_o)) {
       if (llvm::count_if(inputs, is_source) > 1) return failure("with -c, give one source at a time");
       llvm::append_values(command, "-o", output());
@@ -76,7 +71,9 @@ class Compilation {
 
     command.insert(command.begin(), launcher.begin(), launcher.end());
     auto status = execute(command);
-    if (status && *status == 0 && !files_.empty())
+    if (!status || *status != 0) return status;
+    llvm::for_each(skipped_, warn);
+    if (!files_.empty())
       if (llvm::Error error = mend_depfile(installation)) return error;
     return status;
   }
@@ -93,22 +90,27 @@ class Compilation {
         .string();
   }
 
-  // Such as "ccache g++".
-  llvm::ArrayRef<std::string> compiler() const {
-    std::size_t count = 1;
-    for (const Arguments::Input& input : arguments_.inputs())
-      if (input.index + 1 == count && input.type == types::TY_Object) ++count;
-    return llvm::ArrayRef(command_).take_front(count);
+  // A source that has nothing to do with Ebb is spared a parse, which Clang might fail where its own compiler does not.
+  llvm::Expected<bool> needs_generating(const Arguments::Input& input, const Host& host) {
+    const std::string& word = command_[input.index + 1];
+    if (input.is_header() || !(types::isCXX(input.type) || is_source(input))) return false;
+    // The compiler says so if the file is not there.
+    if (word != "-" && !fs::exists(word)) return false;
+    if (!is_source(input) || !fs::is_regular_file(word)) {
+      skipped_.push_back("'" + word + "' is not differentiated, as it is not a plain C++ file; use 'ebb generate'");
+      return false;
+    }
+    auto includes_ebb = host.defines("EBB_HOST_DEVICE", word, input.type == types::TY_CXX);
+    if (!includes_ebb) return includes_ebb.takeError();
+    if (!*includes_ebb) skipped_.push_back("'" + word + "' is not differentiated, as its compiler fails on it with -E");
+    return includes_ebb->value_or(false);
   }
 
-  llvm::Error replace(std::string& word, const Installation& installation, Options options) {
-    // The compiler says so if the file is not there.
-    if (!fs::is_regular_file(word)) return llvm::Error::success();
-    auto host = inspect_host(compiler(), arguments_);
-    if (!host) return host.takeError();
+  llvm::Error replace(std::string& word, const Host& host, const Installation& installation, Options options) {
+    auto reading = host.reading(installation);
+    if (!reading) return reading.takeError();
     const std::string absolute = fs::absolute(word).string();
-    const Source source{absolute, for_clang(command_for(absolute, arguments_, *host), installation)};
-    if (!includes_ebb(source)) return llvm::Error::success();
+    const Source source{absolute, for_clang(command_for(absolute, arguments_, *reading), installation)};
 
     if (first_source_.empty()) first_source_ = word;
     const bool is_discarded = fs::exists(output()) && !fs::is_regular_file(output());
@@ -117,7 +119,7 @@ class Compilation {
                      : generated_path(fs::path(output()).parent_path().string(), makes_object() ? output() : word);
     if (files_.contains(path))
       return failure("two sources would both be written to '" + path + "'; compile each with -c");
-    options.arguments_right_to_left = !host->is_clang;
+    options.arguments_right_to_left = !reading->is_clang;
     auto generated = generate(source, path, options);
     if (!generated) return generated.takeError();
     files_[path] = std::move(generated->text);
@@ -149,6 +151,7 @@ class Compilation {
   std::string first_source_;
   Files files_;
   std::vector<std::string> dependencies_;
+  std::vector<std::string> skipped_;  ///< Why, for each source that may have needed it.
 };
 
 }  // namespace

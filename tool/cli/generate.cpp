@@ -11,7 +11,8 @@ namespace ebb::cli {
 
 namespace fs = std::filesystem;
 
-llvm::Expected<Generated> generate(const Source& source, const std::string& path, const Options& options) {
+llvm::Expected<Generated> generate(const Source& source, const std::string& path, const Options& options,
+                                   bool may_go_stale) {
   const fs::path absolute = fs::absolute(path).lexically_normal();
   auto parts = translate(source, absolute.parent_path().string(), options);
   if (!parts) return parts.takeError();
@@ -23,7 +24,8 @@ llvm::Expected<Generated> generate(const Source& source, const std::string& path
   // The source may end in a backslash, and without a newline.
   text += parts->macro_checks + frontend::line_directive(1, source.path) + parts->source + "\n\n";
   text += frontend::line_directive(llvm::StringRef(text).count('\n') + 2, absolute.string());
-  text += parts->layout_checks + parts->library_checks + parts->release_checks + parts->derivatives;
+  text += parts->layout_checks + parts->library_checks + parts->release_checks;
+  text += (may_go_stale ? parts->header_checks : "") + parts->derivatives;
   return Generated{std::move(text), std::move(parts->dependencies)};
 }
 
@@ -40,7 +42,7 @@ llvm::Error generate_all(llvm::ArrayRef<Source> sources, const std::string& fold
   std::string rules;
   for (const Source& source : sources) {
     const std::string path = generated_path(folder, source.path);
-    auto generated = generate(source, path, options);
+    auto generated = generate(source, path, options, /*may_go_stale=*/depfile.empty());
     if (!generated) return generated.takeError();
     files[path] = std::move(generated->text);
     rules += as_make_words(path).substr(1) + ":" + as_make_words(generated->dependencies) + "\n" +

@@ -11,8 +11,9 @@ struct Generated {
   std::vector<std::string> dependencies;
 };
 
-/// `path` is where the text will be.
-llvm::Expected<Generated> generate(const Source& source, const std::string& path, const Options& options);
+/// `path` is where the text will be. It `may_go_stale` unless the build generates it again after each edit to a header.
+llvm::Expected<Generated> generate(const Source& source, const std::string& path, const Options& options,
+                                   bool may_go_stale = false);
 
 /// In the folder, the name of the source with ".ebb.cpp" for its extension.
 std::string generated_path(const std::string& folder, const std::string& source);

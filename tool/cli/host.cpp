@@ -1,66 +1,159 @@
 #include "cli/host.h"
 
+#include <unistd.h>
+
+#include <filesystem>
+
 #include "cli/failure.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/Program.h"
 
 namespace ebb::cli {
 namespace {
 
-bool chooses_toolchain(const llvm::opt::Arg& flag) {
-  return llvm::any_of(std::array{flags::OPT_stdlib_EQ, flags::OPT__sysroot_EQ, flags::OPT_isysroot, flags::OPT_target,
-                                 flags::OPT_gcc_toolchain, flags::OPT_gcc_install_dir_EQ, flags::OPT_nostdinc,
-                                 flags::OPT_nostdincxx, flags::OPT_std_EQ},
-                      [&](auto option) { return flag.getOption().matches(option); });
-}
+namespace fs = std::filesystem;
 
 // From the value of __cplusplus. For a standard that is still a draft, that is a date after the last one's.
 llvm::StringRef standard_of(long date) {
   return date > 202302 ? "2c" : date > 202002 ? "2b" : date > 201703 ? "20" : date > 201402 ? "17" : "14";
 }
 
+// The arguments that the driver hands to the compiler proper, from what -### prints.
+Words front_end_arguments(llvm::StringRef printed) {
+  for (const llvm::StringRef line : llvm::split(printed, '\n')) {
+    if (!line.starts_with(" ") || !(line.contains("cc1plus") || line.contains("\"-cc1\""))) continue;
+    llvm::BumpPtrAllocator allocator;
+    llvm::StringSaver saver(allocator);
+    llvm::SmallVector<const char*> words;
+    llvm::cl::TokenizeGNUCommandLine(line, saver, words);
+    return {words.begin() + 1, words.end()};
+  }
+  return {};
+}
+
+// Those of the front end's flags that decide what a source means. g++ hands on a driver's, and Clang has its own.
+void add_flags(const Arguments& front_end, llvm::ArrayRef<std::string> given, Host::Reading& reading) {
+  const bool names_machine = Arguments(given)->hasArg(flags::OPT_march_EQ, flags::OPT_mcpu_EQ);
+  reading.last = front_end.select([&](const llvm::opt::Arg& flag) {
+    return is_any(flag, {flags::OPT_D, flags::OPT_U, flags::OPT_std_EQ, flags::OPT_O_Group, flags::OPT_fopenmp,
+                         flags::OPT_ffast_math, flags::OPT_fshort_enums, flags::OPT_fno_signed_char}) ||
+           (!reading.is_clang && is_any(flag, {flags::OPT_f_Group})) ||
+           (!reading.is_clang && !names_machine && is_any(flag, {flags::OPT_m_Group}));
+  });
+  llvm::append_range(reading.first, front_end.select([&](const llvm::opt::Arg& flag) {
+    return is_any(flag, {flags::OPT_include, flags::OPT_imacros}) && llvm::none_of(given, [&](llvm::StringRef word) {
+             return word == flag.getValue() || (word.starts_with("-") && word.ends_with(flag.getValue()));
+           });
+  }));
+}
+
+// The folder of a compiler's intrinsics, which no other compiler can read.
+bool is_built_in(const fs::path& folder) {
+  return folder.filename() == "include-fixed" || (fs::exists(folder / "stdarg.h") && !fs::exists(folder / "stdio.h"));
+}
+
+// From the search list that -v prints. That does not say which are system folders, so `marker` was given as the last
+// -isystem: the rest follow it.
+void add_folders(llvm::StringRef printed, const Arguments& front_end, const std::string& marker,
+                 const Installation& installation, Words& line) {
+  const llvm::StringRef list = printed.split("#include \"...\" search starts here:").second;
+  if (list.empty()) return;
+  const Words named = front_end->getAllArgValues(flags::OPT_isystem);
+  llvm::StringRef flag = "-iquote";
+  line.emplace_back("-nostdinc");
+  for (llvm::StringRef folder : llvm::split(list.split("End of search list.").first, '\n')) {
+    if (folder.starts_with("#include <")) flag = "-I";
+    if (!folder.consume_front(" ")) continue;
+    if (flag == "-I" && (folder == marker || llvm::is_contained(named, folder))) flag = "-isystem";
+    if (flag == "-isystem" && is_built_in(folder.str()))
+      llvm::append_values(line, "-isystem", installation.clang_resource_path + "/include", "-idirafter", folder.str());
+    else if (folder != marker)
+      llvm::append_values(line, flag.str(), folder.str());
+  }
+}
+
 }  // namespace
 
 llvm::Expected<int> execute(llvm::ArrayRef<std::string> command,
-                            llvm::ArrayRef<std::optional<llvm::StringRef>> redirections) {
+                            llvm::ArrayRef<std::optional<llvm::StringRef>> redirections,
+                            std::optional<llvm::ArrayRef<llvm::StringRef>> environment) {
   const auto program = llvm::sys::findProgramByName(command.front());
   if (!program) return failure("cannot run '" + command.front() + "': " + program.getError().message());
   std::string why;
-  const int status = llvm::sys::ExecuteAndWait(*program, llvm::to_vector_of<llvm::StringRef>(command), std::nullopt,
+  const int status = llvm::sys::ExecuteAndWait(*program, llvm::to_vector_of<llvm::StringRef>(command), environment,
                                                redirections, 0, 0, &why);
   if (status < 0) return failure("'" + command.front() + "' did not finish: " + why);
   return status;
 }
 
-llvm::Expected<Host> inspect_host(llvm::ArrayRef<std::string> compiler, const Arguments& arguments) {
+// What looks like an object may be the compiler, as in "ccache g++", or the value of a flag that Clang lacks.
+Host::Host(llvm::ArrayRef<std::string> command) : command_{command.front()} {
+  const Arguments arguments(command.drop_front());
+  const std::vector<Arguments::Input> inputs = arguments.inputs();
+  llvm::append_range(command_, arguments.select([&](const llvm::opt::Arg& flag) {
+    const auto is_source = [&](const Arguments::Input& input) {
+      return input.index == flag.getIndex() && input.type != clang::driver::types::TY_Object;
+    };
+    return llvm::none_of(inputs, is_source) &&
+           !is_any(flag, {flags::OPT_x, flags::OPT_o, flags::OPT_c, flags::OPT_S, flags::OPT_fsyntax_only,
+                          flags::OPT_M_Group, flags::OPT__DASH_DASH});
+  }));
+}
+
+llvm::Expected<Host::Answer> Host::ask(const Words& question) const {
   llvm::SmallString<128> path;
   if (const std::error_code error = llvm::sys::fs::createTemporaryFile("ebb", "txt", path))
     return failure("cannot create a temporary file: " + error.message());
   const llvm::FileRemover remover(path);
-  Words command = compiler.vec();
-  llvm::append_range(command, arguments.select(chooses_toolchain));
-  llvm::append_values(command, "-v", "-E", "-dM", "-xc++", "/dev/null");
-  auto status = execute(command, {std::nullopt, path.str(), path.str()});
+  Words command = command_;
+  llvm::append_values(command, "-w", "-E");
+  llvm::append_range(command, question);
+  // g++ would translate its answer.
+  std::vector<llvm::StringRef> environment{"LC_ALL=C"};
+  for (char* const* entry = environ; *entry != nullptr; ++entry)
+    if (!llvm::StringRef(*entry).starts_with("LC_ALL=")) environment.emplace_back(*entry);
+  auto status = execute(command, {"", path.str(), path.str()}, environment);
   if (!status) return status.takeError();
   const auto answer = llvm::MemoryBuffer::getFile(path);
-  if (*status != 0 || !answer)
-    return failure("'" + llvm::join(command, " ") + "' failed:\n" + (answer ? (*answer)->getBuffer() : ""));
+  if (!answer) return failure("cannot read '" + path + "': " + answer.getError().message());
+  return Answer{*status == 0, (*answer)->getBuffer().str()};
+}
 
-  Host host;
-  for (llvm::StringRef line : llvm::split((*answer)->getBuffer(), '\n')) {
+llvm::Expected<std::optional<bool>> Host::defines(llvm::StringRef macro, const std::string& source, bool as_cxx) const {
+  auto answer = ask(as_cxx ? Words{"-dM", "-xc++", source} : Words{"-dM", source});
+  if (!answer) return answer.takeError();
+  const bool is_defined = llvm::StringRef(answer->text).contains(("#define " + macro).str());
+  return is_defined || answer->succeeded ? std::optional(is_defined) : std::nullopt;
+}
+
+llvm::Expected<Host::Reading> Host::reading(const Installation& installation) const {
+  llvm::SmallString<128> marker;
+  if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("ebb", marker))
+    return failure("cannot create a temporary folder: " + error.message());
+  const llvm::FileRemover remover(marker);
+  auto answer = ask({"-v", "-dM", "-isystem", marker.str().str(), "-xc++", "/dev/null"});
+  if (!answer) return answer.takeError();
+  if (!answer->succeeded) return failure("'" + llvm::join(command_, " ") + "' cannot preprocess:\n" + answer->text);
+  auto steps = ask({"-###", "-xc++", "/dev/null"});
+  if (!steps) return steps.takeError();
+
+  Reading reading;
+  for (llvm::StringRef line : llvm::split(answer->text, '\n')) {
     long date = 0;
     if (line.starts_with("#define __clang__ "))
-      host.is_clang = true;
-    else if (line.consume_front("#define __cplusplus ") && !line.consumeInteger(10, date) &&
-             !arguments->hasArg(flags::OPT_std_EQ))
-      host.flags.push_back(("-std=gnu++" + standard_of(date)).str());
+      reading.is_clang = true;
+    else if (line.consume_front("#define __cplusplus ") && !line.consumeInteger(10, date))
+      reading.first.push_back(("-std=gnu++" + standard_of(date)).str());
     else if (line.consume_front("Target: "))
-      host.flags.push_back(("--target=" + line).str());
-    else if (line.consume_front(" ") && line.contains("/c++") && llvm::sys::fs::is_directory(line))
-      llvm::append_values(host.flags, "-stdlib++-isystem", line.str());
+      reading.first.push_back(("--target=" + line).str());
   }
-  return host;
+  const Words words = front_end_arguments(steps->text);
+  const Arguments front_end(words);
+  add_folders(answer->text, front_end, marker.str().str(), installation, reading.first);
+  add_flags(front_end, llvm::ArrayRef(command_).drop_front(), reading);
+  return reading;
 }
 
 }  // namespace ebb::cli

@@ -2,20 +2,43 @@
 #pragma once
 
 #include "cli/arguments.h"
+#include "cli/installation.h"
 
 namespace ebb::cli {
 
-struct Host {
-  bool is_clang = false;
-  /// For Clang: the host's target, its standard library, and the standard that it follows under the given flags.
-  Words flags;
-};
+/// The compiler of a command, under that command's flags. It is asked, because a wrapper, a specs file, the environment
+/// and its own configuration can each add to them.
+class Host {
+ public:
+  struct Reading {
+    bool is_clang = false;
+    // For Clang, before and after the command's own flags.
+    Words first;
+    Words last;
+  };
 
-/// Asks the compiler, which is run by those words.
-llvm::Expected<Host> inspect_host(llvm::ArrayRef<std::string> compiler, const Arguments& arguments);
+  explicit Host(llvm::ArrayRef<std::string> command);
+
+  /// Its target, standard, include folders, macros and forced includes.
+  llvm::Expected<Reading> reading(const Installation& installation) const;
+  /// Whether it defines the macro as it reads the source. Empty if it cannot preprocess the source.
+  llvm::Expected<std::optional<bool>> defines(llvm::StringRef macro, const std::string& source, bool as_cxx) const;
+
+ private:
+  struct Answer {
+    bool succeeded;
+    std::string text;
+  };
+
+  llvm::Expected<Answer> ask(const Words& question) const;
+
+  /// Without its sources and outputs.
+  Words command_;
+};
 
 /// Gives the exit status. The redirections are those of llvm::sys::ExecuteAndWait.
 llvm::Expected<int> execute(llvm::ArrayRef<std::string> command,
-                            llvm::ArrayRef<std::optional<llvm::StringRef>> redirections = {});
+                            llvm::ArrayRef<std::optional<llvm::StringRef>> redirections = {},
+                            std::optional<llvm::ArrayRef<llvm::StringRef>> environment = std::nullopt);
 
 }  // namespace ebb::cli

@@ -9,6 +9,7 @@
 #include "cli/files.h"
 #include "ebb/version.h"
 #include "frontend/consumer.h"
+#include "frontend/cuda.h"
 #include "frontend/local_names.h"
 
 namespace ebb::cli {
@@ -77,10 +78,11 @@ class Action : public ASTFrontendAction {
     if (!folder_.empty())
       preprocessor.addPPCallbacks(
           std::make_unique<IncludeRewriter>(compiler, fs::path(source_.path).parent_path(), folder_, edits_));
-    auto assumptions = std::make_unique<Assumptions>(preprocessor);
+    own_ = std::make_unique<OwnFiles>(preprocessor);
+    auto assumptions = std::make_unique<Assumptions>(preprocessor, *own_);
     assumptions_ = assumptions.get();
     preprocessor.addPPCallbacks(std::move(assumptions));
-    auto branches = std::make_unique<Branches>(preprocessor);
+    auto branches = std::make_unique<Branches>(preprocessor, *own_);
     branches_ = branches.get();
     preprocessor.addPPCallbacks(std::move(branches));
     dependencies_.attachToPreprocessor(preprocessor);
@@ -110,9 +112,11 @@ class Action : public ASTFrontendAction {
     if (result_.derivatives.empty()) return;
     result_.derivatives = formatted(locals.definitions + result_.derivatives);
     result_.macro_checks = assumptions_->check_macros();
-    result_.layout_checks = assumptions_->check_layouts() + branches_->check();
+    result_.layout_checks =
+        assumptions_->check_layouts() + branches_->check(frontend::has_device_answers(result_.derivatives));
     result_.library_checks = assumptions_->check_library();
     result_.release_checks = assumptions_->check_release();
+    result_.header_checks = own_->check_contents();
   }
 
   const Source& source_;
@@ -121,6 +125,7 @@ class Action : public ASTFrontendAction {
   Translation& result_;
   tooling::Replacements edits_;
   AllDependencies dependencies_;
+  std::unique_ptr<OwnFiles> own_;
   const Assumptions* assumptions_ = nullptr;
   Branches* branches_ = nullptr;
 };

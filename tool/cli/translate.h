@@ -20,6 +20,8 @@ struct Translation {
   std::string layout_checks;
   std::string library_checks;
   std::string release_checks;
+  /// See OwnFiles.
+  std::string header_checks;
 };
 
 /// `folder`, unless it is empty, is where the text will be, which matters to the quoted includes in it.

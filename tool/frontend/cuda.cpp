@@ -91,6 +91,8 @@ std::string write_device_answer(const ClassTemplateSpecializationDecl& key, cons
       alias, zeros, call);
 }
 
+bool has_device_answers(llvm::StringRef generated) { return generated.contains("void answer_on_device("); }
+
 std::string bind_device_requests() {
   return R"(
 template <class Key>

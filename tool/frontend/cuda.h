@@ -25,6 +25,9 @@ std::optional<analysis::Problem> find_host_only(const ir::Function& sweep);
 std::string write_device_answer(const clang::ClassTemplateSpecializationDecl& key, const std::string& alias,
                                 const std::string& call);
 
+/// Whether the generated text has any of those.
+bool has_device_answers(llvm::StringRef generated);
+
 /// The end of the generated text of a CUDA file.
 std::string bind_device_requests();
 
