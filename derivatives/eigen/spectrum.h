@@ -37,7 +37,7 @@ template <class X, bool Directly, class T>
   const linear::Spectrum<Chosen, T> spectrum(size, values, vectors, accuracy);
   return with_derivatives(
       info, [=] { spectrum.push(da.data(), dvalues.data(), dvectors.data()); },
-      [=] { spectrum.pull(dvalues.data(), dvectors.data(), da.data()); });
+      [spectrum, da, dvalues, dvectors] { spectrum.pull(dvalues.data(), dvectors.data(), da.data()); });
 }
 
 /// Reaches the solver's protected members.
