@@ -68,7 +68,7 @@ add_script_test(large/mpi/openmpi bash large/run mpi plugin openmpi)
 add_script_test(large/mpi/mpich bash large/run mpi cli-O0 mpich)
 add_script_test(large/example bash large/run example cli)
 add_script_test(large/cuda bash large/run cuda)
-set_tests_properties(large/cuda PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(large/cuda large/mpi/openmpi large/example PROPERTIES SKIP_RETURN_CODE 77)
 
 add_script_test(benchmarks/gradients bash benchmarks/run --check)
 add_script_test(benchmarks/fields env "EBB_BENCH_FLAGS=-O1 -march=native" bash benchmarks/run --fields --check)
