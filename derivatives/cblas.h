@@ -29,6 +29,14 @@ class Engine {
                                         count(b.cols), 1, a.data, leading(a), b.data, leading(b));
   }
 
+  /// Whether `scal` by zero does, on which libraries and their versions disagree.
+  template <class T>
+  [[no_derivative, gnu::const]] static bool scaling_clears_nan() {
+    T x = std::numeric_limits<T>::quiet_NaN();
+    choose<T>(cblas_sscal, cblas_dscal)(1, 0, &x, 1);
+    return x == 0;
+  }
+
  private:
   template <class T, class Single, class Double>
   static auto* choose([[maybe_unused]] Single* single, [[maybe_unused]] Double* twice) {
@@ -79,11 +87,42 @@ linear::Triangle triangle(Part part, Transposition transposition, Diagonal diago
   return {(part == CblasLower) != is_transposed, diagonal == CblasUnit};
 }
 
-/// Where the factor is zero, the matrix need never have been set.
+// ---- Factors of zero ----
+//
+// BLAS does not read what it is to multiply by zero, which may be unset or even absent. Yet that is the derivative with
+// respect to the factor. So it is read only where the factor is active, and even then cannot change a value.
+
+/// An alpha or a beta.
 template <class T>
-void scale_result(T factor, const View<T>& x) {
-  linear::for_each_element(
-      x, [&](Index i, Index j) { x(i, j) = factor != 0 || std::isfinite(x(i, j)) ? factor * x(i, j) : T(0); });
+class Factor {
+ public:
+  explicit Factor(T given)
+      : value_(given != 0 ? given : linear::zero_if_active(given)), reads_(given != 0 || value_ == 0) {}
+
+  /// Whether what it multiplies is needed.
+  bool reads() const { return reads_; }
+  T times(T x) const { return value_ != 0 || std::isfinite(x) ? value_ * x : linear::undefined_along(value_); }
+
+  void scale(const View<T>& x) const {
+    linear::for_each_element(x, [&](Index i, Index j) { x(i, j) = reads_ ? times(x(i, j)) : T(0); });
+  }
+
+ private:
+  T value_;
+  bool reads_;
+};
+
+/// c += alpha a b
+template <class Engine, class T>
+void add_product(T alpha, Input<T> a, Input<T> b, const View<T>& c) {
+  if (alpha != 0) return linear::multiply<Engine>(alpha, a, b, c);
+  const Factor zero(alpha);
+  if (!zero.reads()) return;
+  linear::for_each_element(c, [&](Index i, Index j) {
+    T sum = 0;
+    for (Index k = 0; k < a.cols; ++k) sum += a(i, k) * b(k, j);
+    c(i, j) += zero.times(sum);
+  });
 }
 
 // ---- Vectors ----
@@ -116,12 +155,17 @@ template <class T, class Int>
                                                                   Int y_stride) {
   const View from = column(x, n, x_stride);
   const View to = column(y, n, y_stride);
-  for (Index i = 0; i < n; ++i) to(i) += alpha * from(i);
+  if (alpha != 0)
+    for (Index i = 0; i < n; ++i) to(i) += alpha * from(i);
+  else if (const Factor zero(alpha); zero.reads())
+    for (Index i = 0; i < n; ++i) to(i) += zero.times(from(i));
 }
 
 template <class T, class Int>
 [[ebb::stands_for("cblas_sscal", "cblas_dscal")]] void scale(Int n, T alpha, T* x, Int stride) {
-  if (stride > 0) scale_result(alpha, column(x, n, stride));
+  if (stride <= 0) return;
+  if (alpha == 0 && Engine::scaling_clears_nan<T>()) return Factor(alpha).scale(column(x, n, stride));
+  for (Index i = 0; i < n; ++i) x[i * stride] *= alpha;
 }
 
 template <class T, class Int>
@@ -150,8 +194,8 @@ template <class T, class Int, class Order, class Transposition>
   require(x_stride != 0 && y_stride != 0);
   if (m == 0 || n == 0) return;
   const View result = column(y, factor.rows, y_stride);
-  scale_result(beta, result);
-  linear::multiply_in_loops(alpha, factor, column(x, factor.cols, x_stride), result);
+  Factor(beta).scale(result);
+  add_product<linear::Loops>(alpha, factor, column(x, factor.cols, x_stride), result);
 }
 
 template <class T, class Int, class Order>
@@ -159,8 +203,8 @@ template <class T, class Int, class Order>
                                                                        Int x_stride, const T* y, Int y_stride, T* a,
                                                                        Int a_stride) {
   require(x_stride != 0 && y_stride != 0);
-  linear::multiply_in_loops(alpha, column(x, m, x_stride), column(y, n, y_stride).transposed(),
-                            matrix(a, order, m, n, a_stride));
+  add_product<linear::Loops>(alpha, column(x, m, x_stride), column(y, n, y_stride).transposed(),
+                             matrix(a, order, m, n, a_stride));
 }
 
 template <class T, class Int, class Order, class Part, class Transposition, class Diagonal>
@@ -181,8 +225,8 @@ template <class T, class Int, class Order, class Transposition>
   const View left = matrix(a, order, m, k, a_stride, of_a);
   const View right = matrix(b, order, k, n, b_stride, of_b);
   const View result = matrix(c, order, m, n, c_stride);
-  scale_result(beta, result);
-  linear::multiply<Engine>(alpha, left, right, result);
+  Factor(beta).scale(result);
+  add_product<Engine>(alpha, left, right, result);
 }
 
 template <class T, class Int, class Order, class Side, class Part, class Transposition, class Diagonal>
@@ -194,9 +238,11 @@ template <class T, class Int, class Order, class Side, class Part, class Transpo
   const linear::Triangle used = triangle(part, transposition, diagonal);
   const View factor = matrix(a, order, on_left ? m : n, on_left ? m : n, a_stride, transposition);
   const View result = matrix(b, order, m, n, b_stride);
-  scale_result(alpha, result);
-  linear::solve<Engine>(on_left ? used : used.transposed(), on_left ? factor : factor.transposed(),
-                        on_left ? result : result.transposed());
+  const Factor multiple(alpha);
+  if (multiple.reads())
+    linear::solve<Engine>(on_left ? used : used.transposed(), on_left ? factor : factor.transposed(),
+                          on_left ? result : result.transposed());
+  multiple.scale(result);
 }
 
 }  // namespace ebb::cblas

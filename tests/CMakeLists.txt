@@ -44,6 +44,7 @@ add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/nlopt_can.cpp"
 add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/ceres_pose.cpp" plugin)
 # Eigen is slow to compile, so its cases and the other configurations are left to `./dev test-eigen`.
 add_configured_tests(programs/run "eigen/*_test.cpp" cli-O0)
+add_configured_tests(programs/run "eigen/cblas_test.cpp" plugin)
 
 file(GLOB diagnostics CONFIGURE_DEPENDS diagnostics/*.cpp)
 foreach(source IN LISTS diagnostics)

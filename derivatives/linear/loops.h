@@ -21,6 +21,17 @@ template <class T>
   return with_pullback(T(0), [](T v) { return v * std::numeric_limits<T>::quiet_NaN(); });
 }
 
+/// One; but a rule runs only where its call is active, and this one's gives back the zero.
+template <class T>
+T zero_if_active(T /*zero*/) {
+  return 1;
+}
+
+template <class T>
+[[derivative_of(zero_if_active)]] auto zero_if_active_derivative(T zero) {
+  return with_pullback(zero, [](T v) { return v; });
+}
+
 /// c += alpha a b, where c is not row-major.
 template <class A, class B, class C>
 void multiply_into_columns(C alpha, const View<A>& a, const View<B>& b, const View<C>& c) {

@@ -95,6 +95,70 @@ CASE_WITH(zero_factors, expect_differences(f, {0, 0, 1.5})) {
   return weigh(c) + weigh(y);
 }
 
+// Each routine, with this alpha, on operands that are 2 by 2. The result is scaled by `beta` where it can be.
+void run_routine(double alpha, const double* a, const double* b, double beta, double* c) {
+  const auto rows = CblasRowMajor;
+  const auto plain = CblasNoTrans;
+  if (choices == 0) cblas_daxpy(4, alpha, a, 1, c, 1);
+  if (choices == 1) cblas_dgemv(rows, plain, 2, 2, alpha, a, 2, b, 1, beta, c, 1);
+  if (choices == 2) cblas_dger(rows, 2, 2, alpha, a, 1, b, 1, c, 2);
+  if (choices == 3) cblas_dgemm(rows, plain, plain, 2, 2, 2, alpha, a, 2, b, 2, beta, c, 2);
+  if (choices == 4) cblas_dtrsm(rows, CblasLeft, CblasLower, plain, CblasNonUnit, 2, 2, alpha, a, 2, c, 2);
+  if (choices == 5) cblas_dscal(4, alpha, c, 1);
+}
+
+double zero = 0;
+const double kUnset[] = {NAN, INFINITY, NAN, NAN};
+
+// With alpha = 0 the operands are not read, so they may be unset, too short or absent.
+CASE_WITH(constant_alpha_of_zero, expect_for_each_choice(f, 3)) {
+  auto c = filled(x, 4, 0);
+  const std::vector<double> too_short{x[0]};
+  run_routine(0, kUnset, too_short.data(), x[1], c.data());
+  run_routine(zero, nullptr, nullptr, 2, c.data());
+  return weigh(c) + x[2];
+}
+
+CASE_WITH(active_alpha_of_zero, expect_for_each_choice(f, 3)) {
+  auto c = filled(x, 4, 0);
+  run_routine(x[0] - kUsualPoint[0], filled(x, 4, 1).data(), filled(x, 4, 2).data(), x[1], c.data());
+  return weigh(c);
+}
+
+// The value is still BLAS's, but there is none on either side.
+CASE_WITH(active_alpha_of_zero_and_unset_operands,
+          for (choices = 0; choices < 5; ++choices) cases::expect_undefined(f, {0, -0.4, 1.3})) {
+  auto c = filled(x, 4, 0);
+  run_routine(x[0], kUnset, kUnset, x[1], c.data());
+  return weigh(c);
+}
+
+double product_and_solve(double alpha, double t) {
+  const double a[] = {t, 0, 1, t};
+  double c[] = {1, 1, 1, 1};
+  cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, 2, 2, 2, alpha, a, 2, a, 2, 1, c, 2);
+  cblas_dtrsm(CblasRowMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, 2, 2, alpha, a, 2, c, 2);
+  return c[0];  // alpha (1 + alpha t^2) / t
+}
+
+TEST(Cblas, HasSecondDerivativesAtAnAlphaOfZero) {
+  const auto hessian = ebb::hessian<product_and_solve>(0.0, 2.0);
+  EXPECT_EQ(hessian(0, 0), 4);
+  EXPECT_EQ(hessian(0, 1), -0.25);
+  EXPECT_EQ(hessian(1, 0), -0.25);
+  EXPECT_EQ(hessian(1, 1), 0);
+}
+
+double cleared(double t) {
+  double x[] = {t * NAN, t};
+  cblas_dscal(2, 0, x, 1);
+  return x[0] + t;
+}
+
+TEST(Cblas, ScalesByZeroAsTheLibraryDoes) {
+  EXPECT_EQ(std::isnan(ebb::value_and_gradient<cleared>(1.0).first), std::isnan(cleared(1)));
+}
+
 CASE_WITH(single_precision, expect_differences(f, kUsualPoint, 1e-2, 1e-3)) {
   const auto a = filled<float>(x, 400, 0);
   std::vector<float> c(400);
