@@ -42,9 +42,10 @@ link_through() {
 # Compiles a source that does not use Ebb, and so need not be compiled again when Ebb changes.
 compile_plain() { ccache g++ -std=c++17 -O2 -Wall -Wextra -Werror -c "$@"; }
 
-# Sets `flags` to the flags that every test has, and then those on the source's `// flags:` line.
+# Sets `flags` to the flags that every test has, and then those on the source's `// flags:` line. EBB_EIGEN names
+# the folder of another Eigen than the system's.
 read_flags() {
-  read -ra flags <<<"-std=c++17 -Wall -Wextra -Werror $(sed -n 's|^// flags:||p' "$1" | tr '\r\n' '  ')"
+  read -ra flags <<<"-std=c++17 -Wall -Wextra -Werror ${EBB_EIGEN:+-I$EBB_EIGEN -Wno-deprecated-declarations} $(sed -n 's|^// flags:||p' "$1" | tr '\r\n' '  ')"
 }
 
 # build_program CONFIGURATION SOURCE PROGRAM [LINKER INPUT...]

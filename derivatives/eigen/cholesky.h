@@ -5,8 +5,6 @@
 #include <ebb/derivatives/eigen/pivots.h>
 #include <ebb/derivatives/linear/factors.h>
 
-#include <Eigen/Cholesky>
-
 namespace ebb::eigen {
 
 // ---- LLT. Each function gives the first column whose pivot is not positive, or -1. ----

@@ -47,6 +47,31 @@ template <class Loop, class Evaluator, class Combine, class X>
   return result;
 }
 
+#if EIGEN_MAJOR_VERSION >= 5
+template <class Loop, class Evaluator>
+[[ebb::stands_for("Eigen::internal::inner_product_impl::run")]]
+typename Evaluator::Scalar inner_product(Loop* /*loop*/, const Evaluator& terms) {
+  typename Evaluator::Scalar sum(0);
+  const Index size = terms.size();
+  for (Index i = 0; i < size; ++i) sum += terms.coeff(i);
+  return sum;
+}
+
+template <class Evaluator, class Compare, bool IsLinear, class T, class... Place>
+[[ebb::stands_for("Eigen::internal::find_coeff_loop::run")]] void search(
+    internal::find_coeff_loop<Evaluator, Compare, IsLinear, true>* /*loop*/, const Evaluator& elements,
+    Compare& compare, T& best, Place&... place) {
+  internal::find_coeff_loop<Evaluator, Compare, IsLinear, false>::run(elements, compare, best, place...);
+}
+
+template <class Visitor, class Evaluator, int Unrolling, bool IsLinear, bool MayStop>
+[[ebb::stands_for("Eigen::internal::visitor_impl::run")]] void visit(
+    internal::visitor_impl<Visitor, Evaluator, Unrolling, true, IsLinear, MayStop>* /*loop*/, const Evaluator& elements,
+    Visitor& visitor) {
+  internal::visitor_impl<Visitor, Evaluator, Eigen::Dynamic, false, IsLinear, MayStop>::run(elements, visitor);
+}
+#endif
+
 template <class Selector, class X>
 [[ebb::stands_for("Eigen::internal::inplace_transpose_selector::run")]] void transpose(Selector* /*selector*/, X& x) {
   x = x.transpose().eval();
@@ -77,6 +102,15 @@ template <class X, IfReal<X> = true>
   return unit;
 }
 
+#if EIGEN_MAJOR_VERSION >= 5
+// Likewise for each column or row. Only the divisor can be reached, so an active zero spoils the value too.
+template <class T, IfFloating<T> = true>
+[[ebb::stands_for("Eigen::internal::scalar_replace_zero_with_one_op::operator()")]] T divisor(
+    const internal::scalar_replace_zero_with_one_op<T>& /*operation*/, const T& norm) {
+  return norm != 0 ? norm : linear::zero_if_active(norm);
+}
+#endif
+
 // ---- The functions of one scalar that Eigen computes in SIMD registers, or by an approximation of its own ----
 
 template <class T, IfFloating<T> = true>
@@ -84,13 +118,15 @@ template <class T, IfFloating<T> = true>
   return std::sqrt(x);
 }
 
-[[ebb::stands_for("Eigen::internal::generic_fast_tanh_float")]] inline float hyperbolic_tangent(const float& x) {
+[[ebb::stands_for("Eigen::internal::generic_fast_tanh_float", "Eigen::internal::ptanh_float")]] inline float
+hyperbolic_tangent(const float& x) {
   return std::tanh(x);
 }
 
-template <class T, IfFloating<T> = true>
-[[ebb::stands_for("Eigen::internal::scalar_logistic_op::operator()")]] T logistic(
-    const internal::scalar_logistic_op<T>& /*operation*/, const T& x) {
+template <class Operation, class T, IfFloating<T> = true>
+[[ebb::stands_for("Eigen::internal::scalar_logistic_op::operator()",
+                  "Eigen::internal::scalar_logistic_op_impl::operator()")]] T
+logistic(const Operation& /*operation*/, const T& x) {
   const T small = std::exp(x < 0 ? x : -x);
   return (x < 0 ? small : 1) / (1 + small);
 }

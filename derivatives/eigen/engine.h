@@ -3,8 +3,6 @@
 
 #include <ebb/derivatives/linear/products.h>
 
-#include <Eigen/Core>
-
 namespace ebb::eigen {
 
 namespace internal = Eigen::internal;

@@ -4,8 +4,6 @@
 #include <ebb/derivatives/eigen/engine.h>
 #include <ebb/detail/errors.h>
 
-#include <Eigen/Geometry>
-
 namespace ebb::eigen {
 
 inline constexpr int kGeneric = Eigen::Architecture::Generic;

@@ -3,8 +3,6 @@
 
 #include <ebb/derivatives/eigen/engine.h>
 
-#include <Eigen/Jacobi>
-
 namespace ebb::eigen {
 
 template <class T, IfFloating<T> = true>

@@ -8,8 +8,6 @@
 
 #include <ebb/derivatives/eigen/engine.h>
 
-#include <Eigen/Householder>
-
 namespace ebb::eigen {
 
 template <class X, class Essential, class T, IfFloating<T> = true>

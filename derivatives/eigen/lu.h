@@ -5,8 +5,6 @@
 #include <ebb/derivatives/eigen/pivots.h>
 #include <ebb/derivatives/linear/factors.h>
 
-#include <Eigen/LU>
-
 namespace ebb::eigen {
 
 template <class T>

@@ -4,7 +4,6 @@
 #include <ebb/derivatives/eigen/householder.h>
 #include <ebb/derivatives/eigen/qr_steps.h>
 
-#include <Eigen/QR>
 #include <numeric>
 
 namespace ebb::eigen {
@@ -64,17 +63,18 @@ template <class T, bool RowMajor, bool Pivots>
   std::iota(columns.begin(), columns.end(), 0);
   if (Pivots) std::copy_n(order, shape.cols, columns.begin());
   const auto steps = std::make_shared<QrSteps<T>>(a, Eigen::Map<typename QrSteps<T>::Vector>(taus, size));
+  const auto rows = Eigen::seqN(0, shape.rows);
   const auto differential = [=] {
     auto tangent = map<RowMajor>(f.derivatives());
-    Matrix d = tangent(Eigen::all, columns);
-    steps->push(given(Eigen::all, columns), d, dtaus.data());
+    Matrix d = tangent(rows, columns);
+    steps->push(given(rows, columns), d, dtaus.data());
     tangent = d;
   };
   return with_derivatives(rank, differential, [=] {
     auto adjoint = map<RowMajor>(f.derivatives());
     Matrix d = adjoint;
     steps->pull(d, dtaus.data());
-    adjoint(Eigen::all, columns) = d;
+    adjoint(rows, columns) = d;
   });
 }
 
@@ -108,6 +108,9 @@ struct Pivoting : Eigen::ColPivHouseholderQR<X> {
     order.resize(a.cols());
     qr.*& Pivoting::m_nonzero_pivots = factorise<true>(a, taus.data(), order.data());
     qr.*& Pivoting::m_maxpivot = a.size() > 0 ? a.diagonal().cwiseAbs().maxCoeff() : 0;
+#if EIGEN_MAJOR_VERSION >= 5
+    qr.*& Pivoting::m_det_p = (qr.*&Pivoting::m_colsPermutation).determinant();
+#endif
     qr.*& Pivoting::m_isInitialized = true;
   }
 };
@@ -116,6 +119,14 @@ template <class X, If<kMayFactoriseByRule<X>> = true>
 [[ebb::stands_for("Eigen::ColPivHouseholderQR::computeInPlace")]] void qr_with_pivots(
     Eigen::ColPivHouseholderQR<X>& qr) {
   Pivoting<X>::run(qr);
+}
+
+// Eigen 5 gives a constant for a singular matrix.
+template <class QR>
+[[ebb::stands_for("Eigen::ColPivHouseholderQR::determinant", "Eigen::FullPivHouseholderQR::determinant")]]
+typename QR::Scalar
+determinant(const QR& qr) {
+  return qr.isInjective() ? qr.determinant() : undefined_along(qr.matrixQR());
 }
 
 }  // namespace ebb::eigen

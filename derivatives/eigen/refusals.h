@@ -7,7 +7,8 @@
 namespace ebb::eigen {
 
 [[ebb::refuses("use SelfAdjointEigenSolver of the matrix times its transpose, or a QR solve",
-               "Eigen::JacobiSVD::compute", "Eigen::BDCSVD::compute")]] void
+               "Eigen::JacobiSVD::compute", "Eigen::JacobiSVD::compute_impl", "Eigen::BDCSVD::compute",
+               "Eigen::BDCSVD::compute_impl")]] void
 singular_values();
 
 [[ebb::refuses("use SelfAdjointEigenSolver's 'compute' of a real symmetric matrix", "Eigen::EigenSolver::compute",

@@ -5,8 +5,6 @@
 #include <ebb/derivatives/eigen/engine.h>
 #include <ebb/derivatives/linear/spectrum.h>
 
-#include <Eigen/Eigenvalues>
-
 namespace ebb::eigen {
 
 /// Of the lower triangle of `a`. All three arrays are column-major, and have no gaps.

@@ -44,17 +44,17 @@ template <class T, bool Align, IfPlain<T> = true>
 [[ebb::stands_for("Eigen::internal::conditional_aligned_realloc_new_auto")]] T* reallocate(T* block, std::size_t count,
                                                                                            std::size_t old_count) {
   T* moved = allocate<T, Align>(count);
-  copy<T>(block, block + std::min(count, old_count), moved);
+  if (block != nullptr) copy<T>(block, block + std::min(count, old_count), moved);
   internal::conditional_aligned_free<Align>(block);
   return moved;
 }
 
 // Whether a matrix is new is known at compile time, and whether its size changes is not.
-template <class T, int Rows, int Cols, int Options>
-[[ebb::stands_for("Eigen::DenseStorage::resize")]] void resize(
-    Eigen::DenseStorage<T, Eigen::Dynamic, Rows, Cols, Options>& storage, Index size, Index rows, Index cols) {
+template <template <class, int, int, int, int> class Storage, class T, int Rows, int Cols, int Options>
+[[ebb::stands_for("Eigen::DenseStorage::resize", "Eigen::internal::DenseStorage_impl::resize")]] void resize(
+    Storage<T, Eigen::Dynamic, Rows, Cols, Options>& storage, Index size, Index rows, Index cols) {
   if (storage.data() == nullptr)
-    ::new (&storage) Eigen::DenseStorage<T, Eigen::Dynamic, Rows, Cols, Options>(size, rows, cols);
+    ::new (&storage) Storage<T, Eigen::Dynamic, Rows, Cols, Options>(size, rows, cols);
   else
     storage.resize(size, rows, cols);
 }

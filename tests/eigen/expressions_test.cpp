@@ -96,7 +96,7 @@ CASE(slices_and_functors) {
   const MatrixXd m = filled<MatrixXd>(x, 4, 4);
   const std::vector<int> rows{3, 0, 0};
   const double gain = x[1];
-  const MatrixXd picked = m(rows, seq(1, last, 2)).unaryExpr([gain](double v) { return std::sin(gain * v); });
+  const MatrixXd picked = m(rows, seq(1, indexing::last, 2)).unaryExpr([gain](double v) { return std::sin(gain * v); });
   double sum = VectorXd::LinSpaced(5, x[0], x[2]).squaredNorm();
   for (const double v : m.reshaped(8, 2).col(1)) sum += v * v;
   return sum + weigh(picked);

@@ -59,4 +59,20 @@ CASE_WITH(factors_with_column_of_zeros, cases::expect_undefined(f, {0, -0.4, 1.3
   return a.householderQr().matrixQR()(0, 0);
 }
 
+#if EIGEN_MAJOR_VERSION >= 5
+CASE(determinants) {
+  const auto determinant = [&](Index size) {
+    const MatrixXd a = filled<MatrixXd>(x, size, size) / std::sqrt(static_cast<double>(size) / 4);
+    return std::cbrt(a.colPivHouseholderQr().determinant() + a.householderQr().determinant() / 2);
+  };
+  return determinant(3) + determinant(4) + determinant(18) + determinant(19);
+}
+
+CASE_WITH(determinant_of_singular_matrix, cases::expect_undefined(f, {0, -0.4, 1.3})) {
+  auto a = filled<MatrixXd>(x, 3, 3);
+  a.col(0) *= x[0];
+  return a.colPivHouseholderQr().determinant();
+}
+#endif
+
 }  // namespace

@@ -8,11 +8,16 @@ using namespace clang;
 struct Library {
   llvm::StringLiteral guard;  ///< A macro of its own.
   llvm::StringLiteral header;
+  llvm::StringLiteral names = "";  ///< What the header needs, and another file with that guard may not declare.
 };
 
-constexpr std::array<Library, 6> kLibraries{{{"EIGEN_CORE_H", "eigen.h"},
-                                             {"CBLAS_H", "cblas.h"},
-                                             {"__GSL_CBLAS_H__", "cblas.h"},
+constexpr llvm::StringLiteral kCblasNames =
+    "cblas_sgemm cblas_dgemm cblas_strsm cblas_dtrsm cblas_sscal cblas_dscal CblasRowMajor CblasConjTrans";
+
+constexpr std::array<Library, 7> kLibraries{{{"EIGEN_CORE_H", "eigen.h"},
+                                             {"EIGEN_CORE_MODULE_H", "eigen.h"},
+                                             {"CBLAS_H", "cblas.h", kCblasNames},
+                                             {"__GSL_CBLAS_H__", "cblas.h", kCblasNames},
                                              {"MPI_VERSION", "mpi.h"},
                                              {"_LIBCPP_VERSION", "libcxx.h"},
                                              {"EBB_CUDA", "cuda.h"}}};
@@ -35,12 +40,19 @@ llvm::SmallVector<llvm::StringRef, 4> namespaces_of(const Decl& declaration) {
   return names;
 }
 
+bool is_used(Sema& sema, const Library& library) {
+  const auto is_declared = [&](llvm::StringRef name) {
+    return name.empty() || !sema.Context.getTranslationUnitDecl()->lookup(sema.PP.getIdentifierInfo(name)).empty();
+  };
+  return sema.PP.isMacroDefined(library.guard) && llvm::all_of(llvm::split(library.names, ' '), is_declared);
+}
+
 }  // namespace
 
 std::string include_derivatives_of_libraries(Sema& sema) {
   std::string text;
   for (const Library& library : kLibraries)
-    if (sema.PP.isMacroDefined(library.guard)) text += ("#include <ebb/derivatives/" + library.header + ">\n").str();
+    if (is_used(sema, library)) text += ("#include <ebb/derivatives/" + library.header + ">\n").str();
   return text;
 }
 

@@ -1,6 +1,9 @@
 #include "frontend/speller.h"
 
+#include "frontend/deduction.h"
+#include "frontend/libraries.h"
 #include "frontend/local_names.h"
+#include "frontend/native.h"
 #include "frontend/types.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -28,6 +31,12 @@ bool is_hidden_friend(const FunctionDecl& function) {
   if (const FunctionTemplateDecl* primary = function.getPrimaryTemplate()) declaration = primary;
   return llvm::all_of(declaration->redecls(),
                       [](const Decl* other) { return other->getFriendObjectKind() != Decl::FOK_None; });
+}
+
+// Whether the parameters of a template's instance reveal all of its template arguments.
+bool is_deduced(Sema& sema, const FunctionDecl& instance) {
+  return declaresSameEntity(specialise(sema, instance.getPrimaryTemplate(), Signature::of(instance).parameters),
+                            &instance);
 }
 
 }  // namespace
@@ -201,6 +210,8 @@ std::string Speller::write_name(const FunctionDecl& function) {
     const auto* pack =
         llvm::find_if(given, [](const auto& argument) { return argument.getKind() == TemplateArgument::Pack; });
     if (pack != given.end()) given = given.take_front(pack - given.begin() + 1);
+    // They would be tried on every overload, and many of Eigen's are ill-formed with another's.
+    if (is_in_eigen(function) && is_deduced(sema_, function)) given = {};
     name += (function.isOverloadedOperator() ? " <" : "<") + write(given) + ">";
   }
   return name;

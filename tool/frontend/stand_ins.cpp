@@ -65,8 +65,10 @@ const FunctionDecl* StandIns::match(const FunctionDecl& function) {
 std::optional<std::string> StandIns::refusal(const FunctionDecl& function) const {
   if (!is_in_eigen(function)) return std::nullopt;
   // A file that has been preprocessed has lost the macros by which the tool would know.
-  if (candidates_.empty()) return "Ebb's rules for Eigen are missing; include <ebb/derivatives/eigen.h> after Eigen";
-  const auto cure = cures_.find(name_of(function));
+  if (llvm::none_of(cures_.keys(), [](llvm::StringRef name) { return name.starts_with("Eigen"); }))
+    return "Ebb's rules for Eigen are missing; include <ebb/derivatives/eigen.h> after Eigen";
+  auto cure = cures_.find(name_of(function));
+  if (cure == cures_.end()) cure = cures_.find("Eigen");  // All of a version that Ebb does not know.
   return cure != cures_.end() ? std::optional(no_derivative_for(function, cure->second)) : std::nullopt;
 }
 

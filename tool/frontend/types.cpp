@@ -247,7 +247,8 @@ ir::Reach reach_of(QualType parameter) {
   const auto is_writable_pointer = [](QualType part) {
     const CXXRecordDecl* holder = part->getAsCXXRecordDecl();
     if (holder == nullptr || !holder->hasDefinition()) return false;
-    if (as_eigen(part, "DenseStorage") || as_eigen(part, "CompressedStorage")) return false;
+    if (as_eigen(part, "DenseStorage") || as_eigen(part, "DenseStorage_impl") || as_eigen(part, "CompressedStorage"))
+      return false;
     if (is_in_library(holder) && !is_in_eigen(*holder))
       return as_standard(part, "span") || as_standard(part, "shared_ptr") || as_standard(part, "unique_ptr") ||
              as_standard(part, "reference_wrapper") || as_standard(part, "function");

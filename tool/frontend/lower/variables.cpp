@@ -110,7 +110,8 @@ Lowering::Place Lowering::field(Value* object, const FieldDecl& field) {
   // As libstdc++, libc++ and Eigen keep it.
   const bool is_start = is_in_library(&field) && field.getType()->isPointerType() &&
                         (field.getName() == "_M_start" || field.getName() == "__begin_" ||
-                         as_eigen(context_.getCanonicalTagType(&record), "DenseStorage") != nullptr);
+                         as_eigen(context_.getCanonicalTagType(&record), "DenseStorage") != nullptr ||
+                         as_eigen(context_.getCanonicalTagType(&record), "DenseStorage_impl") != nullptr);
   return {address, field.getType(), nullptr,
           overlaps || record.hasAttr<PackedAttr>() || record.hasAttr<MaxFieldAlignmentAttr>(), is_start};
 }
