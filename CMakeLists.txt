@@ -11,7 +11,7 @@ set(EBB_CLANG_VERSION "" CACHE STRING "The version of Clang to build on: 22 or 1
 set(EBB_TENSORS AUTO CACHE STRING "Whether to build the tensor library: ON, OFF, or AUTO for where its libraries are found")
 set(EBB_BUILD_TYPE Release CACHE STRING "How Ebb is built where CMAKE_BUILD_TYPE is empty, or is another project's")
 option(EBB_TESTS "Configure the tests, which the target tests/all builds" OFF)
-option(EBB_WERROR "Make warnings in Ebb's own sources errors" ${EBB_TESTS})
+option(EBB_WERROR "Make warnings in Ebb's own sources errors" OFF)
 
 include(cmake/ChooseClang.cmake)
 if(NOT PROJECT_IS_TOP_LEVEL)
