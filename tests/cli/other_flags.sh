@@ -113,7 +113,7 @@ inline int overloaded(int) { return 2; }
 END
 write_model ways.cpp '(Real(1.5) * included * passed * PRESET * overloaded(1) * __GNUC__)' '#include <ways.h>'
 ebb generate ways.cpp -o gen -- -std=c++17 -isystem library
-expect_model 6 clang++-22 -I"$(ebb --include-path)" -isystem library gen/ways.ebb.cpp
+expect_model 6 "$clang" -I"$(ebb --include-path)" -isystem library gen/ways.ebb.cpp
 expect_failure g++ -std=c++17 -I"$(ebb --include-path)" -isystem library -fsyntax-only gen/ways.ebb.cpp
 for line in 1 6 11 20 28; do expect_message "ways.h:$line: this compiler takes another branch"; done
 expect_message '__GNUC__ was 4'

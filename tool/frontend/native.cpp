@@ -331,4 +331,28 @@ ir::Global describe_string(const ASTContext& context, const StringLiteral& liter
   return {"text", [text] { return text; }, size_of(context, literal.getType()), true};
 }
 
+ir::Global describe_source_location(const ASTContext& context, Speller& speller,
+                                    const UnnamedGlobalConstantDecl& record) {
+  auto name = std::make_shared<std::string>();
+  const auto address = [&speller, &record, name] {
+    if (name->empty()) {
+      std::string fields;
+      llvm::raw_string_ostream out(fields);
+      for (const unsigned i : llvm::seq(record.getValue().getStructNumFields())) {
+        const APValue& field = record.getValue().getStructField(i);
+        out << (field.isInt() ? "unsigned" : "const char*") << " field" << i << " = ";
+        if (field.isInt())
+          out << field.getInt();
+        else
+          cast<StringLiteral>(field.getLValueBase().get<const Expr*>())->outputString(out);
+        out << "; ";
+      }
+      *name = speller.fresh_name("location");
+      speller.declare("constexpr struct { " + fields + "} " + *name + "{};");
+    }
+    return "raw(&" + *name + ")";
+  };
+  return {"location", address, size_of(context, record.getType()), true};
+}
+
 }  // namespace ebb::frontend

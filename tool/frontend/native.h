@@ -42,6 +42,9 @@ bool is_text_function(const clang::FunctionDecl& function);
 ir::Global describe_variable(const clang::ASTContext& context, Speller& speller, const clang::VarDecl& variable);
 
 ir::Global describe_string(const clang::ASTContext& context, const clang::StringLiteral& literal);
+/// What a `std::source_location` points to.
+ir::Global describe_source_location(const clang::ASTContext& context, Speller& speller,
+                                    const clang::UnnamedGlobalConstantDecl& record);
 
 /// Whether describe_variable() can copy the variable.
 bool is_constant_table(const clang::ASTContext& context, const clang::VarDecl& variable);

@@ -75,12 +75,15 @@ std::optional<ir::Value*> Lowering::builtin(const CallExpr& expression, const Fu
     case Builtin::BI__builtin_operator_new:
     case Builtin::BI__builtin_operator_delete: {
       ir::Values passed{scalar(operand(0))};
+      bool is_nothrow = false;  // Only the usual forms can be called, and they take no other class.
       for (const Expr* extra : llvm::drop_begin(expression.arguments())) {
-        if (extra->getType()->isRecordType()) return refuse(expression);
+        is_nothrow |= extra->getType()->isRecordType();
         if (extra->getType()->isAlignValT()) passed.push_back(scalar(extra));
       }
-      const std::string rest = passed.size() > 1 ? "($0, ::std::align_val_t($1))" : "($0)";
-      if (id == Builtin::BI__builtin_operator_new) return allocate_on_heap("::operator new" + rest, passed, true);
+      const std::string rest = std::string(passed.size() > 1 ? "($0, ::std::align_val_t($1)" : "($0") +
+                               (is_nothrow ? ", ::std::nothrow)" : ")");
+      if (id == Builtin::BI__builtin_operator_new)
+        return allocate_on_heap("::operator new" + rest, passed, !is_nothrow);
       free_on_heap("::operator delete" + rest, passed);
       return nullptr;
     }

@@ -108,6 +108,8 @@ ir::Values Lowering::arguments(llvm::ArrayRef<const Expr*> expressions, llvm::Ar
   ir::Values values(expressions.size(), nullptr);
   for (std::size_t k = 0; k < values.size(); ++k) {
     const std::size_t i = right_to_left ? values.size() - 1 - k : k;
+    const bool is_outermost = use_of_default_ == nullptr && isa<CXXDefaultArgExpr>(expressions[i]);
+    const llvm::SaveAndRestore use(use_of_default_, is_outermost ? expressions[i] : use_of_default_);
     values[i] = argument(expressions[i], parameters[i]);
   }
   return values;

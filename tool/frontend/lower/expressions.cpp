@@ -65,6 +65,15 @@ ir::Value* Lowering::constant(const Expr& expression) {
   return constant(result.Val, expression.getType());
 }
 
+ir::Value* Lowering::source_location(const SourceLocExpr& expression) {
+  const APValue value = expression.EvaluateInContext(context_, use_of_default_);
+  if (!value.isLValue()) return constant(value, expression.getType());
+  if (const auto* text = value.getLValueBase().dyn_cast<const Expr*>()) return address(text);
+  const auto& record = *cast<UnnamedGlobalConstantDecl>(value.getLValueBase().get<const ValueDecl*>());
+  const ir::Global* global = b_.program().add(describe_source_location(context_, importer_.speller(), record));
+  return b_.make(ir::Kind::Address, ir::kPointer, {}, {.global = global});
+}
+
 ir::Value* Lowering::scalar(const Expr* expression) {
   expression = unwrap(expression);
   const Position position(*this, expression->getExprLoc());
@@ -90,6 +99,7 @@ ir::Value* Lowering::scalar_operation(const Expr& e) {
     case Stmt::CXXNewExprClass: return new_expression(cast<CXXNewExpr>(e));
     case Stmt::CXXDeleteExprClass: delete_expression(cast<CXXDeleteExpr>(e)); return nullptr;
     case Stmt::CXXThrowExprClass: throw_expression(cast<CXXThrowExpr>(e)); return nullptr;
+    case Stmt::SourceLocExprClass: return source_location(cast<SourceLocExpr>(e));
     case Stmt::AtomicExprClass: return atomic(cast<AtomicExpr>(e));
     case Stmt::StmtExprClass: return statement_expression(cast<StmtExpr>(e));
     case Stmt::OpaqueValueExprClass: return opaques_.lookup(cast<OpaqueValueExpr>(&e));
@@ -217,6 +227,8 @@ ir::Value* Lowering::statement_expression(const StmtExpr& expression) {
 ir::Value* Lowering::with_default_member(const CXXDefaultInitExpr& expression,
                                          llvm::function_ref<Value*(const Expr*)> lower) {
   const llvm::SaveAndRestore object(this_, object_being_built_);
+  const llvm::SaveAndRestore<const Expr*> use(use_of_default_,
+                                              use_of_default_ != nullptr ? use_of_default_ : &expression);
   return lower(expression.getExpr());
 }
 

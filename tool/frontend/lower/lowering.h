@@ -121,6 +121,7 @@ class Lowering {
   void discard(const Expr* expression);
   Value* constant(const Expr& expression);
   Value* constant(const clang::APValue& value, QualType type);
+  Value* source_location(const clang::SourceLocExpr& expression);
   /// The expression that this one merely wraps, or itself.
   static const Expr* unwrap(const Expr* expression);
   /// Lowers one arm or the other. `arm` gives null where there is no value.
@@ -292,8 +293,10 @@ class Lowering {
   Value* this_ = nullptr;
   Value* result_ = nullptr;              ///< Where the returned object is constructed.
   Value* object_being_built_ = nullptr;  ///< What `this` means in a default member initialiser.
-  Value* array_index_ = nullptr;         ///< Within an ArrayInitLoopExpr.
-  Value* handled_ = nullptr;             ///< The exception, within a handler.
+  /// The outermost use of a default argument or member initialiser, whose place `__builtin_LINE()` and its kin give.
+  const Expr* use_of_default_ = nullptr;
+  Value* array_index_ = nullptr;  ///< Within an ArrayInitLoopExpr.
+  Value* handled_ = nullptr;      ///< The exception, within a handler.
   Within within_;
   /// The expression that constructs a base, or the object of a delegating constructor, and that part's offset.
   std::pair<const Expr*, std::int64_t> part_being_built_;
