@@ -70,7 +70,7 @@ template <class T, bool RowMajor, bool Pivots>
     steps->push(given(rows, columns), d, dtaus.data());
     tangent = d;
   };
-  return with_derivatives(rank, differential, [=] {
+  return with_derivatives(rank, differential, [=, steps = steps] {
     auto adjoint = map<RowMajor>(f.derivatives());
     Matrix d = adjoint;
     steps->pull(d, dtaus.data());

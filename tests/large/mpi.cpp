@@ -232,6 +232,15 @@ MPI_Datatype of_addresses(const std::array<MPI_Aint, 2>& addresses) {
   return both;
 }
 
+[[no_derivative]] MPI_Datatype of_unseen_address(const double* value) {
+  MPI_Aint address = 0;
+  MPI_Get_address(value, &address);
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Type_create_hindexed_block(1, 1, &address, MPI_DOUBLE, &type);
+  MPI_Type_commit(&type);
+  return type;
+}
+
 std::array<double, 2> fixed_place;
 MPI_Datatype of_fixed_place;
 
@@ -252,7 +261,11 @@ double addresses(const Vector& x) {
   MPI_Type_free(&relative);
   fixed_place = {x[4], x[5] * local};
   MPI_Bcast(MPI_BOTTOM, 1, of_fixed_place, 2, MPI_COMM_WORLD);
-  return score({before, local, heap[0], fixed_place[0], fixed_place[1]});
+  double other = x[1] * x[4];
+  MPI_Datatype unseen = of_unseen_address(&other);
+  MPI_Bcast(MPI_BOTTOM, 1, unseen, 0, MPI_COMM_WORLD);
+  MPI_Type_free(&unseen);
+  return score({before, other, local, heap[0], fixed_place[0], fixed_place[1]});
 }
 
 // One of each constructor, each within an array of 24 values.

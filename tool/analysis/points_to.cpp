@@ -97,7 +97,7 @@ Targets PointsTo::closure(Targets targets) const {
 }
 
 Objects PointsTo::behind_globals() const {
-  Objects found = closure(only(kGlobals)).attached;
+  Objects found = closure(only(kGlobals)).attached | lent_.attached;
   for (const ObjectId id : {kPlain, kGlobals, kStatics, kForeign, kConstants}) found.reset(id);
   return found;
 }

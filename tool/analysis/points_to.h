@@ -58,7 +58,7 @@ class PointsTo {
   Objects objects(const ir::Value* pointer) const { return targets(pointer).all(); }
   /// The objects, and all that pointers stored in them lead to.
   Targets closure(Targets targets) const;
-  /// The objects of known extent whose addresses may have been stored in a global.
+  /// The objects of known extent whose addresses may have been stored in a global, or in a library's handle.
   Objects behind_globals() const;
   /// What a call to a bodiless function can reach through one argument.
   Targets reached(const ir::Op& call, unsigned argument) const;

@@ -57,7 +57,7 @@ void Timeline::add_writes(const ir::Op& op, llvm::SparseBitVector<64>& cells) co
     if (origin_of(*op.attributes.callee) == ir::Origin::Library) return;
     Targets globals;
     globals.attached.set(kGlobals);
-    add(points_to_.closure(globals).all(), true, true);
+    add(points_to_.closure(globals).all() | points_to_.behind_globals(), true, true);
   }
 }
 

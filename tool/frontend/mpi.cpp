@@ -29,11 +29,20 @@ constexpr std::array<llvm::StringLiteral, 18> kAlwaysActive{"Wait",
                                                             "Improbe",
                                                             "Comm_free"};
 
+// Handles are integers in some implementations, so only their names tell them apart.
+bool is_named(QualType type, llvm::StringRef name) {
+  for (const auto* alias = type->getAs<TypedefType>(); alias != nullptr; alias = alias->desugar()->getAs<TypedefType>())
+    if (alias->getDecl()->getName() == name) return true;
+  return false;
+}
+
 bool has_parameter(const FunctionDecl& function, llvm::StringRef type) {
-  return llvm::any_of(function.parameters(), [&](const ParmVarDecl* parameter) {
-    const auto* alias = parameter->getType()->getAs<TypedefType>();
-    return alias != nullptr && alias->getDecl()->getName() == type;
-  });
+  return llvm::any_of(function.parameters(),
+                      [&](const ParmVarDecl* parameter) { return is_named(parameter->getType(), type); });
+}
+
+bool holds_addresses(QualType type) {
+  return is_named(type, "MPI_Datatype") || is_named(type, "MPI_Request") || is_named(type, "MPI_Aint");
 }
 
 bool uses_bottom(Preprocessor& preprocessor) {
@@ -88,6 +97,15 @@ void describe_mpi(const FunctionDecl& function, ir::Native& native) {
   const bool only_receives =
       name.contains_insensitive("recv") || name.contains_insensitive("get") || name.starts_with("Unpack");
   native.receives = is_always_active || (!is_local && writes && only_receives);
+}
+
+void describe_user_of_mpi(const FunctionDecl& function, ir::Native& native) {
+  const auto is_output = [](const ParmVarDecl* parameter) {
+    const QualType pointee = parameter->getType()->getPointeeType();
+    return !pointee.isNull() && !pointee.isConstQualified() && holds_addresses(pointee);
+  };
+  if (holds_addresses(function.getReturnType()) || llvm::any_of(function.parameters(), is_output))
+    for (ir::Reach& reach : native.parameters) reach.lent = reach.reads_floats;
 }
 
 void narrow_mpi(Preprocessor& preprocessor, llvm::ArrayRef<QualType> arguments, ir::Native& native) {

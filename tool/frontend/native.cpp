@@ -284,7 +284,7 @@ ir::Native describe_function(ASTContext& context, Speller& speller, const Functi
   native.may_throw =
       !is_nothrow && !native.pure && !function.hasAttr<NoThrowAttr>() && !isa<CXXDestructorDecl>(function);
   native.returns = !function.isNoReturn();
-  if (is_mpi(function)) describe_mpi(function, native);
+  is_mpi(function) ? describe_mpi(function, native) : describe_user_of_mpi(function, native);
   if (origin_of(function) != ir::Origin::User || is_in_ebb(&function)) native.may_communicate = false;
   if (native.origin == ir::Origin::User && !dispatch) {
     native.declaration = function.getFirstDecl()->getInnerLocStart().getRawEncoding();

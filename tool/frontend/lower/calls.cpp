@@ -173,8 +173,12 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
          llvm::zip(llvm::MutableArrayRef(native.parameters).take_back(callee.arguments.size()), callee.arguments)) {
       if (!source->getType()->isPointerType()) continue;
       const ir::Reach original = reach_of(original_type(source));
-      reach = {original.reads_floats, original.reads_floats && reach.writes, reach.writes, original.pointers, false,
-               reach.ignored};
+      reach = {.reads_floats = original.reads_floats,
+               .writes_floats = original.reads_floats && reach.writes,
+               .writes = reach.writes,
+               .pointers = original.pointers,
+               .ignored = reach.ignored,
+               .lent = reach.lent};
     }
     if (importer_.rules().find(function) == nullptr)
       return given(emit_call(importer_.add(function.getNameAsString(), signature, std::move(native)), passed, result));
