@@ -108,16 +108,26 @@ void run_routine(double alpha, const double* a, const double* b, double beta, do
 }
 
 double zero = 0;
+const double kOnes[] = {1, 1, 1, 1};
 const double kUnset[] = {NAN, INFINITY, NAN, NAN};
 
-// With alpha = 0 the operands are not read, so they may be unset, too short or absent.
-CASE_WITH(constant_alpha_of_zero, expect_for_each_choice(f, 3)) {
+/// Some of OpenBLAS's kernels read the operands all the same, so the plain function is given good ones.
+template <auto F>
+cases::Derivatives with_bad_operands() {
+  constexpr auto good = +[](const double* x) { return F(x, false); };
+  return {good, [](const double* x, double* dx, std::size_t n) { return ebb::reverse<F>(ebb::active(x, dx, n), true); },
+          [](const double* x, double* dx, std::size_t n) { return ebb::forward<F>(ebb::active(x, dx, n), true); }};
+}
+
+double constant_alpha_of_zero(const double* x, bool is_bad) {
   auto c = filled(x, 4, 0);
-  const std::vector<double> too_short{x[0]};
-  run_routine(0, kUnset, too_short.data(), x[1], c.data());
-  run_routine(zero, nullptr, nullptr, 2, c.data());
+  const std::vector<double> too_short(is_bad ? 1 : 4, x[0]);
+  run_routine(0, is_bad ? kUnset : kOnes, too_short.data(), x[1], c.data());
+  run_routine(zero, is_bad ? nullptr : kOnes, is_bad ? nullptr : kOnes, 2, c.data());
   return weigh(c) + x[2];
 }
+
+TEST(Cblas, ReadsNoOperandsWhereAlphaIsZero) { expect_for_each_choice(with_bad_operands<constant_alpha_of_zero>(), 3); }
 
 CASE_WITH(active_alpha_of_zero, expect_for_each_choice(f, 3)) {
   auto c = filled(x, 4, 0);
@@ -125,12 +135,15 @@ CASE_WITH(active_alpha_of_zero, expect_for_each_choice(f, 3)) {
   return weigh(c);
 }
 
-// The value is still BLAS's, but there is none on either side.
-CASE_WITH(active_alpha_of_zero_and_unset_operands,
-          for (choices = 0; choices < 5; ++choices) cases::expect_undefined(f, {0, -0.4, 1.3})) {
+double unset_operands(const double* x, bool is_bad) {
   auto c = filled(x, 4, 0);
-  run_routine(x[0], kUnset, kUnset, x[1], c.data());
+  run_routine(x[0], is_bad ? kUnset : kOnes, is_bad ? kUnset : kOnes, x[1], c.data());
   return weigh(c);
+}
+
+TEST(Cblas, HasAValueButNoDerivativeWhereAnActiveZeroMultipliesNaN) {
+  for (choices = 0; choices < 5; ++choices)
+    cases::expect_undefined(with_bad_operands<unset_operands>(), {0, -0.4, 1.3});
 }
 
 double product_and_solve(double alpha, double t) {
