@@ -92,37 +92,46 @@ linear::Triangle triangle(Part part, Transposition transposition, Diagonal diago
 // BLAS does not read what it is to multiply by zero, which may be unset or even absent. Yet that is the derivative with
 // respect to the factor. So it is read only where the factor is active, and even then cannot change a value.
 
-/// An alpha or a beta.
+/// The product with a zero that is active.
 template <class T>
-class Factor {
- public:
-  explicit Factor(T given)
-      : value_(given != 0 ? given : linear::zero_if_active(given)), reads_(given != 0 || value_ == 0) {}
+T vanishing(T zero, T x) {
+  return std::isfinite(x) ? zero * x : linear::undefined_along(zero);
+}
 
-  /// Whether what it multiplies is needed.
-  bool reads() const { return reads_; }
-  T times(T x) const { return value_ != 0 || std::isfinite(x) ? value_ * x : linear::undefined_along(value_); }
-
-  void scale(const View<T>& x) const {
-    linear::for_each_element(x, [&](Index i, Index j) { x(i, j) = reads_ ? times(x(i, j)) : T(0); });
+/// x *= factor. What `prepare` does to x first is wanted only if x is to be read.
+template <class T, class Prepare>
+void scale_result(T factor, View<T> x, Prepare prepare) {
+  const T zero = factor == 0 ? linear::zero_if_active(factor) : 1;
+  if (factor != 0 || zero == 0) prepare();
+  if (x.row_major) x = x.transposed();
+  for (Index j = 0; j < x.cols; ++j) {
+    if (factor != 0)
+      for (Index i = 0; i < x.rows; ++i) x(i, j) *= factor;
+    else if (zero == 0)
+      for (Index i = 0; i < x.rows; ++i) x(i, j) = vanishing(zero, x(i, j));
+    else
+      for (Index i = 0; i < x.rows; ++i) x(i, j) = 0;
   }
+}
 
- private:
-  T value_;
-  bool reads_;
-};
+template <class T>
+void scale_result(T factor, View<T> x) {
+  scale_result(factor, x, [] {});
+}
 
 /// c += alpha a b
 template <class Engine, class T>
-void add_product(T alpha, Input<T> a, Input<T> b, const View<T>& c) {
+void add_product(T alpha, Input<T> a, Input<T> b, View<T> c) {
   if (alpha != 0) return linear::multiply<Engine>(alpha, a, b, c);
-  const Factor zero(alpha);
-  if (!zero.reads()) return;
-  linear::for_each_element(c, [&](Index i, Index j) {
-    T sum = 0;
-    for (Index k = 0; k < a.cols; ++k) sum += a(i, k) * b(k, j);
-    c(i, j) += zero.times(sum);
-  });
+  const T zero = linear::zero_if_active(alpha);
+  if (zero != 0) return;
+  for (Index j = 0; j < c.cols; ++j) {
+    for (Index i = 0; i < c.rows; ++i) {
+      T sum = 0;
+      for (Index k = 0; k < a.cols; ++k) sum += a(i, k) * b(k, j);
+      c(i, j) += vanishing(zero, sum);
+    }
+  }
 }
 
 // ---- Vectors ----
@@ -157,14 +166,14 @@ template <class T, class Int>
   const View to = column(y, n, y_stride);
   if (alpha != 0)
     for (Index i = 0; i < n; ++i) to(i) += alpha * from(i);
-  else if (const Factor zero(alpha); zero.reads())
-    for (Index i = 0; i < n; ++i) to(i) += zero.times(from(i));
+  else if (const T zero = linear::zero_if_active(alpha); zero == 0)
+    for (Index i = 0; i < n; ++i) to(i) += vanishing(zero, from(i));
 }
 
 template <class T, class Int>
 [[ebb::stands_for("cblas_sscal", "cblas_dscal")]] void scale(Int n, T alpha, T* x, Int stride) {
   if (stride <= 0) return;
-  if (alpha == 0 && Engine::scaling_clears_nan<T>()) return Factor(alpha).scale(column(x, n, stride));
+  if (alpha == 0 && Engine::scaling_clears_nan<T>()) return scale_result(alpha, column(x, n, stride));
   for (Index i = 0; i < n; ++i) x[i * stride] *= alpha;
 }
 
@@ -194,7 +203,7 @@ template <class T, class Int, class Order, class Transposition>
   require(x_stride != 0 && y_stride != 0);
   if (m == 0 || n == 0) return;
   const View result = column(y, factor.rows, y_stride);
-  Factor(beta).scale(result);
+  scale_result(beta, result);
   add_product<linear::Loops>(alpha, factor, column(x, factor.cols, x_stride), result);
 }
 
@@ -225,7 +234,7 @@ template <class T, class Int, class Order, class Transposition>
   const View left = matrix(a, order, m, k, a_stride, of_a);
   const View right = matrix(b, order, k, n, b_stride, of_b);
   const View result = matrix(c, order, m, n, c_stride);
-  Factor(beta).scale(result);
+  scale_result(beta, result);
   add_product<Engine>(alpha, left, right, result);
 }
 
@@ -238,11 +247,10 @@ template <class T, class Int, class Order, class Side, class Part, class Transpo
   const linear::Triangle used = triangle(part, transposition, diagonal);
   const View factor = matrix(a, order, on_left ? m : n, on_left ? m : n, a_stride, transposition);
   const View result = matrix(b, order, m, n, b_stride);
-  const Factor multiple(alpha);
-  if (multiple.reads())
+  scale_result(alpha, result, [=] {
     linear::solve<Engine>(on_left ? used : used.transposed(), on_left ? factor : factor.transposed(),
                           on_left ? result : result.transposed());
-  multiple.scale(result);
+  });
 }
 
 }  // namespace ebb::cblas

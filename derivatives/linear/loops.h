@@ -12,7 +12,7 @@ namespace ebb::linear {
 
 /// Zero. Adding it to a value says that the value has no derivative with respect to `x`, and makes that one NaN.
 template <class T>
-T undefined_along(T /*x*/) {
+[[gnu::const]] T undefined_along(T /*x*/) {
   return 0;
 }
 
@@ -23,7 +23,7 @@ template <class T>
 
 /// One; but a rule runs only where its call is active, and this one's gives back the zero.
 template <class T>
-T zero_if_active(T /*zero*/) {
+[[gnu::const]] T zero_if_active(T /*zero*/) {
   return 1;
 }
 

@@ -80,7 +80,7 @@ const ClassTemplateSpecializationDecl* as_eigen(QualType type, llvm::StringRef n
 bool is_layer(const FunctionDecl& function) {
   const auto names = namespaces_of(function);
   return is_in_eigen(function) ||
-         (names.size() == 2 && names[1] == "ebb" && (names[0] == "eigen" || names[0] == "linear"));
+         (names.size() == 2 && names[1] == "ebb" && llvm::is_contained({"eigen", "cblas", "linear"}, names[0]));
 }
 
 }  // namespace ebb::frontend
