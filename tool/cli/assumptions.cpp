@@ -28,7 +28,7 @@ static_assert(__builtin_strcmp(::ebb::detail::kTextOf{0}, EBB_TEXT_OF({0}{1})) =
 )";
 
 std::string require_macro(const Preprocessor& preprocessor, llvm::StringRef name, const MacroInfo* macro) {
-  const std::string defined = require_defined(name, macro != nullptr);
+  std::string defined = require_defined(name, macro != nullptr);
   if (macro == nullptr) return defined;
   const auto count = [&](tok::TokenKind kind) {
     return llvm::count_if(macro->tokens(), [&](const Token& token) { return token.is(kind); });

@@ -2,6 +2,7 @@
 
 #include "frontend/source_lines.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
 
 namespace ebb::cli {
 namespace {
@@ -84,9 +85,10 @@ void Branches::LexedFileChanged(FileID file, LexedFileChangeReason reason, SrcMg
                                 FileID /*previous*/, Location /*at*/) {
   const SourceManager& sources = preprocessor_.getSourceManager();
   if (reason != LexedFileChangeReason::EnterFile || !own_.contains(sources.getLocForStartOfFile(file))) return;
-  for (llvm::StringRef line : llvm::split(sources.getBufferData(file), '\n'))
-    if ((line = line.ltrim()).consume_front("#") && (line = line.ltrim()).consume_front("undef"))
-      undefined_.insert(llvm::getToken(line, " \t\r/").first);
+  static const llvm::Regex directive("^[ \t]*#[ \t]*undef[ \t]+([[:alnum:]_]+)");
+  llvm::SmallVector<llvm::StringRef, 2> found;
+  for (const llvm::StringRef line : llvm::split(sources.getBufferData(file), '\n'))
+    if (line.contains("undef") && directive.match(line, &found)) undefined_.insert(found[1]);
 }
 
 void Branches::note(Test test) {
@@ -166,7 +168,7 @@ std::string Branches::check(llvm::ArrayRef<const FunctionDecl*> functions, llvm:
 
 // nvcc compiles the file once for each side.
 std::string Branches::check(bool on_device) const {
-  const std::string text = check(functions_, kOtherCompiler);
+  std::string text = check(functions_, kOtherCompiler);
   if (!preprocessor_.getLangOpts().CUDA) return text;
   std::vector<const FunctionDecl*> shared;
   llvm::copy_if(functions_, std::back_inserter(shared),

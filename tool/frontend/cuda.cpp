@@ -1,6 +1,7 @@
 #include "frontend/cuda.h"
 
 #include "frontend/types.h"
+#include "llvm/Support/Regex.h"
 
 namespace ebb::frontend {
 namespace {
@@ -48,7 +49,9 @@ bool differs_on_device(const FunctionDecl& function) {
   const ASTContext& context = function.getASTContext();
   if (!runs_on_device(function) || is_in_library(&function) || !function.hasBody()) return false;
   const CharSourceRange body = context.getSourceManager().getExpansionRange(function.getBody()->getSourceRange());
-  return Lexer::getSourceText(body, context.getSourceManager(), context.getLangOpts()).contains("__CUDA_ARCH__");
+  // The toolkit's <nv/target> has macros that make the same test.
+  static const llvm::Regex test("__CUDA_ARCH__|NV_(IF|IF_ELSE|DISPATCH)_TARGET");
+  return test.match(Lexer::getSourceText(body, context.getSourceManager(), context.getLangOpts()));
 }
 
 std::optional<analysis::Problem> find_host_only(const ir::Function& sweep) {

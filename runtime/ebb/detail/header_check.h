@@ -24,16 +24,21 @@ inline void require_unchanged(const char* path, const char* begin, const char* e
 
 }  // namespace ebb::detail
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the name is declared
 #if defined(__ELF__) && !defined(__CUDA_ARCH__)
-// Link-time optimisation may bring two files' checks of one header together.
+// Link-time optimisation may bring two files' checks of one header together, and must not take the labels, which are
+// local to an object, out of this function.
 #define EBB_REQUIRE_UNCHANGED(name, path, hash)                                                 \
   extern "C" [[gnu::visibility("hidden")]] const char name[];                                   \
   extern "C" [[gnu::visibility("hidden")]] const char name##_end[];                             \
   [[gnu::constructor, gnu::noinline]] static void name##_check() {                              \
     __asm__(".ifndef " #name "\n.pushsection .rodata\n" #name ":\n.incbin \"" path "\"\n" #name \
             "_end:\n.popsection\n.endif");                                                      \
-    ::ebb::detail::require_unchanged(path, name, name##_end, hash);                             \
+    const char* const volatile begin = name;                                                    \
+    const char* const volatile end = name##_end;                                                \
+    ::ebb::detail::require_unchanged(path, begin, end, hash);                                   \
   }
 #else
 #define EBB_REQUIRE_UNCHANGED(name, path, hash)
 #endif
+// NOLINTEND(bugprone-macro-parentheses)
