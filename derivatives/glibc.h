@@ -38,6 +38,12 @@ template <class T, IfFloating<T> = true>
 }
 
 template <class T, IfFloating<T> = true>
+[[ebb::stands_for("sincos", "sincosf", "sincosl")]] void sine_and_cosine(T x, T* sine, T* cosine) {
+  *sine = std::sin(x);
+  *cosine = std::cos(x);
+}
+
+template <class T, IfFloating<T> = true>
 [[derivative_of(::lgamma_r, ::lgammaf_r, ::lgammal_r)]] auto lgamma_r_derivative(T x, int* sign) {
   const T slope = detail::digamma(x);
   return with_pullback(detail::lgamma_r(x, sign), [slope](T v) { return v * slope; });

@@ -48,9 +48,12 @@ template <class T, IfFloating<T> = true>
                        [x, y, rest](T v) { return std::tuple<T, T>{v, -v * detail::whole_quotient(x, y, rest)}; });
 }
 
+// The whole part is stored by lowered code, which ends the derivative of what it overwrites.
 template <class T, IfFloating<T> = true>
-[[derivative_of(std::modf, ::modff, ::modfl)]] auto modf_derivative(T x, [[no_derivative]] T* whole) {
-  return with_pullback(std::modf(x, whole), [](T v) { return v; });
+[[ebb::stands_for("modf", "modff", "modfl")]] T split_at_point(T x, T* whole) {
+  *whole = std::trunc(x);
+  if (std::isinf(x)) return 1 / x;
+  return std::signbit(x) ? -(*whole - x) : x - *whole;  // A zero has the sign of x too.
 }
 
 template <class T, IfFloating<T> = true>

@@ -7,6 +7,7 @@
 
 #include <ebb/detail/errors.h>
 #include <ebb/jacobian.h>
+#include <ebb/parameters.h>
 
 #include <cmath>
 
@@ -92,6 +93,17 @@ template <auto Residual, class T, class Root, class... Arguments>
   return LuFactors<T>(std::move(matrix));
 }
 
+/// A root need not have converged fully, so only one that Newton's method would move by much is refused.
+template <class T, class Root>
+[[no_derivative]] void require_root(const LuFactors<T>& factors, const Root& root, const std::vector<T>& residual) {
+  constexpr T kLongestStep = T(0.1);
+  T size = 1;
+  for_each_parameter(root, [&](auto value) { size = std::max(size, static_cast<T>(std::fabs(value))); });
+  for (const T step : factors.solve(residual))
+    if (!(std::fabs(step) <= kLongestStep * size))
+      throw DomainError("ebb::implicit: the residual is far from zero at the root; see that the solver has converged");
+}
+
 }  // namespace detail
 
 /// Gives `root`, with the derivatives up to order `Orders` that follow from `Residual(root, arguments...)` being zero.
@@ -108,6 +120,7 @@ static detail::Bare<detail::ParameterOf<Residual, 0>> implicit([[no_derivative]]
   std::vector<T> change(factors.order.size());
   for (int order = 0; order < Orders; ++order) {
     detail::gather_exactly(detail::call_any<Residual>(std::as_const(x), arguments...), change.data(), change.size());
+    if (order == 0) detail::require_root(factors, x, change);
     for (T& each : change) each = detail::as_constant(each) - each + static_cast<T>(detail::zero_up_to<Orders>(each));
     const std::vector<T> step = factors.solve(change);
     detail::transport<detail::Transport::Shift>(x, step.data());

@@ -58,7 +58,7 @@ struct Zeroer : Visitor {
 
   template <class W>
   void whole(W& value) {
-    value = symbolic || value.is_null() ? W() : W(value.shape());
+    value = symbolic || (value.is_null() && value.size() == 0) ? W() : W(value.shape());
   }
 
   bool symbolic = false;

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A marked override is reached through its base from another file. A target that the caller cannot know throws.
+# So does a handler that would take over from a sweep of the other file.
 source "$(dirname "${BASH_SOURCE[0]}")/setup.bash"
 
 cat >shapes.h <<'END'
@@ -39,7 +40,7 @@ cat >shapes.cpp <<'END'
 Curve::Curve() = default;
 Curve::~Curve() = default;
 double Parabola::at(double x) const { return factor_ * x * x; }
-double cube(double x) { return x * x * x; }
+double cube(double x) { return x >= 0 ? x * x * x : throw 1; }
 
 namespace {
 struct Hidden : Curve {
@@ -62,12 +63,23 @@ cat >main.cpp <<'END'
 double through_base(const Curve& curve, double x) { return curve(x) * x; }
 double through_pointer(double (*f)(double), double x) { return f(x) * x; }
 
+double recovers(double x) {
+  try {
+    const double result = cube(x);
+    if (result > 1) throw 2;
+    return result;
+  } catch (int) {
+    return 4 * x;
+  }
+}
+
 template <class Attempt>
 void print(Attempt attempt) {
   try {
     std::printf("%g,", attempt());
   } catch (const std::logic_error& error) {
-    std::printf("%s,", std::strstr(error.what(), "this file does not know") != nullptr ? "unknown" : error.what());
+    const auto says = [&](const char* words) { return std::strstr(error.what(), words) != nullptr; };
+    std::printf("%s,", says("this file does not know") ? "unknown" : says("catch it in that") ? "handler" : error.what());
   }
 }
 
@@ -76,9 +88,11 @@ int main() {
   print([] { return ebb::gradient<through_pointer>(cube, 2.0); });
   print([] { return ebb::gradient<through_base>(*make_hidden_curve(), 2.0); });
   print([] { return ebb::gradient<through_pointer>(hidden_function(), 2.0); });
+  print([] { return ebb::gradient<recovers>(2.0); });
+  print([] { return ebb::gradient<recovers>(-2.0); });
 }
 END
 
 for name in shapes main; do compile_both_ways "$name" -O1; done
-expect_output 36,32,unknown,unknown, ebb++ main.plugin.o shapes.cli.o
-expect_output 36,32,unknown,unknown, g++ main.cli.o shapes.plugin.o
+expect_output 36,32,unknown,unknown,4,handler, ebb++ main.plugin.o shapes.cli.o
+expect_output 36,32,unknown,unknown,4,handler, g++ main.cli.o shapes.plugin.o

@@ -138,4 +138,39 @@ TEST(TensorForward, HasJacobiansAndDifferentials) {
   EXPECT_EQ(ebb::flatten(ebb::value_with_differential<cubes>(x).second(x)), (std::vector<double>{24, 81}));
 }
 
+// A closure can compute with the zeros that it is given where no derivative has arrived, and can tell them.
+struct Parts {
+  Tensor twice;
+  std::vector<Tensor> rest;
+};
+
+Parts parts(const Tensor& x, const Tensor& y) { return {x * 2, {x * y, x * 5}}; }
+
+int g_nulls = 0;
+
+[[derivative_of(parts)]] auto parts_derivative(const Tensor& x, const Tensor& y) {
+  const auto differential = [x, y](const Tensor& dx, const Tensor& dy, ebb::Wanted /*wanted*/) {
+    g_nulls = dx.is_null() + dy.is_null();
+    return Parts{dx * 2, {dx * y + x * dy, dx * 5}};
+  };
+  const auto pullback = [x, y](Parts v) {
+    g_nulls = v.twice.is_null() + v.rest[0].is_null() + v.rest[1].is_null();
+    v.twice(0) += 10 * v.rest[0](0);
+    ebb::update(v.rest[1], v.rest[0], 100);
+    return std::tuple{v.twice * 2 + v.rest[0] * y + v.rest[1] * 5, v.rest[0] * x};
+  };
+  return ebb::with_derivatives(parts(x, y), differential, pullback);
+}
+
+double one_part(const Tensor& x) { return sum(parts(x, Tensor({2}, {3, 4})).rest[0]).item(); }
+
+TEST(TensorRules, AreGivenNullsThatCanBeComputedWith) {
+  const Tensor x({2}, {1, 2});
+  EXPECT_EQ(ebb::flatten(ebb::gradient<one_part>(x)), (std::vector<double>{523, 504}));
+  EXPECT_EQ(g_nulls, 2);
+  const Tensor dx({2}, {1, 10});
+  EXPECT_EQ(ebb::forward<one_part>(ebb::active(x, dx)).second, 43);
+  EXPECT_EQ(g_nulls, 1);
+}
+
 }  // namespace

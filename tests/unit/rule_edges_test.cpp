@@ -90,11 +90,14 @@ TEST(RuleEdges, NothingOverflowsOrUnderflowsNeedlessly) {
 TEST(RuleEdges, FmodCountsTheQuotientThatItUsed) { EXPECT_EQ(partials(fmod_derivative(1.0, 0.1)), (List{1, -9})); }
 
 TEST(RuleEdges, PointerOutputsAreWritten) {
-  double whole = 0;
-  const auto fraction = modf_derivative(-5.25, &whole);
-  EXPECT_EQ(fraction.value, -0.25);
-  EXPECT_EQ(whole, -5);
-  EXPECT_EQ(fraction.pullback(3), 3);
+  for (const double x : {-5.25, 5.25, -3.0, 3.0, -0.0, 0.0, HUGE_VAL, -HUGE_VAL}) {
+    double whole = 0;
+    double expected_whole = 0;
+    const double fraction = split_at_point(x, &whole);
+    EXPECT_EQ(fraction, std::modf(x, &expected_whole));
+    EXPECT_EQ(std::signbit(fraction), std::signbit(x));
+    EXPECT_EQ(whole, expected_whole);
+  }
 
   int exponent = 0;
   const auto mantissa = frexp_derivative(12.0, &exponent);

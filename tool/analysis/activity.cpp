@@ -171,8 +171,7 @@ void Activity::visit(const ir::Op& op) {
     case Kind::Custom: return visit_custom(op);
     case Kind::Call:
       if (op.attributes.callee->rule != nullptr) {
-        for (const ir::Value* operand : op.operands)
-          if (operand->type.is_floating()) link(operand, node(op.result()));
+        visit_scalar_rule(op);
       } else if (is_tracked_call(op)) {
         visit_tracked(op);
       } else if (is_opaque_call(op)) {
@@ -244,6 +243,19 @@ void Activity::visit_custom(const ir::Op& op) {
       link(to, result);
     }
     link(input, to);
+  }
+}
+
+void Activity::visit_scalar_rule(const ir::Op& call) {
+  const ir::Function& callee = *call.attributes.callee;
+  for (const auto [i, operand, reach] : llvm::enumerate(call.operands, callee.native->parameters)) {
+    if (operand->type.is_floating()) link(operand, node(call.result()));
+    if (!reach.writes_floats) continue;
+    const Node overwritten = suspect(call, llvm::formatv(kOverwrittenByRule, callee.name));
+    for (const ObjectId object : points_to_.reached(call, i).all()) {
+      link(node(object, Facet::Floats), overwritten);
+      link(overwritten, node(object, Facet::Stored));
+    }
   }
 }
 

@@ -1,5 +1,7 @@
 #include "analysis/fusion.h"
 
+#include "ir/builder.h"
+
 #include "llvm/ADT/SmallPtrSet.h"
 
 namespace ebb::analysis {
@@ -290,8 +292,7 @@ bool FusionPlan::is_computable_before(const Value* value, const Op& op, unsigned
     if (source->attributes.is_volatile || !is_dereferenceable(source->operands[0], value->type.size()) ||
         std::any_of(first, std::find(first, op.parent->ops.end(), source), clobbers))
       return false;
-  } else if (!source->is_pure() || source->may_throw() ||
-             (value->type.is_integer() && (source->is(Kind::Div) || source->is(Kind::Rem)))) {
+  } else if (!source->is_pure() || may_trap(*source)) {
     return false;
   }
   return llvm::all_of(source->operands, is_known);

@@ -1,6 +1,7 @@
 #include "analysis/lanes.h"
 
 #include "compatibility.h"
+#include "ir/builder.h"
 #include "ir/module.h"
 
 namespace ebb::analysis {
@@ -177,6 +178,8 @@ void LanePlan::check(const Op& op) {
       if (op.parent->diverges() || (releases_shadow(op) && is_private(op.operands[0]))) return;
       if (is_lookup(op) && llvm::none_of(op.operands, varies)) break;
       if (!op.is_pure() || (varies(op.result()) && op.may_throw())) fail("it calls a function that has effects");
+      if (op.is_pure() && varies(op.result()) && may_trap(op) && is_masked(op))
+        fail("it calls a function that may not take every argument, under a branch");
       break;
     case Kind::Div:
     case Kind::Rem:

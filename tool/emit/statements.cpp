@@ -92,7 +92,7 @@ class FunctionWriter {
         const std::string call = "sweep.allocate($0" + alignment + ")";
         return op.attributes.kept == Kept::No ? call : kept(op, call, "$0");
       }
-      case Kind::Allocate: return "as<char>(" + *emitter_.native_text(op) + ")";
+      case Kind::Allocate: return "as<char>(" + with_handler(op, *emitter_.native_text(op)) + ")";
       case Kind::Free: return *emitter_.native_text(op);
       case Kind::Address: {
         std::string text = *emitter_.native_text(op);
@@ -102,9 +102,23 @@ class FunctionWriter {
       }
       case Kind::Call:
         if (types_of(op.results) != op.attributes.callee->results) return call_in_each_lane(op);
-        return emitter_.native_text(op) ? *emitter_.native_text(op) : generated_call(op);
+        return with_handler(op, emitter_.native_text(op) ? *emitter_.native_text(op) : generated_call(op));
       default: llvm::reportFatalInternalError("ebb: cannot write a " + name_of(op.kind) + " as C++");
     }
+  }
+
+  // Does with an exception from one of the program's calls what the source around it did. A device throws none.
+  std::string with_handler(const Op& op, const std::string& call) const {
+    const Function& callee = *op.attributes.callee;
+    const bool is_bookkeeping =
+        op.is(Kind::Call) && callee.native && callee.native->origin == Origin::Runtime && callee.native->returns;
+    if (!op.may_throw() || is_bookkeeping || op.attributes.reversing || !emitter_.spaces_.empty()) return call;
+    const std::string closure = "[&] { return " + call + "; }";
+    for (const Site* site = op.site; site != nullptr; site = site->caller) {
+      if (site->on_throw == OnThrow::Terminate) return "terminating(" + closure + ")";
+      if (site->on_throw == OnThrow::Hold && callee.exported) return "catching_other_file(" + closure + ")";
+    }
+    return call;
   }
 
   static std::string kept(const Op& op, const std::string& object, const std::string& bytes) {

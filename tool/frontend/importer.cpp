@@ -52,8 +52,8 @@ const ir::Function& Importer::import_entry(const FunctionDecl& declaration) {
 bool Importer::is_visible(const FunctionDecl& declaration) {
   if (has_mark(&declaration, Mark::NoDerivative) || declaration.isVariadic() || is_text_function(declaration))
     return false;
-  if (is_device_library(declaration)) return false;
   if (stand_ins_.find(declaration) != nullptr || Nesting::supplies_body(declaration)) return true;
+  if (is_device_library(declaration)) return false;
   instantiate(sema_, declaration);
   return declaration.isDefined() && !declaration.getDefinition()->isInvalidDecl() && !declaration.isWeak();
 }

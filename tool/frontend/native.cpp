@@ -196,6 +196,12 @@ bool is_text_function(const FunctionDecl& function) {
          !reaches_floats(signature.result) && llvm::all_of(signature.parameters, is_plain);
 }
 
+bool is_noexcept(const FunctionDecl& function) {
+  const auto* type = function.getType()->getAs<FunctionProtoType>();
+  if (type == nullptr) return false;
+  return isUnresolvedExceptionSpec(type->getExceptionSpecType()) ? isa<CXXDestructorDecl>(function) : type->isNothrow();
+}
+
 Signature Signature::of(const FunctionDecl& function) {
   Signature signature{function.getReturnType(), {}};
   if (const auto* method = dyn_cast<CXXMethodDecl>(&function);
@@ -278,11 +284,8 @@ ir::Native describe_function(ASTContext& context, Speller& speller, const Functi
   native.origin = is_open && origin_of(function) == ir::Origin::Library ? ir::Origin::User : origin_of(function);
   native.handles_text = is_text_function(function);
   native.pure = is_pure(context, function, signature);
-  const auto* type = function.getType()->getAs<FunctionProtoType>();
-  const bool is_nothrow =
-      type != nullptr && !isUnresolvedExceptionSpec(type->getExceptionSpecType()) && type->isNothrow();
-  native.may_throw =
-      !is_nothrow && !native.pure && !function.hasAttr<NoThrowAttr>() && !isa<CXXDestructorDecl>(function);
+  native.may_trap = function.getBuiltinID() == 0 && !function.isInStdNamespace();
+  native.may_throw = !is_noexcept(function) && !native.pure && !function.hasAttr<NoThrowAttr>();
   native.returns = !function.isNoReturn();
   is_mpi(function) ? describe_mpi(function, native) : describe_user_of_mpi(function, native);
   if (origin_of(function) != ir::Origin::User || is_in_ebb(&function)) native.may_communicate = false;

@@ -38,6 +38,9 @@ ir::Native describe_function(clang::ASTContext& context, Speller& speller, const
 /// Library code that formats or parses text, or only throws. It passes no derivative on, and its insides are large.
 bool is_text_function(const clang::FunctionDecl& function);
 
+/// False where that is not yet known.
+bool is_noexcept(const clang::FunctionDecl& function);
+
 /// A variable with static storage. One that has no name but a constant value is spelt as a copy.
 ir::Global describe_variable(const clang::ASTContext& context, Speller& speller, const clang::VarDecl& variable);
 

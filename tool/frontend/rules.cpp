@@ -29,9 +29,7 @@ llvm::SmallVector<NamedDecl*> named_by(Sema& sema, Expr* target) {
 Rule::Parameter classify(QualType type, const ParmVarDecl* own, const ParmVarDecl& in_rule) {
   const bool is_scalar = passed(type)->isRealFloatingType();
   if (!reaches_floats(type) || (own != nullptr && has_mark(own, Mark::NoDerivative))) return Rule::Parameter::Passive;
-  // A pointer of the library's that is so marked is where it puts a constant, as modf does the whole part.
-  if (has_mark(&in_rule, Mark::NoDerivative))
-    return type->isPointerType() && is_in_library(own) ? Rule::Parameter::Passive : Rule::Parameter::Refused;
+  if (has_mark(&in_rule, Mark::NoDerivative)) return Rule::Parameter::Refused;
   if (is_scalar) return Rule::Parameter::Differentiable;
   const bool is_owned = !passed(type)->isLValueReferenceType() && !find_borrowed(type.getNonReferenceType(), true);
   return is_owned ? Rule::Parameter::Structured : Rule::Parameter::InMemory;

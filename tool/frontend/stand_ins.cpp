@@ -4,6 +4,7 @@
 #include "frontend/libraries.h"
 #include "frontend/native.h"
 #include "frontend/rules.h"
+#include "frontend/types.h"
 
 namespace ebb::frontend {
 namespace {
@@ -35,7 +36,6 @@ StandIns::StandIns(Sema& sema, llvm::ArrayRef<MarkedFunction> marked) : sema_(se
 }
 
 const FunctionDecl* StandIns::find(const FunctionDecl& function) {
-  if (candidates_.empty()) return nullptr;
   const auto [entry, is_new] = found_.try_emplace(function.getCanonicalDecl());
   return is_new ? entry->second = match(function) : entry->second;
 }
@@ -43,6 +43,9 @@ const FunctionDecl* StandIns::find(const FunctionDecl& function) {
 const FunctionDecl* StandIns::match(const FunctionDecl& function) {
   const auto named = candidates_.find(name_of(function));
   if (named == candidates_.end()) return nullptr;
+  // The user may have an overload of a C function, with a meaning of its own.
+  if (function.getDeclContext()->isTranslationUnit() && !function.isExternC() && !is_in_library(&function))
+    return nullptr;
   ASTContext& context = sema_.Context;
   Signature signature = Signature::of(function);
   if (const auto* method = dyn_cast<CXXMethodDecl>(&function); method != nullptr && method->isStatic())

@@ -8,21 +8,30 @@ namespace {
 
 using namespace clang;
 
-// A constructor that the program uses, and so can be compiled. The more accessible, the better.
-const CXXConstructorDecl* used_constructor(const CXXRecordDecl& record) {
-  const CXXConstructorDecl* best = nullptr;
+// Those that can be compiled here, as the program uses them or as they are in no template. The more accessible first.
+std::vector<const CXXConstructorDecl*> usable_constructors(Sema& sema, const CXXRecordDecl& record) {
+  std::vector<const CXXConstructorDecl*> usable;
   const auto consider = [&](const Decl* member) {
     const auto* constructor = dyn_cast<CXXConstructorDecl>(member);
-    if (constructor != nullptr && constructor->isUsed() && !constructor->isVariadic() &&
-        (best == nullptr || constructor->getAccess() < best->getAccess()))
-      best = constructor;
+    if (constructor == nullptr || constructor->isVariadic() || constructor->isDeleted()) return;
+    const bool is_here =
+        constructor->isDefined() || (constructor->isDefaulted() && constructor->isDefaultConstructor());
+    if (is_here && (constructor->isUsed() || record.getTemplateInstantiationPattern() == nullptr))
+      usable.push_back(constructor);
   };
-  for (const Decl* member : record.decls()) {
+  for (const NamedDecl* member : sema.LookupConstructors(const_cast<CXXRecordDecl*>(&record))) {
     consider(member);
     if (const auto* pattern = dyn_cast<FunctionTemplateDecl>(member))
       llvm::for_each(pattern->specializations(), consider);
   }
-  return best;
+  // Clang keeps an inherited constructor under the name of its base's.
+  for (const CXXConstructorDecl* constructor : record.ctors())
+    if (constructor->isInheritingConstructor()) consider(constructor);
+  const auto rank = [](const CXXConstructorDecl* each) {
+    return std::tuple(each->getAccess(), !each->isUsed(), each->getID());
+  };
+  llvm::sort(usable, [&](const CXXConstructorDecl* a, const CXXConstructorDecl* b) { return rank(a) < rank(b); });
+  return usable;
 }
 
 // Where only the class itself can make an object, its static methods and its friends are what do.
@@ -38,29 +47,43 @@ std::string write_factory_keepers(Speller& speller, const CXXRecordDecl& record)
   return text;
 }
 
-// The host compiler emits a table only if some code stores its address. This is such code, and it is never run.
-Speller::Text write_keeper(Speller& speller, const CXXRecordDecl& record) {
-  const CXXConstructorDecl* constructor = used_constructor(record);
-  const Speller::Text type = speller.type(record.getASTContext().getCanonicalTagType(&record));
-  if (constructor == nullptr || !type) return std::nullopt;
-  if (constructor->getAccess() == AS_private) return write_factory_keepers(speller, record);
+Speller::Text write_construction(Speller& speller, const CXXConstructorDecl& constructor, const std::string& type) {
+  const CXXRecordDecl& record = *constructor.getParent();
   std::vector<std::string> arguments;
-  for (const ParmVarDecl* parameter : constructor->parameters()) {
+  for (const ParmVarDecl* parameter : constructor.parameters()) {
     const QualType given = parameter->getType();
     const Speller::Text spelt = speller.type(given.getNonReferenceType());
     if (!spelt) return std::nullopt;
     arguments.push_back((given->isLValueReferenceType() ? "(*as<" : "::std::move(*as<") + *spelt + ">(any))");
   }
   const std::string list = llvm::join(arguments, ", ");
-  if (constructor->getAccess() == AS_public && !record.isAbstract())
-    return llvm::formatv("[[gnu::used]] static void {0}(void* any) {{ ::new (any) {1}({2}); }",
-                         speller.fresh_name("keep_vtable"), *type, list);
-  if (record.isEffectivelyFinal() || record.getNumVBases() > 0) return std::nullopt;
-  // If the base's constructor were inlined, its store would be dead.
+  if (constructor.getAccess() == AS_public && !record.isAbstract())
+    return llvm::formatv("[[gnu::used]] static void {0}([[maybe_unused]] void* any) {{ ::new (any) {1}({2}); }",
+                         speller.fresh_name("keep_vtable"), type, list);
+  if (constructor.getAccess() == AS_private || record.isEffectivelyFinal() || record.getNumVBases() > 0)
+    return std::nullopt;
   return llvm::formatv(
-      "namespace {{\nstruct {0} : {1} {{\n  using Base = {1};\n  [[gnu::used, gnu::optimize(0)]] explicit "
+      "namespace {{\nstruct {0} : {1}, ReadsMemory {{\n  using Base = {1};\n  [[gnu::used]] explicit "
       "{0}([[maybe_unused]] void* any) : Base({2}) {{}\n};\n}",
-      speller.fresh_name("KeepVtable"), *type, list);
+      speller.fresh_name("KeepVtable"), type, list);
+}
+
+// The host compiler emits a table only if some code stores its address. This is such code, and it is never run.
+std::string write_keeper(Sema& sema, Speller& speller, const CXXRecordDecl& record, const CXXMethodDecl& structor) {
+  const std::string type = *speller.type(sema.Context.getCanonicalTagType(&record));
+  for (const CXXConstructorDecl* constructor : usable_constructors(sema, record))
+    if (const Speller::Text construction = write_construction(speller, *constructor, type)) return *construction;
+  if (isa<CXXConstructorDecl>(structor) || structor.getAccess() == AS_private)
+    return write_factory_keepers(speller, record);
+  return llvm::formatv("namespace {{\nstruct {0} : {1} {{\n  [[gnu::used]] ~{0}() {{}\n};\n}",
+                       speller.fresh_name("KeepVtable"), type);
+}
+
+// Whether the table and the type information are in one file, which says so, and not in each that uses them.
+bool has_home(const CXXRecordDecl& record) {
+  const TemplateSpecializationKind kind = record.getTemplateSpecializationKind();
+  return kind == TSK_ExplicitInstantiationDeclaration || kind == TSK_ExplicitInstantiationDefinition ||
+         record.getASTContext().getCurrentKeyFunction(&record) != nullptr;
 }
 
 // Adds a constructor from OnlyVirtualPointers. It has no initialisers, so Clang gives it nothing to do but to set
@@ -133,18 +156,37 @@ std::optional<std::string> vtable_symbol(const CXXRecordDecl& record) {
   return llvm::StringRef(symbol).contains("$_") ? std::nullopt : std::optional(symbol);
 }
 
-std::string write_vtable_address(Speller& speller, const CXXRecordDecl& record) {
+std::string write_vtable_address(Sema& sema, Speller& speller, const CXXRecordDecl& record,
+                                 const CXXMethodDecl& structor, bool is_compiled_in_place) {
   const std::optional<std::string> symbol = vtable_symbol(record);
   if (!symbol) {
     add_bare_constructor(const_cast<CXXRecordDecl&>(record));
     return llvm::formatv("(first_virtual_pointer<{0}>() - {1})",
-                         *speller.type(record.getASTContext().getCanonicalTagType(&record)),
+                         *speller.type(sema.Context.getCanonicalTagType(&record)),
                          virtual_pointers(record).front().in_table);
   }
   const std::string name = speller.fresh_name(record.getName().str() + "_vtable");
-  speller.declare("extern const char " + name + "[] __asm__(\"" + *symbol + "\");");
-  if (const Speller::Text keeper = write_keeper(speller, record)) speller.declare(*keeper);
-  return "reinterpret_cast<unsigned long>(" + name + ")";
+  if (isa<CXXDestructorDecl>(structor))
+    speller.declare("static char " + name + " __attribute__((weakref(\"" + *symbol + "\")));");
+  else
+    speller.declare("extern const char " + name + "[] __asm__(\"" + *symbol + "\");");
+  if (!has_home(record) && is_compiled_in_place)
+    sema.MarkVTableUsed(record.getLocation(), const_cast<CXXRecordDecl*>(&record), /*DefinitionRequired=*/true);
+  else if (!has_home(record))
+    speller.declare(write_keeper(sema, speller, record, structor));
+  return "reinterpret_cast<unsigned long>(&" + name + ")";
+}
+
+std::string write_dynamic_class(Speller& speller, const CXXRecordDecl& record) {
+  ASTContext& context = record.getASTContext();
+  const QualType type = context.getCanonicalTagType(&record);
+  if (!has_home(record) || !record.isExternallyVisible()) return *speller.type(type);
+  std::string symbol;
+  llvm::raw_string_ostream out(symbol);
+  std::unique_ptr<MangleContext>(context.createMangleContext())->mangleCXXRTTIName(type, out);
+  const std::string name = speller.fresh_name(record.getName().str() + "_name");
+  speller.declare("constexpr char " + name + "[] = \"" + symbol.substr(std::strlen("_ZTS")) + "\";");
+  return "ClassNamed<" + name + ">";
 }
 
 bool may_observe_dynamic_type(const CXXMethodDecl& method) { return ThisUses().escapes_in(method); }

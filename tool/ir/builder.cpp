@@ -13,7 +13,16 @@ unsigned hash_of(const Op& op, Type type) {
   return static_cast<unsigned>(code) >> 1U;  // DenseMap reserves the largest keys.
 }
 
-// Whether the operation's undefined cases, if it has any, are ones that a loop which runs no iteration could hide.
+// What follows such an operation may rely on it to have checked something.
+bool may_not_return(const Op& op) {
+  if (op.may_throw()) return true;
+  if (!op.is(Kind::Call) || op.is_pure()) return false;
+  const Native& native = *op.attributes.callee->native;
+  return !native.returns || (native.origin != Origin::Runtime && native.origin != Origin::Library);
+}
+
+}  // namespace
+
 bool may_trap(const Op& op) {
   const Type type = op.results.empty() ? op.operands.front()->type : op.result()->type;
   switch (op.kind) {
@@ -22,13 +31,11 @@ bool may_trap(const Op& op) {
     case Kind::Shl:
     case Kind::Shr: return !op.operands[1]->is_constant();
     case Kind::Cast: return op.operands[0]->type.is_floating() && type.is_integer();
-    case Kind::Call: return op.attributes.callee->native->may_throw;
+    case Kind::Call: return op.attributes.callee->native->may_throw || op.attributes.callee->native->may_trap;
     case Kind::Load: return true;  // The tape of a loop that runs no iteration is empty.
     default: return false;
   }
 }
-
-}  // namespace
 
 bool is_speculatable(const Op& op) {
   if (!op.is_pure() || may_trap(op) || op.is(Kind::Load) || op.is(Kind::Call)) return false;
@@ -106,7 +113,7 @@ Op* Builder::append_to(unsigned depth, Op op, llvm::ArrayRef<Type> results) {
   for (const Type type : results) added->results.push_back(new_value(type, added, level.block, added->results.size()));
   for (Block* nested : added->blocks) nested->parent = added;
   level.block->ops.push_back(added);
-  if (added->may_throw())
+  if (may_not_return(*added))
     for (Level& enclosing : llvm::MutableArrayRef(levels_).take_front(depth + 1)) enclosing.may_have_left = true;
   return added;
 }

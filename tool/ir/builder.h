@@ -120,6 +120,9 @@ class Builder {
   bool hoist_;
 };
 
+/// Whether a pure operation may fault, or throw, for operands that the program would not have given it.
+bool may_trap(const Op& op);
+
 /// Whether a pure operation can run where the program would not have run it.
 bool is_speculatable(const Op& op);
 

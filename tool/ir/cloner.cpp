@@ -15,8 +15,9 @@ class Inliner : public Cloner {
   const Site* under_call(const Site* site) {
     if (site == nullptr) return call_;
     if (const Site* known = sites_.lookup(site)) return known;
-    const Site* moved = b_.program().add(Site{site->location, under_call(site->caller), site->function});
-    return sites_[site] = moved;
+    Site moved = *site;
+    moved.caller = under_call(site->caller);
+    return sites_[site] = b_.program().add(moved);
   }
 
   const Site* call_;

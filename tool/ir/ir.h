@@ -86,7 +86,7 @@ struct Attributes {
   bool start : 1 = false;        ///< Load: gives the start of an array, which is never indexed backwards.
   bool descending : 1 = false;   ///< For: runs from upper - 1 down to lower.
   bool regroupable : 1 = false;  ///< For: its sums may be taken in any order.
-  bool reversing : 1 = false;    ///< For: is the reverse of a loop of the program.
+  bool reversing : 1 = false;    ///< For, Call: is the reverse of a loop or a call of the program.
   bool as_written : 1 = false;   ///< For: the host compiler is not to unroll or vectorise it.
   bool replayed : 1 = false;     ///< Fused For: has no effects, and runs only in the reverse sweep.
   bool fused : 1 = false;        ///< For, If: each run of a block is reversed as soon as it ends.

@@ -12,11 +12,19 @@
 
 namespace ebb::ir {
 
+/// What becomes of an exception that a call throws.
+enum class OnThrow : std::uint8_t {
+  Propagate,
+  Terminate,  ///< The position is in a noexcept function. So is all that is inlined there.
+  Hold,       ///< The call is in a try block, and is to a function whose sweeps another file has.
+};
+
 /// A position in the source, and the chain of inlined calls that led there.
 struct Site {
   std::uint64_t location = 0;  ///< The front end's encoding.
   const Site* caller = nullptr;
   llvm::StringRef function;  ///< The name of the function that holds the position.
+  OnThrow on_throw = OnThrow::Propagate;
 };
 
 /// A construct that Ebb cannot differentiate, and what the user can do about it.
@@ -112,6 +120,7 @@ struct Native {
   Origin origin = Origin::Runtime;
   std::vector<Reach> parameters;
   bool pure = false;          ///< Its result depends on its arguments alone, and it has no effect.
+  bool may_trap = false;      ///< Pure, but not known to be safe for arguments that the program does not pass.
   bool handles_text = false;  ///< A library function on strings or streams, which keeps no pointer it is given.
   bool is_operator = false;   ///< One of Ebb's own, which is best called as it stands unless it is active.
   InnerCall inner = InnerCall::None;

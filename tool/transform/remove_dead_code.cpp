@@ -22,6 +22,13 @@ bool may_take_tape(const Op& op) {
          (op.is(Kind::Call) && op.attributes.callee->has_body());
 }
 
+// Where it is active, the call may throw one of Ebb's own exceptions, although it throws none of the program's.
+bool may_be_refused(const Op& op) {
+  if (!op.is(Kind::Call) || !op.attributes.callee->native || is_bilinear(op)) return false;
+  const Function& callee = *op.attributes.callee;
+  return callee.refusal || callee.native->tracked || callee.native->origin == Origin::Exported;
+}
+
 class Liveness {
  public:
   explicit Liveness(const Function& function) {
@@ -54,7 +61,7 @@ class Liveness {
           if (other.is(Kind::Call) && !other.attributes.callee->native) need(op);  // A sweep may take tape too.
         });
       }
-      bool throws = op->may_throw() || may_take_tape(*op);
+      bool throws = op->may_throw() || may_take_tape(*op) || may_be_refused(*op);
       const bool is_pullback = op->is(Kind::Custom) || op->is(Kind::Pullback);
       for (const Block* nested : op->blocks) throws |= find_roots(*nested, is_pullback ? op->result() : owner);
       if (throws)

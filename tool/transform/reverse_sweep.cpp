@@ -199,7 +199,7 @@ void ReverseSweep::call(const Op& op) {
                          llvm::map_to_vector<4>(op.operands, [&](const Value* operand) { return primal(operand); }));
   Values arguments{restored_.lookup(&op)};
   arguments.append(adjoints(linear_part(op.results)));
-  const Values results = b_.call(*context_.sweeps_of(*op.attributes.callee).reverse, arguments);
+  const Values results = b_.call(*context_.sweeps_of(*op.attributes.callee).reverse, arguments, {.reversing = true});
   for (auto [tangent, contribution] : llvm::zip_equal(linear_part(op.operands), results)) add(tangent, contribution);
 }
 

@@ -88,6 +88,8 @@ class Simplifier : public Cloner {
     // The product is the square, correctly rounded.
     if (optimise_ && is_power(op) && op.operands[1]->equals(2))
       return bind(op.result(), b_.mul((*this)[op.operands[0]], (*this)[op.operands[0]]));
+    if (optimise_ && op.is(Kind::Call) && op.is_pure() && may_trap(op) && !op.may_throw())
+      return bind(op.result(), guarded_call(op));
     if (op.is(Kind::If)) {
       branch(op);
     } else if (op.is_loop()) {
@@ -187,19 +189,30 @@ class Simplifier : public Cloner {
     return value;
   }
 
-  // How far out a load can go. A load that might fault is made conditional on the loops that it leaves being entered.
-  unsigned hoisted_depth(const Op& op, Value* address, Value*& condition) {
-    const bool is_safe = analysis::is_dereferenceable(address, op.result()->type.size());
+  Value* guarded_call(const Op& op) {
+    Value* condition = nullptr;
+    const Builder::At at(b_, hoisted_depth(op, (*this)[op.operands], condition));
+    if (condition == nullptr) return clone(op).front();
+    return b_.branch(condition, [&] { return clone(op); }, [&] { return Values{b_.zero(op.result()->type)}; }).front();
+  }
+
+  // How far out a load or a pure call can go. One that might fault is made conditional on the loops that it leaves
+  // being entered.
+  unsigned hoisted_depth(const Op& op, llvm::ArrayRef<Value*> operands, Value*& condition) {
+    const bool is_load = op.is(Kind::Load);
+    const bool is_safe = is_load && analysis::is_dereferenceable(operands.front(), op.result()->type.size());
     const auto depth_of = [](const Value* value) {
       return value == nullptr || value->is_constant() ? 0 : value->block->depth;
     };
+    unsigned lowest = 0;
+    for (const Value* operand : operands) lowest = std::max(lowest, depth_of(operand));
     unsigned best = b_.depth();
-    for (unsigned depth = b_.depth(); depth > std::max(depth_of(address), depth_of(condition)); --depth) {
+    for (unsigned depth = b_.depth(); depth > std::max(lowest, depth_of(condition)); --depth) {
       const Builder::Level level = b_.level(depth);
       if (!is_safe && (!level.is_loop || level.may_have_left)) break;
       if (!level.is_loop && level.condition == nullptr) break;
       if (!level.is_loop) continue;
-      if (aliasing_.may_clobber(*loops_.lookup(level.block), op)) break;
+      if (is_load && aliasing_.may_clobber(*loops_.lookup(level.block), op)) break;
       best = depth - 1;
       if (is_safe || level.lower == nullptr) continue;
       const Builder::At at(b_, best);

@@ -55,6 +55,13 @@ class Adjoints {
     return cursor.found_nonzero;
   }
 
+  /// Gives each symbolic zero that take() has left the shape of its value.
+  template <class T>
+  void shape_zeros(T& cotangent) const {
+    Cursor<Action::Shape> cursor(first_);
+    zip(cursor, cotangent);
+  }
+
   /// objects = tangents. Gives false if they are all zero. The zero of a whole value is symbolic unless `Dense`.
   template <bool Dense, class T>
   bool read(T* objects, std::size_t count = 1) const {
@@ -152,7 +159,7 @@ class Adjoints {
     bool has_any = false;
   };
 
-  enum class Action : std::uint8_t { Check, Add, AddShared, Take, Read, ReadDense, Write, Detach };
+  enum class Action : std::uint8_t { Check, Add, AddShared, Take, Shape, Read, ReadDense, Write, Detach };
 
   template <Action A>
   struct Cursor : Visitor {
@@ -169,7 +176,7 @@ class Adjoints {
         T* copy = sweep->template allocate_zeros<T>(count);
         here.read(copy);
         here = {here.next, count, copy};
-      } else if (A != Action::Check && (here.at != nullptr || here.cells != nullptr)) {
+      } else if (A != Action::Check && A != Action::Shape && (here.at != nullptr || here.cells != nullptr)) {
         change(here, run);
       }
     }
@@ -206,6 +213,8 @@ class Adjoints {
       } else if constexpr (A == Action::Take) {
         value = node->take();
         found_nonzero = found_nonzero || !value.is_null();
+      } else if constexpr (A == Action::Shape) {
+        if (value.is_null()) value = WholeTraits<W>::shaped_null(node->shape);
       } else if (!node->is_constant) {
         found_exposed = found_exposed || WholeTraits<W>::is_exposed(value);
         node->add(A != Action::AddShared ? std::move(value) : WholeTraits<W>::alias(value));

@@ -10,14 +10,32 @@
 
 namespace ebb::detail {
 
+/// The C++ runtime's state for this thread, as the Itanium ABI has it.
+struct ExceptionState {
+  void* handled;       ///< The top of the stack that `throw;` and std::current_exception use.
+  unsigned in_flight;  ///< What std::uncaught_exceptions gives.
+};
+
+// Under names of Ebb's own, as the libraries' headers declare these with types that differ, or not at all.
+#ifdef __APPLE__
+ExceptionState* exception_state() noexcept __asm__("___cxa_get_globals");
+void leave_real_handler() __asm__("___cxa_end_catch");
+#else
+ExceptionState* exception_state() noexcept __asm__("__cxa_get_globals");
+void leave_real_handler() __asm__("__cxa_end_catch");
+#endif
+
 struct Thrown {
   std::exception_ptr exception;
   Thrown* earlier;                ///< A destructor on the way to one handler may throw and catch another exception.
+  const char* obstacle;           ///< If set, why the derivative cannot go on in a handler, and the cure.
   const void* pointer = nullptr;  ///< What a handler for a pointer type receives.
 };
 
 inline thread_local Thrown* unhandled = nullptr;
 inline thread_local bool last_call_threw = false;
+/// Set while an exception leaves a call that has done part of its work, as that part has no derivative.
+inline thread_local const char* obstacle_to_handlers = nullptr;
 
 /// For a handler of all exceptions. Ebb's own are passed on: the plain function would not have met them.
 [[gnu::cold, gnu::noinline]] inline void hold_exception() {
@@ -27,7 +45,8 @@ inline thread_local bool last_call_threw = false;
     throw;
   } catch (...) {  // NOLINT(bugprone-empty-catch)
   }
-  unhandled = new Thrown{std::current_exception(), unhandled};
+  unhandled = new Thrown{std::current_exception(), unhandled, obstacle_to_handlers};
+  ++exception_state()->in_flight;
   last_call_threw = true;
 }
 
@@ -35,6 +54,7 @@ inline thread_local bool last_call_threw = false;
 template <class Call>
 auto catching(Call call) -> decltype(call()) {
   using Result = decltype(call());
+  obstacle_to_handlers = nullptr;
   try {
     if constexpr (std::is_void_v<Result>) {
       call();
@@ -50,9 +70,62 @@ auto catching(Call call) -> decltype(call()) {
   }
 }
 
-inline char* begin_catch() { return reinterpret_cast<char*>(std::exchange(unhandled, unhandled->earlier)); }
-inline void end_catch(void* thrown) { delete static_cast<Thrown*>(thrown); }
-[[noreturn]] inline void throw_again(void* thrown) { std::rethrow_exception(static_cast<Thrown*>(thrown)->exception); }
+/// For a sweep that another file exports. An exception takes the record of its steps with it.
+template <class Call>
+auto catching_other_file(Call call) -> decltype(call()) {
+  return catching([&] {
+    try {
+      return call();
+    } catch (...) {
+      obstacle_to_handlers =
+          "ebb: a handler would catch what a [[differentiable]] function of another file throws, but the derivative "
+          "cannot go on from there; catch it in that file, or define the function in a header";
+      throw;
+    }
+  });
+}
+
+/// For a call in a noexcept function.
+template <class Call>
+auto terminating(Call call) -> decltype(call()) {
+  try {
+    return call();
+  } catch (const DerivativeError&) {
+    throw;
+  } catch (...) {
+    std::terminate();
+  }
+}
+
+/// Until end_catch(), the exception is the one that is being handled, for compiled code too.
+[[gnu::cold, gnu::noinline]] inline char* begin_catch() {
+  Thrown* thrown = std::exchange(unhandled, unhandled->earlier);
+  ExceptionState* state = exception_state();
+  --state->in_flight;
+  void* handled = nullptr;
+  try {
+    std::rethrow_exception(thrown->exception);
+  } catch (...) {
+    handled = std::exchange(state->handled, nullptr);  // So the end of this handler finds nothing to end.
+  }
+  state->handled = handled;
+  return reinterpret_cast<char*>(thrown);
+}
+
+inline void end_catch(void* thrown) {
+  leave_real_handler();
+  delete static_cast<Thrown*>(thrown);
+}
+
+inline void enter_handler(void* thrown) {
+  if (const char* obstacle = static_cast<Thrown*>(thrown)->obstacle) throw LogicError(obstacle);
+}
+
+/// Where no handler matches.
+[[noreturn]] inline void throw_again(void* thrown) {
+  obstacle_to_handlers = static_cast<Thrown*>(thrown)->obstacle;
+  throw;
+}
 
 /// The object that a handler for T receives, or null if the handler does not match.
 template <class T>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ebb/detail/adjoints.h>
+#include <ebb/detail/catching.h>
 #include <ebb/detail/errors.h>
 
 #include <string>
@@ -199,6 +200,20 @@ class Declarations {
     current->first_->insists = current->first_->has_tangent = true;
   }
 
+  /// Calls the rule. If that throws, a handler can take over only where nothing has been written.
+  template <class Rule>
+  auto run(Rule rule) {
+    try {
+      return rule();
+    } catch (...) {
+      if (any([&](const DeclaredRange& range) { return may_have_changed(range); }))
+        obstacle_to_handlers =
+            "ebb: a handler would catch what a rule throws after it has changed a range, whose new values have no "
+            "derivative; throw before writing, or have the function return a status";
+      throw;
+    }
+  }
+
   /// Throws if the rule is seen to have written what it has not declared as written.
   void check_writes() const {
     if (watch_ == Watch::Nothing) return;
@@ -229,6 +244,10 @@ class Declarations {
     return sum + (sum_of_sums << 20U);
   }
 
+  bool may_have_changed(const DeclaredRange& range) const {
+    return watch_ == Watch::Nothing ? range.is_written : range.digest != digest_of(range);
+  }
+
   bool is_written(std::uintptr_t begin, std::uintptr_t end) const {
     return any([&](const DeclaredRange& range) { return range.is_written && range.begin < end && begin < range.end; });
   }
@@ -236,7 +255,7 @@ class Declarations {
   void link(DeclaredRange& range) {
     range.next = std::exchange(first_, &range);
     range.rule = rule_;
-    if (watch_ != Watch::Nothing && !range.is_written) range.digest = digest_of(range);
+    if (watch_ != Watch::Nothing) range.digest = digest_of(range);
     if (watch_ != Watch::Neighbours) return;
     // Only what is known to be in the same object can be read.
     const std::size_t known = sweep_.bytes_after(bytes_at(range.begin));

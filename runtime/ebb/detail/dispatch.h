@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstring>
 #include <limits>
 #include <memory>
@@ -23,17 +24,43 @@ inline const std::type_info* dynamic_type(unsigned long table) {
   return vtable_entry<const std::type_info*>(table, -long{sizeof(void*)});
 }
 
-/// The place of an object's class in the list, or the list's length. Addresses are compared first, as names are slow
-/// to.
+/// Stands for a class whose type information is in another file.
+template <const char* MangledName>
+struct ClassNamed {};
+
+/// Tells whether type information is that of the class: at once, where it is the usual copy of it, or else for certain.
+template <class Class>
+struct ClassTest {
+  static bool by_address(const std::type_info* type) { return type == &typeid(Class); }
+  static bool by_name(const std::type_info* type) { return *type == typeid(Class); }
+};
+
+template <const char* MangledName>
+struct ClassTest<ClassNamed<MangledName>> {
+  static bool by_address(const std::type_info* type) { return type == last_met.load(std::memory_order_relaxed); }
+  static bool by_name(const std::type_info* type) {
+    if (std::strcmp(type->name(), MangledName) != 0) return false;
+    last_met.store(type, std::memory_order_relaxed);
+    return true;
+  }
+  static inline std::atomic<const std::type_info*> last_met{nullptr};
+};
+
+/// The place of an object's class in the list, or the list's length.
 template <class... Classes>
 long place_among(unsigned long table) {
   const std::type_info* type = dynamic_type(table);
   long place = 0;
-  if (((type == &typeid(Classes) || (++place, false)) || ...)) return place;
+  if (((ClassTest<Classes>::by_address(type) || (++place, false)) || ...)) return place;
   place = 0;
-  static_cast<void>(((*type == typeid(Classes) || (++place, false)) || ...));
+  static_cast<void>(((ClassTest<Classes>::by_name(type) || (++place, false)) || ...));
   return place;
 }
+
+/// As a later base, it keeps the host compiler from dropping what the constructors of the earlier ones store.
+struct ReadsMemory {
+  ReadsMemory() { __asm__ volatile("" : : "r"(this) : "memory"); }
+};
 
 /// The tool gives a class a constructor from this where its table has no symbol that could be named.
 struct OnlyVirtualPointers {};

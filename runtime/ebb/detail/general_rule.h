@@ -57,8 +57,9 @@ inline char* new_slots(Sweep& sweep, std::size_t count) {
   return sweep.allocate_zeros<Adjoint>(count)->bytes;
 }
 
-/// The reverse of one call. `pull(wanted, cotangents)` takes a tuple of `Outputs` to one of `Inputs`.
-template <class Pull, class Outputs, class Inputs>
+/// The reverse of one call. `pull(wanted, cotangents)` takes a tuple of `Outputs` to one of `Inputs`. Ebb's own
+/// closures take symbolic zeros as they are, and a user's may compute with them.
+template <class Pull, class Outputs, class Inputs, bool IsUsers>
 struct RuleCall {
   RuleCall(Pull&& made, Outputs zeros) : pull(std::move(made)), blank(std::move(zeros)) {}
 
@@ -73,6 +74,7 @@ struct RuleCall {
 
   template <std::size_t... I>
   void add(Outputs cotangents, std::index_sequence<I...> /*inputs*/) {
+    if constexpr (IsUsers && std::tuple_size_v<Outputs> > 0) result.shape_zeros(std::get<0>(cotangents));
     [[maybe_unused]] Inputs derivatives =
         (*pull)(Wanted(((inputs[I].has_any() ? 1ULL << I : 0) | ... | 0ULL)), std::move(cotangents));
     ((inputs[I].has_any() ? check_if_asked(std::get<I>(derivatives)) : void()), ...);
@@ -105,11 +107,22 @@ struct Clearer : Visitor {
   Sweep* sweep;
 };
 
+/// Gives each symbolic zero in a tangent the shape of its value.
+struct ZeroShaper : Visitor {
+  template <class T>
+  void floats(std::size_t /*count*/, T* /*tangents*/, T* /*values*/) {}
+  template <class W>
+  void whole(W& tangent, const W& value) {
+    if (tangent.is_null()) tangent = WholeTraits<W>::shaped_null(value.shape());
+  }
+};
+
 /// One call of a function that has a rule. `Value` is its result, and `Cotangent` that too, or void. `Kept` are the
 /// Captures of the closure that waits on the tape.
 template <Flow D, Watch Watched, class Value, class Cotangent, class Kept, class... Parameters>
 class RuleApplication {
   static constexpr bool kIsInMemory = !std::is_void_v<Value> && !std::is_scalar_v<Value>;
+  static constexpr bool kIsUsers = Watched != Watch::Nothing;
   using Inputs = decltype(std::tuple_cat(std::declval<typename InputsOf<Parameters>::Types>()...));
   using Outputs = OutputsOf<Cotangent>;
   using Returned = std::conditional_t<kIsInMemory, void, Value>;
@@ -142,7 +155,7 @@ class RuleApplication {
     Declarations declared(sweep_, name_, Watched);
     operand_ = kIsInMemory ? 1 : 0;
     ((note_if_constant(arguments, declared), ++operand_), ...);
-    Made made = rule(std::forward<typename Parameters::Type>(arguments)...);
+    Made made = declared.run([&] { return rule(std::forward<typename Parameters::Type>(arguments)...); });
     operand_ = kIsInMemory ? 1 : 0;
     ((check(Parameters(), arguments, declared), ++operand_), ...);
     declared.check_writes();
@@ -275,7 +288,7 @@ class RuleApplication {
 
   template <class Pull>
   void note(Pull pull) {
-    auto* call = sweep_.make<RuleCall<Pull, Outputs, Inputs>>(std::move(pull), blank_outputs(true));
+    auto* call = sweep_.make<RuleCall<Pull, Outputs, Inputs, kIsUsers>>(std::move(pull), blank_outputs(true));
     call->result = find_written();
     call->inputs = inputs_;
     call->ranges = ranges_;
@@ -301,9 +314,20 @@ class RuleApplication {
       if constexpr (kHasDifferential<Made>) return !kTakesWanted<decltype(Made::differential), Inputs>;
       return true;
     }();
+    constexpr bool kShapesZeros = kIsUsers && !kIsDense;
+    [[maybe_unused]] const auto values = [&] {
+      if constexpr (kShapesZeros)
+        return tangents;
+      else
+        return nullptr;
+    }();
     const auto wanted = ((read_tangent<kIsDense>(inputs_[I], std::get<I>(tangents)) ? 1ULL << I : 0) | ... | 0ULL);
     bool is_needed = wanted != 0;
     for (const DeclaredRange* range = ranges_; range != nullptr; range = range->next) is_needed |= range->has_tangent;
+    if constexpr (kShapesZeros) {
+      [[maybe_unused]] ZeroShaper shaper;
+      if (is_needed) (zip(shaper, std::get<I>(tangents), std::get<I>(values)), ...);
+    }
     Outputs outputs = is_needed ? differentiate(made, Wanted(wanted), std::move(tangents)) : blank_outputs(true);
     [[maybe_unused]] const Adjoints result = find_written();
     if constexpr (!std::is_void_v<Cotangent>) result.write(std::addressof(std::get<0>(outputs)));

@@ -38,6 +38,7 @@ class Whole {
 ///   is_exposed(x)              whether a writable pointer to the elements has been handed out
 ///   alias(x)                   a value that shares the elements of x, even so
 ///   storage(x)                 its share of the elements, for Holdings::share()
+///   shaped_null(shape)         zeros that can be computed with, and for which `is_null()` all the same
 ///   from_elements(shape, p)    a value with a copy of them
 ///   writable(x)                the elements, for writing at once and through no pointer that is kept
 template <class W>

@@ -81,7 +81,7 @@ void bind_node(Sweep& sweep, const W& object, Node<W>* node) {
 /// The node that a use of the whole value adds to. Null for a constant.
 template <class W>
 Node<W>* node_to_read(Sweep& sweep, const W& object) {
-  Node<W>* node = object.is_null() ? nullptr : find_node(sweep, object);
+  Node<W>* node = object.data() == nullptr ? nullptr : find_node(sweep, object);
   if (node == nullptr || node->is_constant) return nullptr;
   if (!node->is_open) return node;
   auto* snapshot = sweep.make<Node<W>>(object);
@@ -189,7 +189,7 @@ W& assign_whole(Sweep& sweep, unsigned long active, W& to, From&& from) {
 template <class W>
 void open_argument(Sweep& sweep, const W& value, W& shadow, bool is_constant) {
   WholeTraits<W>::check(shadow, value.shape());
-  if (value.is_null()) return;
+  if (value.data() == nullptr) return;
   if (const Node<W>* known = is_constant ? nullptr : find_node(sweep, value)) {
     if (known->argument_shadow == std::addressof(shadow)) return;
     throw InvalidArgument("ebb: two active arguments hold the same object, but their shadows do not");

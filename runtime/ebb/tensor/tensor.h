@@ -61,12 +61,15 @@ class Tensor : public detail::Whole<T> {
   explicit Tensor(const Shape& shape, T fill = T{}) : Tensor(full(shape, fill)) {}
 
   Tensor(const Tensor& other)
-      : Tensor(other.shape_, other.size_, other.exposed_ ? other.private_buffer() : other.buffer_) {}
+      : Tensor(other.shape_, other.size_, other.exposed_ ? other.private_buffer() : other.buffer_) {
+    blank_ = other.blank_;
+  }
   Tensor(Tensor&& other) noexcept
       : shape_(std::exchange(other.shape_, Shape{0})),
         size_(std::exchange(other.size_, 0)),
         buffer_(std::move(other.buffer_)),
-        exposed_(std::exchange(other.exposed_, false)) {}
+        exposed_(std::exchange(other.exposed_, false)),
+        blank_(std::exchange(other.blank_, false)) {}
   Tensor& operator=(const Tensor& other) {
     if (this != &other) *this = Tensor(other);
     return *this;
@@ -76,6 +79,7 @@ class Tensor : public detail::Whole<T> {
     size_ = std::exchange(other.size_, 0);
     buffer_ = std::move(other.buffer_);
     exposed_ = std::exchange(other.exposed_, false);
+    blank_ = std::exchange(other.blank_, false);
     this->clear_stamp();
     return *this;
   }
@@ -84,14 +88,16 @@ class Tensor : public detail::Whole<T> {
   const Shape& shape() const { return shape_; }
   std::size_t rank() const { return shape_.size(); }
   std::size_t size() const { return size_; }
-  /// True only for a tensor that was default-constructed or moved from, and not for others with no elements.
-  bool is_null() const { return buffer_.is_null(); }
+  /// True for a tensor that was default-constructed or moved from, and not for others with no elements. Also true for
+  /// the zeros that a rule's closure is given where no derivative has arrived, until they are written.
+  bool is_null() const { return buffer_.is_null() || blank_; }
 
   const T* data() const { return buffer_.as<T>(); }
   T* data() {
-    if (!exposed_ && !is_null()) {
+    if (!exposed_ && !buffer_.is_null()) {
       if (!buffer_.is_unique()) buffer_ = private_buffer();
       exposed_ = true;
+      blank_ = false;
     }
     return buffer_.as<T>();
   }
@@ -147,6 +153,7 @@ class Tensor : public detail::Whole<T> {
   std::size_t size_ = 0;
   detail::Buffer buffer_;
   bool exposed_ = false;  // A writable pointer has been handed out, so the buffer must never be shared.
+  bool blank_ = false;    // Null, but with a shape and zeros for elements.
 };
 
 /// Writes the shape, then the elements in row-major order.
@@ -177,6 +184,13 @@ struct TensorAccess {
     return of_buffer<T>(shape, count, copied_buffer(shape, values, count));
   }
 
+  template <class T>
+  static Tensor<T> blank(const Shape& shape) {
+    Tensor<T> zeros(shape);
+    zeros.blank_ = true;
+    return zeros;
+  }
+
   /// Shares the elements even where they are exposed.
   template <class T>
   static Tensor<T> alias(const Tensor<T>& x) {
@@ -195,7 +209,7 @@ struct TensorAccess {
 
   template <class T>
   static bool owns_elements(const Tensor<T>& x) {
-    return x.buffer_.is_unique();
+    return x.buffer_.is_unique() && !x.blank_;
   }
 
   /// Requires `owns_elements(x)`.

@@ -29,6 +29,8 @@ struct WholeTraits<Tensor<T>> {
   static Tensor<T> alias(const Tensor<T>& x) { return TensorAccess::alias(x); }
   static const Buffer& storage(const Tensor<T>& x) { return TensorAccess::buffer(x); }
 
+  static Tensor<T> shaped_null(const Shape& shape) { return TensorAccess::blank<T>(shape); }
+
   static Tensor<T> from_elements(const Shape& shape, const T* elements) {
     return TensorAccess::copy_of(shape, elements, element_count("Tensor", shape));
   }
@@ -36,7 +38,7 @@ struct WholeTraits<Tensor<T>> {
   static T* writable(Tensor<T>& x) {
     // Only this way to the elements is one that a derivative can follow.
     if (is_differentiated()) return x.data();
-    if (!x.is_null() && !is_exposed(x) && !TensorAccess::owns_elements(x))
+    if (x.size() > 0 && !is_exposed(x) && !TensorAccess::owns_elements(x))
       x = from_elements(x.shape(), std::as_const(x).data());
     return TensorAccess::elements(x);
   }

@@ -16,12 +16,6 @@ bool throws_floats(const Function& function) {
           llvm::any_of(native.parameters, [](const Reach& reach) { return reach.reads_floats; }));
 }
 
-// What it has done to memory by the time that it throws has no derivative.
-bool has_unknown_effects(const Native& native) {
-  return native.origin == Origin::Exported ||
-         llvm::any_of(native.parameters, [](const Reach& reach) { return reach.declared && reach.writes_floats; });
-}
-
 }  // namespace
 
 class Catching::Expander : public Cloner {
@@ -39,29 +33,30 @@ class Catching::Expander : public Cloner {
  private:
   using Cleanups = llvm::SmallVector<const Op*, 4>;
 
+  // An OnUnwind ends in its own block, so each is dismissed before a branch, and armed again in the arm that goes on.
   Values expand_rest(const Block& block, llvm::ArrayRef<Op*> ops, Cleanups armed) {
     const auto leave = [&](bool threw) {
       Values yields = llvm::map_to_vector<4>(block.yields, [&](const Value* yield) { return b_.zero(yield->type); });
       yields.push_back(b_.boolean(threw));
       return yields;
     };
+    for (const Op* cleanup : armed) visit(*cleanup);
     while (!ops.empty()) {
       const Op& op = *consume_front(ops);
       b_.site = op.site;
-      if (op.is(Kind::OnUnwind)) {
-        armed.push_back(&op);
-      } else if (op.is(Kind::Dismiss)) {
-        llvm::erase(armed, op.operands[0]->op);
-      } else if (catching_.may_throw(op)) {
+      if (catching_.may_throw(op)) {
+        Value* threw = attempt(op);
+        for (const Op* cleanup : llvm::reverse(armed)) b_.append(Kind::Dismiss, {}, {(*this)[cleanup->result()]});
         const auto unwind = [&] {
           for (const Op* cleanup : llvm::reverse(armed)) clone_block(cleanup->body());
           return leave(true);
         };
-        return b_.branch(attempt(op), unwind, [&] { return expand_rest(block, ops, armed); });
-      } else {
-        visit(op);
-        if (b_.block().diverges()) return leave(false);
+        return b_.branch(threw, unwind, [&] { return expand_rest(block, ops, armed); });
       }
+      if (op.is(Kind::OnUnwind)) armed.push_back(&op);
+      if (op.is(Kind::Dismiss)) llvm::erase(armed, op.operands[0]->op);
+      visit(op);
+      if (b_.block().diverges()) return leave(false);
     }
     Values yields = (*this)[block.yields];
     yields.push_back(b_.boolean(false));
@@ -73,8 +68,22 @@ class Catching::Expander : public Cloner {
     Values results;
     if (op.is(Kind::Call)) {
       const Function& callee = *op.attributes.callee;
+      if (callee.native->origin == Origin::Exported) {
+        Site site = op.site != nullptr ? *op.site : Site{};
+        site.on_throw = OnThrow::Hold;
+        b_.site = b_.program().add(site);
+      }
       results = b_.call(catching_.variant(callee), (*this)[op.operands], op.attributes);
       results.push_back(callee.native->returns ? b_.call_runtime("last_call_threw", kBool, {}) : b_.boolean(true));
+      b_.site = op.site;
+    } else if (op.is(Kind::Allocate)) {
+      Attributes attributes = op.attributes;
+      attributes.callee = &catching_.variant(*attributes.callee);
+      const Values operands = (*this)[op.operands];
+      Value* block = b_.append(op.kind, {kPointer}, operands, attributes)->result();
+      // Testing the pointer keeps the allocation from being moved or removed.
+      results = {block, b_.binary(Kind::And, b_.logical_not(b_.cast(block, kBool)),
+                                  b_.call_runtime("last_call_threw", kBool, {}))};
     } else if (op.is(Kind::If)) {
       results = rebuild_branch(op, [&](const Block& arm) { return expand(arm); });
     } else {
@@ -106,14 +115,14 @@ void Catching::end(const Function& function) {
 }
 
 bool Catching::may_throw(const Op& op) {
-  if (op.is(Kind::Call)) return may_throw(*op.attributes.callee);
+  if (op.is(Kind::Call) || op.is(Kind::Allocate)) return may_throw(*op.attributes.callee);
   return (op.is(Kind::If) || op.is_loop()) && llvm::any_of(op.blocks, [&](const Block* block) {
            return llvm::any_of(block->ops, [&](const Op* nested) { return may_throw(*nested); });
          });
 }
 
 bool Catching::may_throw(const Function& function) {
-  if (!function.native || !function.native->may_throw || has_unknown_effects(*function.native)) return false;
+  if (!function.native || !function.native->may_throw) return false;
   // A function that is asked about again, through recursion, is taken to throw.
   if (!may_throw_.try_emplace(&function, true).second) return may_throw_[&function];
   const bool throws =

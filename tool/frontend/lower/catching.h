@@ -2,8 +2,8 @@
 //
 // Within a try block, each call that may throw becomes a call to a variant that does not, and that tells whether it
 // would have. The rest of the block then runs if it would not, and otherwise the cleanups do. A variant's body is made
-// in the same way; a function with no body runs in a real try block. Allocations, the sweeps of other files and rules
-// that write through pointers are left as they are, so what they throw is not caught.
+// in the same way; a function with no body, or an allocation, runs in a real try block. Ebb's own exceptions stay real
+// ones, so the cleanups also stay armed.
 #pragma once
 
 #include "ir/builder.h"

@@ -17,11 +17,10 @@ namespace {
 // Whether no code that the destructor runs could see the object's tables.
 bool is_blind(const CXXDestructorDecl& destructor) {
   const CXXRecordDecl& record = *destructor.getParent();
-  return record.getNumVBases() == 0 && !may_observe_dynamic_type(destructor) &&
-         llvm::all_of(record.fields(), [](const FieldDecl* field) {
-           return field->getType().isDestructedType() == QualType::DK_none ||
-                  is_in_library(field->getType()->getAsCXXRecordDecl());
-         });
+  return !may_observe_dynamic_type(destructor) && llvm::all_of(record.fields(), [](const FieldDecl* field) {
+    return field->getType().isDestructedType() == QualType::DK_none ||
+           is_in_library(field->getType()->getAsCXXRecordDecl());
+  });
 }
 
 }  // namespace
@@ -39,22 +38,37 @@ void Lowering::set_vtables(const CXXMethodDecl& structor) {
     refuse(
         "cannot differentiate the constructor or destructor of a base that has virtual bases, if it calls virtual "
         "functions or passes 'this' on; do that in another function");
+  // These are destroyed with the tables of the complete class, which the object already has.
+  if (destructor != nullptr && (own.getNumVBases() > 0 || own.isEffectivelyFinal())) return;
   const CXXRecordDecl& record = within_.complete != nullptr ? *within_.complete : own;
   const bool has_table = vtable_symbol(record) || (importer_.options().compiled_in_place && !record.isAbstract());
   if (!has_table || !importer_.speller().type(context_.getCanonicalTagType(&record)))
     refuse("cannot differentiate the construction of a polymorphic class that depends on a lambda or an unnamed type");
 
-  const ir::Function*& table = importer_.variants()[{Variants::Kind::VirtualTable, record.getCanonicalDecl()}];
-  if (table == nullptr) {
-    const auto text = [&speller = importer_.speller(), &record, address = std::make_shared<std::string>()] {
-      if (address->empty()) *address = write_vtable_address(speller, record);
+  const auto kind = destructor != nullptr ? Variants::Kind::OptionalVirtualTable : Variants::Kind::VirtualTable;
+  const ir::Function*& locate = importer_.variants()[{kind, record.getCanonicalDecl()}];
+  const bool is_in_place = importer_.options().compiled_in_place;
+  if (locate == nullptr) {
+    const auto text = [&importer = importer_, &record, &structor, is_in_place,
+                       address = std::make_shared<std::string>()] {
+      if (address->empty())
+        *address = write_vtable_address(importer.sema(), importer.speller(), record, structor, is_in_place);
       return *address;
     };
-    table = &pure_function("vtable", {context_.UnsignedLongTy, {}}, text);
+    locate = &pure_function("vtable", {context_.UnsignedLongTy, {}}, text);
   }
-  for (const auto [in_object, in_table] : virtual_pointers(record))
-    b_.store(b_.offset(this_, in_object - within_.offset),
-             b_.add(b_.call(*table, {}).front(), b_.integer(ir::Scalar::U64, in_table)), {.punned = true});
+  Value* table = b_.call(*locate, {}).front();
+  Value* exists = destructor != nullptr ? b_.cast(table, ir::kBool) : b_.boolean(true);
+  b_.when(exists, [&] {
+    for (const auto [in_object, in_table] : virtual_pointers(record))
+      b_.store(b_.offset(this_, in_object - within_.offset), b_.add(table, b_.integer(ir::Scalar::U64, in_table)),
+               {.punned = true});
+  });
+  if (destructor != nullptr && !is_in_place && may_observe_dynamic_type(structor))
+    b_.when(b_.logical_not(exists), [&] {
+      raise("LogicError(\"ebb: the compiler has left out the virtual table that '" + function_.name +
+            "' needs; instantiate the class explicitly in this file\")");
+    });
 }
 
 // Of the class whose constructor or destructor this is.

@@ -3,6 +3,7 @@
 // throws there unless nothing active is involved.
 #include "frontend/lower/lowering.h"
 #include "frontend/types.h"
+#include "frontend/vtables.h"
 
 namespace ebb::frontend {
 
@@ -50,7 +51,7 @@ std::vector<const FunctionDecl*> targets_of(Importer& importer, QualType type, b
 struct Lowering::Override {
   const CXXMethodDecl* method;
   std::int64_t shift;  ///< From the object that the caller has to the method's own.
-  llvm::SmallVector<std::string, 1> classes;
+  llvm::SmallVector<const CXXRecordDecl*, 1> classes;
   /// Gives an object's place in the list of the classes of all overrides, where these come from `first` on.
   const ir::Function* locate = nullptr;
   std::size_t first = 0;
@@ -190,21 +191,23 @@ std::vector<Lowering::Override> Lowering::overrides_of(const CXXMethodDecl& meth
         !is_known(importer_, *final))
       continue;
     const auto own = offset_of_base(*record, *final->getParent());
-    const Speller::Text name = importer_.speller().type(context_.getCanonicalTagType(record));
-    if (!own || !name) continue;
+    if (!own || !importer_.speller().type(context_.getCanonicalTagType(record))) continue;
     const Override found{final, *own - *given, {}};
     auto same = llvm::find_if(
         overrides, [&](const Override& other) { return other.method == final && other.shift == found.shift; });
-    (same != overrides.end() ? *same : overrides.emplace_back(found)).classes.push_back(*name);
+    (same != overrides.end() ? *same : overrides.emplace_back(found)).classes.push_back(record);
   }
-  std::vector<std::string> classes;
+  std::vector<const CXXRecordDecl*> classes;
   for (Override& each : overrides) {
     each.first = classes.size();
     llvm::append_range(classes, each.classes);
   }
-  const ir::Function& locate = pure_function("typeid", {context_.LongTy, {context_.UnsignedLongTy}}, [classes] {
-    return "place_among<" + llvm::join(classes, ", ") + ">($0)";
-  });
+  const auto text = [&speller = importer_.speller(), classes] {
+    const auto names = llvm::map_to_vector(
+        classes, [&](const CXXRecordDecl* record) { return write_dynamic_class(speller, *record); });
+    return "place_among<" + llvm::join(names, ", ") + ">($0)";
+  };
+  const ir::Function& locate = pure_function("typeid", {context_.LongTy, {context_.UnsignedLongTy}}, text);
   for (Override& each : overrides) each.locate = &locate;
   return overrides;
 }

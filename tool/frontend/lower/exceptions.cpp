@@ -13,24 +13,38 @@ bool may_leave(const Stmt* s) {
                           llvm::any_of(s->children(), may_leave));
 }
 
-// The statements before the `throw;`, if the only handler is `catch (...) { statements; throw; }`.
-std::optional<llvm::ArrayRef<Stmt*>> mere_cleanup(const CXXTryStmt& s) {
+// Whether the user's code may throw, or look at the exception that is being handled.
+bool may_use_exceptions(const Stmt* s, llvm::SmallPtrSetImpl<const FunctionDecl*>& seen) {
+  if (s == nullptr) return false;
+  if (isa<CXXThrowExpr>(s)) return true;
+  const auto* call = dyn_cast<CallExpr>(s);
+  const auto* construction = dyn_cast<CXXConstructExpr>(s);
+  const FunctionDecl* callee = construction != nullptr ? construction->getConstructor()
+                               : call != nullptr       ? call->getDirectCallee()
+                                                       : nullptr;
+  if (call != nullptr && callee == nullptr) return true;
+  if (callee != nullptr && (is_in_library(callee) || callee->getBuiltinID() != 0)) {
+    if (llvm::is_contained({"current_exception", "rethrow_exception", "throw_with_nested"}, callee->getNameAsString()))
+      return true;
+  } else if (callee != nullptr && !callee->isTrivial() && seen.insert(callee).second) {
+    if (!callee->hasBody() || callee->isVirtualAsWritten() || may_use_exceptions(callee->getBody(), seen)) return true;
+  }
+  return llvm::any_of(s->children(), [&](const Stmt* child) { return may_use_exceptions(child, seen); });
+}
+
+// The statements before the `throw;`, if the only handler is `catch (...) { statements; throw; }` and they could as
+// well run in a destructor.
+std::optional<llvm::ArrayRef<Stmt*>> mere_cleanup(const CXXTryStmt& s, bool is_library) {
   if (s.getNumHandlers() != 1 || s.getHandler(0)->getExceptionDecl() != nullptr) return std::nullopt;
   const auto& block = *cast<CompoundStmt>(s.getHandler(0)->getHandlerBlock());
   const auto* last = dyn_cast_if_present<CXXThrowExpr>(block.body_back());
   if (last == nullptr || last->getSubExpr() != nullptr) return std::nullopt;
   const auto before = llvm::ArrayRef(block.body_begin(), block.size()).drop_back();
-  return llvm::any_of(before, may_leave) ? std::nullopt : std::optional(before);
-}
-
-// The real handler has ended before its statements run, so the library no longer knows the exception.
-bool asks_for_current_exception(const Stmt* s) {
-  if (s == nullptr) return false;
-  const auto* call = dyn_cast<CallExpr>(s);
-  const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
-  return (callee != nullptr && callee->isInStdNamespace() && callee->getIdentifier() != nullptr &&
-          (callee->getName() == "current_exception" || callee->getName() == "throw_with_nested")) ||
-         llvm::any_of(s->children(), asks_for_current_exception);
+  llvm::SmallPtrSet<const FunctionDecl*, 8> seen;
+  const auto needs_handler = [&](const Stmt* each) {
+    return may_leave(each) || (!is_library && may_use_exceptions(each, seen));
+  };
+  return llvm::any_of(before, needs_handler) ? std::nullopt : std::optional(before);
 }
 
 // As reaches_floats(), for an object whose type is known exactly.
@@ -65,8 +79,7 @@ void Lowering::throw_natively(const std::string& call, llvm::ArrayRef<Value*> ar
 
 void Lowering::throw_expression(const CXXThrowExpr& expression) {
   const Expr* operand = expression.getSubExpr();
-  if (operand == nullptr)
-    return handled_ != nullptr ? throw_natively("throw_again($0)", {handled_}) : throw_natively("throw", {});
+  if (operand == nullptr) return throw_natively("throw", {});
   const Signature signature{context_.VoidTy, {operand->getType()}};
   ir::Native native = describe_call(context_, importer_.speller(), signature,
                                     [](auto given) { return Speller::Text("throw " + given.front()); });
@@ -79,7 +92,7 @@ void Lowering::throw_expression(const CXXThrowExpr& expression) {
 
 void Lowering::try_statement(const CXXTryStmt& s) {
   if (isa<CXXConstructorDecl, CXXDestructorDecl>(definition_) && &s == definition_.getBody()) return (void)refuse(s);
-  if (const auto cleanup = mere_cleanup(s)) {
+  if (const auto cleanup = mere_cleanup(s, is_in_library(&definition_))) {
     const auto run = [this, statements = *cleanup] {
       const llvm::SaveAndRestore afresh(flow_.state, Flow::State{});
       const Flow::Scope scope(flow_, Flow::Scope::Kind::Block);
@@ -100,9 +113,9 @@ void Lowering::try_statement(const CXXTryStmt& s) {
     flow_.state = {};
     {
       Flow::Scope scope(flow_, Flow::Scope::Kind::Block);
-      const llvm::SaveAndRestore handled(handled_, b_.call_runtime("begin_catch()", ir::kPointer, {}));
-      scope.add_cleanup([this, thrown = handled_] { b_.call_runtime("end_catch($0)", std::nullopt, {thrown}); });
-      handlers(s, 0);
+      Value* thrown = b_.call_runtime("begin_catch()", ir::kPointer, {});
+      scope.add_cleanup([this, thrown] { b_.call_runtime("end_catch($0)", std::nullopt, {thrown}); });
+      handlers(s, 0, thrown);
     }
     after.merge(flow_.state);
   });
@@ -110,25 +123,28 @@ void Lowering::try_statement(const CXXTryStmt& s) {
 }
 
 // The handlers from this one on.
-void Lowering::handlers(const CXXTryStmt& s, unsigned first) {
+void Lowering::handlers(const CXXTryStmt& s, unsigned first, Value* thrown) {
   if (first == s.getNumHandlers()) {
     flow_.state.reachable = false;
-    return throw_natively("throw_again($0)", {handled_});
+    return throw_natively("throw_again($0)", {thrown});
   }
   const CXXCatchStmt& handler = *s.getHandler(first);
   const Position position(*this, handler.getBeginLoc());
-  if (asks_for_current_exception(&handler))
-    refuse("cannot differentiate a handler that uses 'std::current_exception'; catch the exception by its type");
+  const auto enter = [&] { b_.call_runtime("enter_handler($0)", std::nullopt, {thrown}, /*may_throw=*/true); };
   const VarDecl* variable = handler.getExceptionDecl();
-  if (variable == nullptr) return scoped_statement(handler.getHandlerBlock());
+  if (variable == nullptr) {
+    enter();
+    return scoped_statement(handler.getHandlerBlock());
+  }
 
   const QualType type = variable->getType().getNonReferenceType().getUnqualifiedType();
   const Signature signature{context_.VoidPtrTy, {context_.VoidPtrTy}};
   ir::Native match = describe_template_call(context_, importer_.speller(), signature, "caught_as", {type});
   // What it gives counts as a global, so reading a floating value there is an error if an active one was thrown.
   match.origin = ir::Origin::NoDerivative;
-  Value* object = emit_call(importer_.add("catch", signature, std::move(match)), {handled_}, nullptr);
+  Value* object = emit_call(importer_.add("catch", signature, std::move(match)), {thrown}, nullptr);
   const auto handle = [&] {
+    enter();
     const Flow::Scope scope(flow_, Flow::Scope::Kind::Block);
     if (variable->hasInit()) {
       opaques_[opaque_in(variable->getInit())] = object;
@@ -140,7 +156,7 @@ void Lowering::handlers(const CXXTryStmt& s, unsigned first) {
     }
     statement(handler.getHandlerBlock());
   };
-  choose(b_.cast(object, ir::kBool), handle, [&] { handlers(s, first + 1); });
+  choose(b_.cast(object, ir::kBool), handle, [&] { handlers(s, first + 1, thrown); });
 }
 
 }  // namespace ebb::frontend

@@ -11,9 +11,9 @@ void lower_function(Importer& importer, const FunctionDecl& definition, ir::Func
 }
 
 Lowering::Position::Position(Lowering& lowering, SourceLocation at)
-    : saved_(lowering.b_.site, at.isValid()
-                                   ? lowering.b_.program().add(ir::Site{at.getRawEncoding(), nullptr, lowering.name_})
-                                   : lowering.b_.site) {}
+    : saved_(lowering.b_.site, at.isValid() ? lowering.b_.program().add(ir::Site{at.getRawEncoding(), nullptr,
+                                                                                 lowering.name_, lowering.on_throw_})
+                                            : lowering.b_.site) {}
 
 Lowering::Lowering(Importer& importer, ir::Function& function, const FunctionDecl& definition)
     : importer_(importer),
@@ -60,6 +60,7 @@ void Lowering::finish(llvm::ArrayRef<Value*> results) {
 }
 
 void Lowering::function_body() {
+  if (is_noexcept(definition_)) on_throw_ = ir::OnThrow::Terminate;
   const Position position(*this, definition_.getLocation());
   importer_.variants().catching.begin(function_);
   {
@@ -154,6 +155,7 @@ const ir::Function& Lowering::pure_function(const std::string& name, const Signa
   native.call = std::move(text);
   native.parameters.resize(signature.parameters.size());
   native.pure = true;
+  native.may_trap = !signature.parameters.empty();
   return importer_.add(name, signature, std::move(native));
 }
 

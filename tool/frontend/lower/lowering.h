@@ -60,7 +60,8 @@ class Lowering {
   void invoke_lambda(const clang::CXXMethodDecl& invoker);
   /// The function's body, lowered apart from the importer's own version of it.
   const ir::Function& variant(const Variants::Key& key, const clang::FunctionDecl& function, Within within);
-  /// A bodiless function that has no effect, and touches none of the program's memory.
+  /// A bodiless function that has no effect, and touches none of the program's memory. Its argument, if it has
+  /// one, is the address of a virtual table.
   const ir::Function& pure_function(const std::string& name, const Signature& signature, ir::Spelling text);
   /// Makes the function a refusal. Gives a placeholder for the value of that type.
   Value* refuse(const llvm::Twine& reason, QualType type = {});
@@ -92,7 +93,7 @@ class Lowering {
   void raise(const std::string& exception);
   void throw_natively(const std::string& call, llvm::ArrayRef<Value*> arguments);
   void try_statement(const clang::CXXTryStmt& statement);
-  void handlers(const clang::CXXTryStmt& statement, unsigned first);
+  void handlers(const clang::CXXTryStmt& statement, unsigned first, Value* thrown);
 
   // ---- statics.cpp ----
   void declare_static(const clang::VarDecl& variable);
@@ -283,6 +284,7 @@ class Lowering {
   ir::Function& function_;
   const clang::FunctionDecl& definition_;
   llvm::StringRef name_;
+  ir::OnThrow on_throw_ = ir::OnThrow::Propagate;
   ir::Builder b_;
   Flow flow_;
   Labels labels_;
@@ -296,7 +298,6 @@ class Lowering {
   /// The outermost use of a default argument or member initialiser, whose place `__builtin_LINE()` and its kin give.
   const Expr* use_of_default_ = nullptr;
   Value* array_index_ = nullptr;  ///< Within an ArrayInitLoopExpr.
-  Value* handled_ = nullptr;      ///< The exception, within a handler.
   Within within_;
   /// The expression that constructs a base, or the object of a delegating constructor, and that part's offset.
   std::pair<const Expr*, std::int64_t> part_being_built_;

@@ -8,7 +8,16 @@ namespace ebb::frontend {
 
 class Variants {
  public:
-  enum class Kind : std::uint8_t { Address, Dispatcher, Deleter, BaseObject, NamedParameters, OwnBody, VirtualTable };
+  enum class Kind : std::uint8_t {
+    Address,
+    Dispatcher,
+    Deleter,
+    BaseObject,
+    NamedParameters,
+    OwnBody,
+    VirtualTable,
+    OptionalVirtualTable
+  };
   /// What the function is made from: a declaration or a type, and for some kinds a class and an offset.
   struct Key {
     Kind kind;
