@@ -31,7 +31,7 @@ class Shadow {
   bool is_wanted_;
 };
 
-// A rule calls these before it changes any memory.
+// A rule calls these before it reads or changes the memory.
 
 /// A pullback finds zeros in the shadow, and adds the derivative with respect to these values. A differential finds
 /// their tangents.

@@ -219,7 +219,7 @@ TEST(Rules, ThatAreNotLinearAskForTheirTwin) {
   EXPECT_FAULT(ebb::forward<clipped_sum>(ebb::active(Vector{1, 2}, Vector{1, 0})), "twin with ebb::with_differential");
 }
 
-enum class Fault { None, ShortRead, ShortKernel, ShortWrite, WritesWhatItReads, OmitsField };
+enum class Fault { None, ShortRead, LongClosure, LongKernel, ShortWrite, WritesWhatItReads, OmitsField };
 
 struct Buffers {
   const double* in;
@@ -233,11 +233,13 @@ void double_up(int n, const double* in, double* out) {
 void twice(Fault /*fault*/, int n, const double* in, double* out) { double_up(n, in, out); }
 [[derivative_of(twice)]] auto twice_derivative(Fault fault, int n, const double* in, double* out) {
   const int written = fault == Fault::ShortWrite ? n - 1 : n;
-  const auto d_in = ebb::reads(in, fault == Fault::ShortRead || fault == Fault::ShortKernel ? n - 1 : n);
+  const auto d_in = ebb::reads(in, fault == Fault::ShortRead ? n - 1 : n);
   const auto d_out = fault == Fault::WritesWhatItReads ? ebb::reads(out, n) : ebb::writes(out, written);
   double_up(n, in, out);
   return ebb::with_pullback([=] {
-    for (int i = 0; i < written; ++i) (fault == Fault::ShortKernel ? d_in.data()[i] : d_in[i]) += 2 * d_out[i];
+    for (int i = 0; i < written; ++i) d_in[i] += 2 * d_out[i];
+    if (fault == Fault::LongClosure) d_in[n] += 1;
+    if (fault == Fault::LongKernel) d_in.data()[n] += 1;
   });
 }
 
@@ -259,12 +261,60 @@ double doubled_sum(const Vector& x, Fault fault) {
 
 TEST(Rules, WhoseRangesAreWrongThrow) {
   const auto gradient = [](Fault fault) { return ebb::gradient<doubled_sum>(Vector{1, 2, 3}, fault); };
-  EXPECT_FAULT(gradient(Fault::ShortRead), "too short: its closure");
-  EXPECT_FAULT(gradient(Fault::ShortKernel), "too short: its closure");
+  EXPECT_FAULT(gradient(Fault::ShortRead), "too short: the function reads");
+  EXPECT_FAULT(gradient(Fault::LongClosure), "too short: its closure");
+  EXPECT_FAULT(gradient(Fault::LongKernel), "too short: its closure");
   EXPECT_FAULT(gradient(Fault::ShortWrite), "too short: the function writes");
   EXPECT_FAULT(gradient(Fault::WritesWhatItReads), "use ebb::updates");
   EXPECT_FAULT(gradient(Fault::OmitsField), "declares no range");
   EXPECT_EQ(gradient(Fault::None), Vector(3, 2));
+}
+
+// Each rule declares `declared` elements and stops there, whatever its function reads.
+double total(const double* x, int n, int /*declared*/, bool is_maximum) {
+  return is_maximum ? *std::max_element(x, x + n) : std::accumulate(x, x + n, 0.0);
+}
+[[derivative_of(total)]] auto total_derivative(const double* x, int n, int declared, bool is_maximum) {
+  const auto dx = ebb::reads(x, declared);
+  return ebb::with_pullback(total(x, n, declared, is_maximum), [dx](double v) {
+    for (std::size_t i = 0; i < dx.size(); ++i) dx[i] += v;
+  });
+}
+
+double windows(const Vector& x, int declared, bool is_maximum) {
+  return total(&x[1], 2, declared, is_maximum) + total(x.data(), 2, 2, false);
+}
+
+struct Rows {
+  const double* row[2];
+};
+
+double corners(const std::vector<const double*>& rows, Rows more, int /*omitted*/) {
+  return *rows[0] + *rows[1] + *more.row[0] + *more.row[1];
+}
+[[derivative_of(corners)]] auto corners_derivative(const std::vector<const double*>& rows, Rows more, int omitted) {
+  std::vector<ebb::Shadow<double>> shadows;
+  int place = 0;
+  for (const double* row : {rows[0], rows[1], more.row[0], more.row[1]})
+    if (place++ != omitted) shadows.push_back(ebb::reads(row, 1));
+  return ebb::with_pullback(corners(rows, more, omitted), [shadows](double v) {
+    for (const auto& shadow : shadows) shadow[0] += v;
+  });
+}
+
+double four_arrays(double x, int omitted) {
+  const std::vector<Vector> arrays(4, Vector(2, x));
+  return corners({arrays[0].data(), arrays[1].data()}, {{arrays[2].data(), arrays[3].data()}}, omitted);
+}
+
+TEST(Rules, WhoseFunctionsReadMoreThanTheyDeclareThrow) {
+  const Vector x{1, 2, 3, 4};
+  EXPECT_FAULT(ebb::gradient<windows>(x, 1, false), "the function reads past");
+  EXPECT_FAULT(ebb::gradient<windows>(x, 1, true), "the function reads past");
+  EXPECT_EQ(ebb::value_and_gradient<windows>(x, 2, false), std::pair(8.0, Vector{1, 2, 1, 0}));
+  EXPECT_FAULT(ebb::gradient<four_arrays>(1.0, 1), "declares no range");
+  EXPECT_FAULT(ebb::gradient<four_arrays>(1.0, 3), "declares no range");
+  EXPECT_EQ(ebb::gradient<four_arrays>(1.0, -1), 4);
 }
 
 std::array<double, 40> staged;

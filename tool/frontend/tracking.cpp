@@ -11,6 +11,9 @@ namespace {
 using namespace clang;
 using Arguments = llvm::ArrayRef<std::string>;
 
+// Each is a template argument.
+constexpr std::int64_t kMostPointersInArray = 64;
+
 bool lends_elements(const CXXMethodDecl& method) {
   return method.isInstance() && method.getNumParams() == 0 && method.getReturnType()->isPointerType();
 }
@@ -56,14 +59,23 @@ const char* role_name(Rule::Parameter role) {
 // The offsets of the pointers to floating values in one of the user's classes.
 std::string pointer_fields(QualType type, std::int64_t offset = 0) {
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (record == nullptr || !record->hasDefinition() || record->isUnion() || is_in_library(record)) return "";
+  if (record == nullptr || !record->hasDefinition() || record->isUnion() ||
+      (is_in_library(record) && as_standard(type, "array") == nullptr))
+    return "";
+  const ASTContext& context = record->getASTContext();
   std::string offsets;
   for (const FieldDecl* field : record->getDefinition()->fields()) {
     if (has_mark(field, Mark::NoDerivative) || field->isBitField()) continue;
-    const std::int64_t at = offset + offset_of(record->getASTContext(), field);
-    const QualType pointee = field->getType()->getPointeeType();
-    offsets += !pointee.isNull() && pointee->isRealFloatingType() ? ", " + std::to_string(at)
-                                                                  : pointer_fields(field->getType(), at);
+    const ConstantArrayType* array = context.getAsConstantArrayType(field->getType());
+    const QualType element = array != nullptr ? context.getBaseElementType(array) : field->getType();
+    const QualType pointee = element->getPointeeType();
+    const bool is_pointer = !pointee.isNull() && pointee->isRealFloatingType();
+    if (!is_pointer && pointer_fields(element).empty()) continue;
+    const std::int64_t count = array != nullptr ? std::int64_t(context.getConstantArrayElementCount(array)) : 1;
+    for (std::int64_t i = 0; i < std::min(count, kMostPointersInArray); ++i) {
+      const std::int64_t at = offset + offset_of(context, field) + (i > 0 ? i * size_of(context, element) : 0);
+      offsets += is_pointer ? ", " + std::to_string(at) : pointer_fields(element, at);
+    }
   }
   return offsets;
 }

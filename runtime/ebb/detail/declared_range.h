@@ -3,6 +3,7 @@
 
 #include <ebb/detail/adjoints.h>
 #include <ebb/detail/catching.h>
+#include <ebb/detail/decoys.h>
 #include <ebb/detail/errors.h>
 
 #include <string>
@@ -35,6 +36,9 @@ class DeclaredRange {
   /// After the differential has run.
   virtual void push() = 0;
 
+  /// Among its values: see decoys.h.
+  virtual bool holds_mark() const = 0;
+
   virtual long double get(std::size_t index) const = 0;
   virtual void set(std::size_t index, long double shadow) = 0;
 
@@ -47,6 +51,10 @@ class DeclaredRange {
   }
   [[noreturn]] void refuse_short() const {
     refuse("a range that is too short: its closure goes past the shadow's end");
+  }
+
+  [[noreturn]] void refuse_change() const {
+    refuse("a range with ebb::reads, but the function changes it; use ebb::updates");
   }
 
   DeclaredRange* next = nullptr;
@@ -125,6 +133,8 @@ class RangeOf final : public DeclaredRange {
     if (is_written) after_.write(shadows_, size());
   }
 
+  bool holds_mark() const override { return std::any_of(values_, values_ + size(), Decoys::is_marked<T>); }
+
   long double get(std::size_t index) const override { return shadows_[index]; }
   void set(std::size_t index, long double shadow) override { shadows_[index] = static_cast<T>(shadow); }
 
@@ -171,6 +181,14 @@ class Declarations {
   /// Of the rule that is running.
   static Sweep& sweep() { return current->sweep_; }
 
+  /// The rule has been given these in place of some of its arguments.
+  void use(Decoys* decoys) { decoys_ = decoys; }
+
+  /// Whether a value that the function has written comes from a decoy's mark.
+  bool has_written_mark() const {
+    return any([](const DeclaredRange& range) { return range.is_written && range.holds_mark(); });
+  }
+
   /// Notes a pointer argument that leads to no active value.
   void add_constant(const void* pointer) {
     if (constant_count_ < constants_.size()) constants_[constant_count_++] = pointer;
@@ -184,6 +202,7 @@ class Declarations {
     if (current == nullptr) throw LogicError("ebb: only a rule that Ebb has called can declare a range");
     if (count > 0 ? values == nullptr : count != 0)
       throw InvalidArgument("ebb: a rule declares a range with a null pointer or a negative count");
+    if (current->decoys_ != nullptr) values = current->decoys_->declare(values, static_cast<std::size_t>(count));
     Sweep& sweep = current->sweep_;
     const auto& constants = current->constants_;
     const bool is_constant = !is_written && std::find(constants.begin(), constants.end(), values) != constants.end();
@@ -219,7 +238,7 @@ class Declarations {
     if (watch_ == Watch::Nothing) return;
     for (const DeclaredRange* range = first_; range != nullptr; range = range->next) {
       if (!is_written(range->begin, range->end) && !range->is_written && range->digest != digest_of(*range))
-        range->refuse("a range with ebb::reads, but the function changes it; use ebb::updates");
+        range->refuse_change();
       for (std::size_t i = 0; i < range->watched; ++i)
         if (bytes_at(range->end)[i] != range->neighbours[i] && !is_written(range->end + i, range->end + i + 1))
           range->refuse("a range that is too short: the function writes past its end");
@@ -269,6 +288,7 @@ class Declarations {
   Watch watch_;
   Declarations* outer_;
   DeclaredRange* first_ = nullptr;
+  Decoys* decoys_ = nullptr;
   std::array<const void*, 2> constants_ = {};
   std::size_t constant_count_ = 0;
 };

@@ -8,6 +8,8 @@
 #include <ebb/detail/transposed_closure.h>
 #include <ebb/shadow.h>
 
+#include <cfenv>
+#include <iterator>
 #include <optional>
 
 namespace ebb::detail {
@@ -46,6 +48,15 @@ struct InputsOf<Differentiable<T>> {
   using Types = std::tuple<std::remove_cv_t<std::remove_reference_t<T>>>;
   static Types copy(const std::remove_reference_t<T>& argument) { return Types(argument); }
 };
+
+/// A container or an array of pointers to floating values.
+template <class T, class = void>
+inline constexpr bool kHoldsPointers = false;
+template <class T>
+inline constexpr bool kHoldsPointers<T, std::void_t<decltype(**std::begin(std::declval<const T&>()))>> =
+    std::is_pointer_v<std::decay_t<decltype(*std::begin(std::declval<const T&>()))>> &&
+    std::is_floating_point_v<std::decay_t<decltype(**std::begin(std::declval<const T&>()))>> &&
+    !std::is_array_v<std::remove_reference_t<decltype(*std::begin(std::declval<const T&>()))>>;
 
 /// The shadows of the scalars that a call passes in registers: the result's first, then one for each operand.
 inline constexpr std::size_t kSlotBytes = 16;
@@ -123,6 +134,11 @@ template <Flow D, Watch Watched, class Value, class Cotangent, class Kept, class
 class RuleApplication {
   static constexpr bool kIsInMemory = !std::is_void_v<Value> && !std::is_scalar_v<Value>;
   static constexpr bool kIsUsers = Watched != Watch::Nothing;
+  // No argument hides a pointer, which would still lead to the original.
+  static constexpr bool kTakesDecoys = kIsUsers && (kMayBeDecoy<typename Parameters::Type> || ...) &&
+                                       ((std::is_arithmetic_v<std::remove_pointer_t<typename Parameters::Type>> ||
+                                         std::is_enum_v<typename Parameters::Type>) &&
+                                        ...);
   using Inputs = decltype(std::tuple_cat(std::declval<typename InputsOf<Parameters>::Types>()...));
   using Outputs = OutputsOf<Cotangent>;
   using Returned = std::conditional_t<kIsInMemory, void, Value>;
@@ -155,7 +171,17 @@ class RuleApplication {
     Declarations declared(sweep_, name_, Watched);
     operand_ = kIsInMemory ? 1 : 0;
     ((note_if_constant(arguments, declared), ++operand_), ...);
-    Made made = declared.run([&] { return rule(std::forward<typename Parameters::Type>(arguments)...); });
+    Made made = declared.run([&] {
+      if constexpr (kTakesDecoys) {
+        static thread_local unsigned long passed = 0;
+        Made given =
+            Decoys::is_due(passed) ? run_on_decoys(declared, function, rule, arguments...) : rule(arguments...);
+        ++passed;
+        return given;
+      } else {
+        return rule(std::forward<typename Parameters::Type>(arguments)...);
+      }
+    });
     operand_ = kIsInMemory ? 1 : 0;
     ((check(Parameters(), arguments, declared), ++operand_), ...);
     declared.check_writes();
@@ -202,6 +228,43 @@ class RuleApplication {
       if (!is_active()) declared.add_constant(argument);
   }
 
+  template <class Function, class Rule, class... Arguments>
+  [[gnu::noinline]] auto run_on_decoys(Declarations& declared, Function function, Rule rule, Arguments... arguments) {
+    Decoys decoys;
+    const auto note_pointer = [&]([[maybe_unused]] auto argument) {
+      if constexpr (std::is_pointer_v<decltype(argument)>) decoys.note(argument, !kMayBeDecoy<decltype(argument)>);
+    };
+    const auto replace = [&]([[maybe_unused]] auto role, auto argument) {
+      if constexpr (kMayBeDecoy<decltype(argument)> && std::is_same_v<decltype(role), InMemory<decltype(argument)>>)
+        return decoys.replace(sweep_, argument);
+      else
+        return argument;
+    };
+    (note_pointer(arguments), ...);
+    declared.use(&decoys);
+    std::fexcept_t flag;
+    std::fegetexceptflag(&flag, FE_INVALID);
+    std::feclearexcept(FE_INVALID);
+    auto made = rule(replace(Parameters(), arguments)...);
+    [[maybe_unused]] const bool was_invalid = std::fetestexcept(FE_INVALID) != 0;
+    if (!was_invalid) std::fesetexceptflag(&flag, FE_INVALID);
+    declared.use(nullptr);
+    if (declared.first() == nullptr) return made;
+    if (!decoys.finish()) declared.first()->refuse_change();
+    bool is_short = declared.has_written_mark();
+    if constexpr (std::is_floating_point_v<Value>) {
+      const auto given = static_cast<Value>(made.value);
+      is_short = is_short || Decoys::is_marked(given);
+      // A mark that is only compared leaves no trace but this flag, which has other causes too.
+      if (!is_short && was_invalid && !declared.any([](const auto& range) { return range.is_written; })) {
+        const Value plain = function(arguments...);
+        is_short = std::fabs(plain - given) > std::fabs(plain) / 1000;
+      }
+    }
+    if (is_short) declared.first()->refuse("a range that is too short: the function reads past its end");
+    return made;
+  }
+
   template <class Role, class Argument>
   void check(Role /*role*/, const Argument& /*argument*/, const Declarations& /*declared*/) {}
 
@@ -222,6 +285,8 @@ class RuleApplication {
       (check_field(field<const void*>(*argument, Pointers), declared), ...);
     else if constexpr (kIsFloatingRange<Argument>)
       check_field(argument.size() > 0 ? argument.data() : nullptr, declared);
+    else if constexpr (kHoldsPointers<Argument>)
+      for (const void* pointer : argument) check_field(pointer, declared);
     else
       (check_field(field<const void*>(argument, Pointers), declared), ...);
   }

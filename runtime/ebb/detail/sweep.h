@@ -190,6 +190,12 @@ class Sweep {
     return range.shadow != nullptr ? range.end - address_of(address) : 0;
   }
 
+  /// The object that holds the address, or nothing if that has no buffer.
+  Addresses object_around(const void* address) {
+    const Range& range = ranges().find(address_of(address));
+    return range.shadow != nullptr ? Addresses{range.begin, range.end} : Addresses{};
+  }
+
   /// The shadow of all these bytes, if they have one in common.
   char* find_run(const void* first, std::size_t bytes) {
     const Range& range = ranges().find(address_of(first));
