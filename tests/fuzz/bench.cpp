@@ -28,19 +28,16 @@ std::string read(const fs::path& path) { return (std::ostringstream() << std::if
 // It fills exactly one line, so the line of an error tells the program.
 std::string wrap(const Program& program, std::size_t number, bool is_oracle) {
   const std::string real = program.is_float ? "float" : "double";
-  const std::string call = program.by_pullback ? "by_pullback<f, R>" : "in_place<f, R>";
   std::ostringstream text;
   text << "namespace " << (is_oracle ? "oracle" : "program") << number << " { using namespace fuzz::math; "
        << "using R = " << (is_oracle ? "fuzz::Dual" : real) << "; using Wide = " << (is_oracle ? "R" : "double") << "; "
-       << program.source() << " const bool enrolled = fuzz::enrol<R>(" << number
-       << ", {fuzz::" << (is_oracle ? "plainly<f>" : call) << ", {table, &total, &ticks}, " << program.by_pullback;
-  const std::string check = "fuzz::Check(" + std::to_string(static_cast<int>(program.check)) + ")";
-  if (!is_oracle) text << ", " << check << ", fuzz::runner_of<" << check << ", f, R>()";
-  text << "}); }\n";
+       << "constexpr unsigned kVariant = " << program.variant << "; " << program.source()
+       << " const bool enrolled = fuzz::enrol(" << number << ", "
+       << (is_oracle ? program.check->oracle : program.check->subject) << "); }\n";
   return text.str();
 }
 
-const std::string kSubjectsHeading = "#include \"operators.h\"\n";
+const std::string kSubjectsHeading = "#include \"model_operators.h\"\n";
 constexpr std::size_t kFirstProgramLine = 2;
 constexpr const char* kDocumentedLimit = "a derivative of a derivative cannot go through a copy of raw bytes";
 
@@ -53,12 +50,12 @@ std::string first_error(const std::string& log) {
 
 const std::vector<Configuration>& configurations() {
   static const std::vector<Configuration> all = {
-      {"plugin", "-O0"},
-      {"unoptimised", "-O0 -fplugin-arg-ebb-no-optimise"},
-      {"sanitised", "-O0" + kSanitizers, false, 8},
-      {"native", "-O2 -march=native", false, 16},
-      {"wide", "-O0 -march=native", false, 4},
-      {"cli", "-O1", true, 16},
+      {"plugin", 6, "-O0"},
+      {"sanitised", 2, "-O0" + kSanitizers},
+      {"unoptimised", 3, "-O0 -fplugin-arg-ebb-no-optimise"},
+      {"wide", 3, "-O0 -march=native"},
+      {"native", 1, "-O2 -march=native"},
+      {"cli", 1, "-O1", true},
   };
   return all;
 }
@@ -96,13 +93,14 @@ void Bench::compile_oracle(std::span<const Program> programs) {
   if (source == oracle_source_) return;
   oracle_source_ = source;
   std::ofstream(work_ / "oracles.cpp") << source;
-  require(quote(bin_ / "ebb++") + header_flags("oracle", "program.h", "-O0") + "-c oracles.cpp");
+  require(quote(bin_ / "ebb++") + header_flags("oracle", "models.h", "-O0") + "-c oracles.cpp");
 }
 
 bool Bench::compile_subjects(const Configuration& configuration) {
   const std::string limit = "timeout 600 ";
   if (!configuration.through_cli)
-    return shell(limit + quote(bin_ / "ebb++") + header_flags(configuration.name, "operators.h", configuration.flags) +
+    return shell(limit + quote(bin_ / "ebb++") +
+                 header_flags(configuration.name, "model_operators.h", configuration.flags) +
                  "-fno-crash-diagnostics -fno-caret-diagnostics -c subjects.cpp");
   const std::string ebb = quote(bin_ / "ebb");
   const std::string flags = kCommonFlags + configuration.flags;
@@ -112,7 +110,9 @@ bool Bench::compile_subjects(const Configuration& configuration) {
 
 void Bench::run(Job& job) const {
   const std::string linker = job.configuration.through_cli ? "g++ " : quote(bin_ / "ebb++") + " -w -fuse-ld=lld ";
-  require(linker + job.configuration.flags + " subjects.o oracles.o " + quote(EBB_FUZZ_HARNESS) + " -o batch");
+  const std::string libraries = "\"$(" + quote(bin_ / "ebb") + " --library-path)\"";
+  require(linker + job.configuration.flags + " subjects.o oracles.o " + quote(EBB_FUZZ_HARNESS) + " -L" + libraries +
+          " -Wl,-rpath," + libraries + " -lebb_tensor -o batch");
   require("ASAN_OPTIONS=symbolize=0 ./batch >verdicts");
   std::ifstream lines(work_ / "verdicts");
   std::size_t program = 0;

@@ -13,9 +13,9 @@ namespace fuzz {
 
 struct Configuration {
   std::string name;
+  unsigned weight;  ///< Its share of the batches.
   std::string flags;
   bool through_cli = false;
-  unsigned period = 1;  ///< The slower ones take only one batch in so many.
 };
 
 const std::vector<Configuration>& configurations();

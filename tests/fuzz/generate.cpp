@@ -153,9 +153,10 @@ class Generator {
 
 }  // namespace
 
-Program generate(const Grammar& grammar, const std::string& start, std::uint64_t seed) {
+Program generate(const Grammar& grammar, const std::string& start, const Check& check, std::uint64_t seed) {
   Generator generator(grammar, seed);
-  Program program{seed, generator.below(5) == 0, generator.below(8) == 0, ""};
+  Program program{seed, generator.below(5) == 0 && check.allows_float, static_cast<unsigned>(generator.below(256)),
+                  &check, ""};
   const std::optional<std::string> text = generator.expand_rule(start);
   if (!text) throw std::runtime_error("the rule '" + start + "' needs a pool that is empty");
   program.marked = *text;

@@ -6,6 +6,6 @@
 namespace fuzz {
 
 /// Draws a program from the rule `start`. The same grammar and seed give the same program everywhere.
-Program generate(const Grammar& grammar, const std::string& start, std::uint64_t seed);
+Program generate(const Grammar& grammar, const std::string& start, const Check& check, std::uint64_t seed);
 
 }  // namespace fuzz

@@ -16,42 +16,41 @@ constexpr const char* kUsage = R"(usage: ebb_fuzz [OPTION VALUE]...
   --seed N           the first program; the others follow it (0)
   --count N          how many programs (10000)
   --batch N          how many share a translation unit (100)
-  --rule NAME        where the grammar starts: program, general, kernel or stepping (program)
   --only NAME        one configuration for every batch: plugin, unoptimised, sanitised, native, wide or cli
-  --also NAME        what to check of every program besides its gradient: none, forward, forward-forward,
-                     forward-reverse, reverse-forward or reverse-reverse (by default, each for some programs)
+  --check NAME       one check for every program, of those below
+  --rule NAME        where the grammar starts, in place of the check's rule: for arrays, general, kernel or stepping
   --shrink N         how many faults to shrink (3)
-  --bin FOLDER       where ebb and ebb++ are
+  --bin FOLDER       where ebb and ebb++ are, which may be in the build of another version
   --work FOLDER      where to compile, and to leave the programs that fail
 )";
 
 using Options = std::map<std::string, std::string>;
 
 std::optional<Options> parse(std::span<char*> arguments) {
-  Options options{{"--seed", "0"}, {"--count", "10000"}, {"--batch", "100"},      {"--rule", "program"},
-                  {"--only", ""},  {"--shrink", "3"},    {"--bin", EBB_FUZZ_BIN}, {"--work", EBB_FUZZ_WORK},
-                  {"--also", ""}};
+  Options options{{"--seed", "0"},   {"--count", "10000"},    {"--batch", "100"},        {"--rule", ""}, {"--only", ""},
+                  {"--shrink", "3"}, {"--bin", EBB_FUZZ_BIN}, {"--work", EBB_FUZZ_WORK}, {"--check", ""}};
   for (std::size_t i = 0; i < arguments.size(); i += 2) {
     if (!options.contains(arguments[i]) || i + 1 == arguments.size()) return std::nullopt;
     options[arguments[i]] = arguments[i + 1];
   }
-  const auto is_chosen = [&](const Configuration& known) { return known.name == options["--only"]; };
-  if (!options["--only"].empty() && std::ranges::none_of(configurations(), is_chosen)) return std::nullopt;
-  if (!options["--also"].empty() && std::ranges::count(kCheckNames, options["--also"]) == 0) return std::nullopt;
   return options;
 }
 
-/// One program in four also goes through forward mode, and one in eight has its second derivatives taken.
-Program with_check(Program program, const std::string& name) {
-  if (!name.empty())
-    program.check = static_cast<Check>(std::ranges::find(kCheckNames, name) - kCheckNames.begin());
-  else if (program.seed % 4 == 1)
-    program.check = Check::Forward;
-  else if (program.seed % 8 == 2)
-    program.check = static_cast<Check>(static_cast<std::uint64_t>(Check::ForwardOverForward) + program.seed / 8 % 4);
-  // The bounds on second derivatives are too wide for single precision.
-  program.is_float = program.is_float && program.check <= Check::Forward;
-  return program;
+/// The entry of that name; or with no name, one by weight. Multiples of the golden ratio spread evenly, so any run of
+/// numbers gets each entry about as often as it should.
+template <class Entry>
+const Entry& choose(const std::vector<Entry>& entries, const std::string& name, std::uint64_t number) {
+  if (!name.empty()) {
+    const auto named = std::ranges::find(entries, name, &Entry::name);
+    if (named == entries.end()) throw std::runtime_error("there is no '" + name + "'; see --help");
+    return *named;
+  }
+  std::uint64_t total = 0;
+  for (const Entry& entry : entries) total += entry.weight;
+  std::uint64_t place = (number * 0x9e3779b97f4a7c15 >> 32U) * total >> 32U;
+  auto entry = entries.begin();
+  for (; place >= entry->weight; ++entry) place -= entry->weight;
+  return *entry;
 }
 
 const char* describe(Outcome outcome) {
@@ -100,9 +99,9 @@ class Campaign {
       fault = shrink(fault, bench_, configuration);
     }
     const std::string seed = std::to_string(fault.program.seed);
-    const std::string summary = "--seed " + seed + " --only " + configuration.name + " --also " +
-                                kCheckNames.at(static_cast<std::size_t>(fault.program.check)) + ": " +
-                                describe(fault.verdict.outcome) + ": " + fault.verdict.detail;
+    const std::string summary = "--seed " + seed + " --only " + configuration.name + " --check " +
+                                fault.program.check->name + ": " + describe(fault.verdict.outcome) + ": " +
+                                fault.verdict.detail;
     const fs::path path = work_ / ("fault_" + seed + ".cpp");
     Bench::save(fault.program, summary, path);
     std::cout << "FAIL " << summary << "\n  " << path.string() << '\n' << std::flush;
@@ -120,15 +119,16 @@ bool run(const Options& options) {
   const std::uint64_t first = std::stoull(options.at("--seed"));
   const std::uint64_t count = std::stoull(options.at("--count"));
   const std::uint64_t batch_size = std::max(1ULL, std::stoull(options.at("--batch")));
-  const std::string& only = options.at("--only");
   Campaign campaign(options);
-  for (std::uint64_t done = 0, batch = 1; done < count; ++batch) {
+  for (std::uint64_t done = 0; done < count;) {
+    const Configuration& configuration = choose(configurations(), options.at("--only"), (first + done) / batch_size);
     std::vector<Program> programs;
-    while (done < count && programs.size() < batch_size)
-      programs.push_back(with_check(generate(grammar, options.at("--rule"), first + done++), options.at("--also")));
-    for (const Configuration& configuration : configurations())
-      if (only.empty() ? batch % configuration.period == 0 : only == configuration.name)
-        campaign.check(programs, configuration);
+    for (; done < count && programs.size() < batch_size; ++done) {
+      const Check& check = choose(checks(), options.at("--check"), first + done);
+      const std::string& rule = options.at("--rule").empty() ? check.rule : options.at("--rule");
+      programs.push_back(generate(grammar, rule, check, first + done));
+    }
+    campaign.check(programs, configuration);
     std::cout << done << " programs.";
     campaign.print_counts();
   }
@@ -141,7 +141,8 @@ bool run(const Options& options) {
 int main(int argc, char** argv) try {
   const std::optional<fuzz::Options> options = fuzz::parse({argv + 1, argv + argc});
   if (options) return fuzz::run(*options) ? 0 : 1;
-  std::cerr << fuzz::kUsage;
+  std::cerr << fuzz::kUsage << "\nThe checks are:\n";
+  for (const fuzz::Check& check : fuzz::checks()) std::cerr << "  " << check.name << '\n';
   return 2;
 } catch (const std::exception& error) {
   std::cerr << "ebb_fuzz: " << error.what() << '\n';

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "harness/check.h"
+#include "checks.h"
 
 namespace fuzz {
 
@@ -18,9 +18,9 @@ inline constexpr char kDeclares = '\4', kUses = '\5';
 struct Program {
   std::uint64_t seed = 0;
   bool is_float = false;
-  bool by_pullback = false;
+  unsigned variant = 0;  ///< Bits that choose between the forms of an operator.
+  const Check* check = nullptr;
   std::string marked;
-  Check check = Check::None;
 
   /// The text without its marks and comments.
   std::string source() const;

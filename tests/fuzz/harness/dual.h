@@ -1,33 +1,39 @@
 // The oracle's number: a value with its derivative by every input, and bounds on what rounding can do to both. The
-// value and each derivative are dual numbers themselves, along one direction, which gives tangents and second
-// derivatives. It shares no code with Ebb. Its operations are out of line, so that programs compile quickly.
+// value and each derivative are Taylor series along one direction, which gives tangents and the higher orders. It
+// shares no code with Ebb. Its operations are out of line, so that programs compile quickly.
 #pragma once
 
-#include <cstddef>
+#include "series.h"
 
 namespace fuzz {
 
+inline constexpr std::size_t kHighestOrder = 4;
+
 /// Trivial, as the floating types are, so programs may copy and clear it as bytes.
 struct Dual {
+  /// Along the direction, of which no element exceeds one.
+  using Jet = Series<kHighestOrder>;
+  /// For the value, and for all the derivatives of each order.
+  using Bounds = Series<kHighestOrder + 1>;
+
   struct Tangent {
     std::size_t input;
-    double slope;
-    double curve;  ///< The derivative of the slope, along the direction.
+    Jet slope;
   };
 
   Dual() = default;
   explicit Dual(double constant);
   explicit operator int() const;
 
-  double value;
-  double along;             ///< Its derivative along the direction, of which no element exceeds one.
+  double value() const { return jet[0]; }
+  /// A bound for any derivative of that order, in units of the machine epsilon.
+  double error_of(std::size_t order) const { return error.derivative(order) + size.derivative(order); }
+
+  Jet jet;
   const Tangent* tangents;  ///< By input. They never change, and live until the next begin_evaluation().
   std::size_t count;
-  double error;        ///< Of the value, in units of the machine epsilon.
-  double size;         ///< What the largest slope would be if nothing cancelled.
-  double slope_error;  ///< Of any slope, and of `along`, in units of the machine epsilon.
-  double curve_size;   ///< As those two, for the curves.
-  double curve_error;
+  Bounds size;   ///< Of the value, and of what the largest derivative would be if nothing cancelled.
+  Bounds error;  ///< In units of the machine epsilon. That of a value which is computed exactly is zero.
 };
 
 /// The status with which the process exits when a run is too long to follow. An exception could meet a destructor.
@@ -38,6 +44,9 @@ void begin_evaluation(double epsilon);
 
 /// Whether rounding could have changed a decision.
 bool evaluation_is_in_doubt();
+
+/// Whether a value that depends on an input has been made a constant, which finite differences cannot follow.
+bool evaluation_has_stopped_derivative();
 
 Dual input(double value, std::size_t index, double direction);
 

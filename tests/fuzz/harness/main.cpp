@@ -13,9 +13,9 @@ namespace {
 
 constexpr rlimit kProcessorSeconds{3, 4};
 
-template <class R>
-std::map<int, Build<R>>& builds() {
-  static std::map<int, Build<R>> all;
+template <class Kind>
+std::map<int, Kind>& builds() {
+  static std::map<int, Kind> all;
   return all;
 }
 
@@ -25,11 +25,11 @@ void print(int program, const Verdict& verdict) {
 }
 
 // The trials share one process, so each meets whatever the one before left in Ebb's workspace.
-template <class R>
-Verdict check(int program, const Build<R>& subject) {
+template <template <class> class Kind, class R>
+Verdict check(int program, const Kind<R>& subject) {
   Outcome best = Outcome::Inconclusive;
-  for (int trial = 0; trial < kTrials; ++trial) {
-    Verdict verdict = run_trial(trial, subject, builds<Dual>().at(program));
+  for (int trial = 0; trial < Kind<R>::kTrials; ++trial) {
+    Verdict verdict = run_trial(trial, subject, builds<Kind<Dual>>().at(program));
     if (verdict.is_fault()) return verdict;
     if (verdict.outcome == Outcome::Right) best = Outcome::Right;
   }
@@ -37,9 +37,9 @@ Verdict check(int program, const Build<R>& subject) {
 }
 
 // Each program has a process of its own, so that a crash is laid at the right door.
-template <class R>
+template <class Kind>
 void check_all() {
-  for (const auto& [program, subject] : builds<R>()) {
+  for (const auto& [program, subject] : builds<Kind>()) {
     const pid_t child = fork();
     if (child == 0) {
       setrlimit(RLIMIT_CPU, &kProcessorSeconds);
@@ -57,18 +57,23 @@ void check_all() {
 
 }  // namespace
 
-template <class R>
-bool enrol(int program, const Build<R>& build) {
-  return builds<R>().emplace(program, build).second;
+template <class Kind>
+bool enrol(int program, const Kind& build) {
+  return builds<Kind>().emplace(program, build).second;
 }
 
 template bool enrol(int, const Build<float>&);
 template bool enrol(int, const Build<double>&);
 template bool enrol(int, const Build<Dual>&);
+template bool enrol(int, const ModelBuild<float>&);
+template bool enrol(int, const ModelBuild<double>&);
+template bool enrol(int, const ModelBuild<Dual>&);
 
 }  // namespace fuzz
 
 int main() {
-  fuzz::check_all<float>();
-  fuzz::check_all<double>();
+  fuzz::check_all<fuzz::Build<float>>();
+  fuzz::check_all<fuzz::Build<double>>();
+  fuzz::check_all<fuzz::ModelBuild<float>>();
+  fuzz::check_all<fuzz::ModelBuild<double>>();
 }

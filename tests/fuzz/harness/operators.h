@@ -122,14 +122,14 @@ R second_order(const Call<R>& call) {
   return result;
 }
 
-template <Check C, auto F, class R>
-constexpr auto runner_of() -> R (*)(const Call<R>&) {
-  if constexpr (C == Check::None)
-    return nullptr;
-  else if constexpr (C == Check::Forward)
-    return forward<F, R>;
-  else
-    return second_order<C, F, R>;
+template <auto F, class R, Check C>
+Build<R> reversed_and(Globals<R> globals) {
+  Build<R> build{in_place<F, R>, globals, false, C};
+  if constexpr (C == Check::Forward)
+    build.run_check = forward<F, R>;
+  else if constexpr (C != Check::None)
+    build.run_check = second_order<C, F, R>;
+  return build;
 }
 
 }  // namespace fuzz

@@ -14,7 +14,6 @@
 #include <utility>
 #include <vector>
 
-#include "check.h"
 #include "dual.h"
 
 namespace fuzz {
@@ -68,9 +67,21 @@ struct Call {
   void disturb() const;
 };
 
+/// What is checked of a program besides its gradient.
+enum class Check : std::uint8_t {
+  None,
+  Forward,
+  ForwardOverForward,
+  ForwardOverReverse,
+  ReverseOverForward,
+  ReverseOverReverse,
+};
+
 /// One build of a program. Ebb's builds also update the shadows, as ebb::reverse does.
 template <class R>
 struct Build {
+  static constexpr int kTrials = 9;
+
   R (*run)(const Call<R>&);
   Globals<R> globals;
   bool by_value;  ///< Works on copies of x and y.
@@ -81,8 +92,8 @@ struct Build {
 };
 
 /// The result lets a static initialiser make the call.
-template <class R>
-bool enrol(int program, const Build<R>& build);
+template <class Kind>
+bool enrol(int program, const Kind& build);
 
 template <auto F>
 Dual plainly(const Call<Dual>& call) {
