@@ -23,6 +23,24 @@ Tensor elsewhere(const Tensor& x);  // expected-note {{mark the declaration}}
   return f(x, x);
 }
 
+double estimate(double x, [[no_derivative]] double* error);
+
+[[derivative_of(estimate)]] auto scalar(double x, double* error) {
+  return ebb::with_pullback(estimate(x, error), [](double v) { return v; });
+}
+
+[[differentiable]] double overwrites(double x) {  // expected-note {{is marked}}
+  // expected-error@+1 {{not differentiable}} expected-note@+1 {{active memory could be overwritten}}
+  const double y = estimate(1, &x);
+  return x * y;
+}
+
+[[differentiable]] double keeps_apart(double x) {
+  double error = 0;
+  const double y = estimate(x, &error);
+  return y + error;
+}
+
 [[differentiable]] double hides(const double* x) {  // expected-note {{is marked}}
   // expected-error@+1 {{not differentiable}} expected-note@+1 {{finds derivatives by address}}
   return x[0] * g(ebb::without_derivative(x));
