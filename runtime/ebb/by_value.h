@@ -21,7 +21,7 @@ template <auto F, class... Arguments>
 static auto value_and_gradient_of(Arguments... arguments) {
   static_assert(std::is_floating_point_v<ResultOf<F>>,
                 "ebb: a gradient is of a floating-point result; use ebb::value_with_pullback");
-  separate(arguments...);
+  require_derivative<Arguments...>();
   ResultSlot<ResultOf<F>> result;
   result.seed(1);
   std::tuple<> regions;
@@ -45,7 +45,7 @@ class Recording {
   Result forward() {
     std::apply(
         [&](auto&... arguments) {
-          separate(arguments...);
+          require_derivative<Arguments...>();
           std::tuple<> regions;
           records_ = run<Mode::Split, F>(sweep_, result_.slot(), regions, arguments...);
         },

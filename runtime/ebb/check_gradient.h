@@ -47,7 +47,7 @@ namespace detail {
 namespace {  // NOLINT(*-anonymous-namespace-in-header, google-build-namespaces): it makes a request
 
 /// The function, as one of each input in turn.
-template <auto F, class... Held>
+template <auto F, bool IsByValue, class... Held>
 class GradientChecker {
   using Result = ResultOf<F>;
   static_assert(
@@ -60,9 +60,8 @@ class GradientChecker {
       : tolerance_(tolerance), held_(unselected(arguments)...) {}
 
   GradientCheck run() {
-    for_each([](auto& held) { held.reset(); });
-    std::apply([](auto&... held) { (void)reverse<F>(held.paired()...); }, held_);
-    for_each([](auto& held) { held.keep_derivative(); });
+    if (!settle()) return refusal("a const argument cannot be copied whole; pass one that is not const");
+    differentiate();
     centre_ = objective();
     if (!std::isfinite(centre_)) return refusal("the function is not finite at this point");
     if (objective() != centre_) return refusal("two calls of the function give different values");
@@ -90,6 +89,40 @@ class GradientChecker {
     std::apply([&](auto&... held) { (action(held), ...); }, held_);
   }
 
+  bool settle() {
+    const auto ranges = std::apply([](auto&... held) { return std::array{held.range()...}; }, held_);
+    const Range* own = ranges.data();
+    bool is_possible = true;
+    for_each([&](auto& held) { is_possible &= held.settle(ranges.data(), own++, ranges.data() + ranges.size()); });
+    return is_possible;
+  }
+
+  // By the operator that takes such arguments.
+  void differentiate() {
+    for_each([](auto& held) { held.reset(); });
+    if constexpr (IsByValue) {
+      const auto found = std::apply([](auto&... held) { return gradient<F>(held.selected()...); }, held_);
+      keep_gradient<0, 0>(found);
+    } else {
+      std::apply([](auto&... held) { (void)reverse<F>(held.paired()...); }, held_);
+      for_each([](auto& held) { held.keep_derivative(); });
+    }
+    for_each([](auto& held) { held.put_back(); });
+  }
+
+  /// For the arguments from `I` on, of which the first input has derivative number `K`.
+  template <std::size_t I, std::size_t K, class Gradient>
+  void keep_gradient([[maybe_unused]] const Gradient& found) {
+    if constexpr (I < sizeof...(Held)) {
+      constexpr bool kIsInput = std::tuple_element_t<I, std::tuple<Held...>>::kIsInput;
+      if constexpr (kIsInput && (std::size_t{Held::kIsInput} + ...) == 1)
+        std::get<I>(held_).keep_derivative(std::addressof(found));
+      else if constexpr (kIsInput)
+        std::get<I>(held_).keep_derivative(std::addressof(std::get<K>(found)));
+      keep_gradient<I + 1, K + (kIsInput ? 1 : 0)>(found);
+    }
+  }
+
   static GradientCheck refusal(const std::string& why) {
     GradientCheck check;
     check.passed = false;
@@ -107,6 +140,7 @@ class GradientChecker {
 
   long double objective() {
     for_each([](auto& held) { held.reset(); });
+    for_each([](auto& held) { held.perturb(); });
     long double sum = 0;
     if constexpr (std::is_void_v<Result>)
       call(std::make_index_sequence<kArity<F>>());
@@ -130,7 +164,11 @@ class GradientChecker {
         return std::numeric_limits<long double>::quiet_NaN();
       }
     };
-    const Estimate estimate = estimate_slope(evaluate, value, centre_, epsilon, claimed, tolerance);
+    Estimate estimate = estimate_slope(evaluate, value, centre_, {epsilon}, claimed, tolerance);
+    // The function may round more coarsely on the way than its types show.
+    if (estimate.excess(claimed, tolerance) > 1)
+      if (const long double noise = measure_noise(evaluate, value); noise > 64 * epsilon * std::abs(centre_))
+        estimate = estimate_slope(evaluate, value, centre_, {epsilon, noise}, claimed, tolerance);
     const long double excess = estimate.excess(claimed, tolerance);
     failures_ += excess > 1 ? 1 : 0;
     if (elements_++ > 0 && excess <= worst_excess_) return;
@@ -160,8 +198,11 @@ static GradientCheck check_gradient(double tolerance, std::index_sequence<I...> 
   static_assert(sizeof...(Arguments) >= kArity<F>,
                 "ebb: pass an argument for each parameter, the object of a method first");
   constexpr bool kChooses = ((kIsSelected<Bare<Arguments>> || kIsPaired<Arguments>) || ...);
+  constexpr bool kIsByValue = !(kIsPaired<Arguments> || ...) && std::is_floating_point_v<ResultOf<F>> &&
+                              (kChooses || ... || kIsDifferentiated<Bare<ParameterOf<F, std::min(I, kArity<F> - 1)>>>);
   return GradientChecker<
-             F, std::remove_pointer_t<typename decltype(choose_checked<F, I, Arguments, kChooses>())::type>...>(
+             F, kIsByValue,
+             std::remove_pointer_t<typename decltype(choose_checked<F, I, Arguments, kChooses>())::type>...>(
              tolerance, arguments...)
       .run();
 }

@@ -10,7 +10,7 @@
 namespace ebb {
 namespace detail {
 
-/// A copy of an argument, to run the function on again.
+/// A copy of an argument, to run the function on again. One of a polymorphic object could lose its dynamic type.
 template <class Argument>
 struct Replica;
 
@@ -19,7 +19,7 @@ struct Replica<PlainArgument<Parameter, Argument>> {
   using Value = std::decay_t<Argument>;
   using Inputs = std::tuple<>;
   static constexpr bool kIsPossible = std::is_copy_constructible_v<Value> && !std::is_pointer_v<Value> &&
-                                      std::is_convertible_v<const Value&, Parameter>;
+                                      !std::is_polymorphic_v<Value> && std::is_convertible_v<const Value&, Parameter>;
   using Passed = PlainArgument<Parameter, const Value&>;
 
   template <class Given>
@@ -36,7 +36,7 @@ template <class T>
 struct InputReplica {
   using Value = std::remove_const_t<T>;
   using Inputs = std::tuple<Value>;
-  static constexpr bool kIsPossible = std::is_const_v<T>;
+  static constexpr bool kIsPossible = std::is_const_v<T> && !std::is_polymorphic_v<T>;
   using Passed = DirectedArgument<const Value&>;
 
   template <class Given>

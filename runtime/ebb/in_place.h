@@ -14,11 +14,12 @@ struct Seed {
 
 template <class T>
 struct Region {
-  template <class Ranges>
-  void add_ranges(Ranges& ranges, bool /*writes*/) const {
-    memory.add_ranges(ranges, false, Range::Owner::Region);
+  static void prepare(Use /*use*/) {}
+  template <class Target>
+  void add_ranges(Target& target, Use use) const {
+    memory.add_ranges(target, use, Range::Owner::Region);
   }
-  void open(Sweep& sweep) const { memory.open(sweep); }
+  void open(Sweep& sweep, bool has_regions) const { memory.open(sweep, has_regions); }
   void close(Sweep& sweep) const { memory.close(sweep); }
 
   ActiveArgument<T*> memory;
@@ -26,8 +27,8 @@ struct Region {
 
 template <class T>
 inline constexpr bool kIsActive = false;
-template <class T>
-inline constexpr bool kIsActive<ActiveArgument<T>> = true;
+template <class T, bool ByValue>
+inline constexpr bool kIsActive<ActiveArgument<T, ByValue>> = true;
 
 template <class T>
 inline constexpr bool kIsDirected = false;

@@ -99,6 +99,13 @@ void fill_blocks(Map& map, const std::array<ColumnBlock<T>, N>& blocks) {
     fill_by_rows<false>(map, blocks);
 }
 
+template <class T, std::size_t N>
+EBB_INLINE std::array<Addresses, N> addresses_of(const std::array<Target<T>, N>& targets) {
+  std::array<Addresses, N> all;
+  for (std::size_t i = 0; i < N; ++i) all[i] = Addresses::of(targets[i].values, targets[i].count);
+  return all;
+}
+
 template <class Map, class T, std::size_t N>
 EBB_INLINE std::array<ColumnBlock<T>, N> blocks_for(const Map& map, const std::array<Target<T>, N>& targets) {
   static_assert(N == 1 || N == Map::kInputs, "ebb: give ebb::into one target for all the inputs, or one for each");
@@ -122,6 +129,8 @@ template <class Map, class Ports, class T, std::size_t N>
 [[gnu::noinline]] typename Map::Result fill_targets(Ports ports, std::array<Target<T>, N> targets) {
   Scratch<T> scratch;
   Map map(ports, scratch);
+  const std::array<Addresses, N> buffers = addresses_of(targets);
+  map.avoid(buffers.data(), N);
   map.measure();
   fill_blocks(map, blocks_for(map, targets));
   return map.finish();
@@ -138,6 +147,8 @@ EBB_INLINE static ResultOf<F> matrix_in_place(Into<Targets...> into, Arguments&&
     Ports ports{{arguments}...};
     Scratch<T> scratch;
     Map map(ports, scratch);
+    const auto buffers = addresses_of(targets);
+    map.avoid(buffers.data(), buffers.size());
     const auto blocks = blocks_for(map, targets);
     if (Map::hasty_width() > 0 && map.rows() > 0 && !goes_by_columns(map, blocks) && fill_by_rows<true>(map, blocks))
       return map.finish_after_product();

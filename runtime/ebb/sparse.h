@@ -28,8 +28,8 @@ class SparseMatrix {
     return found != end && *found == static_cast<int>(column) ? values_[found - pattern().indices.data()] : 0;
   }
 
-  /// The products with the matrix that one evaluation takes, its check included.
-  std::size_t products() const { return plan_.colouring.count + plan_.long_rows.size() + 1; }
+  /// The products that the check of the pattern takes. The entries then take one fewer, or two where floats are used.
+  std::size_t products() const { return plan_.colouring.count + plan_.long_rows.size() + probes_; }
   /// How often the pattern has changed, its first finding included. A symbolic factorisation holds while this stays.
   std::size_t patterns() const { return patterns_; }
 
@@ -46,11 +46,20 @@ class SparseMatrix {
     const detail::Products<Map> other(map, Map::kIsSymmetric && is_forward);
     const detail::Products<Map>* transpose = is_forward || Map::kIsSymmetric ? &other : nullptr;
     const bool is_transposed = !is_forward && !Map::kIsSymmetric;
-    const bool fits = patterns_ > 0 && is_transposed == is_transposed_ && plan_.pattern.rows() == products.rows() &&
+    const bool fits = patterns_ > 0 && is_transposed == is_transposed_ &&
+                      (transpose != nullptr || plan_.long_rows.empty()) && plan_.pattern.rows() == products.rows() &&
                       plan_.pattern.columns == products.columns();
-    if (fits && evaluate(products, transpose)) return;
+    const detail::Products<Map> other_structure = other.structural();
+    const detail::Products<Map>* transposed_structure = transpose != nullptr ? &other_structure : nullptr;
+    if (!fits || !detail::holds(plan_, products.structural(), transposed_structure))
+      adopt(detail::find_pattern(products.structural(), transposed_structure), fits, is_transposed,
+            transpose != nullptr);
+    probes_ = static_cast<std::size_t>(detail::probes_for(products).second);
+    detail::evaluate(plan_, products, transpose, is_transposed_ ? transposed_values_.data() : values_.data());
+    for (std::size_t i = 0; i < sources_.size(); ++i) values_[i] = transposed_values_[sources_[i]];
+  }
 
-    detail::Pattern found = detail::find_pattern(products, transpose);
+  void adopt(detail::Pattern found, bool fits, bool is_transposed, bool has_transpose) {
     // Keeping old entries settles a pattern that goes to and fro, but must not fill one that keeps moving.
     if (fits) {
       detail::Pattern both = found.merged(plan_.pattern);
@@ -58,27 +67,19 @@ class SparseMatrix {
       if (both.indices.size() <= 2 * found.indices.size()) found = std::move(both);
     }
     SparseMatrix made;
-    made.plan_ = detail::Compression(std::move(found), transpose != nullptr);
+    made.plan_ = detail::Compression(std::move(found), has_transpose);
     made.is_transposed_ = is_transposed;
     if (is_transposed) made.untransposed_ = made.plan_.pattern.transposed(&made.sources_);
     made.values_.resize(made.plan_.pattern.indices.size());
     made.transposed_values_.resize(made.sources_.size());
     made.patterns_ = patterns_ + 1;
-    made.evaluate(products, transpose);
     *this = std::move(made);
-  }
-
-  template <class Products>
-  bool evaluate(const Products& products, const Products* transpose) {
-    const bool holds =
-        detail::evaluate(plan_, products, transpose, is_transposed_ ? transposed_values_.data() : values_.data());
-    for (std::size_t i = 0; i < sources_.size(); ++i) values_[i] = transposed_values_[sources_[i]];
-    return holds;
   }
 
   std::vector<T> values_;
   detail::Compression plan_;
   std::size_t patterns_ = 0;
+  std::size_t probes_ = 1;
   bool is_transposed_ = false;
   detail::Pattern untransposed_;
   std::vector<int> sources_;  ///< Of each entry, among those of the transpose.
@@ -98,7 +99,7 @@ template <auto F, bool IsHessian, class T, class... Arguments>
 static ResultOf<F> fill_sparse(SparseMatrix<T>& matrix, Arguments&&... arguments) {
   PortsFor<F, Arguments...> ports{{arguments}...};
   Scratch<T> scratch;
-  LinearMap<F, T, IsHessian, decltype(ports)> map(ports, scratch);
+  LinearMap<F, T, IsHessian, decltype(ports), /*IsTraced=*/true> map(ports, scratch);
   map.measure();
   SparseAccess::fill(matrix, map);
   return map.finish();

@@ -1,7 +1,7 @@
 #pragma once
 
 /// major * 10000 + minor * 100 + patch. Generated source compiles only with the version that wrote it.
-#define EBB_VERSION 200
+#define EBB_VERSION 300
 
 namespace ebb::detail {
 

@@ -38,14 +38,17 @@ expect_generated_model 3 gen/named.ebb.cpp "${named[@]}"
 expect_failure g++ -std=c++17 -I"$(ebb --include-path)" -fsyntax-only '-DTEXT="a"' -DCHOSEN=TWO '-DAPPLY(x)=-x' gen/named.ebb.cpp
 for name in TEXT CHOSEN APPLY; do expect_message "$name is not as it was"; done
 
-# A header that is edited afterwards stops the program.
-echo 'constexpr double factor = 2;' >edited.h
+# The compiler names a header that is edited afterwards. None of a header's text goes into the program.
+echo 'constexpr double factor = 2;  // a secret' >edited.h
 write_model edited.cpp factor '#include "edited.h"'
 ebb generate edited.cpp -o gen -- -std=c++17
+g++ -std=c++17 -Werror -I"$(ebb --include-path)" -c gen/edited.ebb.cpp -o edited.o
+if grep -q 'a secret' edited.o; then fail "the header is in the object"; fi
 sed -i s/2/3/ edited.h
-g++ -std=c++17 -I"$(ebb --include-path)" gen/edited.ebb.cpp -o program
-if { ./program; } >messages 2>&1; then fail "the edit went unnoticed"; fi
-expect_message "edited.h' was edited after 'ebb generate' read it"
+touch -d '2 seconds' edited.h
+expect_failure g++ -std=c++17 -Werror -I"$(ebb --include-path)" -fsyntax-only gen/edited.ebb.cpp
+expect_message "edited.h"
+expect_message "was edited after 'ebb generate' read it"
 
 # A reserved macro may differ, but not so as to move a field.
 cat >padded.h <<'END'

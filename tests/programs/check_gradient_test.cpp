@@ -70,6 +70,32 @@ TEST(CheckGradient, PassesRightDerivativesAtAnyScale) {
   EXPECT_TRUE(ebb::check_gradient<guarded>(1e-8));
 }
 
+double in_floats(double x, double slip) {
+  const auto narrow = static_cast<float>(x);
+  return cube(narrow * narrow + 1, slip);
+}
+
+TEST(CheckGradient, AllowsForRoundingWithinTheFunction) {
+  for (const double x : {1e-3, 0.3, 0.99, 1.7, 300.0})
+    EXPECT_TRUE(ebb::check_gradient<in_floats>(ebb::wrt(x), 0.0)) << x;
+  EXPECT_FALSE(ebb::check_gradient<in_floats>(ebb::wrt(1.7), 0.01));
+}
+
+void shifts(const double* in, double* out, int n) {
+  for (int i = 0; i + 1 < n; ++i) out[i + 1] = in[i] * in[i];
+}
+
+TEST(CheckGradient, TakesArgumentsThatShareAShadowAsOne) {
+  double x[] = {0.5, 1.5, 2};
+  double dx[] = {1, 2, 3};
+  EXPECT_TRUE(ebb::check_gradient<shifts>(ebb::active(x, dx, 3), ebb::active(x, dx, 3), 3));
+  EXPECT_EQ(x[2], 2);
+  EXPECT_EQ(dx[2], 3);
+  // It fails as ebb::reverse does.
+  double other[3] = {};
+  EXPECT_THROW(ebb::check_gradient<shifts>(ebb::active(x, dx, 3), ebb::active(x, other, 3), 3), std::invalid_argument);
+}
+
 TEST(CheckGradient, AllowsEitherSlopeAtAKink) {
   EXPECT_TRUE(ebb::check_gradient<ramp>(0.0));
   EXPECT_TRUE(ebb::check_gradient<ramp>(1e-7));

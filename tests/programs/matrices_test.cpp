@@ -167,6 +167,55 @@ TEST(Jacobian, HasEachEffectOnce) {
   for (std::size_t i = 0; i < 5; ++i) EXPECT_EQ(hessian(i, i), 2 * x[i + 1]);
 }
 
+struct Cached {
+  Vector weights;
+  mutable Vector squares = {};
+  mutable int calls = 0;
+};
+
+double through_cache(const Cached& model) {
+  ++model.calls;
+  model.squares.assign(3, 1);
+  return model.weights[0] * model.weights[4] * model.squares[2];
+}
+
+Vector global_state{3, 2};
+double through_global(const Vector& x) { return x[0] * global_state[0]; }
+Vector implicit_step(const Vector& x, const Vector& old) { return {x[0] * x[0] * old[0]}; }
+
+TEST(Jacobian, SeesItsInputsAsAPlainCallDoes) {
+  const Cached model{{1, 2, 3, 4, 5}};
+  EXPECT_EQ(elements(ebb::jacobian<through_cache>(ebb::wrt(model))), (Vector{5, 0, 0, 0, 1}));
+  EXPECT_EQ(model.calls, 1);
+  model.squares.clear();
+  EXPECT_EQ(ebb::hessian<through_cache>(ebb::wrt(model))(4, 0), 1);
+  EXPECT_EQ(model.calls, 2);
+  EXPECT_EQ(model.squares.size(), 3U);
+
+  EXPECT_THROW(ebb::jacobian<through_global>(global_state), std::invalid_argument);
+  EXPECT_THROW(ebb::hessian<through_global>(global_state), std::invalid_argument);
+  EXPECT_THROW(ebb::jacobian<through_global>(ebb::into(global_state), Vector{1, 2}), std::invalid_argument);
+
+  Vector x{3};
+  EXPECT_EQ(elements(ebb::jacobian<implicit_step>(ebb::wrt(x), x)), (Vector{18}));
+  EXPECT_EQ(elements(ebb::jacobian<implicit_step>(x, x)), (Vector{18, 9}));
+  EXPECT_THROW(ebb::jacobian<counted>(ebb::wrt(x), ebb::output(x)), std::invalid_argument);
+}
+
+void replaces(const Vector& x, Vector& out) {
+  Vector next(out.size());
+  for (std::size_t i = 0; i < out.size(); ++i) next[i] = out[i] * x[i] * x[i];
+  out = std::move(next);
+}
+
+TEST(Jacobian, PutsBackAnOutputThatIsReplaced) {
+  const Vector x{1, 2, 3, 4, 5, 6};
+  Vector out(6, 2);
+  const auto jacobian = ebb::jacobian<replaces>(ebb::wrt(x), ebb::output(out));
+  for (std::size_t i = 0; i < 6; ++i) EXPECT_EQ(jacobian(i, i), 4 * x[i]);
+  EXPECT_EQ(out[5], 72);
+}
+
 // A chain, which may also be tied to its first element, and whose ends interact only when they are close.
 double chain(const double* x, int n, bool is_tied) {
   double sum = 0;
@@ -253,6 +302,59 @@ TEST(Sparse, HasLongRowsAndEntriesThatAreZeroByChance) {
   EXPECT_EQ(jacobian.products(), 4);
   EXPECT_EQ(jacobian(7, 7), -1);
   EXPECT_EQ(jacobian(99, 50), 1);
+}
+
+// Each doubling doubles the paths, so that their count is far beyond what a floating type holds.
+template <class T>
+void penalised(const T* x, T* y, T* scratch) {
+  for (int i = 0; i < 8; ++i) {
+    T large = x[i];
+    for (int k = 0; k < 70; ++k) large += large;
+    y[i] = large + (x[7 - i] > 1 ? x[7 - i] : 0);
+  }
+  if (scratch != nullptr) y[0] += * scratch = 0 * x[3];
+}
+
+template <class T>
+void without_scratch(const T* x, T* y) {
+  penalised<T>(x, y, nullptr);
+}
+
+template <auto F, class T, class... Scratch>
+void expect_new_entries(Scratch... scratch) {
+  ebb::SparseMatrix<T> jacobian;
+  std::vector<T> y(8);
+  for (const T at : {0.5, 0.25, 2.0, 0.5}) {
+    const std::vector<T> x(8, at);
+    ebb::sparse_jacobian<F>(ebb::into(jacobian), ebb::wrt(x.data(), 8), ebb::output(y.data(), 8), scratch...);
+    EXPECT_EQ(jacobian(0, 7), at > 1 ? 1 : 0);
+    EXPECT_EQ(jacobian(2, 2), std::ldexp(1, 70));
+  }
+  EXPECT_EQ(jacobian.patterns(), 2U);
+}
+
+TEST(Sparse, NoticesANewEntryHoweverSmall) {
+  expect_new_entries<without_scratch<double>, double>();
+  expect_new_entries<without_scratch<float>, float>();
+  double scratch = 0;
+  expect_new_entries<penalised<double>, double>(&scratch);
+}
+
+double waves(const Vector& x) {
+  double sum = 0;
+  for (std::size_t i = 0; i + 1 < x.size(); ++i) sum += std::sin(x[i] * x[i + 1]) * x[i] / (1 + x[i + 1] * x[i + 1]);
+  return sum;
+}
+
+TEST(Sparse, HasTheSamePatternAtZero) {
+  ebb::SparseMatrix<double> hessian;
+  for (const Vector& x : {Vector(20, 0.0), ramp(20)}) {
+    ebb::sparse_hessian<waves>(ebb::into(hessian), x);
+    EXPECT_EQ(hessian.values().size(), 3U * 20 - 2);
+    const Vector dense = elements(ebb::hessian<waves>(x));
+    for (std::size_t i = 0; i < dense.size(); ++i) EXPECT_NEAR(hessian(i / 20, i % 20), dense[i], 1e-13);
+  }
+  EXPECT_EQ(hessian.patterns(), 1U);
 }
 
 double cube_error(double x, double a) { return x * x * x - a; }

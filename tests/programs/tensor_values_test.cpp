@@ -259,3 +259,35 @@ TEST(Budget, CountsEachTensorThatOnlyTheTapeKeepsOnce) {
   EXPECT_THROW(push(3'000'000), ebb::OutOfTape);
   EXPECT_NEAR(pull(4'100'000), push(8'000'000), 1e-9);
 }
+
+double squares_of_all(const std::vector<Tensor>& weights) {
+  double total = 0;
+  for (const Tensor& each : weights) total += sum(each * each).item();
+  return total;
+}
+
+double squares_with_one_more(std::vector<Tensor>& weights) {
+  weights.push_back(weights[0] * 2);
+  return squares_of_all(weights);
+}
+
+TEST(TensorModels, MayBeInAVectorWithSpareCapacity) {
+  std::vector<Tensor> weights(3, row({1, 2}));
+  weights.reserve(8);
+  const Vector expected{2, 4, 2, 4, 2, 4};
+  auto d = ebb::zero_like(weights);
+  ebb::reverse<squares_of_all>(ebb::active(weights, d));
+  EXPECT_EQ(ebb::flatten(d), expected);
+  const auto jacobian = ebb::jacobian<squares_of_all>(weights);
+  EXPECT_EQ(Vector(jacobian.data(), jacobian.data() + jacobian.size()), expected);
+  EXPECT_EQ(ebb::flatten(ebb::gradient<squares_with_one_more>(weights)), (Vector{10, 20, 2, 4, 2, 4}));
+}
+
+double through_floats(const Tensor& x) {
+  const auto narrow = ebb::cast<float>(x);
+  return sum(ebb::cast<double>(narrow * narrow)).item();
+}
+
+TEST(TensorModels, AreCheckedThroughACastToFloat) {
+  EXPECT_TRUE(ebb::check_gradient<through_floats>(row({0.3, 0.99, 1.7})));
+}

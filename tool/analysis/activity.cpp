@@ -83,9 +83,10 @@ Activity::Node Activity::suspect(const ir::Op& op, std::string reason, std::uint
   return suspects_.emplace_back(new_node(), &op, std::move(reason), declaration).node;
 }
 
-llvm::BitVector Activity::reachable(llvm::ArrayRef<Node> start,
-                                    const std::vector<llvm::SmallVector<Node, 2>>& edges) const {
+llvm::BitVector Activity::reachable(llvm::ArrayRef<Node> start, const std::vector<llvm::SmallVector<Node, 2>>& edges,
+                                    llvm::ArrayRef<Node> barriers) const {
   llvm::BitVector seen(successors_.size());
+  for (const Node barrier : barriers) seen.set(barrier);
   std::vector<Node> pending = start.vec();
   while (!pending.empty()) {
     const Node next = pending.back();
@@ -182,6 +183,14 @@ void Activity::visit(const ir::Op& op) {
   }
 }
 
+// What is written through a Detach is, as a rule, read through one too.
+void Activity::write(Node from, const Targets& to) {
+  for (const ObjectId object : to.attached) link(from, node(object, Facet::Stored));
+  if (to.detached.empty()) return;
+  link(from, detached_writes_.emplace_back(new_node()));
+  for (const ObjectId object : to.detached) link(detached_writes_.back(), node(object, Facet::Stored));
+}
+
 void Activity::read(const ir::Op& op, const Targets& from, Node to) {
   for (const ObjectId object : from.attached) link(node(object, Facet::Floats), to);
   if (from.attached.empty() || from.detached.empty()) return;
@@ -215,8 +224,11 @@ void Activity::visit_store(const ir::Op& op) {
   const ir::Value* value = op.operands[1];
   const Node rebuilt = op.attributes.raw_bits ? suspect(op, kFromBits) : 0;
   if (op.attributes.raw_bits) link(value, rebuilt);
+  const Targets& to = points_to_.targets(op.operands[0]);
+  if (value->type.is_floating() && !value->is_constant())
+    write(node(value), op.attributes.detached ? Targets{{}, to.all()} : to);
   for (const ObjectId object : points_to_.objects(op.operands[0])) {
-    link(value, node(object, value->type.is_floating() ? Facet::Stored : Facet::Bits));
+    if (!value->type.is_floating()) link(value, node(object, Facet::Bits));
     if (op.attributes.raw_bits) link(rebuilt, node(object, Facet::Stored));
   }
 }
@@ -227,8 +239,8 @@ void Activity::visit_copy(const ir::Op& op) {
   const Node bits = op.attributes.raw_bits ? suspect(op, kFromBits) : new_node();
   if (op.attributes.layout == nullptr || !op.attributes.layout->runs.empty()) read(op, from, floats);
   for (const ObjectId object : from.attached) link(node(object, Facet::Bits), bits);
+  write(floats, points_to_.targets(op.operands[0]));
   for (const ObjectId object : points_to_.objects(op.operands[0])) {
-    link(floats, node(object, Facet::Stored));
     link(bits, node(object, op.attributes.raw_bits ? Facet::Stored : Facet::Bits));
     if (op.attributes.raw_bits) link(floats, node(object, Facet::Bits));
   }
@@ -289,7 +301,7 @@ void Activity::visit_tracked(const ir::Op& call) {
     // Even a constant that is written over an active value changes the derivative. A new whole value has no past.
     if (!reach.constructs || !reach.only_wholes)
       link_floats(reached.all(), reach.ignored ? error(kOverwrittenByRule) : to);
-    for (const ObjectId object : reached.all()) link(self, node(object, Facet::Stored));
+    write(self, reached);
   }
   for (const ir::Value* result : call.results)
     if (result->type.is_floating()) link(self, node(result));
@@ -422,7 +434,8 @@ bool Activity::is_any_active(const Objects& objects) const {
 }
 
 bool Activity::has_dependent_output() const {
-  return llvm::any_of(outputs_, [&](Node output) { return varied_.test(output); });
+  const llvm::BitVector varied = reachable(sources_, successors_, detached_writes_);
+  return llvm::any_of(outputs_, [&](Node output) { return varied.test(output); });
 }
 
 std::vector<Problem> Activity::problems() const {

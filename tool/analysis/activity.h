@@ -19,7 +19,7 @@ class Activity {
   /// Of a call to a function that another file, or the runtime, differentiates.
   bool is_active(const ir::Op& call) const { return is_active_node(&call); }
 
-  /// Whether anything that the entry gives back depends on an input.
+  /// Whether anything that the entry gives back depends on an input, other than through a [[no_derivative]] field.
   bool has_dependent_output() const;
   /// The active operations that have no derivative.
   std::vector<Problem> problems() const;
@@ -59,8 +59,10 @@ class Activity {
   void hand(const ir::Op& call, ObjectId object, bool writable, Node self);
   void link_kept_objects();
   Node node_of_call(const ir::Op& call);
+  void write(Node from, const Targets& to);
   void read(const ir::Op& op, const Targets& from, Node to);
-  llvm::BitVector reachable(llvm::ArrayRef<Node> start, const std::vector<llvm::SmallVector<Node, 2>>& edges) const;
+  llvm::BitVector reachable(llvm::ArrayRef<Node> start, const std::vector<llvm::SmallVector<Node, 2>>& edges,
+                            llvm::ArrayRef<Node> barriers = {}) const;
 
   ir::Module& module_;
   const PointsTo& points_to_;
@@ -70,6 +72,7 @@ class Activity {
   std::vector<Node> sources_;
   std::vector<Node> sinks_;
   std::vector<Node> outputs_;
+  std::vector<Node> detached_writes_;
   Node hidden_state_;       ///< What the functions of other files keep between calls.
   Node unknown_reads_;      ///< What lowered code may find in their globals.
   Node messages_;           ///< What is sent to single ranks, whose receivers they may be.

@@ -1,5 +1,6 @@
 #include "analysis/families.h"
 
+#include "ir/access_check.h"
 #include "ir/module.h"
 
 namespace ebb::analysis {
@@ -49,7 +50,7 @@ bool keeps_address(const Op& op, unsigned operand) {
     case Kind::Lt:
     case Kind::Le: return false;
     case Kind::Reloadable: return operand == 0;
-    default: return true;
+    default: return !is_check(op);
   }
 }
 

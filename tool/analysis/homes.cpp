@@ -7,14 +7,13 @@ using ir::Kind;
 
 bool can_have_buffer(const Object& object) { return object.kind == Object::Kind::Own || ir::has_shadow(object.role); }
 
-// How many of the operation's first operands are addresses of floating values.
+}  // namespace
+
 unsigned addresses_in(const ir::Op& op) {
   if (ir::is_bilinear(op)) return 3;
   if (op.is(Kind::Copy)) return 2;
   return op.is(Kind::Load) || op.is(Kind::Store) || op.is(Kind::Fill) ? 1 : 0;
 }
-
-}  // namespace
 
 Homes::Homes(ir::Module& module, const PointsTo& points_to, const Activity& activity, bool optimise)
     : module_(module), points_to_(points_to), activity_(activity), functions_(module.functions()) {

@@ -18,6 +18,9 @@ enum class Route : std::uint8_t {
   Keyed,   ///< Each access is looked up.
 };
 
+/// How many of the operation's first operands are addresses of floating values.
+unsigned addresses_in(const ir::Op& op);
+
 class Homes {
  public:
   Homes(ir::Module& module, const PointsTo& points_to, const Activity& activity, bool optimise);

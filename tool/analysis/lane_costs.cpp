@@ -1,6 +1,8 @@
 // Costs are in operations issued for each iteration, on a machine whose vectors hold four values.
 #include "analysis/lane_costs.h"
 
+#include "ir/access_check.h"
+
 namespace ebb::analysis {
 namespace {
 
@@ -28,7 +30,7 @@ bool divides_integers(const Op& op) {
 
 double weight(const Op& op) {
   if (op.is(Kind::Offset) || !op.blocks.empty()) return 0;
-  if (op.is(Kind::Call)) return unites_lanes(op) ? 1 : kCall;
+  if (op.is(Kind::Call)) return unites_lanes(op) || is_check(op) ? 1 : kCall;
   if (op.is(Kind::Div) || op.is(Kind::Quotient) || divides_integers(op)) return kDivision;
   if (op.is(Kind::Accumulate)) return 3;
   // Subscripts mostly vanish into addressing modes.

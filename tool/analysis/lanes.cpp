@@ -1,6 +1,7 @@
 #include "analysis/lanes.h"
 
 #include "compatibility.h"
+#include "ir/access_check.h"
 #include "ir/builder.h"
 #include "ir/module.h"
 
@@ -16,11 +17,8 @@ bool makes_object(const Op& op) {
   return llvm::is_contained({Kind::Local, Kind::Allocate, Kind::TapeAllocate, Kind::ShadowAllocate}, op.kind);
 }
 
-// These give the same answer however often they are asked.
-bool is_lookup(const Op& call) {
-  const llvm::StringRef text = call.attributes.callee->name;
-  return text.starts_with("sweep.find(") || text.starts_with("sweep.check_plain(");
-}
+// It gives the same answer however often it is asked.
+bool is_lookup(const Op& call) { return llvm::StringRef(call.attributes.callee->name).starts_with("sweep.find("); }
 
 bool fits_lanes(Type type) { return type.is_bool() || (!type.is_pointer() && (type.size() == 4 || type.size() == 8)); }
 
@@ -176,6 +174,7 @@ void LanePlan::check(const Op& op) {
       return;
     case Kind::Call:
       if (op.parent->diverges() || (releases_shadow(op) && is_private(op.operands[0]))) return;
+      if (is_check(op) && llvm::none_of(llvm::drop_begin(op.operands, kCheckedBytes), varies)) return;
       if (is_lookup(op) && llvm::none_of(op.operands, varies)) break;
       if (!op.is_pure() || (varies(op.result()) && op.may_throw())) fail("it calls a function that has effects");
       if (op.is_pure() && varies(op.result()) && may_trap(op) && is_masked(op))

@@ -66,11 +66,11 @@ void PointsTo::seed_parameters() {
       targets_[value] = only(kPlain);
       continue;
     }
-    const ObjectId id = add_object({Object::Kind::Parameter, nullptr, parameter.role});
+    const ObjectId id = add_object({Object::Kind::Parameter, nullptr, parameter.role, value->index});
     targets_[value] = only(id);
     if (parameter.role == ir::Role::Constant) contents_[id] = only(kPlain);
     if (parameter.role != ir::Role::Active) continue;
-    const ObjectId behind = add_object({Object::Kind::Behind, nullptr, parameter.role});
+    const ObjectId behind = add_object({Object::Kind::Behind, nullptr, parameter.role, value->index});
     contents_[behind] = only(behind);
     if (parameter.holds_borrowed) contents_[behind].attached.set(kPlain);
     contents_[id] = contents_[behind];
@@ -173,8 +173,8 @@ void PointsTo::visit(const ir::Op& op) {
 // Cells are of no known extent.
 void PointsTo::visit_inner(const ir::Op& call) {
   const ir::Native& native = *call.attributes.callee->native;
-  for (const auto [i, reach] : llvm::enumerate(native.parameters))
-    if (reach.kept) changed_ |= inner_shadows_.add(reached(call, i));
+  for (const auto [operand, reach] : llvm::zip(call.operands, native.parameters))
+    if (reach.kept) changed_ |= inner_shadows_.add(reach.pointers ? loaded_from(targets(operand)) : targets(operand));
   if (native.inner == ir::InnerCall::Allocates) inner_memory_ |= objects(call.result());
   if (call.results.empty() || (native.inner != ir::InnerCall::Finds && native.inner != ir::InnerCall::FindsCell))
     return;

@@ -28,6 +28,7 @@ struct Object {
   Kind kind;
   const ir::Op* allocation = nullptr;  ///< Of Own.
   ir::Role role = ir::Role::Plain;     ///< Of Parameter and Behind.
+  unsigned parameter = 0;              ///< Likewise.
 
   bool is_unbounded() const { return kind <= Kind::Foreign; }
   /// The caller may have given it other names.

@@ -6,7 +6,7 @@
 namespace ebb::analysis {
 
 struct Repeatability {
-  /// It changes nothing but its result, its active arguments and the objects that it makes.
+  /// It changes nothing but its result, the arguments that are restored, and the objects that it makes.
   bool is_repeatable = true;
   bool reads_globals = false;
 };

@@ -2,6 +2,7 @@
 
 #include "analysis/alias.h"
 #include "analysis/points_to.h"
+#include "ir/access_check.h"
 #include "ir/builder.h"
 #include "ir/module.h"
 #include "ir/protocol.h"
@@ -79,8 +80,7 @@ void TeamPlan::check(const Op& op) {
     const Native* native = op.attributes.callee->native.get();
     if (native == nullptr)
       obstacle_ = "it calls an active function that is not inlined";
-    else if (native->origin == Origin::Runtime && !is_search(op) && !calls_runtime(op, kTeamSize) &&
-             !calls_runtime(op, "sweep.check_plain($0, $1)"))
+    else if (native->origin == Origin::Runtime && !is_search(op) && !calls_runtime(op, kTeamSize) && !is_check(op))
       obstacle_ = "it calls a rule that is not for scalars, or has derivatives that are looked up by address";
   } else if (!is_transposed_) {
     return;

@@ -1,5 +1,6 @@
 #include "analysis/timeline.h"
 
+#include "analysis/changes.h"
 #include "analysis/dependence.h"
 #include "analysis/sums.h"
 
@@ -32,33 +33,14 @@ Timeline::Cell Timeline::cell(ObjectId object, bool floating) const {
 }
 
 void Timeline::add_writes(const ir::Op& op, llvm::SparseBitVector<64>& cells) const {
-  const auto add = [&](const Objects& objects, bool floats, bool others) {
+  if (ir::calls_body(op)) cells |= written_by_.lookup(&module_.version(*op.attributes.callee));
+  for_each_write(op, points_to_, [&](const Objects& objects, bool floats, bool others) {
     for (const ObjectId object : objects) {
       if (object == kConstants) continue;
       if (floats) cells.set(cell(object, true));
       if (others) cells.set(cell(object, false));
     }
-  };
-  if (op.is(Kind::Store)) {
-    const ir::Type type = accessed_type(op);
-    const bool is_any = op.attributes.raw_bits || (op.attributes.punned && type.is_floating());
-    add(points_to_.objects(op.operands[0]), is_any || type.is_floating(), is_any || !type.is_floating());
-  } else if (const ir::Value* address = written_address(op)) {
-    add(points_to_.objects(address), op.attributes.layout == nullptr || !op.attributes.layout->runs.empty(), true);
-  } else if (op.is(Kind::Local)) {
-    add(points_to_.objects(op.result()), true, true);
-  } else if (inner_call(op) == ir::InnerCall::Ends) {
-    add(points_to_.inner_memory(), true, true);
-  } else if (ir::calls_body(op)) {
-    cells |= written_by_.lookup(&module_.version(*op.attributes.callee));
-  } else if (is_opaque_call(op) && !op.is_pure()) {
-    for (const auto [i, reach] : llvm::enumerate(op.attributes.callee->native->parameters))
-      add(points_to_.reached(op, i).all(), reach.writes_floats, reach.writes);
-    if (origin_of(*op.attributes.callee) == ir::Origin::Library) return;
-    Targets globals;
-    globals.attached.set(kGlobals);
-    add(points_to_.closure(globals).all() | points_to_.behind_globals(), true, true);
-  }
+  });
 }
 
 void Timeline::number(const ir::Block& block) {

@@ -1,9 +1,8 @@
 #include "cli/own_files.h"
 
-#include <map>
+#include <set>
 
 #include "clang/Lex/HeaderSearch.h"
-#include "ebb/detail/header_check.h"
 #include "frontend/libraries.h"
 #include "llvm/Support/Path.h"
 
@@ -15,11 +14,7 @@ using namespace clang;
 // By which the folders of the C and C++ libraries, of the compiler and of the CUDA toolkit are known.
 constexpr std::array kSystemEntries{"stdio.h", "stdarg.h", "cstdio", "bits", "__config_site", "cuda_runtime.h"};
 
-std::string escaped(llvm::StringRef text) {
-  std::string result;
-  llvm::raw_string_ostream(result).write_escaped(text);
-  return result;
-}
+constexpr const char* kEdited = "was edited after 'ebb generate' read it, so these derivatives are stale; regenerate";
 
 }  // namespace
 
@@ -45,24 +40,21 @@ bool OwnFiles::contains(SourceLocation at) const {
          llvm::none_of(ebb_folders_, holds_it) && !frontend::is_in_eigen(sources_, at) && !is_module_of_eigen;
 }
 
-std::string OwnFiles::check_contents() const {
-  std::map<std::string, std::uint64_t> hashes;
+std::string OwnFiles::check_dates() const {
+  std::set<std::string> paths;
   for (const auto& [file, content] : llvm::make_range(sources_.fileinfo_begin(), sources_.fileinfo_end())) {
     const FileID id = sources_.translateFile(file);
     if (id.isInvalid() || id == sources_.getMainFileID() || !contains(sources_.getLocForStartOfFile(id))) continue;
     llvm::SmallString<128> path = file.getName();
     sources_.getFileManager().makeAbsolutePath(path);
-    const llvm::StringRef bytes = sources_.getBufferData(id);
-    hashes[path.str().str()] = detail::hash_text(bytes.data(), bytes.size());
+    // The name of a header has no escapes.
+    if (path.find_first_of("\"\r\n") == llvm::StringRef::npos) paths.insert(path.str().str());
   }
-  std::string text = hashes.empty() ? "" : "#include <ebb/detail/header_check.h>\n";
-  for (const auto& [path, hash] : hashes) {
-    // The sources may have been moved, and this file with them.
-    const bool is_quotable = path.find_first_of("\"\n") == std::string::npos;
-    text += llvm::formatv("#if {0}\nEBB_REQUIRE_UNCHANGED(ebb_header_{1:x-}, \"{2}\", {3:x}U)\n#endif\n",
-                          is_quotable ? "__has_include(\"" + path + "\")" : "1",
-                          detail::hash_text(path.data(), path.size()), escaped(escaped(path)), hash);
-  }
+  std::string text;
+  // The sources may have been moved, and this file with them.
+  for (const std::string& path : paths)
+    text +=
+        llvm::formatv("#if __has_include(\"{0}\")\n#pragma GCC dependency \"{0}\" \"{1}\"\n#endif\n", path, kEdited);
   return text;
 }
 

@@ -11,8 +11,8 @@ class OwnFiles {
 
   /// False in Ebb's headers, in Eigen's, and in those that come with the compiler or the system.
   bool contains(clang::SourceLocation at) const;
-  /// Goes after the source, and stops the program if it is built with headers that have been edited.
-  std::string check_contents() const;
+  /// Goes after the source, and has the compiler name each header that is newer than the generated file.
+  std::string check_dates() const;
 
  private:
   const clang::SourceManager& sources_;

@@ -116,7 +116,7 @@ class Action : public ASTFrontendAction {
         assumptions_->check_layouts() + branches_->check(frontend::has_device_answers(result_.derivatives));
     result_.library_checks = assumptions_->check_library();
     result_.release_checks = assumptions_->check_release();
-    result_.header_checks = own_->check_contents();
+    result_.header_checks = own_->check_dates();
   }
 
   const Source& source_;

@@ -9,7 +9,9 @@ namespace ebb::emit {
 namespace {
 
 // The runtime's names that generated functions use, and words that some compiler or later standard reserves.
-constexpr std::array kVocabulary{"sweep",         "as",
+constexpr std::array kVocabulary{"sweep",         "accessed",
+                                 "check_bounds",  "add_counts",
+                                 "Avoided",       "as",
                                  "raw",           "raw_address",
                                  "times",         "over",
                                  "read_as",       "write_as",

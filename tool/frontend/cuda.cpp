@@ -16,13 +16,12 @@ bool is_declared(const FunctionDecl& function) {
 }
 
 // What the runtime's device::Sweep has, and what else of the runtime is marked for the device.
-constexpr std::array kDeviceCalls{"sweep.find(", "sweep.check_plain(", "sweep.open_for_writing(",
-                                  "sweep.release_shadow(", "pull_copy<"};
+constexpr std::array kDeviceCalls{"sweep.find(", "sweep.open_for_writing(", "sweep.release_shadow(", "pull_copy<"};
 
 llvm::StringRef why_host_only(const ir::Op& op) {
   if (op.is(Kind::Allocate) || op.is(Kind::Free)) return "it uses the heap; use an array of a fixed size";
   const ir::Native* native = op.is(Kind::Call) ? op.attributes.callee->native.get() : nullptr;
-  if (native == nullptr || op.is_pure()) return {};
+  if (native == nullptr || op.is_pure() || native->check != ir::Check::None) return {};
   const llvm::StringRef name = op.attributes.callee->name;
   if (native->tracked) return "only a rule from scalars to a scalar can run there";
   if (native->origin != ir::Origin::Runtime ||

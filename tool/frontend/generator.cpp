@@ -138,7 +138,7 @@ Generator::Generator(Sema& sema, const Options& options)
       speller_(sema, options.compiled_in_place),
       rules_(sema, diagnostics_, marked_),
       importer_(sema, program_, speller_, rules_, nesting_, options_),
-      structures_(sema.Context, speller_, diagnostics_),
+      structures_(sema.Context, speller_, diagnostics_, importer_.variants()),
       pipeline_(program_, options_, line_describer(sema.SourceMgr, diagnostics_)),
       asked_(sema, diagnostics_, importer_, pipeline_),
       nesting_(sema, program_, asked_, request_sites_, structures_, pipeline_),
@@ -161,6 +161,7 @@ std::optional<std::string> Generator::write(transform::Derivative& derivative, c
   if (derivative.sweeps.forward != nullptr) {
     std::vector<const ir::Function*> functions{derivative.sweeps.forward};
     if (derivative.sweeps.reverse != nullptr) functions.push_back(derivative.sweeps.reverse);
+    if (derivative.traced != nullptr) functions.push_back(derivative.traced);
     if (auto problem = find_too_deep(functions))
       derivative.problems.push_back(std::move(*problem));
     else
@@ -289,8 +290,7 @@ std::string Generator::answer(const FunctionDecl& request) {
   const std::string title = title_of(*asked->function);
   const auto text = write(derivative, title, at, "the derivative of '" + title + "' is asked for here", spaces);
   if (!text) return {};
-  // The Hessian of a linear function is zero, and rightly so.
-  if (!derivative.depends_on_input && !has_mark(asked->function, Mark::Differentiable) && !asked->is_wrapped &&
+  if (!derivative.depends_on_input && !has_mark(asked->function, Mark::Differentiable) && !asked->may_be_constant &&
       !text->empty())
     diagnostics_.warning(
         at, "the result of '" + title + "' does not depend on any differentiated argument, so its derivative is zero");
@@ -315,25 +315,43 @@ std::string Generator::write_answers(const Asked& asked, const transform::Deriva
   std::string passed;
   for (const auto [i, parameter] : llvm::enumerate(parameters))
     passed += llvm::formatv(", as<char>(slots[{0}].value)", i);
-  for (const auto [i, parameter] : llvm::enumerate(parameters))
+  for (const auto [i, parameter] : llvm::enumerate(parameters)) {
     if (ir::has_shadow(parameter.role)) passed += llvm::formatv(", as<char>(slots[{0}].shadow)", i);
-  const std::string call = forward != nullptr ? emitter_.name_of(*forward) + "(sweep" + passed + ");" : "";
+    if (parameter.is_counted)
+      passed += llvm::formatv(", bytes_between(nullptr, slots[{0}].value), static_cast<long>(slots[{0}].bytes)", i);
+  }
+  const auto run = [&](const ir::Function* sweep) {
+    return sweep != nullptr ? emitter_.name_of(*sweep) + "(sweep" + passed + ");" : "";
+  };
+  const std::string call = run(forward);
   const std::string alias = speller_.fresh_name("Request");
   std::string text = llvm::formatv("\nusing {0} = {1};\n", alias, key);
+  const auto answer = [&](llvm::StringRef result, llvm::StringRef question, llvm::StringRef rest,
+                          const llvm::Twine& body) {
+    const std::string asked_key = question.empty() ? alias : (question + "<" + alias + ">").str();
+    text += ("\n[[maybe_unused]] static " + result + " answer(" + asked_key + "*" + rest + ") {\n  " + body + "\n}\n")
+                .str();
+  };
+  const auto number = [](std::uint64_t value) { return "return " + std::to_string(value) + "U;"; };
+  const auto run_reverse = [&](const ir::Function* sweep) {
+    return sweep != nullptr ? emitter_.name_of(*sweep) + "(sweep, as<char>(record));" : "";
+  };
+  constexpr llvm::StringLiteral kSlots = ", [[maybe_unused]] Sweep& sweep, [[maybe_unused]] const Slot* slots";
+  constexpr llvm::StringLiteral kRecord = ", [[maybe_unused]] Sweep& sweep, [[maybe_unused]] void* record";
+  const bool is_split = asked.request.mode == ir::Mode::Split;
+  answer("unsigned long", "Changes", "", number(derivative.changes.bits()));
   if (device_key != nullptr) text += write_device_answer(*device_key, alias, call);
   if (device_key != nullptr && runs_only_on_device(*asked.function))
     return text + llvm::formatv(kOnlyOnDevice, alias).str();
-  text += llvm::formatv("\n[[maybe_unused]] static void* answer({0}*, Sweep&{1}, const Slot*{2}) {{\n  {3}\n}\n", alias,
-                        call.empty() ? "" : " sweep", call.empty() ? "" : " slots",
-                        checks + (reverse != nullptr ? "return " + call : call + "\n  return nullptr;"));
-  if (asked.request.mode == ir::Mode::Split)
-    text += llvm::formatv("\n[[maybe_unused]] static void answer(Reverse<{0}>*, {1}\n", alias,
-                          reverse == nullptr ? "Sweep&, void*) {}"
-                                             : "Sweep& sweep, void* record) {\n  " + emitter_.name_of(*reverse) +
-                                                   "(sweep, as<char>(record));\n}");
-  if (asked.is_conditional)
-    text += llvm::formatv("\n[[maybe_unused]] static int answer(Width<{0}>*) {{ return {1}; }\n", alias,
-                          forward != nullptr ? derivative.width : 0);
+  answer("void*", "", kSlots, checks + (reverse != nullptr ? "return " + call : call + "\n  return nullptr;"));
+  if (is_split) answer("void", "Reverse", kRecord, run_reverse(reverse));
+  if (asked.is_conditional) answer("int", "Width", "", number(forward != nullptr ? derivative.width : 0));
+  if (!asked.request.is_traced) return text;
+  answer("int", "TracedBits", "", number(derivative.traced_bits));
+  if (is_split)
+    answer("void", "Traced", kRecord, run_reverse(derivative.traced));
+  else
+    answer("void", "Traced", kSlots, run(derivative.traced));
   return text;
 }
 

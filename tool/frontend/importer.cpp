@@ -156,8 +156,19 @@ const ir::Function& Importer::by_value(const FunctionDecl& declaration, const Ru
 
 const ir::Global* Importer::global(const VarDecl& variable) {
   const ir::Global*& known = globals_[variable.getCanonicalDecl()];
-  if (known == nullptr) known = program_.add(describe_variable(sema_.Context, speller_, variable));
+  if (known == nullptr)
+    known = program_.add(describe_variable(sema_.Context, speller_, variable, may_be_region(variable)));
   return known;
+}
+
+bool Importer::may_be_region(const VarDecl& variable) {
+  const auto* region = cast<ClassTemplateDecl>(find_in_runtime(sema_.Context, "Region"));
+  if (region->specializations().empty() || !variable.hasGlobalStorage() || is_in_library(&variable) ||
+      is_in_ebb(&variable) || !reaches_known_floats(variable.getType()))
+    return false;
+  const auto* function = dyn_cast<FunctionDecl>(variable.getDeclContext());
+  return (function == nullptr || compatible::is_pointer_or_reference(function->getReturnType())) &&
+         variants_.survey(sema_.Context).referred_to.contains(variable.getCanonicalDecl());
 }
 
 }  // namespace ebb::frontend

@@ -33,6 +33,8 @@ class Importer {
   const ir::Function& add(const std::string& name, const Signature& signature, ir::Native native,
                           std::optional<ir::Refusal> refusal = std::nullopt);
   const ir::Global* global(const clang::VarDecl& variable);
+  /// Whether the file may give a constant to ebb::region. It then has a derivative, and is read like any variable.
+  bool may_be_region(const clang::VarDecl& variable);
   /// Whether function() will have a body, or a reason why not.
   bool is_visible(const clang::FunctionDecl& declaration);
   /// The rule that serves an imported function, if one does.

@@ -300,13 +300,14 @@ bool is_constant_table(const ASTContext& context, const VarDecl& variable) {
   return write_table(context, variable).has_value();
 }
 
-ir::Global describe_variable(const ASTContext& context, Speller& speller, const VarDecl& variable) {
+ir::Global describe_variable(const ASTContext& context, Speller& speller, const VarDecl& variable, bool may_be_region) {
   const QualType type = variable.getType();
   auto copy = std::make_shared<std::string>();
-  const auto address = [&context, &speller, &variable, copy]() -> Speller::Text {
+  const auto address = [&context, &speller, &variable, copy, may_be_region]() -> Speller::Text {
     if (const Speller::Text named = speller.address(&variable)) return "raw(" + *named + ")";
     if (copy->empty()) {
-      Speller::Text table = write_table(context, variable);
+      Speller::Text table =
+          may_be_region && speller.can_reach(variable) ? std::nullopt : write_table(context, variable);
       if (!table) return speller.static_address(variable);
       *copy = speller.fresh_name(variable.getName());
       speller.declare(table->replace(table->find("$0"), 2, *copy));
@@ -321,7 +322,7 @@ ir::Global describe_variable(const ASTContext& context, Speller& speller, const 
   return {variable.getNameAsString(),
           address,
           type->isIncompleteType() ? 0 : size_of(context, type),
-          is_immutable(context, variable),
+          is_immutable(context, variable) && !may_be_region,
           variable.isExternallyVisible(),
           per_thread};
 }

@@ -3,6 +3,7 @@
 #include "frontend/speller.h"
 #include "frontend/structure.h"
 #include "ir/builder.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
 #include "transform/as_program.h"
 
@@ -14,8 +15,7 @@ using namespace clang;
 // As in the runtime's request.h.
 constexpr std::int64_t kIsNested = 1;
 constexpr std::int64_t kLooksUp = 2;
-constexpr std::int64_t kWrites = 4;
-constexpr std::int64_t kSlotBytes = 16;
+constexpr std::int64_t kSlotBytes = 24;
 
 constexpr std::array kOperators{
     "gradient", "value_and_gradient",      "value_with_pullback", "reverse", "forward",
@@ -76,11 +76,16 @@ llvm::SetVector<const ir::Function*> reached_from(const ir::Function& root) {
 ir::Values call_forward(ir::Builder& b, const transform::Request& request, const ir::Function& sweep) {
   ir::Value* slots = b.load(ir::kPointer, b.parameters()[2]);
   ir::Values passed{b.parameters()[1]};
-  for (const bool shadows : {false, true})
-    for (const auto [i, parameter] : llvm::enumerate(request.parameters))
-      if (!shadows || ir::has_shadow(parameter.role))
-        passed.push_back(b.load(
-            ir::kPointer, b.offset(slots, kSlotBytes * static_cast<std::int64_t>(i) + (shadows ? kSlotBytes / 2 : 0))));
+  const auto field = [&](std::size_t slot, std::int64_t word, ir::Type type) {
+    return b.load(type, b.offset(slots, kSlotBytes * static_cast<std::int64_t>(slot) + word * ir::kPointer.size()));
+  };
+  for (const std::size_t i : llvm::seq(request.parameters.size())) passed.push_back(field(i, 0, ir::kPointer));
+  for (const auto [i, parameter] : llvm::enumerate(request.parameters)) {
+    if (ir::has_shadow(parameter.role)) passed.push_back(field(i, 1, ir::kPointer));
+    if (parameter.is_counted)
+      passed.append({b.make(ir::Kind::Distance, ir::kIndex, {passed[i + 1], b.zero(ir::kPointer)}),
+                     b.cast(field(i, 2, ir::Scalar::U64), ir::kIndex)});
+  }
   const ir::Values record = b.call(sweep, passed);
   return record.empty() ? ir::Values{b.zero(ir::kPointer)} : record;
 }
@@ -208,8 +213,9 @@ void Nesting::define(Placeholder& placeholder) {
   const bool is_answered = derivative.problems.empty() && !asked->is_declined;
   ir::Values results = llvm::map_to_vector<4>(function.results, [&](ir::Type type) { return b.zero(type); });
   if (function.name == "nesting_of") {
-    results = {b.integer(function.results.front(),
-                         kIsNested | (derivative.looks_up ? kLooksUp : 0) | (derivative.writes ? kWrites : 0))};
+    results = {b.integer(function.results.front(), kIsNested | (derivative.looks_up ? kLooksUp : 0))};
+  } else if (key.getName() == "Changes") {
+    results = {b.integer(function.results.front(), static_cast<std::int64_t>(derivative.changes.bits()))};
   } else if (key.getName() == "Width") {
     results = {b.integer(function.results.front(), is_answered ? 1 : 0)};
   } else if (is_answered) {

@@ -18,12 +18,13 @@ constexpr std::uint64_t kUnlessRepeatable = 8;
 constexpr std::uint64_t kIfDetached = 16;
 constexpr std::uint64_t kIfDifferentiable = 32;
 constexpr std::uint64_t kHasty = 64;
+constexpr std::uint64_t kTraced = 128;
 
 const ClassTemplateSpecializationDecl& as_instance(QualType type) {
   return *cast<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
 }
 
-// Of a Pass<Role, T, ByValue>.
+// Of a Pass<Role, T, ByValue, IsRestored>.
 QualType object_of(const TemplateArgument& pass) {
   return as_instance(pass.getAsType()).getTemplateArgs()[1].getAsType()->getPointeeType();
 }
@@ -95,20 +96,41 @@ std::optional<Asked> Requests::read(const ClassTemplateSpecializationDecl& key, 
   request.form.direction = mode == Mode::Forward ? ir::Direction::Forward : ir::Direction::Reverse;
   request.form.width = (options & kWide) != 0 ? ir::kDirections : 1;
   request.form.is_hasty = (options & kHasty) != 0;
+  request.is_traced = (options & kTraced) != 0;
   const QualType result = function.getReturnType().getNonReferenceType();
   const bool gives_derivative = mode == Mode::Split || (mode == Mode::Forward && result->isRecordType());
   if (gives_derivative && !check_by_value(result, at)) return std::nullopt;
   for (const TemplateArgument& argument : arguments[3].pack_elements()) {
     const TemplateArgumentList& pass = as_instance(argument.getAsType()).getTemplateArgs();
-    if (pass[2].getAsIntegral().getBoolValue() && !check_by_value(object_of(argument), at)) return std::nullopt;
-    request.parameters.push_back({static_cast<ir::Role>(pass[0].getAsIntegral().getExtValue()),
-                                  find_borrowed(object_of(argument), false).has_value()});
+    const auto role = static_cast<ir::Role>(pass[0].getAsIntegral().getExtValue());
+    const bool is_by_value = pass[2].getAsIntegral().getBoolValue();
+    const QualType object = object_of(argument);
+    if (is_by_value && !check_by_value(object, at)) return std::nullopt;
+    // An object of a derived class is larger than its count says, and the runtime sees that its shadow is too.
+    const bool may_be_derived = is_extensible(object);
+    const auto borrows = [](QualType type) { return find_borrowed(type, /*skip_frozen=*/false).has_value(); };
+    const auto derived_borrows = [&](const CXXRecordDecl* derived) {
+      return borrows(sema_.Context.getCanonicalTagType(derived));
+    };
+    request.parameters.push_back(
+        {.role = role,
+         .holds_borrowed =
+             role == ir::Role::Active &&
+             (borrows(object) || llvm::any_of(derived_classes(object, importer_.variants()), derived_borrows)),
+         .is_counted = role == ir::Role::Active && pass[1].getAsType()->isPointerType() && !may_be_derived,
+         .shares_shadow = role == ir::Role::Active && !is_by_value,
+         .is_restored = pass[3].getAsIntegral().getBoolValue()});
   }
   if (!request.entry->has_body()) return std::nullopt;
   name_parameters(*request.entry, function);
   asked.is_conditional = (options & ~kHasRegions) != 0;
   asked.is_optional = (options & kIfDifferentiable) != 0;
   asked.is_wrapped = &subject != &function;
+  // The Hessian of a linear function is zero, and rightly so. Each operator with several requests has one that is
+  // Split.
+  asked.may_be_constant = is_runtime_template(function, "flat_gradient") ||
+                          is_runtime_template(function, "directional_derivative") ||
+                          (asked.is_conditional && mode != Mode::Split);
   asked.is_declined = declines(asked.request, function, options, arguments[3].pack_elements());
   return asked;
 }

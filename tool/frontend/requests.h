@@ -11,10 +11,11 @@ class Importer;
 struct Asked {
   const clang::FunctionDecl* function = nullptr;  ///< The user's.
   transform::Request request;
-  bool is_wrapped = false;      ///< The request is for one of the runtime's functions, which calls that one.
-  bool is_conditional = false;  ///< The operator asks how it has been answered.
-  bool is_declined = false;     ///< Its conditions do not hold, so the operator will not use it.
-  bool is_optional = false;     ///< It is to be declined if it has no derivative.
+  bool is_wrapped = false;       ///< The request is for one of the runtime's functions, which calls that one.
+  bool may_be_constant = false;  ///< A zero derivative is no surprise, or another request will report it.
+  bool is_conditional = false;   ///< The operator asks how it has been answered.
+  bool is_declined = false;      ///< Its conditions do not hold, so the operator will not use it.
+  bool is_optional = false;      ///< It is to be declined if it has no derivative.
 };
 
 class Requests {

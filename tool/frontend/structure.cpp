@@ -3,6 +3,7 @@
 #include "frontend/attributes.h"
 #include "frontend/libraries.h"
 #include "frontend/types.h"
+#include "frontend/vtables.h"
 
 namespace ebb::frontend {
 namespace {
@@ -18,7 +19,7 @@ struct Container {
   bool owns = true;
 };
 
-constexpr std::array<Container, 16> kContainers{{{"vector", ""},
+constexpr std::array<Container, 19> kContainers{{{"vector", ""},
                                                  {"array", ""},
                                                  {"valarray", "zip_contiguous"},
                                                  {"span", "zip_contiguous", 0, false},
@@ -27,7 +28,10 @@ constexpr std::array<Container, 16> kContainers{{{"vector", ""},
                                                  {"forward_list", "zip_nodes"},
                                                  {"map", "zip_map", 1},
                                                  {"unordered_map", "zip_map", 1},
+                                                 {"multimap", "zip_multimap", 1},
+                                                 {"unordered_multimap", "zip_multimap", 1},
                                                  {"optional", "zip_optional"},
+                                                 {"variant", "zip_variant"},
                                                  {"unique_ptr", "zip_owner"},
                                                  {"Matrix", "zip_matrix"},
                                                  {"Array", "zip_matrix"},
@@ -35,9 +39,12 @@ constexpr std::array<Container, 16> kContainers{{{"vector", ""},
                                                  {"Ref", "zip_view", 0, false},
                                                  {"SparseMatrix", "zip_sparse"}}};
 
+constexpr llvm::StringLiteral kBase = "a base";
+
 struct Match {
   const Container* container;
-  QualType element;
+  llvm::SmallVector<QualType, 1> elements;
+  bool owns;
 };
 
 std::optional<Match> as_container(QualType type) {
@@ -45,14 +52,34 @@ std::optional<Match> as_container(QualType type) {
     const ClassTemplateSpecializationDecl* instance = as_standard(type, container.name);
     if (instance == nullptr) instance = as_eigen(type, container.name);
     if (instance == nullptr) continue;
-    const QualType element = instance->getTemplateArgs()[container.element].getAsType().getUnqualifiedType();
-    // Neither the length of such an array nor the true type of such an object is known.
-    const CXXRecordDecl* record = element->getAsCXXRecordDecl();
-    const bool is_open =
-        element->isIncompleteType() || (record != nullptr && record->isPolymorphic() && container.name == "unique_ptr");
-    return is_open ? std::nullopt : std::optional(Match{&container, element});
+    const TemplateArgument& given = instance->getTemplateArgs()[container.element];
+    Match match{&container, {}, container.owns};
+    for (const TemplateArgument& element : given.getKind() == TemplateArgument::Pack ? given.pack_elements() : given)
+      match.elements.push_back(element.getAsType().getUnqualifiedType());
+    // Neither the length of such an array nor the fields of such a class are known.
+    if (llvm::any_of(match.elements, [](QualType element) { return element->isIncompleteType(); })) return std::nullopt;
+    // What an object of a derived class holds is known only when the program runs.
+    if (container.name == "unique_ptr" && is_extensible(match.elements.front())) match.owns = false;
+    return match;
   }
   return std::nullopt;
+}
+
+// Of the key Fields<T> or Fields<Derived<T>>.
+QualType subject_of(QualType key) {
+  const auto* instance = dyn_cast_if_present<ClassTemplateSpecializationDecl>(key->getAsCXXRecordDecl());
+  const bool wraps = instance != nullptr && instance->getName() == "Derived" && is_in_ebb(instance);
+  return (wraps ? instance->getTemplateArgs()[0].getAsType() : key).getCanonicalType().getUnqualifiedType();
+}
+
+// Whether the class has fields that lead to floating values, outside the base.
+bool adds_floats(const CXXRecordDecl& record, const CXXRecordDecl* base) {
+  const auto adds = [&](const CXXBaseSpecifier& own) {
+    return adds_floats(*own.getType()->getAsCXXRecordDecl(), base);
+  };
+  const auto has_floats = [](const FieldDecl* field) { return reaches_floats(field->getType()); };
+  return record.getCanonicalDecl() != base->getCanonicalDecl() &&
+         (llvm::any_of(record.bases(), adds) || llvm::any_of(record.fields(), has_floats));
 }
 
 std::optional<Borrowed> find_borrowed(QualType type, bool skip_frozen, llvm::SmallPtrSetImpl<const Type*>& seen) {
@@ -61,8 +88,11 @@ std::optional<Borrowed> find_borrowed(QualType type, bool skip_frozen, llvm::Sma
   if (!seen.insert(type.getTypePtr()).second || !reaches_floats(type) || type->isArithmeticType() ||
       type->isFunctionPointerType() || is_whole(type))
     return std::nullopt;
-  if (const auto match = as_container(type); match && match->container->owns)
-    return find_borrowed(match->element, skip_frozen, seen);
+  if (const auto match = as_container(type); match && match->owns) {
+    for (const QualType element : match->elements)
+      if (const auto inner = find_borrowed(element, skip_frozen, seen)) return inner;
+    return std::nullopt;
+  }
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (record == nullptr || !record->hasDefinition() || record->isUnion() || record->getNumVBases() > 0)
     return Borrowed{type};
@@ -93,7 +123,7 @@ bool is_whole(QualType type) {
 
 bool holds_only_wholes(QualType type) {
   const auto match = as_container(type);
-  return match ? holds_only_wholes(match->element) : is_whole(type);
+  return match ? llvm::all_of(match->elements, holds_only_wholes) : is_whole(type);
 }
 
 std::optional<Borrowed> find_borrowed(QualType type, bool skip_frozen) {
@@ -109,8 +139,8 @@ bool holds_pointers(QualType type) {
     if (!seen.insert(next.getTypePtr()).second || is_whole(next) || as_standard(next, "basic_string") != nullptr)
       continue;
     const CXXRecordDecl* record = next->getAsCXXRecordDecl();
-    if (const auto match = as_container(next); match && match->container->owns) {
-      pending.push_back(match->element);
+    if (const auto match = as_container(next); match && match->owns) {
+      llvm::append_range(pending, match->elements);
     } else if (record != nullptr && record->hasDefinition()) {
       for (const CXXBaseSpecifier& base : record->bases()) pending.push_back(base.getType());
       for (const FieldDecl* field : record->fields()) pending.push_back(field->getType());
@@ -121,61 +151,131 @@ bool holds_pointers(QualType type) {
   return false;
 }
 
+bool is_extensible(QualType type) {
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return record != nullptr && record->hasDefinition() && record->isPolymorphic() && !record->hasAttr<FinalAttr>();
+}
+
+std::vector<const CXXRecordDecl*> derived_classes(QualType type, Variants& variants) {
+  std::vector<const CXXRecordDecl*> found;
+  if (!is_extensible(type)) return found;
+  const CXXRecordDecl& base = *type->getAsCXXRecordDecl();
+  for (const CXXRecordDecl* record : variants.survey(base.getASTContext()).polymorphic_classes)
+    if (!record->isAbstract() && record->isDerivedFrom(&base) && offset_of_base(*record, base)) found.push_back(record);
+  return found;
+}
+
+bool Structures::is_described(QualType type) const { return described_.contains(subject_of(type).getTypePtr()); }
+
 void Structures::require(QualType type) {
   type = context_.getBaseElementType(type).getCanonicalType().getUnqualifiedType();
-  if (type->getAsCXXRecordDecl() == nullptr || type->isUnionType() || is_whole(type) ||
-      !described_.insert(type.getTypePtr()).second)
-    return;
+  const bool is_class = type->getAsCXXRecordDecl() != nullptr && !type->isUnionType() && !is_whole(type);
+  const bool is_pointer = type->isObjectPointerType() && !type->isVoidPointerType();
+  if (!(is_class || is_pointer) || !described_.insert(type.getTypePtr()).second) return;
   const auto match = as_container(type);
-  if (match) require(match->element);
-  if (!match || !match->container->walker.empty() || match->element->isBooleanType()) pending_.push_back(type);
+  if (match) llvm::for_each(match->elements, [&](QualType element) { require(element); });
+  if (!match || !match->container->walker.empty() || match->elements.front()->isBooleanType()) pending_.push_back(type);
+}
+
+bool Structures::leads_to_floats(QualType pointer) {
+  const QualType pointee = pointer->getPointeeType();
+  const auto has_floats = [&](const CXXRecordDecl* derived) {
+    return !is_in_library(derived) && reaches_known_floats(context_.getCanonicalTagType(derived));
+  };
+  return reaches_known_floats(pointee) || llvm::any_of(derived_classes(pointee, variants_), has_floats);
 }
 
 // The members of nested classes are walked in place, as those classes may have no name that can be written here.
-bool Structures::walk_fields(const CXXRecordDecl& record, std::int64_t offset, bool frozen, std::string& body) {
-  const ASTRecordLayout& layout = context_.getASTRecordLayout(&record);
-  const auto part = [&](QualType type, std::int64_t at, bool is_frozen, llvm::StringRef name) {
-    type = type.getCanonicalType();
-    if (const auto* complex = type->getAs<ComplexType>())
-      type = context_.getConstantArrayType(complex->getElementType(), llvm::APInt(32, 2), nullptr,
-                                           ArraySizeModifier::Normal, 0);
-    if (!reaches_floats(type) || type->isUnionType() ||
-        (!type->isRealFloatingType() && !type->isRecordType() && !type->isArrayType()))
-      return true;
-    if (const CXXRecordDecl* nested = type->getAsCXXRecordDecl();
-        nested != nullptr && !as_container(type) && !is_whole(type))
-      return walk_fields(*nested, at, is_frozen, body);
-    require(type);
-    const Speller::Text spelt = speller_.type(type.getUnqualifiedType());
-    if (spelt)
-      body += llvm::formatv("  {0}(visit, field<{1}>(objects, {2})...);  // {3}\n", is_frozen ? "zip_frozen" : "zip",
-                            *spelt, at, name);
-    return spelt.has_value();
+bool Structures::walk_part(QualType type, const Position& at, llvm::StringRef name, std::string& body) {
+  type = type.getCanonicalType();
+  if (const auto* complex = type->getAs<ComplexType>())
+    type = context_.getConstantArrayType(complex->getElementType(), llvm::APInt(32, 2), nullptr,
+                                         ArraySizeModifier::Normal, 0);
+  const auto write = [&](llvm::StringRef walker, llvm::StringRef spelt) {
+    body +=
+        llvm::formatv("  {0}(visit, field<{1}>({2}, {3})...);  // {4}\n", walker, spelt, at.objects, at.offset, name);
   };
+  if (compatible::is_pointer_or_reference(type) && !at.frozen && leads_to_floats(type))
+    write("zip_borrowed", "const void*");
+  if (!reaches_floats(type) || type->isUnionType() ||
+      (!type->isRealFloatingType() && !type->isRecordType() && !type->isArrayType()))
+    return true;
+  if (const CXXRecordDecl* nested = type->getAsCXXRecordDecl();
+      nested != nullptr && !as_container(type) && !is_whole(type)) {
+    const ASTRecordLayout& layout = context_.getASTRecordLayout(nested);
+    // A base's own virtual bases belong to the complete object.
+    const auto walk_virtual = [&](const CXXBaseSpecifier& base) {
+      const std::int64_t offset = layout.getVBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity();
+      return name == kBase || walk_part(base.getType(), {at.objects, at.offset + offset, at.frozen}, kBase, body);
+    };
+    return llvm::all_of(nested->vbases(), walk_virtual) && walk_fields(*nested, at, body);
+  }
+  require(type);
+  const Speller::Text spelt = speller_.type(type.getUnqualifiedType());
+  if (spelt) write(at.frozen ? "zip_frozen" : "zip", *spelt);
+  return spelt.has_value();
+}
+
+bool Structures::walk_fields(const CXXRecordDecl& record, const Position& at, std::string& body) {
+  const ASTRecordLayout& layout = context_.getASTRecordLayout(&record);
   // std::tuple keeps its elements in bases, the last of them first in libstdc++.
   std::vector<CXXBaseSpecifier> bases(record.bases_begin(), record.bases_end());
   if (is_in_library(&record) && record.getName() == "_Tuple_impl") std::ranges::reverse(bases);
-  for (const CXXBaseSpecifier& base : bases)
-    if (!base.isVirtual() &&
-        !part(base.getType(), offset + layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity(),
-              frozen, "base"))
-      return false;
-  return llvm::all_of(record.fields(), [&](const FieldDecl* field) {
-    return part(field->getType(), offset + offset_of(context_, field), frozen || has_mark(field, Mark::NoDerivative),
-                field->getName());
-  });
+  const auto walk_base = [&](const CXXBaseSpecifier& base) {
+    if (base.isVirtual()) return true;
+    const std::int64_t offset = layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity();
+    return walk_part(base.getType(), {at.objects, at.offset + offset, at.frozen}, kBase, body);
+  };
+  return llvm::all_of(bases, walk_base) && llvm::all_of(record.fields(), [&](const FieldDecl* field) {
+           const bool frozen = at.frozen || has_mark(field, Mark::NoDerivative);
+           return walk_part(field->getType(), {at.objects, at.offset + offset_of(context_, field), frozen},
+                            field->getName(), body);
+         });
 }
 
 std::optional<std::string> Structures::walk_class(QualType type) {
   std::string body;
+  if (type->isPointerType()) return leads_to_floats(type) ? "  zip_borrowed(visit, objects...);\n" : "";
   if (!reaches_floats(type)) return body;
   if (const auto match = as_container(type)) return ("  " + match->container->walker + "(visit, objects...);\n").str();
-  return walk_fields(*type->getAsCXXRecordDecl(), 0, false, body) ? std::optional(body) : std::nullopt;
+  // The object may itself be a base, so only a cast knows where its virtual bases are.
+  for (const CXXBaseSpecifier& base : type->getAsCXXRecordDecl()->vbases()) {
+    const Speller::Text name = speller_.type(base.getType());
+    if (!name || !walk_part(base.getType(), {"base_of<" + *name + ">(objects)"}, kBase, body)) return std::nullopt;
+  }
+  return walk_fields(*type->getAsCXXRecordDecl(), {}, body) ? std::optional(body) : std::nullopt;
+}
+
+// An object whose class adds nothing to this one's floating values is left to be walked as one of this class.
+std::string Structures::walk_derived(QualType type) {
+  const CXXRecordDecl& base = *type->getAsCXXRecordDecl();
+  const std::vector<const CXXRecordDecl*> derived = derived_classes(type, variants_);
+  if (!context_.getLangOpts().RTTI)
+    return llvm::any_of(derived, [&](const auto* record) { return adds_floats(*record, &base); })
+               ? "  zip_unknown(visit);\n"
+               : "";
+  std::vector<std::string> classes{write_dynamic_class(speller_, base)};
+  std::string body;
+  for (const CXXRecordDecl* record : derived) {
+    const QualType own = context_.getCanonicalTagType(record);
+    const Speller::Text name = speller_.type(own);
+    if (!name) continue;
+    if (adds_floats(*record, &base)) {
+      require(own);
+      body += llvm::formatv("  if (place() == {0}) return zip_derived<{1}>(visit, {2}, objects...);\n", classes.size(),
+                            *name, *offset_of_base(*record, base));
+    }
+    classes.push_back(write_dynamic_class(speller_, *record));
+  }
+  return llvm::formatv(
+      "  [[maybe_unused]] const auto place = [&] {{ return place_of_first<{0}>(objects...); };\n{1}"
+      "  if constexpr (Visit::kFollowsPointers) if (place() == {2}) zip_unknown(visit);\n",
+      llvm::join(classes, ", "), body, classes.size());
 }
 
 std::string Structures::describe(QualType type, SourceLocation request) {
   std::string text;
-  for (require(type); !pending_.empty();) {
+  for (require(subject_of(type)); !pending_.empty();) {
     const QualType next = pending_.back();
     pending_.pop_back();
     const Speller::Text name = speller_.type(next);
@@ -190,6 +290,12 @@ std::string Structures::describe(QualType type, SourceLocation request) {
         "  static_assert(sizeof({0}) == {3}, \"ebb: this compiler lays the class out differently; regenerate with its "
         "flags\");\n{4}}\n",
         *name, body->empty() ? "" : " visit", body->empty() ? "" : " objects", size_of(context_, next), *body);
+    if (is_extensible(next))
+      text += llvm::formatv(
+          "\ntemplate <class Visit, class... Objects>\nbool answer(Fields<Derived<{0}>>*, [[maybe_unused]] Visit& "
+          "visit, "
+          "[[maybe_unused]] const Objects&... objects) {{\n{1}  return false;\n}\n",
+          *name, walk_derived(next));
   }
   return text;
 }

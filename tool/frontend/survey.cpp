@@ -24,7 +24,18 @@ class Surveyor : public RecursiveASTVisitor<Surveyor> {
     return true;
   }
 
+  bool VisitImplicitCastExpr(const ImplicitCastExpr* cast) {
+    if (cast->getCastKind() == CK_LValueToRValue) read_.insert(whole_object(cast->getSubExpr()));
+    return true;
+  }
+
+  bool VisitMemberExpr(const MemberExpr* member) {
+    note_reference(*member, member->getMemberDecl());
+    return true;
+  }
+
   bool VisitDeclRefExpr(const DeclRefExpr* reference) {
+    note_reference(*reference, reference->getDecl());
     const auto* function = dyn_cast<FunctionDecl>(reference->getDecl());
     if (function != nullptr && !callees_.erase(reference) && function->isUsed() && !function->isTemplated())
       survey_.address_taken.insert(function->getCanonicalDecl());
@@ -39,7 +50,22 @@ class Surveyor : public RecursiveASTVisitor<Surveyor> {
   }
 
  private:
+  // What an element or a field is a part of.
+  static const Expr* whole_object(const Expr* part) {
+    part = part->IgnoreParenImpCasts();
+    if (const auto* element = dyn_cast<ArraySubscriptExpr>(part)) return whole_object(element->getBase());
+    const auto* member = dyn_cast<MemberExpr>(part);
+    return member != nullptr && isa<FieldDecl>(member->getMemberDecl()) ? whole_object(member->getBase()) : part;
+  }
+
+  void note_reference(const Expr& reference, const ValueDecl* declaration) {
+    const auto* variable = dyn_cast<VarDecl>(declaration);
+    if (!read_.erase(&reference) && variable != nullptr && variable->hasGlobalStorage())
+      survey_.referred_to.insert(variable->getCanonicalDecl());
+  }
+
   Survey& survey_;
+  llvm::DenseSet<const Expr*> read_;
   llvm::DenseSet<const Expr*> callees_;
 };
 

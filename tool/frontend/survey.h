@@ -13,6 +13,8 @@ struct Survey {
   /// Functions and methods that are named other than to be called.
   llvm::SetVector<const clang::FunctionDecl*> address_taken;
   llvm::SetVector<const clang::CXXRecordDecl*> polymorphic_classes;
+  /// The variables with static storage that are named other than to be read.
+  llvm::DenseSet<const clang::VarDecl*> referred_to;
 };
 
 }  // namespace ebb::frontend

@@ -237,6 +237,14 @@ bool reaches_floats(QualType type) {
          TypeSearch([](QualType part) { return part->isRealFloatingType() || is_unknown(part); }, true).finds(type);
 }
 
+bool reaches_known_floats(QualType type) {
+  const auto is_floating_or_hidden = [](QualType part) {
+    const CXXRecordDecl* record = part->getAsCXXRecordDecl();
+    return part->isRealFloatingType() || (record != nullptr && !record->hasDefinition() && !is_in_library(record));
+  };
+  return TypeSearch(is_floating_or_hidden, true).finds(type);
+}
+
 ir::Reach reach_of(QualType parameter) {
   const bool indirect = compatible::is_pointer_or_reference(parameter);
   if (!indirect && parameter->isScalarType() && !parameter->isAnyComplexType()) return {};

@@ -39,6 +39,8 @@ std::optional<ir::Layout> layout_of(const clang::ASTContext& context, clang::Qua
 
 /// Whether a floating value may be in an object of the type, or behind it.
 bool reaches_floats(clang::QualType type);
+/// Likewise, but not counting what a `void*` or a derived class may hold.
+bool reaches_known_floats(clang::QualType type);
 
 /// What an opaque function could do through a parameter of the type.
 ir::Reach reach_of(clang::QualType parameter);

@@ -184,8 +184,10 @@ Value* Builder::load(Type type, Value* pointer, const Attributes& attributes, Va
 }
 
 void Builder::store(Value* pointer, Value* value, const Attributes& attributes) {
-  if (const Op* detach = pointer->defined_by(Kind::Detach)) pointer = detach->operands[0];
-  append(Kind::Store, {}, {pointer, value}, attributes);
+  const Op* detach = pointer->defined_by(Kind::Detach);
+  Attributes marked = attributes;
+  marked.detached |= detach != nullptr && value->type.is_floating();
+  append(Kind::Store, {}, {detach != nullptr ? detach->operands[0] : pointer, value}, marked);
 }
 
 Values Builder::call(const Function& callee, llvm::ArrayRef<Value*> arguments, Attributes attributes) {

@@ -76,9 +76,11 @@ struct Attributes {
 
   bool exact : 1 = false;        ///< Cast, Div: nothing is lost. Scale, Quotient: zero needs no care.
                                  ///< If: only saves time, as its first arm is right for zero adjoints too.
+                                 ///< Select: only keeps a linear value from a partial derivative that is zero.
                                  ///< Detach: of a rule's argument, which a higher derivative does go through.
   bool punned : 1 = false;       ///< Load, Store: the memory may be of another type.
   bool raw_bits : 1 = false;     ///< Load, Store: the integer may be the bits of a floating value.
+  bool detached : 1 = false;     ///< Store: its pointer was a Detach.
   bool is_volatile : 1 = false;  ///< Load, Store.
   bool tape : 1 = false;         ///< Load, Store, Copy: of the tape, which is written once and then only read.
                                  ///< Allocate, Free: the object is placed on the tape.

@@ -106,6 +106,16 @@ enum class InnerCall : std::uint8_t {
   FindsCell,  ///< Gives that, or a cell of its own.
 };
 
+/// What a call makes sure of an access to memory: see ir/access_check.h.
+enum class Check : std::uint8_t {
+  None,             ///< It is not such a call.
+  InBounds,         ///< It is among the elements that the caller has counted.
+  InShadowedRange,  ///< It is within one range that has a shadow.
+  AvoidsShadows,    ///< It touches none of the caller's shadows,
+  AvoidsWritten,    ///< nor an active argument that the function writes,
+  AvoidsArguments,  ///< nor any active argument.
+};
+
 /// A function as the host compiler can call it.
 struct Native {
   /// An expression in which $0, $1, ... stand for the IR arguments.
@@ -124,6 +134,7 @@ struct Native {
   bool handles_text = false;  ///< A library function on strings or streams, which keeps no pointer it is given.
   bool is_operator = false;   ///< One of Ebb's own, which is best called as it stands unless it is active.
   InnerCall inner = InnerCall::None;
+  Check check = Check::None;
   /// Exchanges floating values with other processes, whose inputs and results Ebb cannot see.
   bool sends = false;
   bool receives = false;

@@ -15,12 +15,13 @@ using namespace ir;
 struct Member {
   llvm::StringLiteral name;
   InnerCall call = InnerCall::Other;
-  int kept = -1;  ///< The argument that leads to a shadow.
+  int kept = -1;         ///< The argument that is a shadow,
+  bool is_held = false;  ///< or points to a structure that holds one.
 };
 
-constexpr std::array<Member, 15> kMembers{{{"Sweep", InnerCall::Begins},
+constexpr std::array<Member, 16> kMembers{{{"Sweep", InnerCall::Begins},
                                            {"~Sweep", InnerCall::Ends},
-                                           {"add_argument", InnerCall::Other, 0},
+                                           {"add_argument", InnerCall::Other, 0, true},
                                            {"adopt", InnerCall::Other, 2},
                                            {"forget", InnerCall::Finds},
                                            {"find", InnerCall::Finds},
@@ -31,7 +32,8 @@ constexpr std::array<Member, 15> kMembers{{{"Sweep", InnerCall::Begins},
                                            {"cell_to_write", InnerCall::FindsCell},
                                            {"open_for_writing"},
                                            {"is_written"},
-                                           {"trust"},
+                                           {"avoid"},
+                                           {"check_found"},
                                            {"check_plain"}}};
 
 const Function& as_inner(Program& program, Function function, InnerCall call) {
@@ -136,7 +138,8 @@ class Eraser : public Retyper {
       return {};
     }
     const bool is_runtime = callee.native && callee.native->origin == Origin::Runtime;
-    if (!is_runtime || callee.native->inner != InnerCall::None || !llvm::StringRef(callee.name).contains("sweep"))
+    if (!is_runtime || callee.native->inner != InnerCall::None || callee.native->check == Check::InBounds ||
+        !llvm::StringRef(callee.name).contains("sweep"))
       return Retyper::rebuild(op, operands);
     operands.push_back(sweep_);
     const Function*& member = context_.members[&callee];
@@ -153,7 +156,6 @@ class Eraser : public Retyper {
         !describe_sweep_member(call.take_until([](char c) { return c == '(' || c == '<'; }), 0, *native))
       context_.nested.obstacle = op.site;
     context_.nested.looks_up = true;
-    context_.nested.writes |= call.starts_with("open_for_writing");
     member.name = llvm::formatv("as<Sweep>(${0})->{1}", member.parameters.size(), call);
     native->call = [text = member.name] { return text; };
     member.native = std::move(native);
@@ -174,7 +176,7 @@ bool describe_sweep_member(llvm::StringRef member, unsigned first, Native& nativ
   native.origin = Origin::Runtime;
   native.inner = found->call;
   native.parameters.assign(native.parameters.size(), {});
-  if (found->kept >= 0) native.parameters[first + found->kept] = {.pointers = true, .kept = true};
+  if (found->kept >= 0) native.parameters[first + found->kept] = {.pointers = found->is_held, .kept = true};
   return true;
 }
 

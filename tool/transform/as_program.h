@@ -13,7 +13,6 @@ struct Nested {
   /// As those given, with the address of the sweep as a first parameter.
   std::vector<ir::Function*> functions;
   bool looks_up = false;  ///< It needs the ranges of its arguments.
-  bool writes = false;    ///< It may change them.
   /// Where it needs more of the runtime than that, if it does. The rest is then not to be used.
   std::optional<const ir::Site*> obstacle;
 };

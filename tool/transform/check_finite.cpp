@@ -15,8 +15,8 @@ class Checker : public Cloner {
   void visit(const Op& op) override {
     // The runtime checks what the pullbacks that it holds give.
     if (op.is(Kind::Call) && op.attributes.callee->name == "replay($0)") {
-      b_.call_runtime("::ebb::detail::replay_checked($0, " + place_of(op) + ")", std::nullopt, (*this)[op.operands],
-                      true);
+      b_.call_runtime("::ebb::detail::replay_checked($0, " + quoted_line(describe_, op) + ")", std::nullopt,
+                      (*this)[op.operands], true);
       return;
     }
     Cloner::visit(op);
@@ -25,22 +25,24 @@ class Checker : public Cloner {
       return;
     Value* value = (*this)[op.result()];
     if (value->type.linear && !value->is_zero())
-      b_.call_runtime("::ebb::detail::require_finite($0, " + place_of(op) + ")", std::nullopt, {value}, true);
-  }
-
-  // A string literal, in which no $ is left to be taken for an operand.
-  std::string place_of(const Op& op) const {
-    std::string line;
-    for (const Site* site = op.site; site != nullptr && line.empty(); site = site->caller) line = describe_(*site);
-    std::string literal = "\"";
-    for (const char c : line) literal += c == '$' ? "\\044" : c == '"' ? "\\\"" : std::string(1, c);
-    return literal + "\"";
+      b_.call_runtime("::ebb::detail::require_finite($0, " + quoted_line(describe_, op) + ")", std::nullopt, {value},
+                      true);
   }
 
   const DescribeSite& describe_;
 };
 
 }  // namespace
+
+// No $ is left to be taken for an operand.
+std::string quoted_line(const DescribeSite& describe, const Op& op, bool shows_code) {
+  std::string line;
+  for (const Site* site = op.site; site != nullptr && line.empty(); site = site->caller) line = describe(*site);
+  if (!shows_code) line = line.substr(0, line.find(": "));
+  std::string literal = "\"";
+  for (const char c : line) literal += c == '$' ? "\\044" : c == '"' ? "\\\"" : std::string(1, c);
+  return literal + "\"";
+}
 
 void check_finite(Program& program, Function& sweep, const DescribeSite& describe) {
   rewrite<Checker>(program, sweep, /*hoist=*/false, describe);

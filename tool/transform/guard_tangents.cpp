@@ -23,8 +23,7 @@ class Guard : public Cloner {
     if ((!op.is(Kind::Scale) && !op.is(Kind::Quotient)) || !op.result()->type.linear) return Cloner::visit(op);
     Value* tangent = (*this)[op.operands[0]];
     Value* partial = (*this)[op.operands[1]];
-    Value* guarded =
-        is_nested_ ? in_nested(op, tangent, partial) : b_.select(counts(op, partial), tangent, b_.zero(tangent->type));
+    Value* guarded = is_nested_ ? in_nested(op, tangent, partial) : only_where(b_, counts(op, partial), tangent);
     bind(op.result(), b_.make(op.kind, tangent->type, {guarded, partial}, op.attributes));
   }
 
@@ -50,6 +49,10 @@ class Guard : public Cloner {
 };
 
 }  // namespace
+
+Value* only_where(Builder& builder, Value* counts, Value* tangent) {
+  return builder.make(Kind::Select, tangent->type, {counts, tangent, builder.zero(tangent->type)}, {.exact = true});
+}
 
 Value* hide_if_singular(Builder& builder, Value* factor, Value* partial) {
   Value* plain = builder.cast(factor, partial->type);

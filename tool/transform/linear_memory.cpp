@@ -110,7 +110,6 @@ Values LinearMemory::tracked_call(const Op& op, const Function& version) {
 void LinearMemory::bilinear(const Op& op) {
   const Bilinear& callee = *op.attributes.callee->bilinear;
   const auto is_active = [&](unsigned i) { return facts_.homes.route(op, i) != Route::None; };
-  for (const unsigned i : {0U, 1U, 2U}) check_if_plain(op, i);
   if (!is_active(0)) return;
   Values operands;
   const auto pass = [&](Value* pointer) -> std::string {
@@ -248,43 +247,10 @@ Value* LinearMemory::shadow_of_scalar(const Op& access, Route route) {
   return b_.branch(primal_[access.operands[1]], found, [&] { return Values{b_.zero(kPointer)}; }).front();
 }
 
-// Memory whose initial contents are taken for constants must not be an active argument under another name. That is
-// harmless only where it is a plain argument's, nothing is written, and nothing is looked up by its address.
-void LinearMemory::check_if_plain(const Op& op, unsigned operand) {
-  const bool is_scalar = op.is(Kind::Load) || op.is(Kind::Store);
-  if (!has_role(module_, Role::Active) || (is_scalar && !analysis::accessed_type(op).is_floating()) ||
-      (op.attributes.layout != nullptr && op.attributes.layout->runs.empty()))
-    return;
-  analysis::Objects unbounded = facts_.points_to.targets(op.operands[operand]).attached;
-  if (unbounded.empty() || (unbounded.test(analysis::kPlain) && !facts_.timeline.writes_shared_floats() &&
-                            facts_.homes.route(op, operand) == Route::None))
-    return;
-  for (const analysis::ObjectId id : {analysis::kPlain, analysis::kGlobals, analysis::kStatics}) unbounded.reset(id);
-  if (!unbounded.empty()) return;
-
-  const auto check = [&](Value* first, Value* last) {
-    b_.call_runtime("sweep.check_plain($0, $1)", std::nullopt, {first, last}, true);
-  };
-  Value* address = primal_[op.operands[operand]];
-  if (!is_scalar) {
-    Value* bytes = is_bilinear(op) ? b_.index(op.attributes.callee->bilinear->bytes[operand]) : primal_[op.operands[2]];
-    b_.when(b_.compare(Kind::Lt, b_.index(0), bytes),
-            [&] { check(address, b_.offset(address, b_.sub(bytes, b_.index(1)), 1)); });
-  } else if (const auto ends = extremes(op)) {
-    const Builder::Level loop = b_.level(b_.depth());
-    const Builder::At before_loop(b_, b_.depth() - 1);
-    b_.when(b_.compare(Kind::Lt, loop.lower, loop.upper), [&] { check(ends->first, ends->second); });
-  } else {
-    b_.when(op.is(Kind::Load) && op.operands.size() > 1 ? primal_[op.operands[1]] : b_.boolean(true),
-            [&] { check(address, address); });
-  }
-}
-
 // forward:  v = *p
 // tangent:  dv = *dp
 void LinearMemory::load(const Op& op) {
   const Route route = facts_.homes.route(op);
-  check_if_plain(op, 0);
   if (route == Route::None) return;
   Value* condition = op.operands.size() > 1 ? primal_[op.operands[1]] : nullptr;
   twins_.set_twin(op.result(), b_.load(op.result()->type.tangent(), shadow_of_scalar(op, route),
@@ -295,7 +261,6 @@ void LinearMemory::load(const Op& op) {
 // tangent:  *dp = dv
 void LinearMemory::store(const Op& op) {
   const Route route = facts_.homes.route(op);
-  check_if_plain(op, 0);
   if (route == Route::None) return;
   if (!op.operands[1]->type.is_floating()) return clear(op, b_.index(op.operands[1]->type.size()));
   b_.store(shadow_of_scalar(op, route), twins_.twin(op.operands[1]), {.punned = op.attributes.punned});
@@ -320,8 +285,6 @@ void LinearMemory::write(const Op& op, llvm::function_ref<void()> primal) {
     release(op);
     return primal();
   }
-  check_if_plain(op, 0);
-  if (op.is(Kind::Copy)) check_if_plain(op, 1);
   if (op.is(Kind::Copy) && facts_.homes.route(op, 1) != Route::None) return copy(op, primal);
   if (facts_.homes.route(op) != Route::None) clear(op, primal_[op.operands[2]]);
   primal();

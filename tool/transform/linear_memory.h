@@ -61,7 +61,6 @@ class LinearMemory {
   ir::Value* find(ir::Value* address);
   /// The addresses of an access in its loop's first and last iterations, built before the loop.
   std::optional<std::pair<ir::Value*, ir::Value*>> extremes(const ir::Op& access);
-  void check_if_plain(const ir::Op& op, unsigned operand);
   void copy(const ir::Op& op, llvm::function_ref<void()> primal);
   void clear(const ir::Op& op, ir::Value* bytes);
   void replay(const std::string& call, llvm::ArrayRef<ir::Value*> arguments);

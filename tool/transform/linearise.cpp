@@ -1,6 +1,8 @@
 #include "transform/linearise.h"
 
 #include "compatibility.h"
+#include "transform/check_accesses.h"
+#include "transform/guard_tangents.h"
 #include "transform/linear_memory.h"
 #include "transform/linear_pullback.h"
 #include "transform/reloads.h"
@@ -19,14 +21,25 @@ class Versions {
     return facts_.activity.is_active(value) || facts_.homes.has_shadow_pointer(value);
   }
 
-  bool parameter_has_twin(const Function& version, const Value* parameter) const {
-    if (&version != &module_.entry()) return has_twin(parameter);
-    return module_.mode == Mode::Exported ? parameter->type.is_floating()
-                                          : has_shadow(module_.parameters[parameter->index].role);
+  bool has_bounds(const Value* value) const { return transform::has_bounds(value, module_, facts_); }
+
+  /// The types of all that goes with a value: its twin, and then its bounds.
+  Types companions(const Value* value) const {
+    if (!has_twin(value)) return {};
+    return has_bounds(value) ? Types{kPointer, kIndex, kIndex} : Types{twin_type(value->type)};
   }
 
-  bool result_has_twin(const Function& version, const Value* result) const {
-    return &version == &module_.entry() ? result->type.is_floating() : has_twin(result);
+  /// The entry's are those that its callers pass, whether or not they are needed.
+  Types parameter_companions(const Function& version, const Value* parameter) const {
+    if (&version != &module_.entry()) return companions(parameter);
+    if (module_.mode == Mode::Exported) return result_companions(version, parameter);
+    const Parameter& given = module_.parameters[parameter->index];
+    return given.is_counted ? Types{kPointer, kIndex, kIndex} : has_shadow(given.role) ? Types{kPointer} : Types{};
+  }
+
+  Types result_companions(const Function& version, const Value* result) const {
+    if (&version != &module_.entry()) return companions(result);
+    return result->type.is_floating() ? Types{result->type.tangent()} : Types{};
   }
 
   Function& of(const Function& version) {
@@ -34,9 +47,8 @@ class Versions {
     if (known != nullptr) return *known;
     known = &module_.program().add(Function{version.name, version.parameters, version.results, nullptr, nullptr});
     for (const Value* parameter : version.body().arguments)
-      if (parameter_has_twin(version, parameter)) known->parameters.push_back(twin_type(parameter->type));
-    for (const Value* result : version.body().yields)
-      if (result_has_twin(version, result)) known->results.push_back(twin_type(result->type));
+      known->parameters.append(parameter_companions(version, parameter));
+    for (const Value* result : version.body().yields) known->results.append(result_companions(version, result));
     order.emplace_back(&version, known);
     return *known;
   }
@@ -88,20 +100,23 @@ class Lineariser : public Cloner, private Twins {
         facts_(facts),
         versions_(versions),
         optimise_(optimise),
-        memory_(builder, module, facts, *this, *this) {}
+        memory_(builder, module, facts, *this, *this),
+        checker_(builder, module, facts, *this) {}
 
   std::shared_ptr<const Body> run(const Function& version) {
     const Block& body = version.body();
     llvm::ArrayRef<Value*> extra = b_.parameters().drop_front(body.arguments.size());
     for (auto [original, copy] : llvm::zip(body.arguments, b_.parameters())) {
       copy->extent = original->extent;
-      if (versions_.parameter_has_twin(version, original)) set_twin(original, consume_front(extra));
+      const std::size_t count = versions_.parameter_companions(version, original).size();
+      set_companions(original, extra.take_front(count));
+      extra = extra.drop_front(count);
     }
     if (&version == &module_.entry()) memory_.open_sweep();
     Values results = block(body, b_.parameters().take_front(body.arguments.size()));
     if (&version == &module_.entry() && !b_.block().diverges()) memory_.close_sweep();
     for (const Value* result : body.yields)
-      if (versions_.result_has_twin(version, result)) results.push_back(twin(result));
+      results.append(companions(result, versions_.result_companions(version, result)));
     return b_.finish(results);
   }
 
@@ -125,24 +140,40 @@ class Lineariser : public Cloner, private Twins {
     return yields;
   }
 
-  /// The values, then the twins of those whose counterpart in `model` has one.
+  Values companions(const Value* value, const Types& types) {
+    if (types.empty() || b_.block().diverges())
+      return llvm::map_to_vector<4>(types, [&](Type type) { return b_.zero(type); });
+    Values all{twin(value)};
+    if (types.size() > 1) llvm::append_range(all, checker_.bounds(value));
+    return all;
+  }
+
+  void set_companions(const Value* value, llvm::ArrayRef<Value*> given) {
+    if (!given.empty()) set_twin(value, given[0]);
+    if (given.size() > 1) checker_.set_bounds(value, {given[1], given[2]});
+  }
+
+  /// The values, then for each the companions that its counterpart in `model` has.
   Values with_twins(Values copies, llvm::ArrayRef<Value*> values, llvm::ArrayRef<Value*> model) {
     for (auto [value, counterpart] : llvm::zip_equal(values, model))
-      if (versions_.has_twin(counterpart))
-        copies.push_back(b_.block().diverges() ? b_.zero(Versions::twin_type(value->type)) : twin(value));
+      copies.append(companions(value, versions_.companions(counterpart)));
     return copies;
   }
 
-  /// The reverse of with_twins(). Gives what comes before the twins.
+  /// The reverse of with_twins(). Gives what comes before the companions.
   llvm::ArrayRef<Value*> take_twins(llvm::ArrayRef<Value*> given, llvm::ArrayRef<Value*> values,
                                     llvm::ArrayRef<Value*> model) {
-    for (auto [value, counterpart] : llvm::reverse(llvm::zip_equal(values, model)))
-      if (versions_.has_twin(counterpart)) set_twin(value, consume_back(given));
+    for (auto [value, counterpart] : llvm::reverse(llvm::zip_equal(values, model))) {
+      const std::size_t count = versions_.companions(counterpart).size();
+      set_companions(value, given.take_back(count));
+      given = given.drop_back(count);
+    }
     return given;
   }
 
   void visit(const Op& op) override {
     if (plain_) return Cloner::visit(op);
+    checker_.check(op);
     switch (op.kind) {
       case Kind::If: {
         const Values results =
@@ -183,7 +214,15 @@ class Lineariser : public Cloner, private Twins {
         Cloner::visit(op);
         if (op.is_pure() && !op.is(Kind::Offset) && versions_.has_twin(op.result()))
           set_twin(op.result(), arithmetic(op));
+        if (op.is(Kind::Select) && versions_.has_bounds(op.result())) select_bounds(op);
     }
+  }
+
+  void select_bounds(const Op& op) {
+    const AccessChecker::Bounds yes = checker_.bounds(op.operands[1]);
+    const AccessChecker::Bounds no = checker_.bounds(op.operands[2]);
+    Value* condition = (*this)[op.operands[0]];
+    checker_.set_bounds(op.result(), {b_.select(condition, yes[0], no[0]), b_.select(condition, yes[1], no[1])});
   }
 
   void copy_plainly(const Op& op) {
@@ -220,7 +259,7 @@ class Lineariser : public Cloner, private Twins {
   Value* scale_by_inner(Value* tangent, Value* inner) {
     if (module_.form.is_nested) return b_.make(Kind::Scale, tangent->type, {tangent, inner}, {.differential = true});
     Value* counts = b_.compare(Kind::Ne, inner, b_.zero(inner->type));
-    return b_.binary(Kind::Scale, b_.select(counts, tangent, b_.zero(tangent->type)), inner);
+    return b_.binary(Kind::Scale, only_where(b_, counts, tangent), inner);
   }
 
   void custom(const Op& op) {
@@ -262,6 +301,7 @@ class Lineariser : public Cloner, private Twins {
   bool optimise_;
   bool plain_ = false;  ///< In a cleanup or a closure.
   LinearMemory memory_;
+  AccessChecker checker_;
   llvm::DenseMap<const Value*, Value*> twins_;
 };
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "analysis/changes.h"
 #include "analysis/homes.h"
 #include "analysis/timeline.h"
+#include "transform/check_finite.h"
 
 namespace ebb::transform {
 
@@ -11,10 +13,13 @@ struct Facts {
   const analysis::Activity& activity;
   const analysis::Homes& homes;
   const analysis::Timeline& timeline;
+  const analysis::Changes& changes;
+  const DescribeSite& describe;
 };
 
 /// Forward mode. Makes a version of each active function that computes tangents beside its values: it takes a tangent
-/// or a shadow pointer for each parameter that has one, after all the parameters, and gives results likewise.
+/// or a shadow pointer for each parameter that has one, after all the parameters, and gives results likewise. The
+/// shadow of a pointer that may be into a counted argument is followed by that argument's first address and its bytes.
 /// The entry comes first. For forward mode they are ready to run. For reverse mode they are ready to be transposed, and
 /// with `optimise`, loads that the reverse sweep can repeat are marked Reloadable.
 std::vector<ir::Function*> linearise(ir::Module& module, const Facts& facts, bool optimise);

@@ -12,6 +12,7 @@
 #include "transform/expand_powers.h"
 #include "transform/fuse_sweeps.h"
 #include "transform/guard_tangents.h"
+#include "transform/hoist_checks.h"
 #include "transform/inline_calls.h"
 #include "transform/linearise.h"
 #include "transform/mark_readers.h"
@@ -29,6 +30,7 @@
 #include "transform/skip_zero_work.h"
 #include "transform/split_boundaries.h"
 #include "transform/support.h"
+#include "transform/trace_dependence.h"
 #include "transform/widen_directions.h"
 
 namespace ebb::transform {
@@ -232,6 +234,8 @@ void Pipeline::tune(Function& sweep) {
   split_boundaries(program_, sweep);
   skip_zero_work(program_, sweep);
   clean_up(sweep);
+  // The interior of a stencil has lost its branches.
+  hoist_checks(program_, sweep);
   run_in_lanes(program_, sweep, /*vector_math=*/!options_.exact_order);
   if (!options_.exact_order && batch_calls(program_, sweep)) {
     remove_dead_code(program_, sweep);
@@ -241,14 +245,16 @@ void Pipeline::tune(Function& sweep) {
   remove_dead_code(program_, sweep);
 }
 
-std::vector<Function*> Pipeline::linearised(Module& module, const Request& request) {
+std::vector<Function*> Pipeline::linearised(Module& module, const Request& request, Derivative& derivative) {
   const analysis::PointsTo points_to(module);
   const analysis::Activity activity(module, points_to);
   const analysis::Homes homes(module, points_to, activity, options_.optimise);
   const analysis::Timeline timeline(module, points_to);
   if (request.form.width > 1 && !options_.check_finite && can_widen(module, activity, homes))
     module.form.width = request.form.width;
-  const std::vector<Function*> functions = linearise(module, {points_to, activity, homes, timeline}, options_.optimise);
+  derivative.changes = analysis::Changes(module, points_to);
+  const std::vector<Function*> functions =
+      linearise(module, {points_to, activity, homes, timeline, derivative.changes, describe_}, options_.optimise);
   Function& entry = *functions.front();
   entry.name = request.name;
   entry.exported = module.mode == Mode::Exported;
@@ -261,6 +267,7 @@ std::vector<Function*> Pipeline::linearised(Module& module, const Request& reque
     // The outer derivative places the objects of a nested one.
     if (options_.optimise && !module.form.is_nested)
       place_objects(program_, *function, function == &entry && !is_forward ? module.mode : Mode::Split);
+    if (options_.optimise) hoist_checks(program_, *function);
     // The tape is planned from what is left.
     remove_dead_code(program_, *function);
     if (module.form.is_plain()) run_on_threads(program_, *function, /*is_transposed=*/!is_forward);
@@ -283,6 +290,18 @@ std::vector<Function*> Pipeline::transposed(Module& module, llvm::ArrayRef<Funct
   return made;
 }
 
+void Pipeline::trace(const Form& form, llvm::ArrayRef<Function*> functions, Derivative& derivative) {
+  const auto [forward, reverse] = derivative.sweeps;
+  const Tracing tracing = trace_dependence(program_, reverse != nullptr ? *reverse : *forward, functions);
+  for (Function* function : tracing.functions) {
+    clean_up(*function);
+    after("tracing", *function);
+  }
+  if (form.width > 1) widen_directions(program_, tracing.functions, /*is_hasty=*/false);
+  derivative.traced = tracing.functions.front();
+  derivative.traced_bits = tracing.bits;
+}
+
 // Lanes are for iterations or for directions, and a nested derivative leaves them to the outer one.
 void Pipeline::finish(const Form& form, llvm::ArrayRef<Function*> functions, Derivative& derivative) {
   for (Function* function : functions) {
@@ -301,7 +320,6 @@ void Pipeline::finish(const Form& form, llvm::ArrayRef<Function*> functions, Der
   for (const Function* function : nested.functions) after("nesting", *function);
   derivative.sweeps = {nested.functions[0], derivative.sweeps.reverse != nullptr ? nested.functions[1] : nullptr};
   derivative.looks_up = nested.looks_up;
-  derivative.writes = nested.writes;
   if (!nested.obstacle) return;
   derivative.problems.push_back({{}, "a derivative of a derivative cannot go through this construct"});
   derivative.problems.back().add(*nested.obstacle);
@@ -330,9 +348,11 @@ Derivative Pipeline::differentiate(const Request& request) {
   const analysis::PointsTo points_to(module);
   const analysis::Activity activity(module, points_to);
   Derivative derivative{activity.problems(), activity.has_dependent_output(), {}, {}};
-  if (derivative.problems.empty())
-    derivative.problems = find_unsupported(module, activity, {module, points_to, activity, options_.optimise});
+  if (!derivative.problems.empty()) return derivative;
+  const analysis::Homes homes(module, points_to, activity, options_.optimise);
+  derivative.problems = find_unsupported(module, activity, homes);
   if (!derivative.problems.empty() || request.check_only) return derivative;
+  const bool is_traced = request.is_traced && !request.form.is_nested && can_trace(module, activity, homes);
   with_activity(module, [&](const auto&, const auto& active) {
     for (Function* function : module.functions())
       if (raise_refusals(program_, *function, active)) clean_up(*function);
@@ -341,9 +361,10 @@ Derivative Pipeline::differentiate(const Request& request) {
   if (options_.optimise && request.form.is_plain() && request.form.direction == Direction::Reverse)
     allow_checkpoints(module);
 
-  std::vector<Function*> functions = linearised(module, request);
+  std::vector<Function*> functions = linearised(module, request, derivative);
   derivative.sweeps = {functions.front()};
   if (module.form.direction == Direction::Reverse) functions = transposed(module, functions, derivative.sweeps);
+  if (is_traced) trace(module.form, functions, derivative);
   finish(module.form, functions, derivative);
   derivative.remarks = program_.take_remarks();
   return derivative;

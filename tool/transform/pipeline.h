@@ -1,6 +1,7 @@
 // The order of the passes, from the front end's IR to sweeps that are ready to be written out.
 #pragma once
 
+#include "analysis/changes.h"
 #include "analysis/problem.h"
 #include "analysis/repeatable.h"
 #include "ir/module.h"
@@ -18,7 +19,8 @@ struct Request {
   std::vector<ir::Parameter> parameters;
   bool has_regions = false;
   bool check_only = false;
-  ir::Form form = {};  ///< Its width is granted only where that is possible.
+  ir::Form form = {};      ///< Its width is granted only where that is possible.
+  bool is_traced = false;  ///< It also asks for a copy that traces dependence.
 };
 
 struct Derivative {
@@ -29,9 +31,12 @@ struct Derivative {
   Sweeps sweeps;
   ir::Direction direction = ir::Direction::Reverse;
   std::int64_t width = 1;
-  // Of a nested one, whose sweeps take the address of the runtime's Sweep first.
-  bool looks_up = false;  ///< It needs the ranges of its arguments.
-  bool writes = false;    ///< It may change them.
+  analysis::Changes changes = {};
+  /// The copy of the last of the sweeps that traces dependence, if there is one, and the bits of its counts.
+  const ir::Function* traced = nullptr;
+  int traced_bits = 0;
+  /// Whether a nested one, whose sweeps take the address of the runtime's Sweep first, needs its arguments' ranges.
+  bool looks_up = false;
 };
 
 class Pipeline {
@@ -55,8 +60,9 @@ class Pipeline {
   void reshape(ir::Module& module);
   void tune(ir::Function& sweep);
   ir::Module expand(const Request& request);
-  std::vector<ir::Function*> linearised(ir::Module& module, const Request& request);
+  std::vector<ir::Function*> linearised(ir::Module& module, const Request& request, Derivative& derivative);
   std::vector<ir::Function*> transposed(ir::Module& module, llvm::ArrayRef<ir::Function*> functions, Sweeps& entry);
+  void trace(const ir::Form& form, llvm::ArrayRef<ir::Function*> functions, Derivative& derivative);
   void finish(const ir::Form& form, llvm::ArrayRef<ir::Function*> functions, Derivative& derivative);
   void after(llvm::StringRef pass, const ir::Function& function) const;
 

@@ -2,6 +2,7 @@
 
 #include "analysis/alias.h"
 #include "analysis/points_to.h"
+#include "ir/access_check.h"
 #include "ir/cloner.h"
 #include "llvm/ADT/DenseSet.h"
 
@@ -27,6 +28,16 @@ bool may_be_refused(const Op& op) {
   if (!op.is(Kind::Call) || !op.attributes.callee->native || is_bilinear(op)) return false;
   const Function& callee = *op.attributes.callee;
   return callee.refusal || callee.native->tracked || callee.native->origin == Origin::Exported;
+}
+
+// Linearisation puts a check before an access to the caller's memory.
+bool may_fail_check(const Op& op) {
+  const auto is_outside = [](Value* pointer) { return !analysis::is_own_object(root_of(pointer)); };
+  if (op.is(Kind::Copy) || op.is(Kind::Fill))
+    return is_outside(op.operands[0]) || (op.is(Kind::Copy) && is_outside(op.operands[1]));
+  if (!op.is(Kind::Load) && !op.is(Kind::Store)) return is_check(op);
+  const Type type = analysis::accessed_type(op);
+  return type.is_floating() && !type.linear && !op.attributes.tape && is_outside(op.operands[0]);
 }
 
 class Liveness {
@@ -61,7 +72,7 @@ class Liveness {
           if (other.is(Kind::Call) && !other.attributes.callee->native) need(op);  // A sweep may take tape too.
         });
       }
-      bool throws = op->may_throw() || may_take_tape(*op) || may_be_refused(*op);
+      bool throws = op->may_throw() || may_take_tape(*op) || may_be_refused(*op) || may_fail_check(*op);
       const bool is_pullback = op->is(Kind::Custom) || op->is(Kind::Pullback);
       for (const Block* nested : op->blocks) throws |= find_roots(*nested, is_pullback ? op->result() : owner);
       if (throws)

@@ -156,7 +156,7 @@ void ReverseSweep::arithmetic(const Op& op) {
       return add(operand(0),
                  b_.make(op.kind, d->type, {d, primal(operand(1))}, {.differential = op.attributes.differential}));
     case Kind::Select:
-      add(operand(1), b_.select(primal(operand(0)), d, b_.zero(d->type)));
+      add(operand(1), b_.make(Kind::Select, d->type, {primal(operand(0)), d, b_.zero(d->type)}, op.attributes));
       return add(operand(2), b_.select(primal(operand(0)), b_.zero(d->type), d));
     default: llvm::reportFatalInternalError("ebb: cannot transpose a linear " + name_of(op.kind));
   }

@@ -44,16 +44,28 @@ std::string why_unsupported(const Op& op, const Form& form, const analysis::Acti
   return form.is_nested ? why_not_nested(op, homes) : "";
 }
 
+bool has_unseen_arithmetic(const Op& op, const analysis::Activity& activity, const analysis::Homes& homes) {
+  return is_active_call(op, homes) ||
+         (op.is(Kind::Custom) && activity.is_active(op.result()) && !has_linear_closure(op));
+}
+
 bool stays_narrow(const Op& op, const analysis::Activity& activity, const analysis::Homes& homes) {
   const auto is_too_large = [&](const Value* value) { return value->type == Scalar::F80 && activity.is_active(value); };
-  if (is_active_call(op, homes) || llvm::any_of(op.results, is_too_large) || llvm::any_of(op.operands, is_too_large))
+  if (has_unseen_arithmetic(op, activity, homes) || llvm::any_of(op.results, is_too_large) ||
+      llvm::any_of(op.operands, is_too_large))
     return true;
-  if (op.is(Kind::Custom)) return activity.is_active(op.result()) && !has_linear_closure(op);
   if (op.is(Kind::Copy) && homes.route(op, 1) != Route::None &&
       (op.attributes.layout == nullptr || homes.route(op, 1) == Route::Keyed))
     return true;
   return llvm::is_contained({Kind::Load, Kind::Store, Kind::Copy, Kind::Fill}, op.kind) &&
          homes.route(op) == Route::Keyed;
+}
+
+bool has_any(Module& module, llvm::function_ref<bool(const Op&)> test) {
+  bool found = false;
+  for (const Function* function : module.functions())
+    walk_forward(function->body(), [&](const Op& op) { found = found || test(op); });
+  return found;
 }
 
 }  // namespace
@@ -73,10 +85,11 @@ std::vector<analysis::Problem> find_unsupported(Module& module, const analysis::
 }
 
 bool can_widen(Module& module, const analysis::Activity& activity, const analysis::Homes& homes) {
-  bool can = true;
-  for (const Function* function : module.functions())
-    walk_forward(function->body(), [&](const Op& op) { can = can && !stays_narrow(op, activity, homes); });
-  return can;
+  return !has_any(module, [&](const Op& op) { return stays_narrow(op, activity, homes); });
+}
+
+bool can_trace(Module& module, const analysis::Activity& activity, const analysis::Homes& homes) {
+  return !has_any(module, [&](const Op& op) { return has_unseen_arithmetic(op, activity, homes); });
 }
 
 }  // namespace ebb::transform

@@ -13,4 +13,7 @@ std::vector<analysis::Problem> find_unsupported(ir::Module& module, const analys
 /// Whether all that happens to tangents is in the IR, and so can happen in several directions at once.
 bool can_widen(ir::Module& module, const analysis::Activity& activity, const analysis::Homes& homes);
 
+/// Whether the IR has every product of a tangent and a partial derivative, as trace_dependence() needs.
+bool can_trace(ir::Module& module, const analysis::Activity& activity, const analysis::Homes& homes);
+
 }  // namespace ebb::transform

@@ -24,6 +24,10 @@ class DirectionWidener : public Retyper {
     switch (op.kind) {
       // A test that only skips work on zeros.
       case Kind::Ne: return {b_.compute_in_runtime("is_nonzero($0)", kBool, operands.front())};
+      case Kind::Call:
+        if (op.is_pure())
+          return {b_.compute_in_runtime(op.attributes.callee->name, widened(op.result()->type), operands)};
+        break;
       case Kind::Scale:
       case Kind::Quotient:
         // Such a test says nothing of any one lane.

@@ -3,6 +3,7 @@
 #include "analysis/lane_costs.h"
 #include "analysis/neighbours.h"
 #include "compatibility.h"
+#include "ir/access_check.h"
 #include "ir/module.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
@@ -179,11 +180,26 @@ class Widener : public Cloner {
       }
       case Kind::Offset: return bind(op.result(), base(plan_.address(op.result())));
       default:
+        if (is_check(op)) return check(op);
         if (analysis::unites_lanes(op))
           return bind(op.result(), runtime("any_lane", kBool, {narrowed_by(in_lanes(op.operands[0]))}));
         if (op.results.empty() || !plan_.is_varying(op.result())) return Cloner::visit(op);
         bind(op.result(), arithmetic(op));
     }
+  }
+
+  void check(const Op& op) {
+    Values operands = (*this)[op.operands];
+    if (plan_.is_private(op.operands[kCheckedRoot])) return;
+    if (llvm::none_of(op.operands, [&](const Value* operand) { return plan_.is_varying(operand); }))
+      return Cloner::visit(op);
+    if (operands[kCheckedRoot]->type.is_pointer())
+      operands[kCheckedRoot] = b_.make(Kind::Distance, kIndex, {operands[kCheckedRoot], b_.zero(kPointer)});
+    for (Value*& operand : llvm::MutableArrayRef(operands).take_front(kCheckedBytes)) operand = spread(operand);
+    operands[kCheckedCondition] = narrowed_by(operands[kCheckedCondition]);
+    Function in_lanes = *op.attributes.callee;
+    in_lanes.parameters = types_of(operands);
+    b_.call(b_.program().add(std::move(in_lanes)), operands, op.attributes);
   }
 
   Value* arithmetic(const Op& op) {

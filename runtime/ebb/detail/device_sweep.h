@@ -2,7 +2,7 @@
 // arguments' ranges. It cannot throw, so what would be an exception prints its message and ends the kernel.
 #pragma once
 
-#include <ebb/attributes.h>
+#include <ebb/detail/clearances.h>
 
 #include <cstddef>
 #include <cstdio>
@@ -71,9 +71,20 @@ class Sweep {
     }
   }
 
-  __device__ void check_plain(const void* one_end, const void* other_end) const {
-    if (number(other_end) < number(one_end)) return check_between(other_end, one_end);
-    check_between(one_end, other_end);
+  /// Unlike the host's, it counts every argument as written, and the gaps in a strided access as touched.
+  __device__ void check_plain(const Access& access, Avoided avoided, int /*number*/, const char* line) const {
+    const char* lowest =
+        reinterpret_cast<const char*>(access.first) + access.footprint.lowest();  // NOLINT(*-int-to-ptr)
+    for (const Place* place = first_; access.is_made && place != last_; ++place)
+      if (overlap(lowest, access.footprint.span(), place->shadow, place->bytes) ||
+          (avoided != Avoided::Shadows && overlap(lowest, access.footprint.span(), place->value, place->bytes)))
+        refuse_access("the function reaches an active argument or a shadow through a plain argument", line);
+  }
+
+  __device__ void check_found(const Access& access, const char* line) const {
+    for (const Place* place = first_; place != last_; ++place)
+      if (!access.leaves(number(place->value), place->bytes)) return;
+    refuse_count(line);
   }
 
  private:
@@ -81,12 +92,6 @@ class Sweep {
 
   __device__ static bool overlap(const void* a, std::size_t a_bytes, const void* b, std::size_t b_bytes) {
     return a_bytes > 0 && b_bytes > 0 && number(a) < number(b) + b_bytes && number(b) < number(a) + a_bytes;
-  }
-
-  __device__ void check_between(const void* first, const void* last) const {
-    for (const Place* place = first_; place != last_; ++place)
-      if (overlap(first, number(last) - number(first) + 1, place->value, place->bytes))
-        fail("ebb: the function reaches an active argument through a plain one; pass that as active too\n");
   }
 
   __device__ static void fail(const char* message) {

@@ -40,7 +40,7 @@ inline constexpr bool kIsDifferentiated<T, std::void_t<typename T::allocator_typ
 
 /// A floating scalar that the function cannot change.
 template <class T>
-struct ScalarArgument {
+struct ScalarArgument : Inert {
   using Pass = detail::Pass<Role::Input, T&&>;
 
   template <class Given>
@@ -49,12 +49,10 @@ struct ScalarArgument {
   explicit ScalarArgument(const Selected<Given>& given) : ScalarArgument(given.argument) {}
 
   Slot slot() { return {&value, &derivative}; }
-  template <class Ranges>
-  void add_ranges(Ranges& ranges, bool writes) {
-    ActiveArgument<T&>{&value, &derivative, 1}.add_ranges(ranges, writes);
+  template <class Target>
+  void add_ranges(Target& target, Use use) {
+    ActiveArgument<T&, true>{&value, &derivative, 1}.add_ranges(target, use);
   }
-  static void open(Sweep& /*sweep*/) {}
-  static void close(Sweep& /*sweep*/) {}
 
   T value;
   T derivative = 0;
@@ -62,9 +60,13 @@ struct ScalarArgument {
 
 /// An object that is borrowed, unless it must be converted or kept apart from another argument. `T` may be const.
 template <class T>
-struct ObjectArgument {
+struct ObjectArgument : Inert {
   using Value = std::remove_const_t<T>;
-  using Pass = detail::Pass<Role::Active, T&, /*ByValue=*/true>;
+  using Paired = ActiveArgument<T&, /*ByValue=*/true>;
+  using Pass = typename Paired::Pass;
+  static constexpr bool kIsWritable = Paired::kIsWritable;
+  static constexpr bool kIsFlat = Paired::kIsFlat;
+  static constexpr bool kCanBeCopied = !kIsWritable;
   static_assert(!std::is_pointer_v<Value> && !std::is_array_v<Value>,
                 "ebb: a pointer or an array has no derivative by value; use ebb::reverse with ebb::active");
 
@@ -81,23 +83,19 @@ struct ObjectArgument {
     else if constexpr (std::is_same_v<Bare<Given>, Value>)
       return value = std::addressof(given);
     else
-      return hold_copy(std::forward<Given>(given));
+      return value = (copy = std::make_unique<Value>(std::forward<Given>(given))).get();
   }
 
-  template <class Given>
-  T* hold_copy(Given&& given) {
-    copy = std::make_unique<Value>(std::forward<Given>(given));
-    return value = copy.get();
-  }
+  void hold_copy() { refer_to_copy(value, copy); }
 
-  Slot slot() { return {erase(value), std::addressof(derivative)}; }
-  ActiveArgument<T&> paired() { return {value, std::addressof(derivative), 1}; }
-  template <class Ranges>
-  void add_ranges(Ranges& ranges, bool writes) {
-    paired().add_ranges(ranges, writes);
+  Paired paired() { return {value, std::addressof(derivative), 1}; }
+  Slot slot() { return paired().slot(); }
+  void prepare(Use use) { paired().prepare(use); }
+  template <class Target>
+  void add_ranges(Target& target, Use use) {
+    paired().add_ranges(target, use);
   }
-  void open(Sweep& sweep) { paired().open(sweep); }
-  static void close(Sweep& /*sweep*/) {}
+  void open(Sweep& sweep, bool has_regions) { paired().open(sweep, has_regions); }
 
   std::unique_ptr<Value> copy;
   T* value;
@@ -127,24 +125,11 @@ inline constexpr bool kHasDerivative = true;
 template <class Parameter, class Argument>
 inline constexpr bool kHasDerivative<PlainArgument<Parameter, Argument>> = false;
 
-template <class T>
-inline constexpr bool kCanBeCopied = false;
-template <class T>
-inline constexpr bool kCanBeCopied<ObjectArgument<const T>> = true;
-
-/// One object may be passed twice, and each parameter then has a derivative of its own.
 template <class... Arguments>
-void separate(Arguments&... arguments) {
+constexpr void require_derivative() {
   static_assert((kHasDerivative<Arguments> || ...),
                 "ebb: no argument is differentiated; wrap an object of your own class in ebb::wrt, "
                 "or pass a pointer to ebb::reverse with ebb::active");
-  const auto each = [&](auto& argument) {
-    if constexpr (kCanBeCopied<Bare<decltype(argument)>>)
-      // Compared as pointers, g++ would take one argument for the other, and warn of reading past its end.
-      if (((address_of(arguments.slot().value) - address_of(argument.value) == 0 ? 1 : 0) + ...) > 1)
-        argument.hold_copy(*argument.value);
-  };
-  (each(arguments), ...);
 }
 
 /// Gives each whole value in the derivative elements of its own, as asking to write to them does.

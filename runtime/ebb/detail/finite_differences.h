@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -24,11 +25,53 @@ struct Estimate {
   }
 };
 
-/// `evaluate(x)` gives the function, whose value at `at` is `centre`, rounded to about `epsilon` of itself.
+/// How far a function's values are from the exact ones.
+struct Rounding {
+  long double relative;
+  long double absolute = 0;
+};
+
+/// The scatter of the function about a smooth curve, over a stretch that spans many steps of a float. Zero if that is
+/// too large to be rounding, as where the function has a kink there, or waves that are shorter than the stretch.
+///
+/// A difference of order k leaves nothing of a smooth function, and multiplies the variance of noise by C(2k, k).
+template <class T, class Evaluate>
+long double measure_noise(Evaluate evaluate, T at) {
+  constexpr int kPoints = 16;
+  constexpr int kOrder = 4;
+  constexpr long double kGain = 70;
+  constexpr long double kFloatEpsilon = std::numeric_limits<float>::epsilon();
+  const auto along = [&](long double step) -> long double {
+    std::array<long double, kPoints> values{};
+    for (int i = 0; i < kPoints; ++i) values[i] = evaluate(static_cast<T>(at + (i + 1) * step));
+    const auto [least, most] = std::minmax_element(values.begin(), values.end());
+    const long double limit = std::max((*most - *least) / 64, 8 * kFloatEpsilon * std::abs(*most));
+    for (int order = 1; order <= kOrder; ++order)
+      for (int i = 0; i + order < kPoints; ++i) values[i] = values[i + 1] - values[i];
+    long double squares = 0;
+    for (int i = 0; i + kOrder < kPoints; ++i) squares += values[i] * values[i];
+    const long double noise = std::sqrt(squares / (kGain * (kPoints - kOrder)));
+    return noise <= limit ? noise : 0;
+  };
+  const long double size = std::abs(static_cast<long double>(at));
+  long double found = 0;
+  for (const long double scale : {size, std::max(size, 1.0L)}) {
+    // Irrational, so that the points do not fall in step with a float's.
+    const long double step = scale * 1.61803398875e-5L;
+    if (found == 0 && step > 0) found = std::min(along(step), along(-step));
+  }
+  // From a deviation to a bound.
+  return 3 * found;
+}
+
+/// `evaluate(x)` gives the function, whose value at `at` is `centre`.
 /// The claim only ends the search early; it is never what picks among estimates that are uncertain.
 template <class T, class Evaluate>
-Estimate estimate_slope(Evaluate evaluate, T at, long double centre, long double epsilon, long double claimed,
+Estimate estimate_slope(Evaluate evaluate, T at, long double centre, Rounding rounding, long double claimed,
                         long double tolerance) {
+  const long double epsilon = rounding.absolute > 0
+                                  ? std::max<long double>(rounding.relative, std::numeric_limits<float>::epsilon())
+                                  : rounding.relative;
   constexpr int kShrink = 4;
   constexpr int kMostSteps = 80;
   constexpr long double kNone = std::numeric_limits<long double>::quiet_NaN();
@@ -47,7 +90,7 @@ Estimate estimate_slope(Evaluate evaluate, T at, long double centre, long double
     const long double below = evaluate(low);
     const long double slope = (above - below) / (static_cast<long double>(high) - low);
     const long double bend = std::abs((above - centre) / (static_cast<long double>(high) - at) - slope);
-    const long double noise = epsilon * (std::abs(above) + std::abs(below)) / step;
+    const long double noise = (rounding.relative * (std::abs(above) + std::abs(below)) + rounding.absolute) / step;
     const long double better = slope + (slope - last_slope) / (kShrink * kShrink - 1);
 
     // Where the function is smooth, the bend shrinks with the step.

@@ -1,7 +1,7 @@
 // The functions that are differentiated for a Jacobian or a Hessian: see ports.h.
 //
-// Each takes the zeros that are added to copied inputs, an array for the outputs that are not passed on as pointers,
-// the Share of each port and then that of the result, and the ports.
+// Each takes an array for the outputs that are not passed on as pointers to the matrix's type, the Share of each port
+// and then that of the result, and the ports.
 #pragma once
 
 #include <ebb/detail/ports.h>
@@ -35,42 +35,33 @@ struct FlatTraits {
                 "ebb: the function's result has no derivative; wrap the arguments that it writes in ebb::output");
 };
 
-template <std::size_t I, class Port>
-struct CopyAt : Port::Copy {
-  using Port::Copy::Copy;
-};
+template <auto F, class... Ports>
+static ResultOf<F> call_with_ports(typename Ports::Type... arguments) {
+  return call_any<F>(Ports::given(static_cast<typename Ports::Type>(arguments))...);
+}
 
-template <class Indices, class... Ports>
-struct Copies;
-template <std::size_t... I, class... Ports>
-struct Copies<std::index_sequence<I...>, Ports...> : CopyAt<I, Ports>... {
-  template <class T>
-  Copies(const T* shifts, const Share* shares, typename Ports::Type... arguments)
-      : CopyAt<I, Ports>(static_cast<typename Ports::Type>(arguments), shifts, shares[I])... {}
-
-  template <auto F, class T>
-  ResultOf<F> call(T* results, const Share* shares) {
-    if constexpr (std::is_void_v<ResultOf<F>>) {
-      call_any<F>(CopyAt<I, Ports>::get()...);
-      (CopyAt<I, Ports>::finish(results, shares[I]), ...);
-    } else {
-      ResultOf<F> result = call_any<F>(CopyAt<I, Ports>::get()...);
-      (CopyAt<I, Ports>::finish(results, shares[I]), ...);
-      return result;
-    }
-  }
-};
+template <class Port, class T, class Argument>
+void gather_if_output([[maybe_unused]] T* results, [[maybe_unused]] const Share& share,
+                      [[maybe_unused]] const Argument& argument) {
+  if constexpr (Port::kIsOutput) Port::gather(argument, results + share.first_row, share.rows);
+}
 
 /// Calls the function, and gives its result as it is.
 template <auto F, class T, class... Ports>
-static ResultOf<F> shifted_call([[maybe_unused]] const T* shifts, [[maybe_unused]] T* results,
-                                [[maybe_unused]] const Share* shares, typename Ports::Type... arguments) {
-  if constexpr (FlatTraits<F, T, Ports...>::kIsDirect)
-    return call_any<F>(static_cast<typename Ports::Type>(arguments)...);
-  else
-    return Copies<std::index_sequence_for<Ports...>, Ports...>(shifts, shares,
-                                                               static_cast<typename Ports::Type>(arguments)...)
-        .template call<F>(results, shares);
+static ResultOf<F> gathering_call([[maybe_unused]] T* results, [[maybe_unused]] const Share* shares,
+                                  typename Ports::Type... arguments) {
+  using Traits = FlatTraits<F, T, Ports...>;
+  [[maybe_unused]] const auto gather = [&] { (gather_if_output<Ports>(results, *shares++, arguments), ...); };
+  if constexpr (Traits::kIsDirect || Traits::kRowsAreResult) {
+    return call_with_ports<F, Ports...>(static_cast<typename Ports::Type>(arguments)...);
+  } else if constexpr (std::is_void_v<ResultOf<F>>) {
+    call_with_ports<F, Ports...>(static_cast<typename Ports::Type>(arguments)...);
+    gather();
+  } else {
+    ResultOf<F> result = call_with_ports<F, Ports...>(static_cast<typename Ports::Type>(arguments)...);
+    gather();
+    return result;
+  }
 }
 
 template <class T>
@@ -80,15 +71,14 @@ T as_constant([[no_derivative]] T value) {
 
 /// Its Jacobian is that of the function.
 template <auto F, class T, class... Ports>
-static typename FlatTraits<F, T, Ports...>::Returned flat_call(const T* shifts, T* results, const Share* shares,
+static typename FlatTraits<F, T, Ports...>::Returned flat_call(T* results, const Share* shares,
                                                                typename Ports::Type... arguments) {
   using Traits = FlatTraits<F, T, Ports...>;
   using Result = ResultOf<F>;
   if constexpr (!Traits::kRowsAreResult && !std::is_floating_point_v<Result>) {
-    return shifted_call<F, T, Ports...>(shifts, results, shares, static_cast<typename Ports::Type>(arguments)...);
+    return gathering_call<F, T, Ports...>(results, shares, static_cast<typename Ports::Type>(arguments)...);
   } else {
-    Result result =
-        shifted_call<F, T, Ports...>(shifts, results, shares, static_cast<typename Ports::Type>(arguments)...);
+    Result result = gathering_call<F, T, Ports...>(results, shares, static_cast<typename Ports::Type>(arguments)...);
     if constexpr (Traits::kRowsAreResult && Traits::kIsSized)
       gather_exactly(result, results, shares[sizeof...(Ports)].rows);
     if constexpr (!Traits::kIsSized) {
@@ -103,36 +93,68 @@ static typename FlatTraits<F, T, Ports...>::Returned flat_call(const T* shifts, 
   }
 }
 
-template <class Port, class T>
-decltype(auto) with_gradient_in([[maybe_unused]] T* gradient, [[maybe_unused]] const Share& share,
-                                typename Port::Type argument) {
-  if constexpr (Port::kIsInput)
-    return ActiveArgument<typename Port::Type>{argument, gradient + share.first_column, share.columns};
-  else
-    return static_cast<typename Port::Type>(argument);
-}
+/// Where the inner derivative of a Hessian puts the gradient for one port. Unless it goes straight to the flat array,
+/// that is an object apart, so that the tool can tell it from the argument.
+template <class Port, bool IsDirect, bool IsInput = Port::kIsInput>
+struct InnerGradient {
+  using Type = typename Port::Type;
+
+  InnerGradient(Type /*argument*/, const Share& /*share*/) {}
+
+  template <class T>
+  static decltype(auto) paired(Type argument, [[maybe_unused]] T* flat, [[maybe_unused]] const Share& share) {
+    if constexpr (IsInput)
+      return ActiveArgument<Type, true>{argument, flat + share.first_column, share.columns};
+    else
+      return static_cast<Type>(argument);
+  }
+
+  template <class T>
+  static void finish(T* /*flat*/, const Share& /*share*/) {}
+};
+
+template <class Port>
+struct InnerGradient<Port, false, true> {
+  using Type = typename Port::Type;
+
+  InnerGradient(Type argument, const Share& share) : slopes(Port::zeros_for(argument, share.columns)) {}
+
+  template <class T>
+  ActiveArgument<Type, true> paired(Type argument, T* /*flat*/, const Share& /*share*/) {
+    if constexpr (std::is_pointer_v<Type>)
+      return {argument, slopes.data(), slopes.size()};
+    else
+      return {std::addressof(argument), std::addressof(slopes), 1};
+  }
+
+  template <class T>
+  void finish(T* flat, const Share& share) const {
+    gather_exactly(slopes, flat + share.first_column, share.columns);
+  }
+
+  decltype(Port::zeros_for(std::declval<Type>(), 0)) slopes;
+};
 
 template <auto F, class T, class... Ports, std::size_t... I>
-static ResultOf<F> write_gradient(std::index_sequence<I...> /*ports*/, const T* shifts, T* gradient,
-                                  const Share* shares, typename Ports::Type... arguments) {
+static ResultOf<F> write_gradient(std::index_sequence<I...> /*ports*/, T* gradient, const Share* shares,
+                                  typename Ports::Type... arguments) {
   constexpr bool kIsDirect = FlatTraits<F, T, Ports...>::kIsDirect;
-  const std::size_t count = shares[sizeof...(Ports)].rows;
+  const std::size_t count = kIsDirect ? shares[sizeof...(Ports)].rows : 0;
   for (std::size_t i = 0; i < count; ++i) gradient[i] = 0;
-  if constexpr (kIsDirect)
-    return ebb::reverse<F>(
-        with_gradient_in<Ports>(gradient, shares[I], static_cast<typename Ports::Type>(arguments))...);
-  else
-    return ebb::reverse<&shifted_call<F, T, Ports...>>(ActiveArgument<const T*>{shifts, gradient, count},
-                                                       static_cast<T*>(nullptr), shares,
-                                                       static_cast<typename Ports::Type>(arguments)...);
+  return [&](auto&&... inner) {
+    const ResultOf<F> value = ebb::reverse<&call_with_ports<F, Ports...>>(
+        inner.paired(static_cast<typename Ports::Type>(arguments), gradient, shares[I])...);
+    (inner.finish(gradient, shares[I]), ...);
+    return value;
+  }(InnerGradient<Ports, kIsDirect>(static_cast<typename Ports::Type>(arguments), shares[I])...);
 }
 
 /// Its Jacobian is the Hessian of the function.
 template <auto F, class T, class... Ports>
-static ResultOf<F> flat_gradient(const T* shifts, T* results, const Share* shares, typename Ports::Type... arguments) {
+static ResultOf<F> flat_gradient(T* results, const Share* shares, typename Ports::Type... arguments) {
   static_assert(std::is_floating_point_v<ResultOf<F>> && FlatTraits<F, T, Ports...>::kRowsAreResult,
                 "ebb: a Hessian is of a floating-point result");
-  return as_constant(write_gradient<F, T, Ports...>(std::index_sequence_for<Ports...>(), shifts, results, shares,
+  return as_constant(write_gradient<F, T, Ports...>(std::index_sequence_for<Ports...>(), results, shares,
                                                     static_cast<typename Ports::Type>(arguments)...));
 }
 

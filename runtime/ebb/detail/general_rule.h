@@ -278,7 +278,8 @@ class RuleApplication {
       if (argument == nullptr) return;
       if constexpr (std::is_floating_point_v<std::remove_pointer_t<Argument>>) address = argument;
     }
-    if (!is_active()) return address != nullptr ? sweep_.check_plain(address, address) : void();
+    if (!is_active())
+      return sweep_.check_plain(accessed(address, 0, address != nullptr, 1, 1, 0, 1, 0), Avoided::Arguments, 0, "");
     if (!declared.any([&](const auto& range) { return address == nullptr || range.contains(address_of(address)); }))
       declared.refuse_omission();
     if constexpr (std::is_pointer_v<Argument>)

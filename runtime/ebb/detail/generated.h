@@ -5,6 +5,7 @@
 #include <ebb/detail/errors.h>
 #include <ebb/detail/lane_math.h>
 #include <ebb/detail/local_names.h>
+#include <ebb/detail/path_counts.h>
 #include <ebb/detail/request.h>
 #include <ebb/rule.h>
 

@@ -1,6 +1,7 @@
 // Values in SIMD lanes, for generated loops that run several iterations at once. The width follows the target.
 #pragma once
 
+#include <ebb/detail/accesses.h>
 #include <ebb/detail/transfer.h>
 
 #include <algorithm>
@@ -370,6 +371,36 @@ EBB_INLINE void add_interleaved(void* to, const P& first, const More&... more) {
     };
     add_lanes(static_cast<typename P::Scalar*>(to) + block * P::kLanes, P::of(element));
   }
+}
+
+/// An Access in each lane.
+template <int Unit, int Parts>
+struct LaneAccesses {
+  using Unsigned = Pack<unsigned long, Unit, Parts>;
+
+  EBB_INLINE bool leaves(std::uintptr_t begin, std::size_t size) const {
+    const std::size_t span = footprint.span();
+    const Unsigned from = first + Unsigned(static_cast<std::uintptr_t>(footprint.lowest()) - begin);
+    return __builtin_expect(span > size ? any_lane(is_made) : any_lane(is_made && Unsigned(size - span) < from), 0) !=
+           0;
+  }
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (int lane = 0; lane < Unsigned::kLanes; ++lane) Access{first[lane], is_made[lane], footprint}.for_each(visit);
+  }
+
+  Unsigned first;
+  typename Unsigned::Mask is_made;
+  Footprint footprint;
+};
+
+template <int Unit, int Parts, class... Shape>
+EBB_INLINE LaneAccesses<Unit, Parts> accessed(const Pack<long, Unit, Parts>& root,
+                                              const Pack<long, Unit, Parts>& offset,
+                                              const Pack<bool, Unit, Parts>& is_made, Shape... shape) {
+  using Unsigned = Pack<unsigned long, Unit, Parts>;
+  return {Unsigned(root) + Unsigned(offset), is_made, detail::accessed(nullptr, 0, true, shape...).footprint};
 }
 
 /// A function that has no vector version.

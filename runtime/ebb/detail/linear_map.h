@@ -7,20 +7,20 @@
 // so the hasty product is inlined, and hands out no address within the map.
 #pragma once
 
-#include <ebb/detail/errors.h>
 #include <ebb/detail/flat_function.h>
 #include <ebb/detail/lanes.h>
-#include <ebb/detail/scratch.h>
+#include <ebb/detail/mirror.h>
 
 namespace ebb::detail {
 namespace {  // NOLINT(*-anonymous-namespace-in-header, google-build-namespaces)
 
-template <auto F, class T, bool IsHessian, class Ports,
+/// With `IsTraced`, it can also count the paths by which each output depends on the inputs: see path_counts.h.
+template <auto F, class T, bool IsHessian, class Ports, bool IsTraced = false,
           class Indices = std::make_index_sequence<std::tuple_size_v<Ports>>>
 class LinearMap;
 
-template <auto F, class T, bool IsHessian, class... Ports, std::size_t... I>
-class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>> {
+template <auto F, class T, bool IsHessian, bool IsTraced, class... Ports, std::size_t... I>
+class LinearMap<F, T, IsHessian, std::tuple<Ports...>, IsTraced, std::index_sequence<I...>> {
   using Traits = FlatTraits<F, T, Ports...>;
   static constexpr bool kIsDirect = Traits::kIsDirect;
   static constexpr std::size_t kPorts = sizeof...(Ports);
@@ -50,19 +50,11 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
       rows_ = shares_[kPorts].rows = columns_;
     else if constexpr (Traits::kRowsAreResult && kIsSized)
       rows_ = shares_[kPorts].rows = count_parameters(Result());
-    const std::size_t saved = ((kIsSaved<Ports> ? std::get<I>(ports).count() : 0) + ...);
-    T* next = scratch.take((columns_ + rows_) * (kDirections + 1) + saved);
-    const auto take = [&](std::size_t count) { return std::exchange(next, next + count); };
-    column_shadows_ = take(columns_ * kDirections);
-    row_shadows_ = take(rows_ * kDirections);
-    if constexpr (!kIsDirect) std::fill_n(shifts_ = take(columns_), columns_, -T{0});
-    if constexpr (kHasResults) results_ = take(rows_);
-    ((saved_[I] = take(kIsSaved<Ports> ? std::get<I>(ports).count() : 0)), ...);
-    ranges_[0] = Addresses::of(shifts_, kIsDirect ? 0 : columns_);
-    ranges_[1] = Addresses::of(results_, kHasResults ? rows_ : 0);
-    (claim<I>(std::get<I>(ports)), ...);
+    T* next = scratch.take((columns_ + rows_) * kDirections + (kHasResults ? rows_ : 0));
+    column_shadows_ = next;
+    row_shadows_ = next + columns_ * kDirections;
+    if constexpr (kHasResults) results_ = row_shadows_ + rows_ * kDirections;
     (save<I>(std::get<I>(ports)), ...);
-    if constexpr (!kIsDirect) (require_copies_unseen(std::get<I>(ports)), ...);
   }
 
   LinearMap(const LinearMap&) = delete;
@@ -81,12 +73,21 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
   }
 
   /// Whether any of these bytes are the function's inputs or outputs.
-  bool overlaps(Addresses other) const { return (ranges_[I + 2].meets(other) || ...); }
+  bool overlaps(Addresses other) const { return (std::get<I>(ports_).overlaps(other) || ...); }
+
+  /// Names the buffers that the products go to, which the function must not touch. They must outlive the map's use.
+  void avoid(const Addresses* buffers, std::size_t count) { buffers_ = {buffers, count}; }
 
   /// The vectors that one product takes. There is no forward product if that is zero.
   static std::size_t forward_width() { return width_of<Mode::Forward, kForwardOptions>(); }
   static std::size_t reverse_width() { return width_of<Mode::Split, kSplitOptions>(); }
   static std::size_t hasty_width() { return width_of<Mode::Joint, kHastyOptions>(); }
+
+  /// Of the counts of paths, in each mode. Zero where they cannot be counted.
+  static int forward_bits() {
+    return late<int>(static_cast<TracedBits<Key<Mode::Forward, kForwardOptions>>*>(nullptr));
+  }
+  static int reverse_bits() { return late<int>(static_cast<TracedBits<Key<Mode::Split, kSplitOptions>>*>(nullptr)); }
 
   // Both hold the vectors of a product side by side: element i of vector k is at [i * width + k].
   T* column_shadows() const { return column_shadows_; }
@@ -99,32 +100,35 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
   }
 
   /// Row shadows = derivative * column shadows, which are lost.
+  template <bool Traces = false>
   void push() {
     const std::size_t width = forward_width();
     if constexpr (kIsDirect && !Traits::kRowsAreResult) std::fill_n(row_shadows_, rows_ * width, T{0});
     Sweep sweep(Flow::Forward);
-    run_flat<Mode::Forward, kForwardOptions>(sweep, width, shares_, ranges_);
+    run_flat<Mode::Forward, kForwardOptions, Traces>(sweep, width, shares_);
     for_each_found_row(sweep, width, [](T& row, const T* found) { row = found != nullptr ? *found : 0; });
     (exchange_state<I>(width, /*to_rows=*/true), ...);
   }
 
   /// Column shadows = transposed derivative * row shadows, which are lost.
+  template <bool Traces = false>
   [[gnu::noinline]] void pull() {
     const std::size_t width = reverse_width();
     prepare_to_pull(width);
     if (recording_ == nullptr) record();
     for_each_found_row(*recording_, width,
                        [](T row, T* found) { return found != nullptr ? void(*found = row) : void(); });
-    pull_back<Key<Mode::Split, kSplitOptions>>(*recording_, records_);
+    if constexpr (!kIsDirect) (clear_mirror<I>(), ...);
+    pull_back<Key<Mode::Split, kSplitOptions>, Traces>(*recording_, records_);
+    if constexpr (!kIsDirect) (read_mirror<I>(width), ...);
   }
 
   /// As pull(), but faster, and with NaN where a zero adjoint meets a partial derivative that is not finite.
   EBB_INLINE void pull_hastily() {
     prepare_to_pull(hasty_width());
     const Shares shares = shares_;
-    const Extents ranges = ranges_;
     Sweep sweep;
-    run_flat<Mode::Joint, kHastyOptions>(sweep, hasty_width(), shares, ranges);
+    run_flat<Mode::Joint, kHastyOptions>(sweep, hasty_width(), shares);
   }
 
   /// Leaves the arguments as they were before any product.
@@ -141,7 +145,6 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
   }
 
   EBB_INLINE Result finish_after_product() {
-    if constexpr (!kIsDirect) (take_results(std::get<I>(ports_), shares_[I]), ...);
     if constexpr (!kIsSized)
       return std::move(returned().value);
     else if constexpr (!std::is_void_v<Result>)
@@ -149,30 +152,48 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
   }
 
  private:
+  static constexpr unsigned kOptions = kWide | (IsTraced ? kTraced : 0);
   // A Hessian is square, so it needs only one mode.
-  static constexpr unsigned kForwardOptions = kWide | kIfRepeatable | (IsHessian ? 0 : kIfDifferentiable);
-  static constexpr unsigned kSplitOptions = kWide | (IsHessian ? kUnlessRepeatable : 0);
+  static constexpr unsigned kForwardOptions = kOptions | kIfRepeatable | (IsHessian ? 0 : kIfDifferentiable);
+  static constexpr unsigned kSplitOptions = kOptions | (IsHessian ? kUnlessRepeatable : 0);
   static constexpr unsigned kHastyOptions = kWide | kIfRepeatable | kHasty;
   static constexpr bool kHasResults = kIsSized && (Traits::kRowsAreResult || !kIsDirect);
   static constexpr bool kReadsShares = !kIsDirect || Traits::kRowsAreResult;
   using Shares = std::array<Share, kPorts + 1>;
-  using Extents = std::array<Addresses, kPorts + 2>;  ///< Of the shifts, the results and the pointers.
   using Stored = std::conditional_t<std::is_void_v<Returned>, char, Returned>;
 
   template <std::size_t K>
   using PortAt = std::tuple_element_t<K, std::tuple<Ports...>>;
   template <class Port>
-  static constexpr bool kIsShadowed = kIsDirect && Port::kIsPointer;
+  static constexpr bool kIsShadowed = Port::kIsInput || Port::kIsOutput;
+  using Results = ActiveArgument<T*, /*ByValue=*/true, /*IsRestored=*/true>;
 
-  template <std::size_t K, class Port>
-  auto pass(Port& port, [[maybe_unused]] std::size_t width) const {
-    if constexpr (kIsShadowed<Port>) {
-      T* shadows = Port::kIsInput ? column_shadows_ + shares_[K].first_column * width
-                                  : row_shadows_ + shares_[K].first_row * width;
-      return ActiveArgument<typename Port::Type>{port.values, shadows, port.count()};
-    } else {
+  template <std::size_t K, Mode M, class Port>
+  auto pass(Port& port, [[maybe_unused]] std::size_t width) {
+    if constexpr (!kIsShadowed<Port>) {
       return port.lend();
+    } else if constexpr (kIsDirect) {
+      T* shadows = Port::kIsInput ? columns_of(K, width) : row_shadows_ + shares_[K].first_row * width;
+      return ActiveArgument<typename Port::Type, true, Port::kIsRestored>{port.values, shadows, port.count()};
+    } else {
+      return MirroredArgument<typename Port::Type, T, Port::kIsInput, Port::kIsRestored>(
+          port.objects().data(), port.objects().size(), mirrors_[M == Mode::Split ? 1 : 0][K], scratch_, width,
+          M == Mode::Forward ? columns_of(K, width) : nullptr);
     }
+  }
+
+  T* columns_of(std::size_t port, std::size_t width) const {
+    return column_shadows_ + shares_[port].first_column * width;
+  }
+
+  template <std::size_t K>
+  void clear_mirror() const {
+    if constexpr (kIsShadowed<PortAt<K>>) mirrors_[1][K].clear();
+  }
+
+  template <std::size_t K>
+  void read_mirror([[maybe_unused]] std::size_t width) const {
+    if constexpr (PortAt<K>::kIsInput) mirrors_[1][K].read(columns_of(K, width));
   }
 
   template <class Argument>
@@ -185,11 +206,15 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
   }
 
   template <class Port>
-  using PassOf = typename std::conditional_t<kIsShadowed<Port>, ActiveArgument<typename Port::Type>,
-                                             decltype(std::declval<Port&>().lend())>::Pass;
+  static auto pass_of() {
+    if constexpr (kIsShadowed<Port>)
+      return Pass<Role::Active, typename Port::Type, true, Port::kIsRestored>();
+    else
+      return typename Port::Lent::Pass();
+  }
   template <Mode M, unsigned Options>
-  using Key = Request<M, kFlat, Options, Pass<Role::Active, const T*>, Pass<Role::Active, T*>,
-                      Pass<Role::Plain, const Share*>, PassOf<Ports>...>;
+  using Key = Request<M, kFlat, Options, typename Results::Pass, Pass<Role::Plain, const Share*>,
+                      decltype(pass_of<Ports>())...>;
 
   template <Mode M, unsigned Options>
   static std::size_t width_of() {
@@ -204,86 +229,50 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
   }
 
   template <std::size_t K, class Port>
-  void claim([[maybe_unused]] const Port& port) {
-    if constexpr (Port::kIsPointer) {
-      const Addresses own = ranges_[K + 2] = Addresses::of(port.values, port.count());
-      if (((I < K && (Port::kIsWritten || is_written<Ports>()) && ranges_[I + 2].meets(own)) || ...)) refuse_overlap();
+  void save([[maybe_unused]] Port& port) {
+    if constexpr (Port::kIsRestored) {
+      const auto values = port.floats();
+      auto* saved = scratch_.template take_as<Bare<decltype(*values.data())>>(values.size());
+      saved_[K] = saved;
+      std::copy_n(values.data(), values.size(), saved);
     }
   }
 
-  [[noreturn, gnu::noinline]] static void refuse_overlap() {
-    throw InvalidArgument("ebb: an argument that the function writes overlaps another; pass the function a copy");
-  }
-
-  // What the function writes to a copy, it would not find again through a plain argument.
-  template <class Plain>
-  void require_copies_unseen([[maybe_unused]] const Plain& plain) const {
-    if constexpr (!Plain::kIsInput && !Plain::kIsOutput)
-      if ((holds_written<I>(std::get<I>(ports_), plain.address()) || ...)) refuse_overlap();
-  }
-
   template <std::size_t K, class Port>
-  bool holds_written([[maybe_unused]] const Port& port, [[maybe_unused]] const void* address) const {
-    if constexpr (is_written<Port>())
-      return ranges_[K + 2].meets(Addresses::of(static_cast<const char*>(address), 1));
-    else if constexpr (Port::kIsOutput)
-      return address == std::addressof(port.argument);
-    else
-      return false;
-  }
-
-  template <class Port>
-  static constexpr bool is_written() {
-    if constexpr (Port::kIsPointer) return Port::kIsWritten;
-    return false;
-  }
-
-  template <class Port>
-  static constexpr bool kIsSaved = kIsShadowed<Port> && is_written<Port>();
-
-  template <std::size_t K, class Port>
-  void save([[maybe_unused]] const Port& port) {
-    if constexpr (kIsSaved<Port>) std::copy_n(port.values, port.count(), saved_[K]);
-  }
-
-  template <std::size_t K, class Port>
-  void restore([[maybe_unused]] const Port& port) {
-    if constexpr (kIsSaved<Port>) std::copy_n(saved_[K], port.count(), port.values);
+  void restore([[maybe_unused]] Port& port) {
+    if constexpr (Port::kIsRestored) {
+      const auto values = port.floats();
+      std::copy_n(static_cast<decltype(values.data())>(saved_[K]), values.size(), values.data());
+    }
   }
 
   // What is both an input and an output has its shadow among the columns.
   template <std::size_t K>
   void exchange_state([[maybe_unused]] std::size_t width, [[maybe_unused]] bool to_rows) {
     if constexpr (kIsDirect && PortAt<K>::kIsInput && PortAt<K>::kIsOutput) {
-      T* columns = column_shadows_ + shares_[K].first_column * width;
+      T* columns = columns_of(K, width);
       T* rows = row_shadows_ + shares_[K].first_row * width;
       std::copy_n(to_rows ? columns : rows, shares_[K].rows * width, to_rows ? rows : columns);
     }
   }
 
-  template <class Port>
-  void take_results([[maybe_unused]] Port& port, [[maybe_unused]] const Share& share) {
-    if constexpr (Port::kIsOutput) port.take_results(results_ + share.first_row);
-  }
-
-  template <Mode M, unsigned Options>
-  EBB_INLINE Records run_flat(Sweep& sweep, std::size_t width, const Shares& all_shares, const Extents& ranges) {
+  template <Mode M, unsigned Options, bool Traces = false>
+  EBB_INLINE Records run_flat(Sweep& sweep, std::size_t width, const Shares& all_shares) {
     undo();
     std::fill_n(result_shadow_, sizeof result_shadow_, char{0});
-    sweep.trust(ranges.data(), kIsDirect ? kPorts + 2 : 2);
-    ActiveArgument<const T*> shifts{shifts_, column_shadows_, kIsDirect ? 0 : columns_};
-    ActiveArgument<T*> results{results_, row_shadows_, kHasResults ? rows_ : 0};
+    sweep.avoid(buffers_.data(), buffers_.size());
+    Results results{results_, row_shadows_, kHasResults ? rows_ : 0};
     PlainArgument<const Share*, const Share*> shares(kReadsShares ? all_shares.data() : nullptr);
-    const Records records = run_with<M, Options>(sweep, {result_, result_shadow_}, shifts, results, shares,
-                                                 pass<I>(std::get<I>(ports_), width)...);
+    const Records records = run_with<M, Options, Traces>(sweep, {result_, result_shadow_}, results, shares,
+                                                         pass<I, M>(std::get<I>(ports_), width)...);
     end_run();
     return records;
   }
 
-  template <Mode M, unsigned Options, class... Arguments>
+  template <Mode M, unsigned Options, bool Traces, class... Arguments>
   EBB_INLINE static Records run_with(Sweep& sweep, Slot result, Arguments&&... arguments) {
     std::tuple<> regions;
-    return run<M, kFlat, Options>(sweep, result, regions, arguments...);
+    return run<M, kFlat, Options, Traces>(sweep, result, regions, arguments...);
   }
 
   EBB_INLINE void prepare_to_pull(std::size_t width) {
@@ -293,7 +282,7 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
 
   [[gnu::noinline]] void call_plainly() {
     const auto call = [&] {
-      return kFlat(shifts_, results_, shares_.data(), held(pass<I>(std::get<I>(ports_), 1))...);
+      return kFlat(results_, shares_.data(), held(pass<I, Mode::Joint>(std::get<I>(ports_), 1))...);
     };
     if constexpr (std::is_void_v<Returned>)
       call();
@@ -304,7 +293,7 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
 
   void record() {
     recording_ = &scratch_.recording();
-    records_ = run_flat<Mode::Split, kSplitOptions>(*recording_, reverse_width(), shares_, ranges_);
+    records_ = run_flat<Mode::Split, kSplitOptions>(*recording_, reverse_width(), shares_);
   }
 
   void end_run() {
@@ -338,14 +327,15 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, std::index_sequence<I...>
   std::tuple<Ports...>& ports_;
   Scratch<T>& scratch_;
   Shares shares_;
-  Extents ranges_;
+  Block<const Addresses> buffers_;
   std::size_t columns_ = 0;
   std::size_t rows_ = 0;
-  T* shifts_ = nullptr;
   T* results_ = nullptr;
   T* column_shadows_ = nullptr;
   T* row_shadows_ = nullptr;
-  T* saved_[kPorts] = {};
+  void* saved_[kPorts] = {};
+  /// Those of the recording stay as they are while the function runs again.
+  std::array<Mirror, kIsDirect ? 0 : kPorts> mirrors_[2];
   alignas(Stored) char result_[sizeof(Stored)];
   alignas(Stored) char result_shadow_[kDirections * sizeof(Stored)];
   bool has_run_ = false;

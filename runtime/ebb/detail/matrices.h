@@ -49,6 +49,7 @@ void zip_matrix(Visit& visit, const T& object, const Others&... others) {
   visit.reshape_matrix(*writable(&object), *writable(&others)...);
   require_same_size(object, others...);
   const auto count = static_cast<std::size_t>(object.size());
+  [[maybe_unused]] const auto entered = visit.enter();
   if constexpr (T::MaxSizeAtCompileTime < 0 && kMayHoldFloats<typename T::Scalar>)
     visit.storage(count, writable(object.data()), writable(others.data())...);
   // Some visitors remember only the lengths of runs, so the first column is one of its own.

@@ -1,9 +1,8 @@
 // A function as a map from one flat vector to another: the parameters of its inputs are the columns of its Jacobian,
 // and those of its outputs the rows.
 //
-// Where all its inputs and outputs are pointers, they are passed on as they are. Otherwise each is copied, and an array
-// of zeros is added to the copies of the inputs. The derivative is then with respect to that array, and is taken
-// through the copying too, so it serves any class that has a derivative at all.
+// The function is always given the caller's own arguments. Where all its inputs and outputs are pointers to the type of
+// the matrix, their shadows are the vectors of a product themselves. Otherwise they are in mirrors.
 #pragma once
 
 #include <ebb/by_value.h>
@@ -70,7 +69,7 @@ std::size_t count_parameters(const Object& object) {
   return counter.total;
 }
 
-enum class Transport : std::uint8_t { Shift, Gather, Scatter };
+enum class Transport : std::uint8_t { Shift, Gather };
 
 /// Moves values between the runs of an object and a flat array.
 template <Transport How, class T>
@@ -80,7 +79,6 @@ struct RunMover {
     for (std::size_t i = 0; i < count; ++i) {
       if constexpr (How == Transport::Shift) run[i] += static_cast<Element>(flat[at + i]);
       if constexpr (How == Transport::Gather) flat[at + i] = static_cast<T>(run[i]);
-      if constexpr (How == Transport::Scatter) run[i] = static_cast<Element>(flat[at + i]);
     }
     at += count;
   }
@@ -101,38 +99,22 @@ void gather_exactly(const Object& object, T* flat, std::size_t count) {
   transport<Transport::Gather>(object, flat);
 }
 
-// A port is one argument. `Type` is how the flat function takes it, and `Copy` what that makes of it if it is copied.
+// A port is one argument. `Type` is how the flat function takes it, and `given()` what that passes on.
 
 template <class Parameter, class Argument>
 struct PlainPort {
   static constexpr bool kIsInput = false;
   static constexpr bool kIsOutput = false;
-  static constexpr bool kIsPointer = false;
+  static constexpr bool kIsRestored = false;
   using Element = void;
   // The function may run several times, so nothing is moved from.
   using Lent = PlainArgument<Parameter, std::remove_reference_t<Argument>&>;
   using Type = typename Lent::Pass::Type;
 
-  struct Copy {
-    template <class T>
-    Copy(Type given, const T* /*shifts*/, const Share& /*share*/) : argument(static_cast<Type>(given)) {}
-    Type get() { return static_cast<Type>(argument); }
-    template <class T>
-    static void finish(T* /*results*/, const Share& /*share*/) {}
-
-    Type argument;
-  };
-
+  static Type given(Type passed) { return static_cast<Type>(passed); }
   static std::size_t count() { return 0; }
+  static bool overlaps(Addresses /*other*/) { return false; }
   Lent lend() const { return Lent(argument); }
-
-  /// Where the function starts to read it.
-  const void* address() const {
-    if constexpr (std::is_pointer_v<Type>)
-      return lend().slot().value;
-    else
-      return erase(std::addressof(argument));
-  }
 
   std::remove_reference_t<Argument>& argument;
 };
@@ -141,41 +123,26 @@ template <class Parameter, class E, bool IsInput, bool IsOutput>
 struct PointerPort {
   static constexpr bool kIsInput = IsInput;
   static constexpr bool kIsOutput = IsOutput;
-  static constexpr bool kIsPointer = true;
-  static constexpr bool kIsWritten = IsOutput || !std::is_convertible_v<const E*, Parameter>;
+  static constexpr bool kIsRestored = IsOutput || !std::is_convertible_v<const E*, Parameter>;
   using Element = std::remove_const_t<E>;
-  using Type = std::conditional_t<kIsWritten, E*, const E*>;
+  using Type = std::conditional_t<kIsRestored, E*, const E*>;
   static_assert(std::is_floating_point_v<Element>, "ebb: a pointer to inputs or outputs is to floating-point values");
 
-  struct Copy {
-    template <class T>
-    Copy(Type given, const T* shifts, const Share& share)
-        : original(given), copy(given, given + (IsInput ? share.columns : share.rows)) {
-      if constexpr (IsInput) transport<Transport::Shift>(copy, shifts + share.first_column);
-    }
-    Element* get() { return copy.data(); }
-    template <class T>
-    void finish([[maybe_unused]] T* results, [[maybe_unused]] const Share& share) {
-      if constexpr (IsOutput)
-        transport<Transport::Gather>(std::as_const(copy), results + share.first_row);
-      else if constexpr (kIsWritten)
-        std::copy(copy.begin(), copy.end(), original);
-    }
-
-    Type original;
-    std::vector<Element> copy;
-  };
-
   template <class Given>
-  PointerPort(const Given& given) : values(given.values), size(given.count) {}  // NOLINT(*-explicit-*)
+  PointerPort(const Given& elements) : values(elements.values), size(elements.count) {}  // NOLINT(*-explicit-*)
 
+  static Type given(Type passed) { return passed; }
   std::size_t count() const { return size; }
-  PlainArgument<Type, Type> lend() const { return PlainArgument<Type, Type>(Type(values)); }
+  bool overlaps(Addresses other) const { return Addresses::of(values, size).meets(other); }
+  Block<E> objects() const { return {values, size}; }
+  Block<E> floats() const { return objects(); }
 
   template <class T>
-  void take_results(const T* results) const {
-    std::transform(results, results + size, values, [](T value) { return static_cast<Element>(value); });
+  static void gather(const Element* passed, T* flat, std::size_t count) {
+    RunMover<Transport::Gather, T>{flat}(count, passed);
   }
+
+  static std::vector<Element> zeros_for(Type /*passed*/, std::size_t count) { return std::vector<Element>(count); }
 
   E* values;
   std::size_t size;
@@ -186,60 +153,52 @@ template <class Parameter, class Object, class Value, bool IsInput, bool IsOutpu
 struct ObjectPort {
   static constexpr bool kIsInput = IsInput;
   static constexpr bool kIsOutput = IsOutput;
-  static constexpr bool kIsPointer = false;
-  // An output that is no more than its floating values gets those from the operator, so the function stays repeatable.
-  static constexpr bool kIsWrittenBack =
-      kIsWritable<Parameter> &&
-      !(IsOutput && (std::is_floating_point_v<Value> || (kIsFloatingRange<Value> && !kIsWhole<Value>)));
+  // An output that is no more than its floating values can be put back, so the function stays repeatable.
+  static constexpr bool kIsRestored =
+      IsOutput && (std::is_floating_point_v<Value> || (kIsFloatingRange<Value> && !kIsWhole<Value>));
   static constexpr bool kIsConverted = !std::is_same_v<std::remove_const_t<Object>, Value>;
   using Element = void;
-  using Type = std::conditional_t<kIsWrittenBack, Value&, const Value&>;
+  using Type = std::conditional_t<kIsWritable<Parameter> || IsOutput, Value&, const Value&>;
   static_assert(!std::is_pointer_v<Value> && !std::is_array_v<Value>,
                 "ebb: a pointer or an array also takes its element count: ebb::wrt(p, n) or ebb::output(p, m)");
 
-  struct Copy {
-    template <class T>
-    Copy(Type given, [[maybe_unused]] const T* shifts, [[maybe_unused]] const Share& share)
-        : original(given), copy(given) {
-      if constexpr (IsInput) transport<Transport::Shift>(copy, shifts + share.first_column);
-    }
-    std::conditional_t<kIsWritable<Parameter>, Value&, Value&&> get() {
-      return static_cast<std::conditional_t<kIsWritable<Parameter>, Value&, Value&&>>(copy);
-    }
-    template <class T>
-    void finish([[maybe_unused]] T* results, [[maybe_unused]] const Share& share) {
-      if constexpr (IsOutput) gather_exactly(copy, results + share.first_row, share.rows);
-      if constexpr (kIsWrittenBack) original = copy;
-    }
-
-    Type original;
-    Value copy;
-  };
+  template <class Given>
+  ObjectPort(Given&& wrapped) : argument(unwrap(wrapped)) {}  // NOLINT(*-explicit-*, *-forwarding-reference-overload)
 
   template <class Given>
-  ObjectPort(Given&& given) : argument(unwrap(given)) {}  // NOLINT(*-explicit-*, *-forwarding-reference-overload)
-
-  template <class Given>
-  static auto& unwrap(Given& given) {
+  static auto& unwrap(Given& wrapped) {
     if constexpr (IsOutput || kIsSelected<Bare<Given>>)
-      return given.argument;
+      return wrapped.argument;
     else
-      return given;
+      return wrapped;
   }
 
-  /// The tool checks that such an object owns its values.
-  struct Lent : PlainArgument<Type, Type> {
-    using PlainArgument<Type, Type>::PlainArgument;
-    using Pass = detail::Pass<Role::Plain, Type, /*ByValue=*/true>;
-  };
-
+  /// The function may run several times, so only a copy is moved from.
+  static std::conditional_t<std::is_rvalue_reference_v<Parameter>, Value, Type> given(Type passed) { return passed; }
   std::size_t count() const { return count_parameters(argument); }
-  Lent lend() { return Lent(argument); }
+
+  bool overlaps(Addresses other) const {
+    bool found = false;
+    visit_runs(std::as_const(argument),
+               [&](std::size_t size, const auto* run) { found |= Addresses::of(run, size).meets(other); });
+    return found;
+  }
+
+  Block<std::remove_reference_t<Type>> objects() { return {std::addressof(argument), 1}; }
+
+  auto floats() {
+    if constexpr (std::is_floating_point_v<Value>)
+      return objects();
+    else
+      return Block<Bare<decltype(*argument.data())>>{argument.data(), static_cast<std::size_t>(argument.size())};
+  }
 
   template <class T>
-  void take_results(const T* results) {
-    transport<Transport::Scatter>(argument, results);
+  static void gather(const Value& passed, T* flat, std::size_t count) {
+    gather_exactly(passed, flat, count);
   }
+
+  static Value zeros_for(Type passed, std::size_t /*count*/) { return blank_like(passed); }
 
   std::conditional_t<kIsConverted, Value, Object&> argument;
 };

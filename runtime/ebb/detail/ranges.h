@@ -29,6 +29,19 @@ struct Addresses {
   bool meets(Addresses other) const { return begin < other.end && other.begin < end; }
 };
 
+/// What a derivative does with an argument.
+struct Use {
+  enum class Shadow : std::uint8_t {
+    Private,  ///< The operator has made it, so nothing else can reach it.
+    Read,
+    Changed,
+  };
+
+  bool is_written = false;
+  bool is_resized = false;  ///< A vector in it may grow.
+  Shadow shadow = Shadow::Private;
+};
+
 struct Range {
   enum class Owner : std::uint8_t { Argument, Region, Function };
 
@@ -37,9 +50,44 @@ struct Range {
   char* shadow = nullptr;   ///< Null where the adjoints are in cells.
   std::size_t element = 0;  ///< The size of its floating type, if it is an array of one.
   Owner owner = Owner::Function;
+  Use use = {};
 
   bool contains(std::uintptr_t address) const { return address - begin < end - begin; }
   char* shadow_at(std::uintptr_t address) const { return shadow != nullptr ? shadow + (address - begin) : nullptr; }
+  Addresses shadow_bytes() const { return {address_of(shadow), address_of(shadow) + (end - begin)}; }
+};
+
+/// Among ranges that are sorted, and do not overlap.
+inline const Range* first_ending_after(const Pile<Range>& ranges, std::uintptr_t address) {
+  return std::partition_point(ranges.begin(), ranges.end(), [&](const Range& range) { return range.end <= address; });
+}
+
+/// The ranges of arguments that own no other memory. If they are plainly apart, a derivative may never need Ranges.
+template <std::size_t N>
+struct FewRanges {
+  void add_argument(const Range& range) {
+    if (count < N) ranges[count] = range;
+    ++count;
+  }
+
+  [[gnu::always_inline]] bool are_apart() const {
+    if (count > N) return false;
+    bool overlap = false;
+    for (std::size_t i = 0; i < count; ++i) {
+      for (std::size_t j = 0; j < count; ++j) {
+        const Range& a = ranges[i];
+        const Range& b = ranges[j];
+        overlap |= i != j && a.use.is_written && Addresses{a.begin, a.end}.meets({b.begin, b.end});
+        if (a.use.shadow == Use::Shadow::Private) continue;
+        overlap |= a.shadow_bytes().meets({b.begin, b.end});
+        overlap |= i != j && a.use.is_written && a.shadow_bytes().meets(b.shadow_bytes());
+      }
+    }
+    return !overlap;
+  }
+
+  Range ranges[N];
+  std::size_t count = 0;
 };
 
 class Ranges {
@@ -48,38 +96,10 @@ class Ranges {
     if (range.begin != range.end) arguments_.push(range);
   }
 
-  /// Overlapping arguments become one range if they agree on their shadows, and are refused if they do not.
-  void merge_arguments() {
-    sort(arguments_);
-    std::size_t kept = 0;
-    for (const Range& range : arguments_) {
-      Range* last = kept > 0 ? &arguments_[kept - 1] : nullptr;
-      if (last == nullptr || range.begin >= last->end)
-        arguments_[kept++] = range;
-      else if (last->shadow_at(range.begin) == range.shadow)
-        last->end = std::max(last->end, range.end);
-      else
-        throw InvalidArgument("ebb: two active arguments overlap, but their shadows do not overlap in the same way");
-    }
-    arguments_.truncate(kept);
-  }
-
-  /// Where values are overwritten, their adjoints are too, so each needs a shadow of its own.
-  void require_separate_shadows() {
-    scratch_.assign(arguments_);
-    for (const Range& range : arguments_)
-      scratch_.push({address_of(range.shadow), address_of(range.shadow) + (range.end - range.begin)});
-    sort(scratch_);
-    for (std::size_t i = 1; i < scratch_.size(); ++i)
-      if (scratch_[i].begin < scratch_[i - 1].end)
-        throw InvalidArgument(
-            "ebb: a shadow overlaps another shadow or an active argument, and the function writes to its arguments");
-  }
-
-  bool overlaps_argument(std::uintptr_t first, std::uintptr_t last) const {
-    for (const Range* range = first_ending_after(first); range != arguments_.end() && range->begin <= last; ++range)
-      if (range->owner == Range::Owner::Argument) return true;
-    return false;
+  /// Comes after the last argument. Throws if they overlap in a way that would give a wrong derivative.
+  void open() {
+    merge_arguments();
+    check_shadows();
   }
 
   /// The range that holds the address; or, with no shadow, the gap between ranges that does.
@@ -104,15 +124,18 @@ class Ranges {
     if (found.begin != begin) return {};
     recent_ = {};
     if (found.owner == Range::Owner::Function) return objects_.erase(found.end) > 0 ? found : Range{};
-    arguments_[static_cast<std::size_t>(first_ending_after(begin) - arguments_.begin())].end = begin;
+    arguments_[static_cast<std::size_t>(first_ending_after(arguments_, begin) - arguments_.begin())].end = begin;
     return found;
   }
 
   const Pile<Range>& arguments() const { return arguments_; }
+  /// The caller's memory that the derivative changes, sorted.
+  const Pile<Range>& changed_shadows() const { return shadows_; }
   const std::map<std::uintptr_t, Range>& objects() const { return objects_; }
 
   void clear() {
     arguments_.clear();
+    shadows_.clear();
     objects_.clear();
     recent_ = {};
   }
@@ -127,14 +150,60 @@ class Ranges {
     });
   }
 
-  const Range* first_ending_after(std::uintptr_t address) const {
-    return std::partition_point(arguments_.begin(), arguments_.end(),
-                                [&](const Range& range) { return range.end <= address; });
+  // Overlapping arguments become one range if they agree on their shadows, and are refused if they do not.
+  void merge_arguments() {
+    sort(arguments_);
+    std::size_t kept = 0;
+    for (const Range& range : arguments_) {
+      Range* last = kept > 0 ? &arguments_[kept - 1] : nullptr;
+      if (last == nullptr || range.begin >= last->end) {
+        arguments_[kept++] = range;
+        continue;
+      }
+      if (last->shadow_at(range.begin) != range.shadow)
+        throw InvalidArgument(
+            range.use.shadow == Use::Shadow::Private
+                ? "ebb: a differentiated argument overlaps another; pass the function a copy"
+                : "ebb: two active arguments overlap, but their shadows do not overlap in the same way");
+      last->end = std::max(last->end, range.end);
+      last->use.is_written |= range.use.is_written;
+      last->use.shadow = std::max(last->use.shadow, range.use.shadow);
+    }
+    arguments_.truncate(kept);
+  }
+
+  // Values that are only read may share a shadow, which is only added to, or only read. Where they are overwritten,
+  // their derivatives are too, so each needs its own.
+  void check_shadows() {
+    for (const Range& range : arguments_)
+      if (range.use.shadow != Use::Shadow::Private)
+        shadows_.push({range.shadow_bytes().begin, range.shadow_bytes().end, nullptr, 0, range.owner, range.use});
+    sort(shadows_);
+    std::uintptr_t end = 0;
+    std::uintptr_t written_end = 0;
+    std::size_t kept = 0;
+    for (const Range shadow : shadows_) {
+      const bool is_changed = shadow.use.shadow == Use::Shadow::Changed;
+      bool overlaps = shadow.begin < (shadow.use.is_written ? end : written_end);
+      for (const Range* values = first_ending_after(arguments_, shadow.begin);
+           values != arguments_.end() && values->begin < shadow.end; ++values)
+        overlaps |= is_changed || values->use.is_written;
+      if (overlaps)
+        throw InvalidArgument(
+            "ebb: a shadow overlaps another shadow or an active argument; give each element a shadow of its own");
+      end = std::max(end, shadow.end);
+      if (shadow.use.is_written) written_end = shadow.end;
+      if (is_changed && kept > 0 && shadow.begin < shadows_[kept - 1].end)
+        shadows_[kept - 1].end = std::max(shadows_[kept - 1].end, shadow.end);
+      else if (is_changed)
+        shadows_[kept++] = shadow;
+    }
+    shadows_.truncate(kept);
   }
 
   [[gnu::noinline]] Range search(std::uintptr_t address) const {
     Range gap{0, UINTPTR_MAX};
-    const Range* argument = first_ending_after(address);
+    const Range* argument = first_ending_after(arguments_, address);
     if (argument != arguments_.end() && argument->begin <= address) return *argument;
     if (argument != arguments_.end()) gap.end = argument->begin;
     if (argument != arguments_.begin()) gap.begin = std::prev(argument)->end;
@@ -147,7 +216,7 @@ class Ranges {
 
   Pile<Range> arguments_;                    ///< Sorted.
   std::map<std::uintptr_t, Range> objects_;  ///< By their ends.
-  Pile<Range> scratch_;
+  Pile<Range> shadows_;
   std::array<Range, 4> recent_;
   unsigned searches_ = 0;
 };

@@ -17,22 +17,22 @@ namespace ebb::detail {
 enum class Role : std::uint8_t { Plain, Constant, Input, Result, Active };
 enum class Mode : std::uint8_t { Joint, Split, Forward };
 
-// The options of a request. A function is repeatable if it changes nothing but its active arguments, and detached if
-// copies of its arguments hold all that it reads.
+// The options of a request. A function is repeatable if it changes nothing but the arguments that are restored, and
+// detached if copies of its arguments hold all that it reads.
 inline constexpr unsigned kHasRegions = 1;
 inline constexpr unsigned kWide = 2;  ///< Takes kDirections at once, if it can.
 inline constexpr unsigned kIfRepeatable = 4;
 inline constexpr unsigned kUnlessRepeatable = 8;
 inline constexpr unsigned kIfDetached = 16;
 inline constexpr unsigned kIfDifferentiable = 32;  ///< Declined, and no error, if there is no derivative in this mode.
-inline constexpr unsigned kHasty = 64;  ///< If it is wide, a zero times an infinite partial derivative may give NaN.
+inline constexpr unsigned kHasty = 64;    ///< If it is wide, a zero times an infinite partial derivative may give NaN.
+inline constexpr unsigned kTraced = 128;  ///< Also has a sweep that traces dependence, if it can.
 
 inline constexpr int kDirections = 4;
 
 // What is known of a request that is made within a function that is being differentiated.
 inline constexpr unsigned kIsNested = 1;
 inline constexpr unsigned kLooksUp = 2;  ///< It needs the ranges of its arguments.
-inline constexpr unsigned kWrites = 4;
 
 /// Zero as compiled. The tool puts the truth in its place where it differentiates the caller.
 template <class Key>
@@ -40,9 +40,10 @@ unsigned nesting_of(Key* /*key*/) {
   return 0;
 }
 
-/// One parameter of a request. `T` is a reference or a pointer. A derivative that is returned by value must not share
-/// storage with its argument, which the tool checks.
-template <Role R, class T, bool ByValue = false>
+/// One parameter of a request. `T` is a reference or a pointer. With `ByValue` the operator makes the shadow itself, so
+/// the argument must own all its values, which the tool checks. With `IsRestored` it undoes what the function writes
+/// there before it runs that again.
+template <Role R, class T, bool ByValue = false, bool IsRestored = false>
 struct Pass {
   using Type = T;
 };
@@ -126,10 +127,29 @@ struct Reverse {};
 template <class Request>
 struct Width {};
 
+/// The key of what a request's function may do to each argument, which use_of() reads.
+template <class Request>
+struct Changes {};
+
+/// The keys of the sweep that traces dependence, in place of a request's last one, and of the bits in its counts of
+/// paths. Those are zero if there is no such sweep.
+template <class Request>
+struct Traced {};
+template <class Request>
+struct TracedBits {};
+
+/// Parameters count from 1, and 0 stands for the regions. As in the tool's analysis/changes.h.
+constexpr Use use_of(unsigned long changes, std::size_t parameter, Mode mode) {
+  const unsigned long bits = changes >> 2 * (parameter < 31 ? parameter : 31);
+  const bool is_written = (bits & 1U) != 0;
+  return {is_written, (bits & 2U) != 0, is_written || mode != Mode::Forward ? Use::Shadow::Changed : Use::Shadow::Read};
+}
+
 /// What generated code is given for the result, and then for each argument.
 struct Slot {
   void* value;
   void* shadow;
+  std::size_t bytes = 0;  ///< Behind a pointer that has a count.
 };
 
 template <class T>
@@ -195,72 +215,123 @@ struct Records {
 template <class T>
 inline constexpr bool kOwnsStorage = std::is_class_v<T> && !std::is_trivially_copyable_v<T> && !kIsWhole<T>;
 
-/// Lets the result's shadow be found by address, as when the function copies a global to it.
-struct ResultRange {
+/// What run() asks of an argument, besides its `Pass` and its `slot()`, as it is for one that needs none of it.
+struct Inert {
+  static constexpr bool kIsWritable = false;    ///< As far as its type tells.
+  static constexpr bool kIsFlat = true;         ///< It has no shadows in memory that it owns.
+  static constexpr bool kSharesShadow = false;  ///< With the caller.
+  static constexpr bool kCanBeCopied = false;   ///< Then hold_copy() makes it a copy from here on.
+
+  /// Comes before anything takes the address of a shadow.
+  static void prepare(Use /*use*/) {}
   template <class Target>
-  void add_ranges(Target& target, bool /*writes*/) const {
+  static void add_ranges(Target& /*target*/, Use /*use*/) {}
+  // Before and after the forward sweep.
+  static void open(Sweep& /*sweep*/, bool /*has_regions*/) {}
+  static void close(Sweep& /*sweep*/) {}
+};
+
+/// Lets the result's shadow be found by address, as when the function copies a global to it.
+struct ResultRange : Inert {
+  template <class Target>
+  void add_ranges(Target& target, Use /*use*/) const {
     target.add_argument({address_of(slot.value), address_of(slot.value) + size, static_cast<char*>(slot.shadow), 0,
                          Range::Owner::Region});
   }
-  static void open(Sweep& /*sweep*/) {}
-  static void close(Sweep& /*sweep*/) {}
 
   Slot slot;
   std::size_t size;
 };
 
-/// Runs the forward sweep, and in Joint mode the reverse one too.
-/// Each argument has `Pass`, `slot()`, `add_ranges(ranges, writes)`, and for whole values `open` and `close`.
-template <Mode M, auto F, unsigned Options = 0, class Regions, class... Arguments>
-static Records run(Sweep& sweep, Slot result, Regions& regions, Arguments&... arguments) {
-  using Key = Request<M, F, Options | (std::tuple_size_v<Regions> > 0 ? kHasRegions : 0), typename Arguments::Pass...>;
-  constexpr bool kKeepsResult = M == Mode::Split ? std::is_class_v<ResultOf<F>> && !kIsWhole<ResultOf<F>>
-                                                 : M == Mode::Forward && kOwnsStorage<ResultOf<F>>;
-  const unsigned nesting = nesting_of(static_cast<Key*>(nullptr));
-  auto for_each = [&](auto action) {
-    (action(arguments), ...);
-    if constexpr (M != Mode::Joint && std::is_class_v<ResultOf<F>> && !kIsWhole<ResultOf<F>>) {
-      const ResultRange range{result, sizeof(ResultOf<F>)};
-      action(range);
+/// One object may be passed twice, and each parameter then has a derivative of its own. But a copy would not see what
+/// is written through the other, so such an object stays as it is, and the checks on overlaps decide.
+template <class... Arguments>
+void separate([[maybe_unused]] unsigned long changes, Arguments&... arguments) {
+  [[maybe_unused]] const auto each = [&](auto& argument) {
+    if constexpr (std::remove_reference_t<decltype(argument)>::kCanBeCopied) {
+      std::size_t parameter = 0;
+      int names = 0;
+      bool is_written = false;
+      const auto compare = [&](const void* other, bool is_writable) {
+        // Compared as pointers, g++ would take one argument for the other, and warn of reading past its end.
+        const bool is_same = address_of(other) - address_of(argument.slot().value) == 0;
+        names += is_same ? 1 : 0;
+        is_written |= use_of(changes, ++parameter, Mode::Joint).is_written && is_same && is_writable;
+      };
+      (compare(arguments.slot().value, Arguments::kIsWritable), ...);
+      if (names > 1 && !is_written) argument.hold_copy();
     }
-    std::apply([&](const auto&... region) { (action(region), ...); }, regions);
   };
+  (each(arguments), ...);
+}
+
+/// Runs the forward sweep, and in Joint mode the reverse one too. With `Traces`, it is the one that traces dependence.
+template <Mode M, auto F, unsigned Options = 0, bool Traces = false, class Regions, class... Arguments>
+static Records run(Sweep& sweep, Slot result, Regions& regions, Arguments&... arguments) {
+  constexpr bool kWithRegions = std::tuple_size_v<Regions> > 0;
+  using Key = Request<M, F, Options | (kWithRegions ? kHasRegions : 0), typename Arguments::Pass...>;
+  constexpr bool kFindsResult = M != Mode::Joint && std::is_class_v<ResultOf<F>> && !kIsWhole<ResultOf<F>>;
+  constexpr bool kKeepsResult = kFindsResult && (M == Mode::Split || kOwnsStorage<ResultOf<F>>);
+  const unsigned nesting = nesting_of(static_cast<Key*>(nullptr));
+  const auto changes = late<unsigned long>(static_cast<Changes<Key>*>(nullptr));
+  auto for_each = [&](auto action) {
+    [[maybe_unused]] std::size_t parameter = 0;
+    (action(arguments, use_of(changes, ++parameter, M)), ...);
+    if constexpr (kFindsResult) {
+      ResultRange range{{}, result, sizeof(ResultOf<F>)};
+      action(range, Use());
+    }
+    std::apply([&](auto&... region) { (action(region, use_of(changes, 0, M)), ...); }, regions);
+  };
+  separate(changes, arguments...);
+  for_each([](auto& argument, Use use) { argument.prepare(use); });
   const Slot slots[] = {result, arguments.slot()...};
   const Slot* first = slots;
   // The tool must see all that happens to the shadows, so nothing is left for the sweep to call.
   if ((nesting & kIsNested) != 0) {
     if (kKeepsResult || (nesting & kLooksUp) != 0)
-      for_each([&](auto& argument) { argument.add_ranges(sweep, kKeepsResult || (nesting & kWrites) != 0); });
+      for_each([&](auto& argument, Use use) { argument.add_ranges(sweep, use); });
     if constexpr (kKeepsResult) sweep.open_for_writing();
     return {late<void*>(static_cast<Key*>(nullptr), sweep, first), nullptr, true};
   }
 
   using ForEach = decltype(for_each);
   sweep.set_arguments(
-      [](void* erased, Ranges& ranges, bool writes) {
-        (*static_cast<ForEach*>(erased))([&](auto& argument) { argument.add_ranges(ranges, writes); });
+      [](void* erased, Ranges& ranges) {
+        (*static_cast<ForEach*>(erased))([&](auto& argument, Use use) { argument.add_ranges(ranges, use); });
       },
       [](void* erased, Sweep& owner) {
-        (*static_cast<ForEach*>(erased))([&](auto& argument) { argument.close(owner); });
+        (*static_cast<ForEach*>(erased))([&](auto& argument, Use /*use*/) { argument.close(owner); });
       },
       &for_each);
-  for_each([&](auto& argument) { argument.open(sweep); });
+  FewRanges<sizeof...(Arguments) + 1> few;
+  if constexpr ((Arguments::kIsFlat && ...) && !kWithRegions && !kKeepsResult) {
+    for_each([&](auto& argument, Use use) { argument.add_ranges(few, use); });
+    few.are_apart() ? sweep.trust(few.ranges, few.count) : sweep.open();
+  } else if constexpr (kWithRegions || (Arguments::kSharesShadow || ...)) {
+    sweep.open();
+  }
+  for_each([&](auto& argument, Use /*use*/) { argument.open(sweep, kWithRegions); });
   Records records{nullptr, sweep.take_record()};
   if constexpr (M == Mode::Joint) sweep.begin_reversing();
   if constexpr (kKeepsResult) sweep.open_for_writing();
-  records.function = late<void*>(static_cast<Key*>(nullptr), sweep, first);
+  if constexpr (Traces)
+    late<void>(static_cast<Traced<Key>*>(nullptr), sweep, first);
+  else
+    records.function = late<void*>(static_cast<Key*>(nullptr), sweep, first);
   if constexpr (M == Mode::Joint) replay(records.arguments);
   sweep.set_arguments(nullptr, nullptr, nullptr);
+  sweep.trust(nullptr, 0);
   sweep.end_reversing();
   return records;
 }
 
 /// Runs the reverse sweep of a Split request.
-template <class Key>
+template <class Key, bool Traces = false>
 static void pull_back(Sweep& sweep, Records& records) {
   const bool is_nested = (nesting_of(static_cast<Key*>(nullptr)) & kIsNested) != 0;
   if (!is_nested) sweep.begin_reversing();
-  late<void>(static_cast<Reverse<Key>*>(nullptr), sweep, records.function);
+  late<void>(static_cast<std::conditional_t<Traces, Traced<Key>, Reverse<Key>>*>(nullptr), sweep, records.function);
   if (is_nested) return;
   replay(records.arguments);
   sweep.end_reversing();

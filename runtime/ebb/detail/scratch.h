@@ -20,6 +20,14 @@ class Scratch {
     return reinterpret_cast<T*>(owner_.allocate(static_cast<long>(count * sizeof(T)), kCacheLine));
   }
 
+  /// Likewise, for another type that needs no constructor.
+  template <class Other>
+  Other* take_as(std::size_t count) {
+    constexpr std::size_t kUnit = alignof(std::max_align_t) / sizeof(T);
+    used_ = (used_ + kUnit - 1) / kUnit * kUnit;
+    return static_cast<Other*>(static_cast<void*>(take((count * sizeof(Other) + sizeof(T) - 1) / sizeof(T))));
+  }
+
   /// For the function's recording, where there is one.
   Sweep& recording() { return recording_; }
 

@@ -123,18 +123,12 @@ struct Compression {
     for (int row = 0; row < pattern.rows(); ++row)
       std::transform(pattern.begin(row), pattern.end(row), std::back_inserter(entry_colours),
                      [&](int column) { return pattern.length(row) > longest ? -1 : colouring.colours[column]; });
-    std::uint64_t state = 0;
-    std::generate_n(std::back_inserter(probe), pattern.columns, [&] {
-      state = state * 6364136223846793005U + 1442695040888963407U;
-      return (state >> 63U != 0 ? -1.0F : 1.0F) * (1 + static_cast<float>(state >> 40U & 0x7FFFFFU) / 0x800000);
-    });
   }
 
   Pattern pattern;
   std::vector<int> long_rows;
   Colouring colouring;
   std::vector<int> entry_colours;  ///< -1 in a long row.
-  std::vector<float> probe;        ///< A vector with no structure, whose product tells whether the pattern holds.
 };
 
 }  // namespace ebb::detail

@@ -2,6 +2,7 @@
 // and concurrent derivatives never meet. It costs nothing until it is used.
 #pragma once
 
+#include <ebb/detail/clearances.h>
 #include <ebb/detail/errors.h>
 #include <ebb/detail/transfer.h>
 #include <ebb/detail/workspace.h>
@@ -19,7 +20,7 @@ enum class Flow : std::uint8_t { Reverse, Forward };
 class Sweep {
  public:
   /// Adds the ranges of the arguments. Called at most once, and only if an address is looked up.
-  using Opener = void (*)(void* arguments, Ranges& ranges, bool writes);
+  using Opener = void (*)(void* arguments, Ranges& ranges);
   /// Seeds the final values of the whole arguments that the function has changed.
   using Closer = void (*)(void* arguments, Sweep& sweep);
 
@@ -40,10 +41,16 @@ class Sweep {
   /// opened.
   void add_argument(const Range& range) { workspace().ranges.add_argument(range); }
 
-  /// Promises that these are all the arguments' ranges, and that none of them or of their shadows overlap.
-  void trust(const Addresses* ranges, std::size_t count) {
+  /// Promises that these are all the arguments' ranges, and that they are apart. Null takes that back.
+  void trust(const Range* ranges, std::size_t count) {
     trusted_ = ranges;
     trusted_count_ = count;
+  }
+
+  /// Names more of the caller's memory that the operator changes, and that the function therefore must not touch.
+  void avoid(const Addresses* buffers, std::size_t count) {
+    buffers_ = buffers;
+    buffer_count_ = count;
   }
 
   bool is_forward() const { return flow_ == Flow::Forward; }
@@ -204,19 +211,42 @@ class Sweep {
 
   // ---- Checks that only the run can make ----
 
+  /// Collects the arguments' ranges, and checks them, if nothing has yet.
+  void open() {
+    if (!is_open_) collect_ranges();
+  }
+
   void open_for_writing() {
     is_written_ = true;
-    if (!is_open_ && trusted_ == nullptr) open(true);
+    if (trusted_ == nullptr) open();
   }
 
   /// Whether the function may have changed its arguments.
   bool is_written() const { return is_written_; }
 
-  void check_plain(const void* one_end, const void* other_end) {
-    const auto [first, last] = std::minmax({address_of(one_end), address_of(other_end)});
-    if (trusted_ == nullptr) return check_among_ranges(first, last);
-    for (std::size_t i = 0; i < trusted_count_; ++i)
-      if (trusted_[i].meets({first, last + 1})) refuse_plain();
+  template <class Accesses>
+  [[gnu::always_inline]] void check_plain(const Accesses& accesses, Avoided avoided, int number, const char* line) {
+    clearances_.check(*this, accesses, avoided, number, line);
+  }
+
+  Addresses clear_of(const Access& access, Avoided avoided, const char* line) {
+    Clearance clearance(access, avoided, line);
+    for (std::size_t i = 0; i < buffer_count_; ++i) clearance.avoid_buffer(buffers_[i]);
+    if (trusted_ == nullptr) {
+      clearance.among(ranges().arguments(), [&](const Range& range) { clearance.avoid_values(range); });
+      clearance.among(ranges().changed_shadows(),
+                      [&](const Range& range) { clearance.avoid_buffer({range.begin, range.end}); });
+    }
+    for (const Range* range = trusted_; range != trusted_ + trusted_count_; ++range) {
+      clearance.avoid_values(*range);
+      if (range->use.shadow == Use::Shadow::Changed) clearance.avoid_buffer(range->shadow_bytes());
+    }
+    return clearance.stretch();
+  }
+
+  template <class Accesses>
+  void check_found(const Accesses& accesses, const char* line) {
+    check_in_one_range(accesses, line, [this](std::uintptr_t address) { return ranges().find(address); });
   }
 
   void require_constant_globals() {
@@ -263,6 +293,7 @@ class Sweep {
 
   /// Ends the cells in these bytes. Gives their buffer, if they have one, for the caller to clear.
   char* erase_cells(void* to, long bytes) {
+    if (static_cast<std::size_t>(bytes) > ranges().find(address_of(to)).end - address_of(to)) refuse_count("");
     char* shadow = find(to);
     workspace_->cells.erase(address_of(to), address_of(to) + static_cast<std::size_t>(bytes));
     return shadow;
@@ -327,27 +358,16 @@ class Sweep {
     return *workspace_;
   }
 
-  [[noreturn, gnu::noinline]] static void refuse_plain() {
-    throw InvalidArgument(
-        "ebb: the function reaches the memory of an active argument through a plain argument or a "
-        "global; pass that as active too, or declare it with ebb::region");
-  }
-
   Ranges& ranges() {
-    if (!is_open_) open(false);
+    open();
     return workspace_->ranges;
   }
 
-  [[gnu::noinline]] void open(bool writes) {
+  [[gnu::noinline]] void collect_ranges() {
     is_open_ = true;
     Ranges& ranges = workspace().ranges;
-    if (opener_ != nullptr) opener_(arguments_, ranges, writes);
-    ranges.merge_arguments();
-    if (writes) ranges.require_separate_shadows();
-  }
-
-  [[gnu::noinline]] void check_among_ranges(std::uintptr_t first, std::uintptr_t last) {
-    if (ranges().overlaps_argument(first, last)) refuse_plain();
+    if (opener_ != nullptr) opener_(arguments_, ranges);
+    ranges.open();
   }
 
   [[gnu::noinline]] void refill(std::size_t bytes) { room_ = workspace().tape.advance(bytes); }
@@ -435,8 +455,11 @@ class Sweep {
   Opener opener_ = nullptr;
   Closer closer_ = nullptr;
   void* arguments_ = nullptr;
-  const Addresses* trusted_ = nullptr;
+  const Range* trusted_ = nullptr;
   std::size_t trusted_count_ = 0;
+  const Addresses* buffers_ = nullptr;
+  std::size_t buffer_count_ = 0;
+  Clearances clearances_;
   Flow flow_;
   bool is_open_ = false;
   bool is_written_ = false;

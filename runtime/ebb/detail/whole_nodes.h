@@ -78,23 +78,28 @@ void bind_node(Sweep& sweep, const W& object, Node<W>* node) {
   hold(sweep, binding->elements);
 }
 
+/// A node that takes its tangent from the shadows of the value's elements, or adds its adjoint to them.
+template <class W>
+Node<W>* node_beside(Sweep& sweep, const W& object, typename W::value_type* shadows) {
+  auto* node = sweep.make<Node<W>>(object);
+  if (sweep.is_forward()) {
+    node->add(WholeTraits<W>::from_elements(node->shape, shadows));
+    hold(sweep, node->adjoint);
+    return node;
+  }
+  sweep.note([node, shadows] {
+    const W adjoint = node->take();
+    for (std::size_t i = 0; i < adjoint.size(); ++i) shadows[i] += adjoint.data()[i];
+  });
+  return node;
+}
+
 /// The node that a use of the whole value adds to. Null for a constant.
 template <class W>
 Node<W>* node_to_read(Sweep& sweep, const W& object) {
   Node<W>* node = object.data() == nullptr ? nullptr : find_node(sweep, object);
   if (node == nullptr || node->is_constant) return nullptr;
-  if (!node->is_open) return node;
-  auto* snapshot = sweep.make<Node<W>>(object);
-  if (sweep.is_forward()) {
-    snapshot->add(WholeTraits<W>::from_elements(node->shape, node->shadow));
-    hold(sweep, snapshot->adjoint);
-    return snapshot;
-  }
-  sweep.note([node, snapshot] {
-    const W adjoint = snapshot->take();
-    for (std::size_t i = 0; i < adjoint.size(); ++i) node->shadow[i] += adjoint.data()[i];
-  });
-  return snapshot;
+  return node->is_open ? node_beside(sweep, object, node->shadow) : node;
 }
 
 /// Gives a value that has just been made a node.

@@ -62,7 +62,8 @@ ir::Value* Lowering::constant(const Expr& expression) {
   Expr::EvalResult result;
   if (expression.isValueDependent() || !expression.EvaluateAsRValue(result, context_) || result.HasSideEffects)
     return nullptr;
-  return constant(result.Val, expression.getType());
+  const bool is_read = isa<CastExpr, CallExpr>(expression) && result.Val.isFloat();
+  return is_read && may_read_region(expression) ? nullptr : constant(result.Val, expression.getType());
 }
 
 ir::Value* Lowering::source_location(const SourceLocExpr& expression) {

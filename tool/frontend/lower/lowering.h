@@ -33,6 +33,7 @@ class Lowering {
     const clang::FieldDecl* bit_field = nullptr;  ///< If set, the address is that of the record.
     bool punned = false;                          ///< The memory may have been written as another type.
     bool start = false;                           ///< It holds the address of a vector's first element.
+    bool frozen = false;                          ///< It is a field that is marked [[no_derivative]].
   };
 
   /// The parts of a complex number, or of a pointer to a method. A real number has no second part.
@@ -97,6 +98,7 @@ class Lowering {
 
   // ---- statics.cpp ----
   void declare_static(const clang::VarDecl& variable);
+  bool may_read_region(const clang::Expr& expression);
   Place global(const clang::VarDecl& variable, QualType type);
 
   // ---- variables.cpp ----

@@ -58,9 +58,18 @@ bool is_recomputable(const ASTContext& context, const VarDecl& variable) {
   return is_number ? is_timeless(context, variable.getInit()) : is_fixed_text(variable, *function);
 }
 
-// Whether running the code could read a floating value that the program is able to change.
-class StateSearch {
+// A floating value that the program is able to change.
+bool is_state(const VarDecl& variable) {
+  const QualType type = variable.getType();
+  return variable.hasGlobalStorage() && !is_in_library(&variable) && reaches_floats(type) &&
+         (!type.isConstant(variable.getASTContext()) || type->isPointerType());
+}
+
+// Whether running the code could read a variable that passes the test.
+class VariableSearch {
  public:
+  explicit VariableSearch(llvm::function_ref<bool(const VarDecl&)> test) : test_(test) {}
+
   bool finds(const Stmt* s) {
     if (s == nullptr) return false;
     const Decl* used = nullptr;
@@ -75,11 +84,7 @@ class StateSearch {
 
  private:
   bool finds(const Decl& used) {
-    if (const auto* variable = dyn_cast<VarDecl>(&used)) {
-      const QualType type = variable->getType();
-      return variable->hasGlobalStorage() && !is_in_library(variable) && reaches_floats(type) &&
-             (!type.isConstant(used.getASTContext()) || type->isPointerType());
-    }
+    if (const auto* variable = dyn_cast<VarDecl>(&used)) return test_(*variable);
     const auto* function = dyn_cast<FunctionDecl>(&used);
     if (function == nullptr || has_mark(function, Mark::NoDerivative)) return false;
     const FunctionDecl* definition = function->getDefinition();
@@ -91,10 +96,15 @@ class StateSearch {
             }));
   }
 
+  llvm::function_ref<bool(const VarDecl&)> test_;
   llvm::SmallPtrSet<const Decl*, 16> seen_;
 };
 
 }  // namespace
+
+bool Lowering::may_read_region(const Expr& expression) {
+  return VariableSearch([&](const VarDecl& variable) { return importer_.may_be_region(variable); }).finds(&expression);
+}
 
 void Lowering::declare_static(const VarDecl& variable) {
   if (is_recomputable(context_, variable) || is_constant_table(context_, variable)) return;
@@ -112,7 +122,7 @@ void Lowering::declare_static(const VarDecl& variable) {
   native.call = importer_.global(variable)->address;
   native.may_throw = true;
   std::optional<ir::Refusal> refusal;
-  if (StateSearch().finds(variable.getInit()))
+  if (VariableSearch(is_state).finds(variable.getInit()))
     refusal = {nullptr, "cannot differentiate the initialiser of the static variable " + name +
                             "; assign to it after its declaration"};
   native.parameters = {{.writes_floats = true, .writes = true, .constructs = true}};

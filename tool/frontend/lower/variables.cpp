@@ -112,8 +112,9 @@ Lowering::Place Lowering::field(Value* object, const FieldDecl& field) {
                         (field.getName() == "_M_start" || field.getName() == "__begin_" ||
                          as_eigen(context_.getCanonicalTagType(&record), "DenseStorage") != nullptr ||
                          as_eigen(context_.getCanonicalTagType(&record), "DenseStorage_impl") != nullptr);
-  return {address, field.getType(), nullptr,
-          overlaps || record.hasAttr<PackedAttr>() || record.hasAttr<MaxFieldAlignmentAttr>(), is_start};
+  return {address,  field.getType(),
+          nullptr,  overlaps || record.hasAttr<PackedAttr>() || record.hasAttr<MaxFieldAlignmentAttr>(),
+          is_start, has_mark(&field, Mark::NoDerivative)};
 }
 
 ir::Attributes Lowering::access(const Place& place) const {
@@ -149,6 +150,8 @@ ir::Value* Lowering::read(const Place& place) {
 }
 
 void Lowering::write(const Place& place, Value* value) {
+  // It will be read as a constant, so the object's other fields need not be thought to depend on it.
+  if (place.frozen && value->type.is_floating()) value = b_.make(ir::Kind::Detach, value->type, {value});
   if (place.bit_field == nullptr) return b_.store(place.address, value, access(place));
   unsigned shift = 0;
   const Place unit = bit_field_unit(place, shift);

@@ -35,21 +35,21 @@ class ThreadSweep {
     room_ = {static_cast<char*>(mark), mark != nullptr ? block_->room().end : nullptr};
   }
 
-  char* find(void* address) {
-    if (!found_.contains(address_of(address))) {
-      const Turn turn(is_busy_);
-      found_ = sweep_.ranges().find(address_of(address));
-    }
-    return found_.shadow_at(address_of(address));
+  char* find(void* address) { return range_at(address_of(address)).shadow_at(address_of(address)); }
+
+  template <class Accesses>
+  void check_found(const Accesses& accesses, const char* line) {
+    check_in_one_range(accesses, line, [this](std::uintptr_t address) { return range_at(address); });
   }
 
-  void check_plain(const void* one_end, const void* other_end) {
-    // Once the sweep has its ranges, this only reads them.
-    if (!std::exchange(has_ranges_, true)) {
-      const Turn turn(is_busy_);
-      sweep_.ranges();
-    }
-    sweep_.check_plain(one_end, other_end);
+  template <class Accesses>
+  [[gnu::always_inline]] void check_plain(const Accesses& accesses, Avoided avoided, int number, const char* line) {
+    clearances_.check(*this, accesses, avoided, number, line);
+  }
+
+  Addresses clear_of(const Access& access, Avoided avoided, const char* line) {
+    const Turn turn(is_busy_);
+    return sweep_.clear_of(access, avoided, line);
   }
 
  private:
@@ -80,6 +80,14 @@ class ThreadSweep {
     std::atomic<bool>& is_busy_;
   };
 
+  const Range& range_at(std::uintptr_t address) {
+    if (!found_.contains(address)) {
+      const Turn turn(is_busy_);
+      found_ = sweep_.ranges().find(address);
+    }
+    return found_;
+  }
+
   [[gnu::noinline]] void refill(std::size_t bytes) {
     if (block_->later == nullptr || block_->later->size < bytes) {
       const std::size_t size = std::max(bytes, std::clamp(2 * block_->size, kSmallestBlock, kLargestBlock));
@@ -98,7 +106,7 @@ class ThreadSweep {
   Block* block_ = &none_;
   Room room_;
   Range found_;
-  bool has_ranges_ = false;
+  Clearances clearances_;
 };
 
 struct Team {
