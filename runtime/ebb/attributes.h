@@ -12,6 +12,9 @@
 // g++ can be told to ignore a vendor's attributes but not single unscoped ones, and silencing -Wattributes would hide
 // the user's own typos. So the unscoped names become a standard attribute that means nothing here.
 #pragma GCC diagnostic ignored_attributes "ebb::"
+#ifdef __NVCC__
+#pragma nv_diag_suppress 2803  // Likewise for its own front end.
+#endif
 #define differentiable maybe_unused
 #define no_derivative __maybe_unused__
 #define derivative_of(...) maybe_unused, gnu::unused

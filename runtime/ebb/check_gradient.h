@@ -3,11 +3,13 @@
 
 #include <ebb/detail/checked_arguments.h>
 #include <ebb/detail/finite_differences.h>
+#include <ebb/detail/ieee.h>
 
 #include <cstdio>
 #include <iosfwd>
 #include <string>
 
+EBB_BEGIN_IEEE
 namespace ebb {
 
 /// True if every element of the gradient agrees. The other members are of the element that agrees least.
@@ -63,7 +65,7 @@ class GradientChecker {
     if (!settle()) return refusal("a const argument cannot be copied whole; pass one that is not const");
     differentiate();
     centre_ = objective();
-    if (!std::isfinite(centre_)) return refusal("the function is not finite at this point");
+    if (!__builtin_isfinite(centre_)) return refusal("the function is not finite at this point");
     if (objective() != centre_) return refusal("two calls of the function give different values");
 
     std::size_t argument = 0;
@@ -228,3 +230,4 @@ static GradientCheck check_gradient(Callable&& callable, Arguments&&... argument
 }
 
 }  // namespace ebb
+EBB_END_IEEE

@@ -54,8 +54,8 @@ struct InputReplica {
   }
 };
 
-template <class T>
-struct Replica<ScalarArgument<T>> : InputReplica<const T> {};
+template <class T, bool IsReference>
+struct Replica<ScalarArgument<T, IsReference>> : InputReplica<const T> {};
 template <class T>
 struct Replica<ObjectArgument<T>> : InputReplica<T> {};
 

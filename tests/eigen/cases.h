@@ -45,7 +45,8 @@ inline std::pair<double, double> along_axis(const Derivatives& f, const Point& a
   return f.forward(at.data(), direction.data(), at.size());
 }
 
-inline void expect_gradient(const Derivatives& f, const Point& at, const Point& expected, double tolerance) {
+inline void expect_gradient(const Derivatives& f, const Point& point, const Point& expected, double tolerance) {
+  const Point at = point;  // NOLINT(*-unnecessary-copy-initialization): a case may read the usual point as a global.
   const double value = f.function(at.data());
   double scale = 0;
   for (const double component : expected) scale = std::max(scale, std::abs(component));

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <memory>
 #include <numeric>
@@ -194,6 +195,42 @@ TEST(Alias, HasADerivativeForEachParameterUnlessItIsWritten) {
 const double kRates[2] = {3, 5};
 constexpr double kScale = 7;
 double discounted(double t) { return kScale * kRates[0] * t; }
+
+double add_then_square(double& total, const double& term) {
+  total += term;
+  return term * term;
+}
+
+TEST(Alias, OfAScalarThatIsWrittenThrows) {
+  double x = 2;
+  double y = 3;
+  EXPECT_EQ(std::get<1>(ebb::gradient<add_then_square>(x, y)), 6);
+  EXPECT_THROW(ebb::gradient<add_then_square>(x, x), std::invalid_argument);
+}
+
+double weigh_copy(const std::deque<double>& x) {
+  const std::vector<double> copy(x.begin(), x.end());
+  const std::deque<double> again = x;  // NOLINT(*-unnecessary-copy-initialization)
+  double sum = 0;
+  for (std::size_t i = 0; i < copy.size(); ++i) sum += static_cast<double>(i) * copy[i] * again[i];
+  return sum;
+}
+
+TEST(Deque, HasItsBlocksElsewhereThanItsShadow) {
+  std::deque<double> x(150, 0.5);
+  x.push_front(0.5);
+  std::deque<double> shadow(x.size());
+  ebb::reverse<weigh_copy>(ebb::active(x, shadow));
+  const std::deque<double> gradient = ebb::gradient<weigh_copy>(x);
+  const ebb::Matrix<double> row = ebb::jacobian<weigh_copy>(x);
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    EXPECT_EQ(shadow[i], i);
+    EXPECT_EQ(gradient[i], i);
+    EXPECT_EQ(row(0, i), i);
+  }
+  const std::deque<double> ones(x.size(), 1.0);
+  EXPECT_EQ(ebb::forward<weigh_copy>(ebb::active(x, ones)).second, 150 * 151 / 2);
+}
 
 TEST(Region, MayBeAConstant) {
   double d_rates[2] = {};

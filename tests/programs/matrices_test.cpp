@@ -346,6 +346,34 @@ double waves(const Vector& x) {
   return sum;
 }
 
+template <class Result>
+Result two_long_rows(const std::vector<double>& x) {
+  double squares = 0;
+  for (const double element : x) squares += element * element;
+  return {squares, x[1], squares * x[0]};
+}
+
+// Long rows come from a recorded pullback, between the forward products that give the others.
+template <class Result>
+void expect_dense_entries() {
+  ebb::SparseMatrix<double> sparse;
+  for (const double first : {1.0, 2.0, 3.0}) {
+    std::vector<double> x(16, 0.5);
+    x[0] = first;
+    ebb::sparse_jacobian<two_long_rows<Result>>(ebb::into(sparse), x);
+    for (std::size_t j = 0; j < x.size(); ++j) {
+      EXPECT_EQ(sparse(0, j), 2 * x[j]);
+      EXPECT_EQ(sparse(1, j), j == 1 ? 1 : 0);
+      EXPECT_EQ(sparse(2, j), 2 * x[j] * first + (j == 0 ? first * first + 3.75 : 0));
+    }
+  }
+}
+
+TEST(Sparse, MixesBothModes) {
+  expect_dense_entries<std::array<double, 3>>();
+  expect_dense_entries<std::vector<double>>();
+}
+
 TEST(Sparse, HasTheSamePatternAtZero) {
   ebb::SparseMatrix<double> hessian;
   for (const Vector& x : {Vector(20, 0.0), ramp(20)}) {

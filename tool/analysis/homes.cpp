@@ -5,7 +5,10 @@ namespace {
 
 using ir::Kind;
 
-bool can_have_buffer(const Object& object) { return object.kind == Object::Kind::Own || ir::has_shadow(object.role); }
+bool can_have_buffer(const Object& object, const ir::Module& module) {
+  if (object.kind == Object::Kind::Behind && module.parameters[object.parameter].is_scattered) return false;
+  return object.kind == Object::Kind::Own || ir::has_shadow(object.role);
+}
 
 }  // namespace
 
@@ -18,7 +21,7 @@ unsigned addresses_in(const ir::Op& op) {
 Homes::Homes(ir::Module& module, const PointsTo& points_to, const Activity& activity, bool optimise)
     : module_(module), points_to_(points_to), activity_(activity), functions_(module.functions()) {
   for (const auto [id, object] : llvm::enumerate(points_to.all()))
-    if (!can_have_buffer(object) || (!optimise && object.kind == Object::Kind::Own)) keyed_.set(id);
+    if (!can_have_buffer(object, module) || (!optimise && object.kind == Object::Kind::Own)) keyed_.set(id);
 
   for_each_op([&](const ir::Op& op) {
     for (unsigned i = 0; i < addresses_in(op); ++i) {

@@ -45,6 +45,18 @@ constexpr llvm::StringLiteral kClosing = R"(
 #pragma GCC diagnostic pop
 )";
 
+// A keyword, a macro, or one of the runtime's types.
+bool is_reserved(ASTContext& context, llvm::StringRef name) {
+  IdentifierInfo& word = context.Idents.get(name);
+  const auto names_type = [&](const NamespaceDecl* scope) {
+    return scope != nullptr &&
+           llvm::any_of(scope->lookup(&word), llvm::IsaPred<TypeDecl, ClassTemplateDecl, TypeAliasTemplateDecl>);
+  };
+  const NamespaceDecl* runtime = runtime_namespace(context);
+  return word.getTokenID() != tok::identifier || word.hasMacroDefinition() || names_type(runtime) ||
+         names_type(runtime->getAnonymousNamespace());
+}
+
 // What a declaration has become in the instances of itself and of the class templates around it.
 std::vector<NamedDecl*> instances_of(NamedDecl& declaration) {
   NamedDecl* pattern = declaration.getDescribedTemplate();
@@ -142,10 +154,7 @@ Generator::Generator(Sema& sema, const Options& options)
       pipeline_(program_, options_, line_describer(sema.SourceMgr, diagnostics_)),
       asked_(sema, diagnostics_, importer_, pipeline_),
       nesting_(sema, program_, asked_, request_sites_, structures_, pipeline_),
-      emitter_({[&sema](llvm::StringRef name) {
-                  const IdentifierInfo& word = sema.Context.Idents.get(name);
-                  return word.getTokenID() != tok::identifier || word.hasMacroDefinition();
-                },
+      emitter_({[&sema](llvm::StringRef name) { return is_reserved(sema.Context, name); },
                 line_describer(sema.SourceMgr, diagnostics_),
                 [this](const ir::Function& function) -> const ir::Function& { return pipeline_.prepared(function); }}) {
 }

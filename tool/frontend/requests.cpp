@@ -109,16 +109,20 @@ std::optional<Asked> Requests::read(const ClassTemplateSpecializationDecl& key, 
     // An object of a derived class is larger than its count says, and the runtime sees that its shadow is too.
     const bool may_be_derived = is_extensible(object);
     const auto borrows = [](QualType type) { return find_borrowed(type, /*skip_frozen=*/false).has_value(); };
-    const auto derived_borrows = [&](const CXXRecordDecl* derived) {
-      return borrows(sema_.Context.getCanonicalTagType(derived));
+    const auto in_any_class = [&](llvm::function_ref<bool(QualType)> test) {
+      const auto passes = [&](const CXXRecordDecl* derived) {
+        return test(sema_.Context.getCanonicalTagType(derived));
+      };
+      return role == ir::Role::Active &&
+             (test(object) || llvm::any_of(derived_classes(object, importer_.variants()), passes));
     };
     request.parameters.push_back(
         {.role = role,
-         .holds_borrowed =
-             role == ir::Role::Active &&
-             (borrows(object) || llvm::any_of(derived_classes(object, importer_.variants()), derived_borrows)),
+         .holds_borrowed = in_any_class(borrows),
          .is_counted = role == ir::Role::Active && pass[1].getAsType()->isPointerType() && !may_be_derived,
          .shares_shadow = role == ir::Role::Active && !is_by_value,
+         // Two deques need not break their elements into the same blocks.
+         .is_scattered = in_any_class(reaches_deque),
          .is_restored = pass[3].getAsIntegral().getBoolValue()});
   }
   if (!request.entry->has_body()) return std::nullopt;

@@ -245,6 +245,10 @@ bool reaches_known_floats(QualType type) {
   return TypeSearch(is_floating_or_hidden, true).finds(type);
 }
 
+bool reaches_deque(QualType type) {
+  return TypeSearch([](QualType part) { return as_standard(part, "deque") != nullptr; }, true).finds(type);
+}
+
 ir::Reach reach_of(QualType parameter) {
   const bool indirect = compatible::is_pointer_or_reference(parameter);
   if (!indirect && parameter->isScalarType() && !parameter->isAnyComplexType()) return {};

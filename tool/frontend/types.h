@@ -42,6 +42,9 @@ bool reaches_floats(clang::QualType type);
 /// Likewise, but not counting what a `void*` or a derived class may hold.
 bool reaches_known_floats(clang::QualType type);
 
+/// Whether a std::deque may be in an object of the type, or behind it.
+bool reaches_deque(clang::QualType type);
+
 /// What an opaque function could do through a parameter of the type.
 ir::Reach reach_of(clang::QualType parameter);
 

@@ -46,6 +46,7 @@ struct Parameter {
   bool holds_borrowed = false;  ///< Its object has pointers to memory that it does not own.
   bool is_counted = false;      ///< It points to as many elements as the caller says, who may have said too few.
   bool shares_shadow = false;   ///< Its shadow is the caller's memory, which the function could reach by another name.
+  bool is_scattered = false;    ///< Elements that are adjacent in its containers may have shadows that are not.
   bool is_restored = false;     ///< An operator that runs the function again first undoes what it has written here.
 };
 

@@ -194,6 +194,8 @@ struct ActiveArgument {
     zip_array(visit, count, values, shadows);
   }
 
+  static void confirm() {}
+
   void close([[maybe_unused]] Sweep& sweep) const {
     if constexpr (!std::is_const_v<Element>) {
       ArgumentCloser visit(sweep);

@@ -3,8 +3,12 @@
 // by abs(), whose derivative at zero is not that of either side.
 #pragma once
 
-#include <cmath>
+#include <ebb/detail/ieee.h>
 
+#include <cmath>
+#include <limits>
+
+EBB_BEGIN_IEEE
 namespace ebb::detail {
 
 template <class T>
@@ -34,7 +38,9 @@ struct ComplexMath {
   static T abs(Z z) { return std::hypot(z.re, z.im); }
   static T arg(Z z) { return std::atan2(z.im, z.re); }
   static Z conj(Z z) { return {z.re, -z.im}; }
-  static Z proj(Z z) { return std::isinf(z.re) || std::isinf(z.im) ? Z{T(INFINITY), signed_as(0, z.im)} : z; }
+  static Z proj(Z z) {
+    return std::isinf(z.re) || std::isinf(z.im) ? Z{std::numeric_limits<T>::infinity(), signed_as(0, z.im)} : z;
+  }
 
   static Z exp(Z z) {
     const T size = std::exp(z.re);
@@ -95,3 +101,4 @@ struct ComplexMath {
 };
 
 }  // namespace ebb::detail
+EBB_END_IEEE

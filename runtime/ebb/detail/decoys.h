@@ -2,6 +2,7 @@
 // read-only, so the rule is given a copy of the array, in which marked NaNs follow each range.
 #pragma once
 
+#include <ebb/detail/ieee.h>
 #include <ebb/detail/sweep.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include <cstring>
 #include <vector>
 
+EBB_BEGIN_IEEE
 namespace ebb::detail {
 
 template <class T>
@@ -22,7 +24,7 @@ class Decoys {
   /// Whether the value was computed from a mark. Arithmetic and conversions keep the payload of a NaN.
   template <class T>
   static bool is_marked(T value) {
-    if (!std::isnan(value)) return false;
+    if (!__builtin_isnan(value)) return false;
     const auto narrow = static_cast<float>(value);
     return (read_as<std::uint32_t>(&narrow) & ~kSignAndQuiet) == kMark;
   }
@@ -139,3 +141,4 @@ class Decoys {
 };
 
 }  // namespace ebb::detail
+EBB_END_IEEE

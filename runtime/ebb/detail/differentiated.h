@@ -38,15 +38,24 @@ template <class T>
 inline constexpr bool kIsDifferentiated<T, std::void_t<typename T::allocator_type, typename T::iterator>> =
     kIsDifferentiated<typename T::value_type> && !std::is_same_v<typename T::iterator, typename T::const_iterator>;
 
-/// A floating scalar that the function cannot change.
-template <class T>
+/// A floating scalar that the function cannot change through its parameter, which may be a reference.
+template <class T, bool IsReference = false>
 struct ScalarArgument : Inert {
   using Pass = detail::Pass<Role::Input, T&&>;
 
   template <class Given>
-  explicit ScalarArgument(const Given& given) : value(static_cast<T>(given)) {}
+  explicit ScalarArgument(const Given& given) : value(static_cast<T>(given)) {
+    if constexpr (IsReference && std::is_same_v<Given, T>) original = &given;
+  }
   template <class Given>
   explicit ScalarArgument(const Selected<Given>& given) : ScalarArgument(given.argument) {}
+
+  /// The function has read a copy, where a plain call would have seen what it wrote under another name.
+  void confirm() const {
+    if (IsReference && original != nullptr && *original != value &&
+        value == value)  // NOLINT(misc-redundant-expression)
+      throw InvalidArgument("ebb: the function changes an argument that it also takes by const reference; pass a copy");
+  }
 
   Slot slot() { return {&value, &derivative}; }
   template <class Target>
@@ -56,6 +65,7 @@ struct ScalarArgument : Inert {
 
   T value;
   T derivative = 0;
+  const T* original = nullptr;
 };
 
 /// An object that is borrowed, unless it must be converted or kept apart from another argument. `T` may be const.
@@ -107,7 +117,7 @@ auto choose_argument() {
   if constexpr (Selects ? !kIsSelected<Bare<Argument>> : !kIsDifferentiated<Bare<Parameter>>) {
     return std::common_type<PlainArgument<Parameter, Argument>*>();
   } else if constexpr (std::is_floating_point_v<Bare<Parameter>> && !kIsWritable<Parameter>) {
-    return std::common_type<ScalarArgument<Bare<Parameter>>*>();
+    return std::common_type<ScalarArgument<Bare<Parameter>, std::is_reference_v<Parameter>>*>();
   } else if constexpr (Selects) {
     using Object = Owning<std::remove_reference_t<decltype(std::declval<Argument>().argument)>, Parameter>;
     return std::common_type<ObjectArgument<std::conditional_t<kIsWritable<Parameter>, Object, const Object>>*>();

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <ebb/detail/errors.h>
+#include <ebb/detail/ieee.h>
 #include <ebb/detail/sweep.h>
 #include <ebb/parameters.h>
 
 #include <cmath>
 #include <string>
 
+EBB_BEGIN_IEEE
 namespace ebb {
 
 /// Names the line whose derivative first gave a NaN or an infinity.
@@ -25,7 +27,7 @@ namespace detail {
 
 template <class T>
 void require_finite(T derivative, const char* place) {
-  if (!std::isfinite(derivative)) throw_non_finite(std::isnan(derivative), place);
+  if (!__builtin_isfinite(derivative)) throw_non_finite(__builtin_isnan(derivative), place);
 }
 
 /// The line whose steps are being replayed, if they are to be checked.
@@ -48,3 +50,4 @@ void check_if_asked(const T& derivative) {
 
 }  // namespace detail
 }  // namespace ebb
+EBB_END_IEEE

@@ -4,11 +4,14 @@
 // shrink in turn, and two neighbours, extrapolated, give both an estimate and how far it can be trusted.
 #pragma once
 
+#include <ebb/detail/ieee.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
 
+EBB_BEGIN_IEEE
 namespace ebb::detail {
 
 struct Estimate {
@@ -19,7 +22,7 @@ struct Estimate {
 
   /// How far the claim is from the estimate, as a multiple of what is allowed. Infinite where either is not finite.
   long double excess(long double claimed, long double tolerance) const {
-    if (!std::isfinite(claimed) || !std::isfinite(slope)) return std::numeric_limits<long double>::infinity();
+    if (!__builtin_isfinite(claimed) || !__builtin_isfinite(slope)) return std::numeric_limits<long double>::infinity();
     const long double gap = std::abs(claimed - slope);
     return gap == 0 ? 0 : gap / (tolerance * std::max(std::abs(claimed), std::abs(slope)) + 2 * uncertainty + kink);
   }
@@ -99,7 +102,7 @@ Estimate estimate_slope(Evaluate evaluate, T at, long double centre, Rounding ro
     // One that grows is of noise, or of something narrower than the step.
     const bool is_unresolved = bend >= 1.1L * last_bend && bend > 8 * noise;
     const Estimate estimate{better, change + noise + (is_unresolved ? bend : 0), is_kink ? bend * 1.001L : 0};
-    if (std::isfinite(estimate.uncertainty)) {
+    if (__builtin_isfinite(estimate.uncertainty)) {
       const bool is_sure = estimate.uncertainty <= tolerance * (std::abs(better) + estimate.kink) ||
                            (slope == 0 && last_slope == 0 && !is_unresolved);
       if (is_sure && estimate.excess(claimed, tolerance) <= 1) return estimate;
@@ -114,3 +117,4 @@ Estimate estimate_slope(Evaluate evaluate, T at, long double centre, Rounding ro
 }
 
 }  // namespace ebb::detail
+EBB_END_IEEE

@@ -106,7 +106,10 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, IsTraced, std::index_sequ
     if constexpr (kIsDirect && !Traits::kRowsAreResult) std::fill_n(row_shadows_, rows_ * width, T{0});
     Sweep sweep(Flow::Forward);
     run_flat<Mode::Forward, kForwardOptions, Traces>(sweep, width, shares_);
-    for_each_found_row(sweep, width, [](T& row, const T* found) { row = found != nullptr ? *found : 0; });
+    for (std::size_t i = 0; !kIsSized && i < rows_; ++i) {
+      const T* found = shadow_of_row(sweep, width, i);
+      for (std::size_t k = 0; k < width; ++k) row_shadows_[i * width + k] = found != nullptr ? found[k] : 0;
+    }
     (exchange_state<I>(width, /*to_rows=*/true), ...);
   }
 
@@ -116,8 +119,10 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, IsTraced, std::index_sequ
     const std::size_t width = reverse_width();
     prepare_to_pull(width);
     if (recording_ == nullptr) record();
-    for_each_found_row(*recording_, width,
-                       [](T row, T* found) { return found != nullptr ? void(*found = row) : void(); });
+    // A forward product may have left its tangents there.
+    std::fill_n(result_shadow_, sizeof result_shadow_, char{0});
+    for (std::size_t i = 0; !kIsSized && i < rows_; ++i)
+      if (recorded_rows_[i] != nullptr) std::copy_n(row_shadows_ + i * width, width, recorded_rows_[i]);
     if constexpr (!kIsDirect) (clear_mirror<I>(), ...);
     pull_back<Key<Mode::Split, kSplitOptions>, Traces>(*recording_, records_);
     if constexpr (!kIsDirect) (read_mirror<I>(width), ...);
@@ -134,7 +139,6 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, IsTraced, std::index_sequ
   /// Leaves the arguments as they were before any product.
   EBB_INLINE void undo() {
     if (has_run_) (restore<I>(std::get<I>(ports_)), ...);
-    // The shadows of a recorded result are found by its address.
     discard();
   }
 
@@ -294,6 +298,10 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, IsTraced, std::index_sequ
   void record() {
     recording_ = &scratch_.recording();
     records_ = run_flat<Mode::Split, kSplitOptions>(*recording_, reverse_width(), shares_);
+    if constexpr (!kIsSized) {
+      recorded_rows_ = scratch_.template take_as<T*>(rows_);
+      for (std::size_t i = 0; i < rows_; ++i) recorded_rows_[i] = shadow_of_row(*recording_, reverse_width(), i);
+    }
   }
 
   void end_run() {
@@ -309,19 +317,15 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, IsTraced, std::index_sequ
     if (std::exchange(has_result_, false) && !std::is_void_v<Returned>) returned().~Stored();
   }
 
-  /// Visits each row shadow with its counterpart in the sweep, which is null for a constant.
-  template <class Visit>
-  void for_each_found_row([[maybe_unused]] Sweep& sweep, [[maybe_unused]] std::size_t width,
-                          [[maybe_unused]] Visit visit) {
+  /// Where the sweep that has just run keeps the shadows of a row of an unsized result. Null for a constant.
+  T* shadow_of_row([[maybe_unused]] Sweep& sweep, [[maybe_unused]] std::size_t width,
+                   [[maybe_unused]] std::size_t row) {
     if constexpr (!kIsSized) {
-      for (std::size_t i = 0; i < rows_; ++i) {
-        T* value = returned().flat.data() + i;
-        auto* found = reinterpret_cast<T*>(width == 1 ? sweep.adjoint_of(value, sizeof(T))
-                                                      : sweep.find(value, static_cast<long>(width)));
-        for (std::size_t k = 0; k < width; ++k)
-          visit(row_shadows_[i * width + k], found != nullptr ? found + k : nullptr);
-      }
+      T* value = returned().flat.data() + row;
+      return reinterpret_cast<T*>(width == 1 ? sweep.adjoint_of(value, sizeof(T))
+                                             : sweep.find(value, static_cast<long>(width)));
     }
+    return nullptr;
   }
 
   std::tuple<Ports...>& ports_;
@@ -342,6 +346,7 @@ class LinearMap<F, T, IsHessian, std::tuple<Ports...>, IsTraced, std::index_sequ
   bool has_result_ = false;
   Sweep* recording_ = nullptr;
   Records records_;
+  T** recorded_rows_ = nullptr;  ///< They outlast the result, which a forward product replaces.
 };
 
 }  // namespace

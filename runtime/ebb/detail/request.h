@@ -229,6 +229,8 @@ struct Inert {
   // Before and after the forward sweep.
   static void open(Sweep& /*sweep*/, bool /*has_regions*/) {}
   static void close(Sweep& /*sweep*/) {}
+  /// Comes last, and throws if the run has not been that of a plain call.
+  static void confirm() {}
 };
 
 /// Lets the result's shadow be found by address, as when the function copies a global to it.
@@ -323,6 +325,7 @@ static Records run(Sweep& sweep, Slot result, Regions& regions, Arguments&... ar
   sweep.set_arguments(nullptr, nullptr, nullptr);
   sweep.trust(nullptr, 0);
   sweep.end_reversing();
+  (arguments.confirm(), ...);
   return records;
 }
 

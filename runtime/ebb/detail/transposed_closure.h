@@ -4,11 +4,13 @@
 
 #include <ebb/detail/declared_range.h>
 #include <ebb/detail/errors.h>
+#include <ebb/detail/ieee.h>
 #include <ebb/detail/rule_closures.h>
 #include <ebb/parameters.h>
 
 #include <cmath>
 
+EBB_BEGIN_IEEE
 namespace ebb::detail {
 
 using Flat = std::vector<long double>;
@@ -78,8 +80,8 @@ struct TransposedClosure {
       for (std::size_t j = 0; j < image.size(); ++j) {
         // A zero contributes nothing even to an infinity; but it is not skipped, as it may have a derivative itself.
         const long double term = image[j] * weights[j];
-        if (!std::isnan(term) || (image[j] != 0 && weights[j] != 0)) result[k] += term;
-        if (std::isfinite(image[j])) magnitude = std::max(magnitude, std::fabs(image[j]));
+        if (!__builtin_isnan(term) || (image[j] != 0 && weights[j] != 0)) result[k] += term;
+        if (__builtin_isfinite(image[j])) magnitude = std::max(magnitude, std::fabs(image[j]));
         sum[j] += image[j];
       }
     }
@@ -95,7 +97,7 @@ struct TransposedClosure {
     const Flat scaled = apply(Flat(size, kFactor));
     const long double allowed = 1e-4L * magnitude * static_cast<long double>(size) + std::numeric_limits<float>::min();
     for (std::size_t j = 0; j < sum.size(); ++j)
-      if (std::isfinite(scaled[j]) && std::fabs(scaled[j] / kFactor - sum[j]) > allowed)
+      if (__builtin_isfinite(scaled[j]) && std::fabs(scaled[j] / kFactor - sum[j]) > allowed)
         throw LogicError(std::string("ebb: the closure of the rule for '") + rule +
                          "' is not linear, so it cannot serve this mode; write its twin with ebb::" + twin);
   }
@@ -108,3 +110,4 @@ struct TransposedClosure {
 };
 
 }  // namespace ebb::detail
+EBB_END_IEEE

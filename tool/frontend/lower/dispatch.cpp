@@ -83,6 +83,12 @@ const ir::Function& Lowering::dispatcher(const Variants::Key& key, const std::st
 }
 
 ir::Value* Lowering::call_target(const FunctionDecl& target, llvm::ArrayRef<Value*> arguments, Value* result) {
+  // A direct call of an inline destructor would name its class's table, whose file may not be linked in.
+  if (const auto* destructor = dyn_cast<CXXDestructorDecl>(&target);
+      destructor != nullptr && context_.getCurrentKeyFunction(destructor->getParent()) != nullptr &&
+      importer_.is_visible(target))
+    return emit_call(variant({Variants::Kind::DynamicDestructor, target.getCanonicalDecl()}, target, {}), arguments,
+                     result);
   const Rule* rule = importer_.rules().find(target);
   if (rule != nullptr && rule->is_scalar() && !target.getReturnType()->isReferenceType())
     return call_with_rule(target, *rule, ir::Values(arguments));
@@ -271,7 +277,7 @@ void Lowering::delete_virtually(const CXXDestructorDecl& destructor, Value* obje
       const auto call = [&, deallocator]() -> Value* {
         const QualType type = context_.getCanonicalTagType(target.method->getParent());
         Value* whole = d.in.b_.offset(d.arguments.front(), target.shift);
-        d.in.destroy(whole, type);
+        d.in.call_target(*target.method, {whole}, nullptr);
         d.in.deallocate(*deallocator, whole, b_.index(size(type)), type);
         return nullptr;
       };

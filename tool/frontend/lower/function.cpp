@@ -139,7 +139,8 @@ const ir::Function& Lowering::variant(const Variants::Key& key, const FunctionDe
   if (const ir::Function* known = importer_.variants()[key]) return *known;
   instantiate(importer_.sema(), function);
   const Signature signature = Signature::of(function);
-  ir::Native native = describe_function(context_, importer_.speller(), function, signature);
+  ir::Native native = describe_function(context_, importer_.speller(), function, signature,
+                                        /*dispatch=*/key.kind == Variants::Kind::DynamicDestructor);
   // C++ can construct and destroy only complete objects.
   if (within.complete != nullptr) native.call = [] { return std::nullopt; };
   ir::Function& made = b_.program().add(importer_.add(function.getNameAsString(), signature, std::move(native)));

@@ -15,6 +15,7 @@ class Variants {
     BaseObject,
     NamedParameters,
     OwnBody,
+    DynamicDestructor,
     VirtualTable,
     OptionalVirtualTable
   };
