@@ -18,7 +18,7 @@ struct Ascending {
 
 // With a comparison that it does not know, the library sorts in its headers.
 template <class T, class Less>
-[[ebb::stands_for("std::__1::__sort")]] void sort(T* first, T* last, Less& /*less*/) {
+[[ebb::stands_for("std::__sort")]] void sort(T* first, T* last, Less& /*less*/) {
   std::sort(first, last, Ascending());
 }
 
@@ -38,11 +38,11 @@ template struct PrivateMembers<&std::__shared_count::__shared_owners_, &Counts::
                                &Counts::__on_zero_shared_weak>;
 
 // Each count is one less than the number of owners.
-[[ebb::stands_for("std::__1::__shared_weak_count::__release_weak")]] inline void release_weak(Counts& counts) {
+[[ebb::stands_for("std::__shared_weak_count::__release_weak")]] inline void release_weak(Counts& counts) {
   if (__atomic_add_fetch(&weak_owners(counts), -1, __ATOMIC_ACQ_REL) == -1) deallocate(counts);
 }
 
-[[ebb::stands_for("std::__1::__shared_weak_count::lock")]] inline Counts* lock(Counts& counts) {
+[[ebb::stands_for("std::__shared_weak_count::lock")]] inline Counts* lock(Counts& counts) {
   for (long seen = __atomic_load_n(&owners(counts), __ATOMIC_SEQ_CST); seen != -1;)
     if (__atomic_compare_exchange_n(&owners(counts), &seen, seen + 1, true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
       return &counts;

@@ -26,6 +26,11 @@ constexpr const char* kSentAsBytes =
     "'{0}' is handed active values as bytes, which carry no derivative; send them as MPI_DOUBLE or MPI_FLOAT";
 constexpr const char* kUnmarked =
     "cannot differentiate functions that have not been marked '[[differentiable]]' and that are defined in other files";
+constexpr const char* kFromStream =
+    "'{0}' may give back the bytes of active values, which have lost their derivatives; keep the values in variables, "
+    "or write 'ebb::without_derivative' of them";
+constexpr const char* kUnknownLibrary =
+    "'{0}' is a library function with no known derivative; give it a '[[derivative_of]]' rule";
 constexpr const char* kMayCommunicate =
     "'{0}' is defined in another file, where it may compute with active values or exchange them with another MPI rank";
 
@@ -40,10 +45,12 @@ const ir::Function& function_of(const ir::Op& op, llvm::ArrayRef<ir::Function*> 
 Activity::Activity(ir::Module& module, const PointsTo& points_to)
     : module_(module),
       points_to_(points_to),
-      successors_(3 * points_to.all().size()),
+      successors_(kFacets * points_to.all().size()),
       predecessors_(successors_.size()),
       hidden_state_(new_node()),
       unknown_reads_(new_node()),
+      buffered_reads_(new_node()),
+      streams_(new_node()),
       messages_(new_node()),
       behind_globals_(points_to.behind_globals()),
       precedence_(module.entry()) {
@@ -70,7 +77,7 @@ Activity::Node Activity::node(const void* key) {
 void Activity::link(Node from, Node to) {
   successors_[from].push_back(to);
   predecessors_[to].push_back(from);
-  const ObjectId object = to / 3;
+  const ObjectId object = to / kFacets;
   if (visited_ != nullptr && object < points_to_.all().size() && to == node(object, Facet::Stored))
     stores_[object].emplace_back(visited_, from);
 }
@@ -193,6 +200,8 @@ void Activity::write(Node from, const Targets& to) {
 
 void Activity::read(const ir::Op& op, const Targets& from, Node to) {
   for (const ObjectId object : from.attached) link(node(object, Facet::Floats), to);
+  if (from.attached.test(kGlobals)) link(unknown_reads_, to);
+  if (from.attached.test(kPlain)) link(buffered_reads_, to);
   if (from.attached.empty() || from.detached.empty()) return;
   // One piece of code cannot both keep and drop the derivative.
   const Node mixed =
@@ -211,7 +220,6 @@ void Activity::visit_load(const ir::Op& op) {
   if (type.is_floating() || op.attributes.raw_bits) read(op, from, result);
   if (type.is_integer())
     for (const ObjectId object : from.attached) link(node(object, Facet::Bits), result);
-  if (type.is_floating() && from.attached.test(kGlobals)) link(unknown_reads_, result);
   // Through a cast pointer or a union, the memory may have been written as an integer.
   if (type.is_floating() && op.attributes.punned) {
     const Node rebuilt = suspect(op, kFromBits);
@@ -236,13 +244,19 @@ void Activity::visit_store(const ir::Op& op) {
 void Activity::visit_copy(const ir::Op& op) {
   const Targets& from = points_to_.targets(op.operands[1]);
   const Node floats = new_node();
-  const Node bits = op.attributes.raw_bits ? suspect(op, kFromBits) : new_node();
-  if (op.attributes.layout == nullptr || !op.attributes.layout->runs.empty()) read(op, from, floats);
+  const Node bits = new_node();
+  const bool is_untyped = op.attributes.layout == nullptr;
+  if (is_untyped || !op.attributes.layout->runs.empty()) read(op, from, floats);
   for (const ObjectId object : from.attached) link(node(object, Facet::Bits), bits);
   write(floats, points_to_.targets(op.operands[0]));
+  // Bytes of no known type may land in a floating value.
+  const Node rebuilt = is_untyped ? suspect(op, kFromBits) : new_node();
+  if (is_untyped) link(bits, rebuilt);
   for (const ObjectId object : points_to_.objects(op.operands[0])) {
-    link(bits, node(object, op.attributes.raw_bits ? Facet::Stored : Facet::Bits));
-    if (op.attributes.raw_bits) link(floats, node(object, Facet::Bits));
+    link(bits, node(object, Facet::Bits));
+    if (!is_untyped) continue;
+    link(rebuilt, node(object, Facet::Stored));
+    link(floats, node(object, op.attributes.raw_bits ? Facet::Bits : Facet::Bytes));
   }
 }
 
@@ -312,7 +326,8 @@ Activity::Node Activity::node_of_call(const ir::Op& call) {
   if (callee.refusal) return callee.refusal->at_run_time ? node(&call) : suspect(call, callee.refusal->reason);
   switch (origin_of(callee)) {
     case Origin::Exported: return node(&call);
-    case Origin::User:
+    case Origin::Unseen:
+      if (callee.native->in_library) break;
       return suspect(call,
                      llvm::formatv(false, callee.native->may_communicate ? kMayCommunicate : kUnmarked, callee.name),
                      callee.native->declaration);
@@ -320,10 +335,37 @@ Activity::Node Activity::node_of_call(const ir::Op& call) {
       return suspect(call, "'" + callee.name +
                                "' is marked '[[no_derivative]]', but could overwrite the active memory that "
                                "it is handed; make the parameter const, or pass it a copy");
-    default:
-      return suspect(call, "'" + callee.name +
-                               "' is a library function with no known derivative; give it a '[[derivative_of]]' rule");
+    default: break;
   }
+  return suspect(call, llvm::formatv(kUnknownLibrary, callee.name));
+}
+
+// The bits of a floating value may leave as an integer or as bytes, and come back as either.
+void Activity::visit_bytes(const ir::Op& call, Node self) {
+  const ir::Function& callee = *call.attributes.callee;
+  const ir::Native& native = *callee.native;
+  const Node bytes = native.is_stream ? streams_ : origin_of(callee) == Origin::Summarised ? new_node() : self;
+  for (const auto [i, operand, reach] : llvm::enumerate(call.operands, native.parameters)) {
+    if (operand->type.is_integer() && !reach.ignored) link(operand, bytes);
+    if (!reach.as_bytes && !reach.is_text) continue;
+    const Targets& handed = points_to_.targets(operand);
+    for (const ObjectId object : reach.ignored ? Objects() : handed.attached) {
+      for (const Facet facet : {Facet::Bits, Facet::Bytes}) link(node(object, facet), bytes);
+      if (reach.as_bytes && reach.reads_floats && !reach.writes) link(node(object, Facet::Floats), bytes);
+    }
+    if (!reach.writes) continue;
+    for (const ObjectId object : handed.all()) link(bytes, node(object, Facet::Bits));
+    if (!reach.as_bytes || !reach.writes_floats || bytes == self) continue;
+    const Node rebuilt = suspect(call, llvm::formatv(kFromStream, callee.name));
+    link(bytes, rebuilt);
+    for (const ObjectId object : handed.all()) link(rebuilt, node(object, Facet::Stored));
+  }
+  if (!native.is_stream) return;
+  // A string keeps its characters in memory of its own.
+  for (const Facet facet : {Facet::Bits, Facet::Bytes}) link(node(kForeign, facet), bytes);
+  link(bytes, node(kForeign, Facet::Bits));
+  for (const ir::Value* result : call.results)
+    if (result->type.is_integer() && result->type.size() <= ir::kInt.size()) link(bytes, node(result));
 }
 
 void Activity::visit_opaque(const ir::Op& call) {
@@ -346,7 +388,9 @@ void Activity::visit_opaque(const ir::Op& call) {
   if (!carries) return;
   for (const ir::Value* result : call.results)
     if (result->type.is_floating()) link(self, node(result));
-  if (origin == Origin::Library || callee.native->pure) return;
+  if (callee.native->pure) return;
+  visit_bytes(call, self);
+  if (origin == Origin::Summarised) return;
 
   for (const ObjectId object : {kPlain, kGlobals})
     link(node(object, origin == Origin::Exported ? Facet::Floats : Facet::Stored), self);
@@ -384,22 +428,32 @@ void Activity::visit_unmarked(const ir::Op& call, Node self) {
   if (callee.refusal) link(self, node(kStatics, Facet::Floats));
   link(self, hidden_state_);
   link(hidden_state_, self);
+  if (callee.native->holds_buffers) visit_buffer_holder(call, self);
   if (callee.refusal && callee.refusal->at_run_time) return link(self, node(kGlobals, Facet::Floats));
   // It may also overwrite a global that holds an active value.
-  const Node overwritten = suspect(call, suspects_.back().reason, suspects_.back().declaration);
+  const Node overwritten = node_of_call(call);
   link(node(kGlobals, Facet::Stored), overwritten);
   link(overwritten, node(kGlobals, Facet::Floats));
+}
+
+// The caller may have lent it the memory of any argument. That of an active one is looked for only behind a handle.
+void Activity::visit_buffer_holder(const ir::Op& call, Node self) {
+  link(self, buffered_reads_);
+  const auto is_handle = [](const ir::Reach& reach) { return reach.is_handle; };
+  if (llvm::none_of(call.attributes.callee->native->parameters, is_handle)) return;
+  for (const auto [id, object] : llvm::enumerate(points_to_.all()))
+    if (object.role == ir::Role::Active) link(node(id, Facet::Floats), self);
 }
 
 void Activity::hand(const ir::Op& call, ObjectId object, bool writable, Node self) {
   const ir::Function& callee = *call.attributes.callee;
   const ir::Op* allocation = points_to_[object].allocation;
-  if (callee.refusal || origin_of(callee) != Origin::User || callee.native->pure || allocation == nullptr ||
+  if (callee.refusal || origin_of(callee) != Origin::Unseen || callee.native->pure || allocation == nullptr ||
       !precedence_.makes_one_at_a_time(*allocation))
     return link(node(object, Facet::Floats), self);
   kept_[object] |= writable;
   // It may leave the pointer in a global.
-  const Node leaked = suspect(call, kUnmarked, callee.native->declaration);
+  const Node leaked = node_of_call(call);
   link(node(object, Facet::Floats), leaked);
   link(leaked, unknown_reads_);
 }

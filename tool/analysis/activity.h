@@ -26,8 +26,14 @@ class Activity {
 
  private:
   using Node = unsigned;
-  /// Each object has three nodes.
-  enum class Facet : std::uint8_t { Floats, Stored, Bits };
+  /// Each object has a node for each of these.
+  enum class Facet : std::uint8_t {
+    Floats,  ///< What can be loaded from it as a floating value.
+    Stored,  ///< What the function has stored there as one.
+    Bits,    ///< Its integers, which may be made from the bits of floating values.
+    Bytes,   ///< Floating values that have been copied there as bytes. Only lowered code can follow those.
+  };
+  static constexpr unsigned kFacets = 4;
   /// An operation that is an error if its node is active.
   struct Suspect {
     Node node;
@@ -36,7 +42,7 @@ class Activity {
     std::uint64_t declaration = 0;
   };
 
-  static Node node(ObjectId object, Facet facet) { return 3 * object + static_cast<unsigned>(facet); }
+  static Node node(ObjectId object, Facet facet) { return kFacets * object + static_cast<unsigned>(facet); }
   Node node(const void* key);
   Node new_node();
   void link(Node from, Node to);
@@ -51,9 +57,11 @@ class Activity {
   void visit_copy(const ir::Op& op);
   void visit_custom(const ir::Op& op);
   void visit_opaque(const ir::Op& call);
+  void visit_bytes(const ir::Op& call, Node self);
   void visit_scalar_rule(const ir::Op& call);
   void visit_tracked(const ir::Op& call);
   void visit_unmarked(const ir::Op& call, Node self);
+  void visit_buffer_holder(const ir::Op& call, Node self);
   void visit_communicating(const ir::Op& call, Node self);
   /// Links what the call could find in the object to its node.
   void hand(const ir::Op& call, ObjectId object, bool writable, Node self);
@@ -75,6 +83,8 @@ class Activity {
   std::vector<Node> detached_writes_;
   Node hidden_state_;       ///< What the functions of other files keep between calls.
   Node unknown_reads_;      ///< What lowered code may find in their globals.
+  Node buffered_reads_;     ///< What it may find in a plain argument that one of them has been lent.
+  Node streams_;            ///< The bytes that files, strings and other streams hold.
   Node messages_;           ///< What is sent to single ranks, whose receivers they may be.
   Objects behind_globals_;  ///< The objects of known extent that their code can find by itself.
 

@@ -9,8 +9,6 @@ namespace {
 
 using ir::Kind;
 
-bool is_scalar_access(const ir::Op& op) { return op.is(Kind::Load) || op.is(Kind::Store) || op.is(Kind::Accumulate); }
-
 enum class Space : std::uint8_t { Program, Shadow, Tape };
 
 Space space_of(const ir::Op& op) {
@@ -27,10 +25,6 @@ bool types_may_overlap(const ir::Op& a, const ir::Op& b) {
   return x == y || x.linear || is_byte(x) || is_byte(y) || (x.is_integer() && y.is_integer() && x.size() == y.size());
 }
 
-bool is_call_with_effects(const ir::Op& op) {
-  return op.is(Kind::Replay) || (op.is(Kind::Call) && !op.is_pure() && !op.attributes.only_reads);
-}
-
 // As a step of a loop makes a new vector, while it still has the last step's.
 bool is_made_after(const ir::Value* object, const ir::Value* pointer) {
   const ir::Op* allocation = object->defined_by(Kind::Allocate);
@@ -39,14 +33,6 @@ bool is_made_after(const ir::Value* object, const ir::Value* pointer) {
 }
 
 }  // namespace
-
-ir::Value* written_address(const ir::Op& op) {
-  const bool writes =
-      op.is(Kind::Store) || op.is(Kind::Accumulate) || op.is(Kind::Copy) || op.is(Kind::Fill) || op.is(Kind::Free);
-  return writes ? op.operands.front() : nullptr;
-}
-
-ir::Type accessed_type(const ir::Op& op) { return op.is(Kind::Load) ? op.result()->type : op.operands[1]->type; }
 
 bool is_identified(const ir::Value* root) {
   const ir::Op* address = root->defined_by(Kind::Address);
@@ -109,9 +95,15 @@ bool Aliasing::are_swapped_buffers(const ir::Value* a, const ir::Value* b) const
 bool Aliasing::may_share(ir::Value* a, ir::Value* b) const {
   a = ir::root_of(a);
   b = ir::root_of(b);
+  return may_ever_share(a, b) &&
+         (a == b || !(are_swapped_buffers(a, b) || is_made_after(a, b) || is_made_after(b, a)));
+}
+
+bool Aliasing::may_ever_share(ir::Value* a, ir::Value* b) const {
+  a = ir::root_of(a);
+  b = ir::root_of(b);
   if (a->is_zero() || b->is_zero()) return false;
   if (a == b) return true;
-  if (are_swapped_buffers(a, b) || is_made_after(a, b) || is_made_after(b, a)) return false;
   if (is_identified(a) && is_identified(b))
     return a->op->is(Kind::Address) && a->op->attributes.global == b->op->attributes.global;
   const Family& first = families_.of(a);
@@ -137,16 +129,16 @@ bool Aliasing::clobbers_alone(const ir::Op& writer, const ir::Op& access) const 
   if (ir::is_bilinear(writer))
     return space_of(access) == Space::Program && may_share(writer.operands[0], address) &&
            (!is_scalar_access(access) || access.attributes.raw_bits || accessed_type(access).is_floating());
-  if (is_call_with_effects(writer)) {
-    const ir::Native* native = writer.is(Kind::Call) ? writer.attributes.callee->native.get() : nullptr;
-    const bool is_bookkeeping = writer.is(Kind::Replay) || (native != nullptr && native->origin == ir::Origin::Runtime);
-    return !is_private(address) && (!is_bookkeeping || space_of(access) == Space::Shadow);
+  switch (writes_of(writer)) {
+    case ir::Writes::Nothing: return false;
+    case ir::Writes::Address: break;
+    case ir::Writes::Shadows: return !is_private(address) && space_of(access) == Space::Shadow;
+    case ir::Writes::Handed:
+    case ir::Writes::Anything: return !is_private(address);
   }
   ir::Value* written = written_address(writer);
   // What has been freed is never read.
-  if (written == nullptr || writer.is(Kind::Free) || space_of(writer) != space_of(access) ||
-      !may_share(written, address))
-    return false;
+  if (writer.is(Kind::Free) || space_of(writer) != space_of(access) || !may_share(written, address)) return false;
   if (ir::root_of(written) != root) return types_may_overlap(writer, access);
   if (!is_scalar_access(writer)) return true;
   const auto gap = (ir::Polynomial::offset_of(written) - ir::Polynomial::offset_of(address)).as_constant();
@@ -161,7 +153,7 @@ llvm::ArrayRef<const ir::Op*> Aliasing::writers_in(const ir::Op& op) {
   std::set<std::tuple<const void*, int, std::optional<std::int64_t>, Space>> seen;
   const auto add = [&](const ir::Op* writer) {
     ir::Value* address = written_address(*writer);
-    if (address == nullptr && !is_call_with_effects(*writer)) return;
+    if (writes_of(*writer) == ir::Writes::Nothing) return;
     if (ir::is_bilinear(*writer)) return writers.push_back(writer);
     const int type =
         is_scalar_access(*writer) && !writer->attributes.punned ? static_cast<int>(accessed_type(*writer).scalar) : -1;
@@ -186,13 +178,16 @@ llvm::ArrayRef<const ir::Op*> Aliasing::writers_in(const ir::Op& op) {
 bool Aliasing::may_clobber(const ir::Op& writer, const ir::Op& access) {
   if (writer.blocks.empty()) return clobbers_alone(writer, access);
   ir::Value* address = access.operands.front();
+  // An offset proves nothing where the pointer that it is from changes between iterations.
+  const bool base_moves = writer.is_loop() && writer.body().encloses(ir::root_of(address));
   return llvm::any_of(writers_in(writer), [&](const ir::Op* nested) {
     ir::Value* written = written_address(*nested);
+    if (written == nullptr || nested->is(Kind::Free)) return clobbers_alone(*nested, access);
     // A subscript in a loop stands for many addresses, so its distance from another says nothing.
-    const bool is_indexed =
-        written != nullptr && ir::root_of(written) == ir::root_of(address) && !ir::constant_offset(written);
-    return is_indexed ? space_of(*nested) == space_of(access) && types_may_overlap(*nested, access)
-                      : clobbers_alone(*nested, access);
+    const bool is_indexed = ir::root_of(written) == ir::root_of(address) && !ir::constant_offset(written);
+    if (!is_indexed && !base_moves) return clobbers_alone(*nested, access);
+    return space_of(*nested) == space_of(access) && may_ever_share(written, address) &&
+           types_may_overlap(*nested, access);
   });
 }
 

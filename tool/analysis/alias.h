@@ -7,12 +7,6 @@
 
 namespace ebb::analysis {
 
-/// The address that the operation writes, or null.
-ir::Value* written_address(const ir::Op& op);
-
-/// The type that a Load, Store or Accumulate moves.
-ir::Type accessed_type(const ir::Op& op);
-
 /// Whether the pointer is the start of an object made by the function itself, or is a global.
 bool is_identified(const ir::Value* root);
 
@@ -35,6 +29,8 @@ class Aliasing {
   bool is_kept(const ir::Value* root) const { return kept_.contains(root); }
 
  private:
+  /// Whether the two pointers may point into one object at any time, as in different iterations.
+  bool may_ever_share(ir::Value* a, ir::Value* b) const;
   bool clobbers_alone(const ir::Op& writer, const ir::Op& access) const;
   bool are_swapped_buffers(const ir::Value* a, const ir::Value* b) const;
   bool is_private(ir::Value* pointer) const;

@@ -1,20 +1,15 @@
 // What a function changes, of all that its caller can see.
 #pragma once
 
-#include "analysis/points_to.h"
+#include "analysis/mod_ref.h"
 
 namespace ebb::analysis {
-
-/// Visits the objects that the operation itself may write: their floating values, their other ones, or both. A call to
-/// a body writes nothing itself.
-void for_each_write(const ir::Op& op, const PointsTo& points_to,
-                    llvm::function_ref<void(const Objects&, bool floats, bool others)> visit);
 
 /// For each parameter of the entry, two bits. The runtime's `use_of` reads them.
 class Changes {
  public:
   Changes() = default;
-  Changes(ir::Module& module, const PointsTo& points_to);
+  Changes(ir::Module& module, const ModRef& mod_ref);
 
   /// Whether the argument's floating values may change. All memory of unknown extent counts as that of each plain one.
   bool writes(unsigned parameter) const { return (bits_ >> place_of(parameter) & 1U) != 0; }

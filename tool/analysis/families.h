@@ -2,7 +2,7 @@
 // offset from it, by way of choices, branches, loops and variables.
 #pragma once
 
-#include "ir/ir.h"
+#include "ir/effects.h"
 #include "llvm/ADT/EquivalenceClasses.h"
 
 namespace ebb::analysis {
@@ -36,9 +36,6 @@ bool is_own_object(const ir::Value* root);
 
 /// Whether the operation does more with a pointer operand than read, write, compare or free what it points to.
 bool keeps_address(const ir::Op& op, unsigned operand);
-
-/// Whether it is a call that has effects, other than on the way to throwing.
-inline bool has_effects(const ir::Op& op) { return op.is(ir::Kind::Call) && !op.is_pure() && !op.parent->diverges(); }
 
 /// Whether it is a call that only reads through its operands, and cannot give one back.
 bool only_borrows(const ir::Op& op);

@@ -30,9 +30,10 @@ bool encloses(const Block& block, const Op& op) {
 
 }  // namespace
 
-FusionPlan::FusionPlan(Module& module, const PointsTo& points_to, const Activity& activity)
+FusionPlan::FusionPlan(Module& module, const ModRef& mod_ref, const Activity& activity)
     : module_(module),
-      points_to_(points_to),
+      mod_ref_(mod_ref),
+      points_to_(mod_ref.points_to()),
       activity_(activity),
       uses_(module.entry().body()),
       aliasing_(module.entry().body()) {
@@ -189,33 +190,27 @@ bool FusionPlan::is_scratch_throughout(Value* root, const Op& loop) const {
 // With `any_load`, whether anything that the operation reads is; otherwise, anything active.
 bool FusionPlan::is_overwritten_later(const Op& op, bool any_load) const {
   const Footprint footprint = footprint_of(op);
-  Objects read;
+  Contents read;
   for (const Op* nested : footprint.ops)
     if (nested->is(Kind::Copy) || (nested->is(Kind::Load) && (any_load || activity_.is_active(nested->result()))))
-      read |= points_to_.objects(nested->operands[nested->is(Kind::Copy) ? 1 : 0]);
-  read &= footprint.outside;
-  const unsigned end = spans_.lookup(&op).second;
-  bool reads_shared = false;
-  for (const ObjectId id : read) reads_shared = reads_shared || points_to_[id].is_shared();
-  const auto overlaps = [&](const Objects& written) {
-    for (const ObjectId id : written)
-      if (read.test(id) || (reads_shared && points_to_[id].is_shared())) return true;
-    return false;
-  };
+      read.add(mod_ref_.of(*nested).read);
+  const ModRef::Locations locations =
+      mod_ref_.locations({read.floats & footprint.outside, read.others & footprint.outside});
 
   const Op* scope = scope_of(op);
+  const unsigned end = spans_.lookup(&op).second;
   const unsigned last = scope != nullptr ? spans_.lookup(scope).second : order_.size();
   return llvm::any_of(llvm::ArrayRef(order_).slice(end, last - end), [&](const Op* later) {
     // A joint block frees its memory after its reverse.
-    if (later->is(Kind::Free) && encloses(*later->parent, op)) return false;
-    if (const Value* address = written_address(*later)) return overlaps(points_to_.objects(address));
-    if (!has_effects(*later) || later->attributes.only_reads) return false;
-    if (inner_call(*later) != InnerCall::None) return overlaps(points_to_.inner_memory());
-    const bool is_text = later->attributes.callee->native->handles_text;
-    return !is_text && ((reads_shared && (any_load || activity_.is_active(kGlobals))) ||
-                        llvm::any_of(later->operands, [&](const Value* operand) {
-                          return overlaps(points_to_.closure(points_to_.targets(operand)).all());
-                        }));
+    if (later->parent->diverges() || (later->is(Kind::Free) && encloses(*later->parent, op))) return false;
+    Contents written = mod_ref_.of(*later).written;
+    // Only a write that has a reverse of its own can come out of order with this one's.
+    for (const ObjectId id : any_load ? Objects() : written.objects()) {
+      if (activity_.is_active(id)) continue;
+      written.floats.reset(id);
+      written.others.reset(id);
+    }
+    return mod_ref_.locations(written).intersects(locations);
   });
 }
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "analysis/activity.h"
+#include "analysis/mod_ref.h"
 #include "analysis/scratch.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -25,7 +26,7 @@ struct Fusion {
 
 class FusionPlan {
  public:
-  FusionPlan(ir::Module& module, const PointsTo& points_to, const Activity& activity);
+  FusionPlan(ir::Module& module, const ModRef& mod_ref, const Activity& activity);
 
   /// The one store of the entry's result, if that is an active scalar.
   const ir::Op* result_store() const { return result_store_; }
@@ -59,6 +60,7 @@ class FusionPlan {
   const ir::Op* scope_of(const ir::Op& op) const;
 
   ir::Module& module_;
+  const ModRef& mod_ref_;
   const PointsTo& points_to_;
   const Activity& activity_;
   Uses uses_;

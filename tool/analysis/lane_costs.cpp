@@ -72,20 +72,17 @@ unsigned totals_for(const Op& loop) {
 }
 
 std::optional<llvm::StringRef> vector_function(const Op& call, bool vector_math) {
-  static constexpr std::array<llvm::StringLiteral, 25> kFunctions{
-      "sqrt", "exp",  "exp2", "expm1", "log",   "log2",  "log10", "log1p", "sin", "cos",  "tan",   "asin", "acos",
-      "atan", "sinh", "cosh", "tanh",  "asinh", "acosh", "atanh", "cbrt",  "erf", "erfc", "atan2", "pow"};
-  const Function& callee = *call.attributes.callee;
+  const Mathematics known = mathematics_of(call);
   const Type type = call.result()->type;
   // The host compiler does better with a constant exponent.
   const auto is_variable = [&](const Value* operand) {
     return operand->type == type && !operand->equals(2) && !operand->equals(1);
   };
-  if (callee.native->origin != Origin::Library || !type.is_floating() || !llvm::all_of(call.operands, is_variable))
+  const bool may_round = vector_math && !call.attributes.decides;
+  if (known.in_lanes.empty() || !(known.is_exact_in_lanes || may_round) || !type.is_floating() ||
+      !llvm::all_of(call.operands, is_variable))
     return std::nullopt;
-  for (const llvm::StringRef name : llvm::ArrayRef(kFunctions).take_front(vector_math ? kFunctions.size() : 1))
-    if (callee.name == name || callee.name == (name + "f").str()) return name;
-  return std::nullopt;
+  return known.in_lanes;
 }
 
 LaneChoices::LaneChoices(const Function& function, bool vector_math)

@@ -11,21 +11,17 @@ Targets only(ObjectId id) {
   return targets;
 }
 
+Objects of_known_extent(Objects objects) {
+  for (const ObjectId id : {kPlain, kGlobals, kStatics, kForeign, kConstants}) objects.reset(id);
+  return objects;
+}
+
 }  // namespace
 
 bool Targets::add(const Targets& other) {
   const bool grew = attached |= other.attached;
   return (detached |= other.detached) || grew;
 }
-
-ir::Origin origin_of(const ir::Function& callee) { return callee.refusal ? ir::Origin::User : callee.native->origin; }
-
-bool is_opaque_call(const ir::Op& op) {
-  return op.is(Kind::Call) && !op.attributes.callee->has_body() &&
-         origin_of(*op.attributes.callee) != ir::Origin::Runtime;
-}
-
-bool is_tracked_call(const ir::Op& op) { return is_opaque_call(op) && op.attributes.callee->native->tracked; }
 
 PointsTo::PointsTo(ir::Module& module) : module_(module) {
   using enum Object::Kind;
@@ -96,11 +92,9 @@ Targets PointsTo::closure(Targets targets) const {
   return targets;
 }
 
-Objects PointsTo::behind_globals() const {
-  Objects found = closure(only(kGlobals)).attached | lent_.attached;
-  for (const ObjectId id : {kPlain, kGlobals, kStatics, kForeign, kConstants}) found.reset(id);
-  return found;
-}
+Objects PointsTo::behind_globals() const { return of_known_extent(closure(only(kGlobals)).attached | lent_.attached); }
+
+Objects PointsTo::kept_by_unseen_code() const { return of_known_extent(kept_.all()); }
 
 Targets PointsTo::reached(const ir::Op& call, unsigned argument) const {
   const Targets& direct = targets(call.operands[argument]);
@@ -218,6 +212,8 @@ void PointsTo::visit_opaque(const ir::Op& call) {
     const Targets seen = reached(call, i);
     if (!reach.constructs && (reach.pointers || reach.reads_floats || !call.results.empty())) handed.add(seen);
     if (reach.writes && reach.pointers) changed |= seen.all();
+    // A constructor may register its object, but the place for a result has no lasting address.
+    if (reach.writes && !native.pure && origin != ir::Origin::Summarised && !reach.is_result) changed_ |= kept_.add(seen);
   }
   // Strings and streams copy what they are given.
   if (native.handles_text) {
@@ -226,7 +222,7 @@ void PointsTo::visit_opaque(const ir::Op& call) {
   }
   if (origin == ir::Origin::Exported) changed.set(kGlobals);
   flow_into(handed, changed);
-  if (origin != ir::Origin::Library || call.operands.empty()) handed.attached.set(kGlobals);
+  if (origin != ir::Origin::Summarised || call.operands.empty()) handed.attached.set(kGlobals);
   for (const ir::Value* result : call.results) flow(handed, result);
 }
 

@@ -61,6 +61,8 @@ class PointsTo {
   Targets closure(Targets targets) const;
   /// The objects of known extent whose addresses may have been stored in a global, or in a library's handle.
   Objects behind_globals() const;
+  /// The objects of known extent that unseen code has been handed to write, and so may write again at any later call.
+  Objects kept_by_unseen_code() const;
   /// What a call to a bodiless function can reach through one argument.
   Targets reached(const ir::Op& call, unsigned argument) const;
 
@@ -90,24 +92,10 @@ class PointsTo {
   llvm::DenseMap<const ir::Op*, ObjectId> returned_;
   Targets exposed_;        ///< Objects whose addresses have been integers.
   Targets lent_;           ///< Those whose addresses a library keeps in its handles.
+  Targets kept_;           ///< Those that unseen code has been handed to write.
   Targets inner_shadows_;  ///< Those that the sweeps of nested derivatives can find.
   Objects inner_memory_;
   bool changed_ = false;
 };
-
-/// Whether the operation calls a function that has no body here and may touch the program's memory.
-bool is_opaque_call(const ir::Op& op);
-
-/// Whether it is such a call, whose derivative the runtime takes.
-bool is_tracked_call(const ir::Op& op);
-
-/// What the operation does for the sweep of a nested derivative.
-inline ir::InnerCall inner_call(const ir::Op& op) {
-  const ir::Function* callee = op.is(ir::Kind::Address) ? nullptr : op.attributes.callee;
-  return callee != nullptr && callee->native ? callee->native->inner : ir::InnerCall::None;
-}
-
-/// How to treat a bodiless callee. One whose body was refused may do anything that a user's function may.
-ir::Origin origin_of(const ir::Function& callee);
 
 }  // namespace ebb::analysis

@@ -1,7 +1,7 @@
 // Whether an operator may run a function several times, and have it seem to have run once.
 #pragma once
 
-#include "analysis/points_to.h"
+#include "analysis/mod_ref.h"
 
 namespace ebb::analysis {
 
@@ -11,6 +11,6 @@ struct Repeatability {
   bool reads_globals = false;
 };
 
-Repeatability find_repeatability(ir::Module& module, const PointsTo& points_to);
+Repeatability find_repeatability(ir::Module& module, const ModRef& mod_ref);
 
 }  // namespace ebb::analysis

@@ -12,27 +12,8 @@ namespace {
 using namespace ir;
 using Ops = llvm::SetVector<const Op*>;
 
-/// The floating values of some objects, and the other values of some.
-struct Parts {
-  Objects floats;
-  Objects others;
-
-  Objects objects() const { return floats | others; }
-  bool intersects(const Parts& other) const {
-    return floats.intersects(other.floats) || others.intersects(other.others);
-  }
-  bool add(const Parts& other) {
-    const bool grew = floats |= other.floats;
-    return (others |= other.others) || grew;
-  }
-};
-
 bool is_effect(const Op& op) { return op.is(Kind::Call) && !op.is_pure() && !calls_body(op); }
 bool writes(const Op& op) { return op.is(Kind::Store) || op.is(Kind::Copy) || op.is(Kind::Fill); }
-
-bool is_dense(const Layout& layout) {
-  return layout.runs.size() == 1 && layout.runs.front().count * layout.runs.front().type.size() == layout.stride;
-}
 
 // A block that ends by throwing is never replayed, and nothing follows it.
 void collect(const Block& block, Ops& ops) {
@@ -54,11 +35,10 @@ bool ends_with_block(const Op& allocation) {
 
 class ReplayPlanner {
  public:
-  ReplayPlanner(ReplayPlan& plan, Module& module, const PointsTo& points_to, const Homes& homes)
-      : plan_(plan), module_(module), points_to_(points_to), homes_(homes) {
-    for (const auto [id, object] : llvm::enumerate(points_to.all())) {
+  ReplayPlanner(ReplayPlan& plan, Module& module, const ModRef& mod_ref, const Homes& homes)
+      : plan_(plan), module_(module), mod_ref_(mod_ref), points_to_(mod_ref.points_to()), homes_(homes) {
+    for (const auto [id, object] : llvm::enumerate(points_to_.all())) {
       if (object.kind == Object::Kind::Own) own_.set(id);
-      if (object.is_shared()) shared_.set(id);
       if (object.role == Role::Active) arguments_.set(id);
     }
     collect(module.entry().body(), entry_);
@@ -105,35 +85,19 @@ class ReplayPlanner {
     later_ = with_callees(Ops(first != nullptr ? llvm::find(entry_, first) : entry_.begin(), entry_.end()));
   }
 
-  Parts parts_of(const Op& op, unsigned operand = 0) const {
-    const Objects objects = points_to_.objects(op.operands[operand]);
-    bool floats = true;
-    bool others = true;
-    if (const Layout* layout = op.attributes.layout) {
-      floats = !layout->runs.empty();
-      others = !is_dense(*layout);
-    } else if ((op.is(Kind::Load) || op.is(Kind::Store)) && !op.attributes.raw_bits) {
-      floats = accessed_type(op).is_floating();
-      others = !floats || op.attributes.punned;
-    }
-    return {floats ? objects : Objects(), others ? objects : Objects()};
-  }
-
   void log_writes_of(const Op& call) {
-    const Function& callee = *call.attributes.callee;
-    const bool is_library = origin_of(callee) == Origin::Library;
-    for (const auto [i, reach] : llvm::enumerate(callee.native->parameters)) {
-      if (!reach.writes) continue;
-      Objects objects =
-          callee.native->handles_text ? points_to_.objects(call.operands[i]) : points_to_.reached(call, i).all();
+    const bool is_unseen = writes_of(call) == Writes::Anything;
+    for (const auto [i, reach] : llvm::enumerate(call.attributes.callee->native->parameters)) {
+      Contents written = mod_ref_.through(call, i).written;
       // A stream or a file of the caller's, whose insides only the library reads.
-      if (is_library && reach.pointers && !reach.reads_floats) objects &= own_;
-      logged_.add({reach.writes_floats ? objects : Objects(), objects});
-      for (const ObjectId id : objects)
-        if (!is_library && own_.test(id) && points_to_[id].allocation->is(Kind::Allocate)) lost_.set(id);
+      if (!is_unseen && reach.pointers && !reach.reads_floats) written.others &= own_;
+      logged_.add(written);
+      for (const ObjectId id : written.objects())
+        if (is_unseen && own_.test(id) && points_to_[id].allocation->is(Kind::Allocate)) lost_.set(id);
     }
-    if (is_library) return;
+    if (!is_unseen) return;
     calls_strangers_ = true;
+    logged_.add(Contents::all_of(mod_ref_.escaped()));
     lost_ |= points_to_.behind_globals();
     for (const ObjectId id : {kGlobals, kStatics}) lost_.set(id);
   }
@@ -157,14 +121,15 @@ class ReplayPlanner {
     // A write that is skipped might have been to any of its targets.
     for (bool changed = true; std::exchange(changed, false);)
       for (const Op* op : later_)
-        if (writes(*op) && is_logged(*op)) changed |= logged_.add(parts_of(*op));
+        if (writes(*op) && is_logged(*op)) changed |= logged_.add(mod_ref_.at(*op));
   }
 
   bool is_logged(const Op& op) const {
     if (!op.is(Kind::Load) && !writes(op)) return false;
     const auto is_unknown = [&](unsigned i) {
-      const Parts parts = parts_of(op, i);
-      return parts.objects().empty() || parts.intersects(logged_);
+      const Contents touched = mod_ref_.at(op, i);
+      return touched.objects().empty() || touched.floats.intersects(logged_.floats) ||
+             touched.others.intersects(logged_.others);
     };
     return op.attributes.is_volatile || is_unknown(0) || (op.is(Kind::Copy) && is_unknown(1));
   }
@@ -208,9 +173,9 @@ class ReplayPlanner {
         continue;
       }
       if (op->is(Kind::Allocate) && !ends_with_block(*op)) changed_.set(points_to_.made_by(*op));
-      Parts used;
-      if (op->is(Kind::Load) || op->is(Kind::Free) || writes(*op)) used = parts_of(*op);
-      if (op->is(Kind::Copy)) used.add(parts_of(*op, 1));
+      Contents used;
+      if (op->is(Kind::Load) || op->is(Kind::Free) || writes(*op)) used = mod_ref_.at(*op);
+      if (op->is(Kind::Copy)) used.add(mod_ref_.at(*op, 1));
       if (op->is(Kind::Allocate)) used.others.set(points_to_.made_by(*op));
       if (!op->is(Kind::Free)) accessed_.add(used);
       for (const ObjectId id : used.objects()) {
@@ -221,15 +186,12 @@ class ReplayPlanner {
   }
 
   void find_announced() {
-    Parts restored = accessed_;
-    for (Objects* objects : {&restored.floats, &restored.others})
-      if (objects->intersects(shared_)) *objects |= shared_;
     for (const Op* op : later_) {
       if (!writes(*op) || plan_.is_once(*op)) continue;
-      const Parts written = parts_of(*op);
+      const Contents written = mod_ref_.at(*op);
       changed_ |= written.objects();
-      const Parts unbounded{written.floats - own_, written.others - own_};
-      if (!unbounded.intersects(restored)) continue;
+      const Contents unbounded{written.floats - own_, written.others - own_};
+      if (!mod_ref_.may_overlap(unbounded, accessed_)) continue;
       if (unbounded.others.empty() && arguments_.contains(unbounded.floats)) {
         writes_arguments_ = true;
         continue;
@@ -269,7 +231,7 @@ class ReplayPlanner {
     for (const Op* op : all) {
       if (op->is(Kind::Local) && !outlasts_reverse(*op)) ended.set(points_to_.made_by(*op));
       if (op->is(Kind::Free) && !outlasts_reverse(*op)) ended |= points_to_.objects(op->operands[0]);
-      if (op->is(Kind::Load) || writes(*op)) mixed |= parts_of(*op).others;
+      if (op->is(Kind::Load) || writes(*op)) mixed |= mod_ref_.at(*op).others;
     }
     Objects kept = (lasting_ & (changed_ | ended)) - lost_;
     const Objects state = changed_ - scratch_of(loops);
@@ -304,18 +266,18 @@ class ReplayPlanner {
 
   ReplayPlan& plan_;
   Module& module_;
+  const ModRef& mod_ref_;
   const PointsTo& points_to_;
   const Homes& homes_;
   Objects own_;
-  Objects shared_;
   Objects arguments_;
   Ops entry_;
   Ops later_;
   llvm::DenseSet<const Op*> stepped_;
 
-  Parts logged_;
+  Contents logged_;
   Objects lost_;        ///< Logged whole, as opaque code may even free them.
-  Parts accessed_;      ///< By a replay.
+  Contents accessed_;      ///< By a replay.
   Objects lasting_;     ///< Used by a replay, and not made and ended within one step.
   Objects changed_;     ///< After a first checkpoint.
   Objects remembered_;  ///< Pointed to from the log.
@@ -323,8 +285,8 @@ class ReplayPlanner {
   bool writes_arguments_ = false;
 };
 
-ReplayPlan::ReplayPlan(Module& module, const PointsTo& points_to, const Homes& homes, std::vector<const Op*> loops) {
-  ReplayPlanner(*this, module, points_to, homes).run(std::move(loops));
+ReplayPlan::ReplayPlan(Module& module, const ModRef& mod_ref, const Homes& homes, std::vector<const Op*> loops) {
+  ReplayPlanner(*this, module, mod_ref, homes).run(std::move(loops));
 }
 
 std::optional<unsigned> ReplayPlan::flags(const Op& loop) const {

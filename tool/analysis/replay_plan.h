@@ -6,13 +6,14 @@
 #pragma once
 
 #include "analysis/homes.h"
+#include "analysis/mod_ref.h"
 
 namespace ebb::analysis {
 
 class ReplayPlan {
  public:
   /// Takes those of the loops that can be replayed, and remarks on why the others cannot.
-  ReplayPlan(ir::Module& module, const PointsTo& points_to, const Homes& homes, std::vector<const ir::Op*> loops);
+  ReplayPlan(ir::Module& module, const ModRef& mod_ref, const Homes& homes, std::vector<const ir::Op*> loops);
 
   /// What the runtime must know of a loop. Its class Steps has the same flags.
   enum Flag : std::uint8_t {

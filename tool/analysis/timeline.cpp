@@ -1,6 +1,5 @@
 #include "analysis/timeline.h"
 
-#include "analysis/changes.h"
 #include "analysis/dependence.h"
 #include "analysis/sums.h"
 
@@ -15,40 +14,15 @@ bool is_joint(const ir::Block& block, ir::Mode mode) {
   return mode == ir::Mode::Joint && (block.parent == nullptr || block.parent->attributes.fused);
 }
 
-Timeline::Timeline(ir::Module& module, const PointsTo& points_to)
-    : module_(module), points_to_(points_to), aliasing_(module.entry().body()) {
-  const std::vector<ir::Function*> functions = module.functions();
-  for (bool changed = true; std::exchange(changed, false);) {
-    for (const ir::Function* function : llvm::reverse(llvm::drop_begin(functions))) {
-      llvm::SparseBitVector<64> cells;
-      ir::walk_forward(function->body(), [&](const ir::Op& op) { add_writes(op, cells); });
-      changed |= written_by_[function] |= cells;
-    }
-  }
+Timeline::Timeline(ir::Module& module, const ModRef& mod_ref)
+    : module_(module), mod_ref_(mod_ref), points_to_(mod_ref.points_to()), aliasing_(module.entry().body()) {
   number(module.entry().body());
-}
-
-Timeline::Cell Timeline::cell(ObjectId object, bool floating) const {
-  return 2 * (points_to_[object].is_shared() ? kPlain : object) + (floating ? 1 : 0);
-}
-
-void Timeline::add_writes(const ir::Op& op, llvm::SparseBitVector<64>& cells) const {
-  if (ir::calls_body(op)) cells |= written_by_.lookup(&module_.version(*op.attributes.callee));
-  for_each_write(op, points_to_, [&](const Objects& objects, bool floats, bool others) {
-    for (const ObjectId object : objects) {
-      if (object == kConstants) continue;
-      if (floats) cells.set(cell(object, true));
-      if (others) cells.set(cell(object, false));
-    }
-  });
 }
 
 void Timeline::number(const ir::Block& block) {
   const bool joint = is_joint(block, module_.mode);
   const auto add = [&](const ir::Op& op) {
-    llvm::SparseBitVector<64> cells;
-    add_writes(op, cells);
-    for (const Cell written : cells) writes_[written].push_back(ops_.size());
+    for (const unsigned location : mod_ref_.locations(mod_ref_.of(op).written)) writes_[location].push_back(ops_.size());
     ops_.push_back(&op);
   };
   for (const ir::Op* op : block.ops) {
@@ -70,19 +44,16 @@ void Timeline::number(const ir::Block& block) {
 }
 
 bool Timeline::is_written(const ir::Op& load, Span span, Hits hits, unsigned operand) const {
-  const bool floating = ir::is_bilinear(load) || load.result()->type.is_floating();
-  for (const ObjectId object : points_to_.objects(load.operands[operand])) {
-    if (object == kConstants) continue;
+  const Contents read = ir::is_bilinear(load) ? Contents{points_to_.objects(load.operands[operand]), {}} : mod_ref_.at(load);
+  for (const unsigned location : mod_ref_.locations(read)) {
     if (module_.mode != ir::Mode::Joint && span.end == UINT_MAX) return true;
-    for (const bool kind : {floating, floating || load.attributes.raw_bits}) {
-      const auto found = writes_.find(cell(object, kind));
-      if (found == writes_.end()) continue;
-      const auto first = llvm::lower_bound(found->second, span.begin);
-      const auto last = llvm::lower_bound(found->second, span.end);
-      if (last - first > (hits ? kMostWritersCompared : 0) ||
-          std::any_of(first, last, [&](Position writer) { return hits(*ops_[writer]); }))
-        return true;
-    }
+    const auto found = writes_.find(location);
+    if (found == writes_.end()) continue;
+    const auto first = llvm::lower_bound(found->second, span.begin);
+    const auto last = llvm::lower_bound(found->second, span.end);
+    if (last - first > (hits ? kMostWritersCompared : 0) ||
+        std::any_of(first, last, [&](Position writer) { return hits(*ops_[writer]); }))
+      return true;
   }
   return false;
 }
@@ -128,12 +99,6 @@ bool Timeline::changes_in(const ir::Op& load, const ir::Op& loop) const {
   // Each analysis can tell apart things that the other cannot.
   const auto hits = [&](const ir::Op& writer) { return may_hit_across(writer, load, loop, Iterations::Any); };
   return !spans_.contains(&loop) || (aliasing_.may_clobber(loop, load) && is_written(load, spans_.lookup(&loop), hits));
-}
-
-std::vector<const ir::Op*> Timeline::writers_of(ObjectId object) const {
-  std::vector<const ir::Op*> writers;
-  for (const Position position : writes_.lookup(cell(object, true))) writers.push_back(ops_[position]);
-  return writers;
 }
 
 }  // namespace ebb::analysis

@@ -2,48 +2,42 @@
 #pragma once
 
 #include "analysis/alias.h"
-#include "analysis/points_to.h"
+#include "analysis/mod_ref.h"
 
 namespace ebb::analysis {
 
 class Timeline {
  public:
-  Timeline(ir::Module& module, const PointsTo& points_to);
+  Timeline(ir::Module& module, const ModRef& mod_ref);
 
   /// Whether what a Load reads, or a bilinear call through an operand, is still there when the reverse sweep comes
   /// back.
   bool survives(const ir::Op& load, unsigned operand = 0) const;
   /// Whether anything in the loop, of the entry function, may change what the Load reads.
   bool changes_in(const ir::Op& load, const ir::Op& loop) const;
-  /// The operations of the entry function that may write floating values to the object, or call one that does.
-  std::vector<const ir::Op*> writers_of(ObjectId object) const;
   /// Whether floating values are written to any memory that the caller may know by more than one name.
-  bool writes_shared_floats() const { return writes_.contains(cell(kPlain, true)); }
+  bool writes_shared_floats() const { return writes_.contains(ModRef::kSharedFloats); }
 
  private:
   using Position = unsigned;
-  /// An object's floating values, or its other ones. All that the caller shares counts as one object.
-  using Cell = unsigned;
   struct Span {
     Position begin;
     Position end;
   };
 
-  Cell cell(ObjectId object, bool floating) const;
   void number(const ir::Block& block);
-  void add_writes(const ir::Op& op, llvm::SparseBitVector<64>& cells) const;
   /// Says which writers to an object count. Without one, all do.
   using Hits = llvm::function_ref<bool(const ir::Op&)>;
   bool is_written(const ir::Op& load, Span span, Hits hits = nullptr, unsigned operand = 0) const;
   bool may_hit_later(const ir::Op& writer, const ir::Op& load, Span span) const;
 
   ir::Module& module_;
+  const ModRef& mod_ref_;
   const PointsTo& points_to_;
   mutable Aliasing aliasing_;
-  llvm::DenseMap<const ir::Function*, llvm::SparseBitVector<64>> written_by_;
   llvm::DenseMap<const ir::Op*, Span> spans_;  ///< Of the entry's operations, in program order.
   std::vector<const ir::Op*> ops_;
-  llvm::DenseMap<Cell, std::vector<Position>> writes_;
+  llvm::DenseMap<unsigned, std::vector<Position>> writes_;  ///< By location.
 };
 
 /// Whether the reverse of the block runs in the same C++ scope as the block itself, right after it.

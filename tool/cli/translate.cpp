@@ -111,6 +111,7 @@ class Action : public ASTFrontendAction {
     }
     if (result_.derivatives.empty()) return;
     result_.derivatives = formatted(locals.definitions + result_.derivatives);
+    result_.flag_definitions = frontend::define_flags(compiler.getLangOpts());
     result_.macro_checks = assumptions_->check_macros();
     result_.layout_checks =
         assumptions_->check_layouts() + branches_->check(frontend::has_device_answers(result_.derivatives));

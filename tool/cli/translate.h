@@ -11,6 +11,7 @@ struct Translation {
   std::string source;  ///< Its text, edited so that generated code can reach what is local to its functions.
   bool names_locals = false;
   std::string derivatives;
+  std::string flag_definitions;  ///< For Ebb's headers, so they come before the source.
   /// Every file that was read.
   std::vector<std::string> dependencies;
 

@@ -42,7 +42,7 @@ void Expressions::note_uses(llvm::ArrayRef<Value*> values, const Uses& uses) {
 
 void Expressions::note_access(const Op& op) {
   if (!op.is(Kind::Load) && !op.is(Kind::Store) && !op.is(Kind::Accumulate)) return;
-  const Type type = analysis::accessed_type(op).primal();
+  const Type type = ir::accessed_type(op).primal();
   const bool is_typed = !op.attributes.punned && !type.is_pointer();
   const auto [known, is_new] = pointees_.try_emplace(root_of(op.operands[0]), type);
   if (!is_typed || known->second != type) known->second = kByte;
@@ -202,7 +202,7 @@ Expressions::Text Expressions::offset(const Op& op) const {
 
 // Pointers are accessed as void*, which both compilers let alias a pointer of any type.
 std::string Expressions::object(const Op& access) const {
-  const Type type = analysis::accessed_type(access).primal();
+  const Type type = ir::accessed_type(access).primal();
   const Value* address = access.operands[0];
   const Op* offset = address->defined_by(Kind::Offset);
   const bool is_indexed = offset != nullptr && offset->attributes.size % type.size() == 0;
@@ -252,7 +252,10 @@ Expressions::Text Expressions::compute(const Op& op) const {
   switch (op.kind) {
     case Kind::Add: return infix(op, "+", kSum);
     case Kind::Sub: return infix(op, "-", kSum);
-    case Kind::Mul: return infix(op, "*", kProduct);
+    case Kind::Mul:
+      if (op.attributes.decides) return guarded("rounded_product");
+      return infix(op, "*", kProduct);
+    case Kind::MultiplyAdd: return {substitute("multiply_add($0, $1, $2)", op.operands), kPrimary};
     case Kind::Div: return infix(op, "/", kProduct);
     case Kind::Rem: return infix(op, "%", kProduct);
     case Kind::Scale: return op.attributes.exact ? infix(op, "*", kProduct) : guarded("times");

@@ -149,6 +149,10 @@ class Consumer : public SemaConsumer {
 
 }  // namespace
 
+std::string define_flags(const LangOptions& language) {
+  return language.getDefaultFPContractMode() == LangOptions::FPM_Off ? "#define EBB_NO_CONTRACTION 1\n" : "";
+}
+
 std::unique_ptr<ASTConsumer> make_consumer(CompilerInstance& compiler, Options options, Listing listing) {
   options.relaxed_aliasing = compiler.getCodeGenOpts().RelaxedAliasing;
   return std::make_unique<Consumer>(compiler, options, std::move(listing));

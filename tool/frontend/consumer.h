@@ -18,4 +18,7 @@ struct Listing {
 
 std::unique_ptr<clang::ASTConsumer> make_consumer(clang::CompilerInstance& compiler, Options options, Listing listing);
 
+/// Lines that tell Ebb's headers of the flags for which Clang has no macro.
+std::string define_flags(const clang::LangOptions& language);
+
 }  // namespace ebb::frontend

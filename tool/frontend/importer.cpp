@@ -4,6 +4,7 @@
 #include "frontend/libraries.h"
 #include "frontend/lower/lowering.h"
 #include "frontend/nesting.h"
+#include "frontend/summaries.h"
 #include "frontend/tracking.h"
 #include "frontend/types.h"
 
@@ -50,15 +51,39 @@ const ir::Function& Importer::import_entry(const FunctionDecl& declaration) {
 }
 
 bool Importer::is_visible(const FunctionDecl& declaration) {
-  if (has_mark(&declaration, Mark::NoDerivative) || declaration.isVariadic() || is_text_function(declaration))
-    return false;
+  if (has_mark(&declaration, Mark::NoDerivative)) return writes_state(declaration);
+  if (declaration.isVariadic() || is_text_function(declaration)) return false;
   if (stand_ins_.find(declaration) != nullptr || Nesting::supplies_body(declaration)) return true;
   if (is_device_library(declaration)) return false;
   instantiate(sema_, declaration);
   return declaration.isDefined() && !declaration.getDefinition()->isInvalidDecl() && !declaration.isWeak();
 }
 
+const Mentions& Importer::differentiated() {
+  return differentiated_ ? *differentiated_ : differentiated_.emplace(mentions_of_derivatives(sema_.Context));
+}
+
+bool Importer::follows_environment() {
+  const auto uses_environment = [](const FunctionDecl& callee) {
+    const auto summary = summary_of(callee);
+    return summary && summary->uses_environment;
+  };
+  if (!follows_environment_)
+    follows_environment_ = sema_.getLangOpts().RoundingMath || differentiated().any<FunctionDecl>(uses_environment);
+  return *follows_environment_;
+}
+
+// Of a [[no_derivative]] function. What it writes elsewhere than in its parameters is seen only in its body.
+bool Importer::writes_state(const FunctionDecl& declaration) {
+  if (declaration.isVariadic() || !is_users(declaration)) return false;
+  instantiate(sema_, declaration);
+  return declaration.isDefined() && Mentions(is_users).add(&declaration).any<VarDecl>([&](const VarDecl& variable) {
+    return is_state(variable) && variants_.survey(sema_.Context).referred_to.contains(&variable);
+  });
+}
+
 ir::Function& Importer::declare(const std::string& name, const Signature& signature, ir::Native native) {
+  if (native.pure && native.origin == ir::Origin::Summarised && follows_environment()) native.pure = false;
   return program_.add(ir::Function{name, signature.ir_parameters(sema_.Context), signature.ir_results(sema_.Context),
                                    nullptr, std::make_shared<ir::Native>(std::move(native))});
 }
@@ -79,6 +104,7 @@ void Importer::lower_later(const FunctionDecl& definition, ir::Function& functio
   lowered_.push_back(&definition);
   unlowered_.emplace_back([this, &definition, &function] {
     lower_function(*this, definition, function);
+    if (function.is_constant) function.refusal.reset();
     // The cure for a construct is to change it, which the user cannot do in Eigen.
     if (function.refusal && is_in_eigen(definition)) function.refusal->reason = no_derivative_for(definition);
   });
@@ -111,6 +137,7 @@ const ir::Function& Importer::function(const FunctionDecl& declaration) {
   }
   if (has_general_rule) rules_of_[&function] = rule;
   function.is_layer = is_layer(declaration);
+  function.is_constant = visible && has_mark(&declaration, Mark::NoDerivative);
   if (const FunctionDecl* stand_in = has_general_rule ? stand_ins_.find(declaration) : nullptr)
     function.plain = &this->function(*stand_in);
   if (is_member || has_general_rule || nesting_.intercept(declaration, function)) return function;
@@ -139,7 +166,7 @@ const ir::Function& Importer::by_value(const FunctionDecl& declaration, const Ru
   const Signature signature = by_value_signature(declaration);
   ir::Native native = describe_function(sema_.Context, speller_, declaration, signature);
   // The library's mathematical functions touch no state but errno, and throw only outside their domain.
-  if (is_in_library(&declaration) &&
+  if (native.origin == ir::Origin::Summarised &&
       llvm::all_of(signature.parameters, [](QualType type) { return type->isArithmeticType(); })) {
     native.pure = true;
     native.may_throw = native.may_throw && !declaration.isConstexpr();
@@ -156,9 +183,11 @@ const ir::Function& Importer::by_value(const FunctionDecl& declaration, const Ru
 
 const ir::Global* Importer::global(const VarDecl& variable) {
   const ir::Global*& known = globals_[variable.getCanonicalDecl()];
-  if (known == nullptr)
-    known = program_.add(describe_variable(sema_.Context, speller_, variable, may_be_region(variable)));
-  return known;
+  if (known != nullptr) return known;
+  const bool is_own = !variable.isExternallyVisible();
+  if (is_own && is_state(variable) && !escapes_) escapes_.emplace(sema_.Context, differentiated());
+  const bool is_exposed = !is_own || (is_state(variable) && escapes_->includes(variable));
+  return known = program_.add(describe_variable(sema_.Context, speller_, variable, may_be_region(variable), is_exposed));
 }
 
 bool Importer::may_be_region(const VarDecl& variable) {

@@ -1,6 +1,7 @@
 // Brings C++ functions and variables into the IR, each once, with all that they call.
 #pragma once
 
+#include "frontend/escapes.h"
 #include "frontend/lower/variants.h"
 #include "frontend/native.h"
 #include "frontend/rules.h"
@@ -35,6 +36,10 @@ class Importer {
   const ir::Global* global(const clang::VarDecl& variable);
   /// Whether the file may give a constant to ebb::region. It then has a derivative, and is read like any variable.
   bool may_be_region(const clang::VarDecl& variable);
+  /// What the functions that this file differentiates mention.
+  const Mentions& differentiated();
+  /// Whether a derivative's code may change the rounding mode, or may look at errno or the exception flags.
+  bool follows_environment();
   /// Whether function() will have a body, or a reason why not.
   bool is_visible(const clang::FunctionDecl& declaration);
   /// The rule that serves an imported function, if one does.
@@ -54,6 +59,7 @@ class Importer {
 
  private:
   ir::Function& declare(const std::string& name, const Signature& signature, ir::Native native);
+  bool writes_state(const clang::FunctionDecl& declaration);
   void lower_later(const clang::FunctionDecl& definition, ir::Function& function);
 
   clang::Sema& sema_;
@@ -68,6 +74,9 @@ class Importer {
   llvm::DenseMap<const clang::VarDecl*, const ir::Global*> globals_;
   std::vector<std::function<void()>> unlowered_;
   std::vector<const clang::FunctionDecl*> lowered_;
+  std::optional<Mentions> differentiated_;
+  std::optional<Escapes> escapes_;
+  std::optional<bool> follows_environment_;
   Variants variants_{program_};
   StandIns stand_ins_{sema_, marked_functions(sema_.Context)};
 };

@@ -88,7 +88,7 @@ void describe_mpi(const FunctionDecl& function, ir::Native& native) {
   if (name == "Start" || name == "Startall")
     native.parameters.back() = {.writes_floats = true, .writes = true, .handled = ir::Handled::Lent};
   const bool is_always_active = llvm::is_contained(kAlwaysActive, name);
-  native.origin = ir::Origin::Library;
+  native.origin = ir::Origin::Summarised;
   native.may_throw = false;
   // What is packed is as good as sent, as it has no derivative from then on.
   native.sends = is_always_active || (!is_local && has_buffer);
@@ -121,7 +121,7 @@ void narrow_mpi(Preprocessor& preprocessor, llvm::ArrayRef<QualType> arguments, 
     }
     const QualType element = type->getPointeeType()->getCanonicalTypeUnqualified();
     reach.pointers = reach.pointers && reach_of(type).pointers;
-    if (element->isCharType() || element->isStdByteType()) {
+    if (is_byte(element)) {
       // Floating values may have been copied there.
       reach.writes_floats = false;
       reach.refused = true;

@@ -2,6 +2,7 @@
 
 #include "frontend/attributes.h"
 #include "frontend/mpi.h"
+#include "frontend/summaries.h"
 #include "frontend/types.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -112,7 +113,7 @@ bool is_pure(const ASTContext& context, const FunctionDecl& function, const Sign
   const unsigned id = function.getBuiltinID();
   // The C library declares pthread_self() const, which it is only within a thread.
   if (id == 0 && signature.parameters.empty()) return false;
-  // Generated code does not keep errno, as the host compiler does not under -fno-math-errno.
+  // Importer takes this back where the program looks at errno or at the floating-point environment.
   return function.hasAttr<ConstAttr>() ||
          (id != 0 && (builtins.isConst(id) || builtins.isConstWithoutErrnoAndExceptions(id) ||
                       builtins.isConstWithoutExceptions(id)));
@@ -120,8 +121,25 @@ bool is_pure(const ASTContext& context, const FunctionDecl& function, const Sign
 
 ir::Origin origin_of(const FunctionDecl& function) {
   if (has_mark(&function, Mark::NoDerivative)) return ir::Origin::NoDerivative;
-  if (function.getBuiltinID() != 0 || is_in_library(function.getFirstDecl())) return ir::Origin::Library;
-  return ir::Origin::User;
+  return summary_of(function) ? ir::Origin::Summarised : ir::Origin::Unseen;
+}
+
+// Such a pointer, beside a count or an end, may be to the bytes of anything. Alone, it is to a C string.
+void find_runs_of_bytes(const FunctionDecl& function, ir::Native& native) {
+  if (function.isVariadic()) return;
+  const auto parameters = function.parameters();
+  for (const auto [i, reach] : llvm::enumerate(llvm::MutableArrayRef(native.parameters).take_back(parameters.size()))) {
+    const QualType type = parameters[i]->getType();
+    const QualType element = type->isPointerType() ? type->getPointeeType() : QualType();
+    if (element.isNull() || i + 1 == parameters.size()) continue;
+    const QualType next = parameters[i + 1]->getType();
+    const bool is_count = next->isIntegerType() && !next->isEnumeralType() && !next->isBooleanType();
+    const bool is_end = function.getPrimaryTemplate() != nullptr && next.getCanonicalType() == type.getCanonicalType() &&
+                        isa<CXXMethodDecl>(function);
+    if (!element->isVoidType() && !(is_byte(element) && (is_count || is_end))) continue;
+    reach.as_bytes = reach.reads_floats = true;
+    reach.writes_floats = reach.writes;
+  }
 }
 
 std::string linker_name(ASTContext& context, const FunctionDecl& function) {
@@ -193,7 +211,7 @@ bool is_text_function(const FunctionDecl& function) {
   };
   return is_in_library(&function) &&
          (function.isNoReturn() || is_text(signature.result) || llvm::any_of(signature.parameters, is_text)) &&
-         !reaches_floats(signature.result) && llvm::all_of(signature.parameters, is_plain);
+         !reaches_floats(signature.result) && llvm::all_of(signature.parameters, is_plain) && summary_of(function);
 }
 
 bool is_noexcept(const FunctionDecl& function) {
@@ -229,12 +247,12 @@ ir::Types Signature::ir_results(const ASTContext& context) const {
 
 ir::Native describe_call(const ASTContext& context, Speller& speller, const Signature& signature, CallWriter writer) {
   ir::Native native;
-  native.origin = ir::Origin::User;
+  native.origin = ir::Origin::Unseen;
   native.may_throw = true;
   native.may_communicate = declares_mpi(context);
   if (signature.returns_in_memory(context)) {
     native.parameters.push_back(reach_of(context.getPointerType(signature.result.getUnqualifiedType())));
-    native.parameters.front().constructs = true;
+    native.parameters.front().constructs = native.parameters.front().is_result = true;
   }
   for (const QualType type : signature.parameters) native.parameters.push_back(reach_of(type));
   native.call = [&context, &speller, signature, writer = std::move(writer)]() -> Speller::Text {
@@ -260,7 +278,7 @@ ir::Native describe_template_call(const ASTContext& context, Speller& speller, c
         if (!spelt) return std::nullopt;
         return name + (spelt->empty() ? "" : "<" + *spelt + ">") + "(" + llvm::join(given, ", ") + ")";
       });
-  native.origin = ir::Origin::Library;
+  native.origin = ir::Origin::Summarised;
   native.may_throw = false;
   native.parameters.assign(native.parameters.size(), {});
   return native;
@@ -280,16 +298,24 @@ ir::Native describe_function(ASTContext& context, Speller& speller, const Functi
   if (const auto* method = dyn_cast<CXXMethodDecl>(&function);
       method != nullptr && is_in_library(method) && method->getParent()->getName() == "_Prime_rehash_policy")
     for (ir::Reach& reach : native.parameters) reach.reads_floats = reach.writes_floats = false;
+  if (signature.parameters.size() >= function.getNumParams()) find_runs_of_bytes(function, native);
   const bool is_open = dispatch && !is_text_type(signature.parameters.front().getNonReferenceType());
-  native.origin = is_open && origin_of(function) == ir::Origin::Library ? ir::Origin::User : origin_of(function);
+  native.origin = is_open && origin_of(function) == ir::Origin::Summarised ? ir::Origin::Unseen : origin_of(function);
+  native.in_library = is_in_library(function.getFirstDecl());
   native.handles_text = is_text_function(function);
+  if (const auto summary = summary_of(function)) {
+    native.is_stream = summary->is_stream;
+    native.mathematics = summary->mathematics;
+  } else if (!function.isDefined() && !function.isImplicitlyInstantiable()) {
+    native.holds_buffers = may_hold_buffers(function);
+  }
   native.pure = is_pure(context, function, signature);
   native.may_trap = function.getBuiltinID() == 0 && !function.isInStdNamespace();
   native.may_throw = !is_noexcept(function) && !native.pure && !function.hasAttr<NoThrowAttr>();
   native.returns = !function.isNoReturn();
   is_mpi(function) ? describe_mpi(function, native) : describe_user_of_mpi(function, native);
-  if (origin_of(function) != ir::Origin::User || is_in_ebb(&function)) native.may_communicate = false;
-  if (native.origin == ir::Origin::User && !dispatch) {
+  if (origin_of(function) != ir::Origin::Unseen || native.in_library || is_in_ebb(&function)) native.may_communicate = false;
+  if (native.origin == ir::Origin::Unseen && !native.in_library && !dispatch) {
     native.declaration = function.getFirstDecl()->getInnerLocStart().getRawEncoding();
     if (has_mark(&function, Mark::Differentiable)) native.linker_name = linker_name(context, function);
   }
@@ -300,7 +326,7 @@ bool is_constant_table(const ASTContext& context, const VarDecl& variable) {
   return write_table(context, variable).has_value();
 }
 
-ir::Global describe_variable(const ASTContext& context, Speller& speller, const VarDecl& variable, bool may_be_region) {
+ir::Global describe_variable(const ASTContext& context, Speller& speller, const VarDecl& variable, bool may_be_region, bool is_exposed) {
   const QualType type = variable.getType();
   auto copy = std::make_shared<std::string>();
   const auto address = [&context, &speller, &variable, copy, may_be_region]() -> Speller::Text {
@@ -323,7 +349,7 @@ ir::Global describe_variable(const ASTContext& context, Speller& speller, const 
           address,
           type->isIncompleteType() ? 0 : size_of(context, type),
           is_immutable(context, variable) && !may_be_region,
-          variable.isExternallyVisible(),
+          is_exposed,
           per_thread};
 }
 

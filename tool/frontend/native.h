@@ -43,7 +43,7 @@ bool is_noexcept(const clang::FunctionDecl& function);
 
 /// A variable with static storage. One that has no name but a constant value is spelt as a copy.
 ir::Global describe_variable(const clang::ASTContext& context, Speller& speller, const clang::VarDecl& variable,
-                             bool may_be_region);
+                             bool may_be_region, bool is_exposed);
 
 ir::Global describe_string(const clang::ASTContext& context, const clang::StringLiteral& literal);
 /// What a `std::source_location` points to.

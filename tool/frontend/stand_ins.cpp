@@ -4,21 +4,12 @@
 #include "frontend/libraries.h"
 #include "frontend/native.h"
 #include "frontend/rules.h"
+#include "frontend/summaries.h"
 #include "frontend/types.h"
 
 namespace ebb::frontend {
-namespace {
 
 using namespace clang;
-
-std::string name_of(const FunctionDecl& function) {
-  std::string name = function.getNameAsString();
-  for (const DeclContext* scope = function.getDeclContext(); scope != nullptr; scope = scope->getParent())
-    if (const auto* named = dyn_cast<NamedDecl>(scope)) name.insert(0, named->getNameAsString() + "::");
-  return name;
-}
-
-}  // namespace
 
 StandIns::StandIns(Sema& sema, llvm::ArrayRef<MarkedFunction> marked) : sema_(sema) {
   for (const MarkedFunction& entry : marked) {

@@ -142,7 +142,7 @@ void track_member(Speller& speller, const FunctionDecl& function, ir::Native& na
   const ASTContext& context = function.getASTContext();
   const Signature signature = Signature::of(function);
   narrow_to_wholes(signature, context, native);
-  native.origin = ir::Origin::Library;
+  native.origin = ir::Origin::Summarised;
   if (isa<CXXDestructorDecl>(function)) {
     // Its adjoint is on the tape, so nothing is lost with the object.
     native.parameters.front().constructs = true;
@@ -167,7 +167,7 @@ std::optional<ir::Bilinear> track_bilinear(Speller& speller, const FunctionDecl&
   std::string call =
       llvm::formatv("{0}::apply(as<{1}>($0), as<{1}>($1), as<{1}>($2))", made.kernel, made.element.spelling());
   native.call = native.tracked = [call] { return call; };
-  native.origin = ir::Origin::Library;
+  native.origin = ir::Origin::Summarised;
   return made;
 }
 
@@ -175,7 +175,7 @@ void track_rule(Speller& speller, const FunctionDecl& function, const Rule& rule
   const ASTContext& context = function.getASTContext();
   const Signature signature = Signature::of(function);
   narrow_to_wholes(signature, context, native);
-  native.origin = is_ebbs_own(*rule.function) ? ir::Origin::Library : ir::Origin::User;
+  native.origin = is_ebbs_own(*rule.function) ? ir::Origin::Summarised : ir::Origin::Unseen;
   native.pure = false;
   for (auto [reach, role] :
        llvm::zip_equal(llvm::MutableArrayRef(native.parameters).take_back(rule.parameters.size()), rule.parameters)) {

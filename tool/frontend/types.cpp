@@ -138,12 +138,20 @@ class TypeSearch {
   llvm::SmallPtrSet<void*, 16> seen_;
 };
 
+// Such as the parts of a FILE or of a locale_t.
+bool is_c_library_type(const CXXRecordDecl& record) {
+  return is_in_library(&record) && (record.getName().starts_with("_IO_") || record.getName().starts_with("__"));
+}
+
 // A type that says nothing of what the memory holds.
 bool is_unknown(QualType type) {
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (record == nullptr) return type->isVoidType();
-  return record->hasDefinition() ? record->isPolymorphic() && !is_text_type(type)
-                                 : !is_in_library(record) && !is_behind_mpi_handle(*record);
+  if (is_text_type(type)) return false;
+  if (record->hasDefinition()) return record->isPolymorphic();
+  // A library's template that has not been instantiated is searched by its arguments.
+  if (is_in_library(record) && (isa<ClassTemplateSpecializationDecl>(record) || record->isInStdNamespace())) return false;
+  return !is_c_library_type(*record) && !is_behind_mpi_handle(*record);
 }
 
 }  // namespace
@@ -219,7 +227,7 @@ std::optional<ir::Layout> layout_of(const ASTContext& context, QualType type) {
   ir::Layout layout{size_of(context, type), {}};
   for (const Leaf& leaf : *leaves) {
     // Aligned bytes may be storage for anything.
-    if (leaf.type->isCharType() || leaf.type->isStdByteType()) {
+    if (is_byte(leaf.type)) {
       if (leaves->size() == 1 || (leaf.count >= 4 && reaches_floats(type) && is_in_library(type->getAsCXXRecordDecl())))
         return std::nullopt;
     }
@@ -247,6 +255,17 @@ bool reaches_known_floats(QualType type) {
 
 bool reaches_deque(QualType type) {
   return TypeSearch([](QualType part) { return as_standard(part, "deque") != nullptr; }, true).finds(type);
+}
+
+bool is_state(const VarDecl& variable) {
+  const QualType type = variable.getType();
+  return variable.hasGlobalStorage() && !is_in_library(&variable) && reaches_floats(type) &&
+         (!type.isConstant(variable.getASTContext()) || type->isPointerType());
+}
+
+bool holds_address(QualType type) {
+  const auto is_address = [](QualType part) { return compatible::is_pointer_or_reference(part) || is_unknown(part); };
+  return TypeSearch(is_address, false).finds(type);
 }
 
 ir::Reach reach_of(QualType parameter) {
@@ -282,6 +301,8 @@ ir::Reach reach_of(QualType parameter) {
   reach.writes = (indirect && !object.isConstQualified()) || has_mutable || writes_behind;
   reach.writes_floats = reach.reads_floats && reach.writes;
   reach.pointers = TypeSearch(holds_pointer, false).finds(object);
+  reach.is_handle = record != nullptr && !record->hasDefinition() && is_unknown(object);
+  reach.is_text = is_text_type(object);
   return reach;
 }
 

@@ -9,6 +9,8 @@ namespace ebb::frontend {
 /// The IR type of a value that is held in a register. References are pointers. Empty for aggregates and void.
 std::optional<ir::Type> scalar_type(const clang::ASTContext& context, clang::QualType type);
 
+inline bool is_byte(clang::QualType type) { return type->isCharType() || type->isStdByteType(); }
+
 /// A complex number, or a pointer to a method.
 bool is_pair(clang::QualType type);
 
@@ -44,6 +46,12 @@ bool reaches_known_floats(clang::QualType type);
 
 /// Whether a std::deque may be in an object of the type, or behind it.
 bool reaches_deque(clang::QualType type);
+
+/// A variable with static storage that holds, or leads to, a floating value which the program is able to change.
+bool is_state(const clang::VarDecl& variable);
+
+/// Whether an object of the type may have a pointer in it, other than one that a string or a stream owns.
+bool holds_address(clang::QualType type);
 
 /// What an opaque function could do through a parameter of the type.
 ir::Reach reach_of(clang::QualType parameter);

@@ -18,7 +18,7 @@ bool may_not_return(const Op& op) {
   if (op.may_throw()) return true;
   if (!op.is(Kind::Call) || op.is_pure()) return false;
   const Native& native = *op.attributes.callee->native;
-  return !native.returns || (native.origin != Origin::Runtime && native.origin != Origin::Library);
+  return !native.returns || (native.origin != Origin::Runtime && native.origin != Origin::Summarised);
 }
 
 }  // namespace

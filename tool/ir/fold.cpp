@@ -239,7 +239,10 @@ Value* fold(Builder& builder, Op& op) {
     return op.is(Kind::Cast) && op.operands[0]->type == op.result()->type ? op.operands[0] : nullptr;
   if (op.operands.size() <= 2 && llvm::all_of(op.operands, [](const Value* operand) { return operand->is_constant(); }))
     if (Value* constant = evaluate(builder, op)) return constant;
-  if (is_commutative(op.kind) && op.operands[0]->is_constant()) std::swap(op.operands[0], op.operands[1]);
+  if (is_commutative(op.kind) && op.operands[0]->is_constant()) {
+    std::swap(op.operands[0], op.operands[1]);
+    if (op.attributes.contraction == Contraction::Right) op.attributes.contraction = Contraction::Left;
+  }
   return Folder(builder, op).run();
 }
 

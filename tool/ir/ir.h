@@ -66,6 +66,9 @@ enum class Kept : std::uint8_t {
   Compared,  ///< As State. It holds only floating values, which a replay must reproduce to the bit.
 };
 
+/// The operand of a sum that the source lets the compiler fuse with it, as a product in the same expression.
+enum class Contraction : std::uint8_t { None, Left, Right };
+
 struct Attributes {
   std::int64_t size = 0;  ///< Offset: the stride. Local: the bytes. Custom: a bit for each refused input.
   unsigned alignment = 0;
@@ -102,6 +105,8 @@ struct Attributes {
   bool team : 1 = false;          ///< For: each iteration is one thread's share of a parallel loop.
   bool parallel : 1 = false;      ///< Team For: runs on several threads, so nothing that it writes may move out of it.
   bool checkpointed : 1 = false;  ///< For, Loop: the reverse sweep may run stretches of it again.
+  bool decides : 1 = false;       ///< Arithmetic, Call: a branch or an integer depends on it, so it keeps its bits.
+  Contraction contraction : 2 = Contraction::None;  ///< Add, Sub.
   bool once : 1 = false;          ///< A replay skips it, and takes its result from a log.
   Kept kept : 2 = Kept::No;       ///< Local, Allocate, TapeAllocate. Free: the object may be such a one.
 
@@ -182,6 +187,8 @@ struct Function {
   /// Of a function with a tracked rule: a body of the same meaning, for the derivatives that the rule cannot give.
   const Function* plain = nullptr;
   std::optional<Bilinear> bilinear = std::nullopt;
+  /// Marked [[no_derivative]]. It has a body only so that its stores are seen, and all that it reads are constants.
+  bool is_constant = false;
 
   bool has_body() const { return definition != nullptr; }
   const Block& body() const { return *definition->entry; }

@@ -2,7 +2,7 @@
 // belong to this request alone.
 #pragma once
 
-#include "ir/ir.h"
+#include "ir/effects.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace ebb::ir {

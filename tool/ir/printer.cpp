@@ -71,7 +71,7 @@ class Printer {
                                                                        {a.team, "team"},
                                                                        {a.parallel, "parallel"},
                                                                        {a.checkpointed, "checkpointed"},
-                                                                       {a.once, "once"},
+                                                                       {a.once, "once"}, {a.decides, "decides"},
                                                                        {a.kept != Kept::No, "kept"},
                                                                        {a.raw_bits, "raw_bits"}};
     for (const auto& [set, name] : flags)

@@ -43,7 +43,7 @@ struct Global {
   Spelling address;
   std::int64_t size = 0;
   bool constant = false;
-  bool visible_elsewhere = false;  ///< Other files can name it.
+  bool visible_elsewhere = false;  ///< Unseen code can name it, or reach it some other way.
   bool per_thread = false;
 };
 
@@ -57,6 +57,13 @@ struct Layout {
   std::int64_t stride = 1;
   std::vector<Run> runs;
   bool holds_pointers = false;
+
+  /// Whether every byte belongs to a floating value.
+  bool is_dense() const {
+    std::int64_t bytes = 0;
+    for (const Run& run : runs) bytes += run.count * run.type.size();
+    return bytes == stride;
+  }
 };
 
 /// The memory that a handle, such as an MPI request or datatype, may stand for.
@@ -73,7 +80,11 @@ struct Reach {
   bool writes = false;      ///< Anything at all.
   bool pointers = false;    ///< Can follow, keep or replace pointers in the memory that it is given.
   bool constructs = false;  ///< The memory is raw, so nothing in it is read or lost.
+  bool is_result = false;   ///< It is where the result is constructed.
   bool ignored = false;     ///< Marked [[no_derivative]].
+  bool is_handle = false;   ///< It points to a type that is not defined here.
+  bool is_text = false;     ///< A string or a stream, which owns all that it points to.
+  bool as_bytes = false;    ///< A counted run of bytes, which may be those of floating values.
   bool kept = false;        ///< Leads to shadows that an inner sweep may hand out again.
 
   // Of a tracked function.
@@ -87,8 +98,8 @@ struct Reach {
 };
 
 enum class Origin : std::uint8_t {
-  User,          ///< May touch any global, and keep any pointer.
-  Library,       ///< Declared in a system header: touches only what it is handed.
+  Unseen,        ///< May read, write and keep all that has escaped, hold state, and call back.
+  Summarised,    ///< Declared to touch only what it is handed, and to keep none of that.
   Runtime,       ///< Ebb's own bookkeeping, which touches none of the program's memory.
   NoDerivative,  ///< Marked [[no_derivative]].
   Exported,      ///< Marked [[differentiable]], so that the file that defines it supplies its sweeps.
@@ -116,6 +127,14 @@ enum class Check : std::uint8_t {
   AvoidsArguments,  ///< nor any active argument.
 };
 
+/// What is declared of a pure function of floating values.
+struct Mathematics {
+  bool is_continuous = false;  ///< A small change in an argument makes no jump in its value.
+  bool is_power = false;
+  llvm::StringRef in_lanes = {};   ///< The runtime's vector version, if there is one.
+  bool is_exact_in_lanes = false;  ///< That gives the same bits.
+};
+
 /// A function as the host compiler can call it.
 struct Native {
   /// An expression in which $0, $1, ... stand for the IR arguments.
@@ -132,6 +151,10 @@ struct Native {
   bool pure = false;          ///< Its result depends on its arguments alone, and it has no effect.
   bool may_trap = false;      ///< Pure, but not known to be safe for arguments that the program does not pass.
   bool handles_text = false;  ///< A library function on strings or streams, which keeps no pointer it is given.
+  bool is_stream = false;     ///< Bytes that it is handed may come back from a later such call.
+  bool in_library = false;    ///< The user cannot add its body to the build, or mark it differentiable.
+  bool holds_buffers = false;  ///< Its header lets a program register floating-point memory for later calls to use.
+  Mathematics mathematics = {};
   bool is_operator = false;   ///< One of Ebb's own, which is best called as it stands unless it is active.
   InnerCall inner = InnerCall::None;
   Check check = Check::None;

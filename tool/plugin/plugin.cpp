@@ -36,6 +36,8 @@ class Action : public clang::PluginASTAction {
  public:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef file) override {
+    clang::Preprocessor& preprocessor = compiler.getPreprocessor();
+    preprocessor.setPredefines(preprocessor.getPredefines() + frontend::define_flags(compiler.getLangOpts()));
     const std::string path = kept_path(file, compiler.getFrontendOpts().OutputFile);
     auto receive = [&compiler, path, prints = prints_code_, text = std::string()](const std::string& part) mutable {
       if (prints) llvm::errs() << part;

@@ -16,7 +16,7 @@ constexpr std::size_t kMostBuffersForACall = 4;
 constexpr std::size_t kLargestBody = 1500;
 
 bool is_worth_batching(const Op& op) {
-  return op.is(Kind::Call) && op.is_pure() && analysis::vector_function(op, true).value_or("sqrt") != "sqrt";
+  return op.is(Kind::Call) && op.is_pure() && analysis::vector_function(op, true) && !mathematics_of(op).is_exact_in_lanes;
 }
 
 class Plan {

@@ -74,7 +74,7 @@ class Finder {
     const auto gap =
         (Polynomial::offset_of(other.operands[0]) - Polynomial::offset_of(store.operands[0])).as_constant();
     return gap && (*gap >= std::int64_t{store.operands[1]->type.size()} ||
-                   -*gap >= std::int64_t{analysis::accessed_type(other).size()});
+                   -*gap >= std::int64_t{ir::accessed_type(other).size()});
   }
 
   // Each analysis can tell apart things that the other cannot.
@@ -97,7 +97,7 @@ class Finder {
         llvm::is_contained(llvm::make_first_range(recurrence.loads), &other))
       return false;
     // A check that throws may be what keeps the first loads in bounds.
-    if (!other.is(Kind::Load) && analysis::written_address(other) == nullptr) return !other.is(Kind::Local);
+    if (!other.is(Kind::Load) && ir::written_address(other) == nullptr) return !other.is(Kind::Local);
     if (recurrence.stays && is_neighbour(other, store)) return false;
     if (other.is(Kind::Copy) && recurrence.stays && may_touch(other, 1, store)) return true;
     return (recurrence.stays || !other.is(Kind::Load)) && may_touch(other, 0, store);

@@ -29,7 +29,7 @@ bool may_be_counted(const Value* pointer, const Module& module, const Facts& fac
 bool is_scalar(const Op& op) { return op.is(Kind::Load) || op.is(Kind::Store); }
 
 bool may_move_floats(const Op& op) {
-  if (is_scalar(op)) return analysis::accessed_type(op).is_floating();
+  if (is_scalar(op)) return ir::accessed_type(op).is_floating();
   return op.attributes.layout == nullptr || !op.attributes.layout->runs.empty();
 }
 
@@ -101,7 +101,7 @@ Check AccessChecker::overlap_check(const Op& op, unsigned operand) const {
 void AccessChecker::emit(Check kind, const Op& op, unsigned operand) {
   Value* pointer = primal_[op.operands[operand]];
   Value* root = root_of(pointer);
-  Value* bytes = is_scalar(op)     ? b_.index(analysis::accessed_type(op).size())
+  Value* bytes = is_scalar(op)     ? b_.index(ir::accessed_type(op).size())
                  : is_bilinear(op) ? b_.index(op.attributes.callee->bilinear->bytes[operand])
                                    : primal_[op.operands[2]];
   Value* is_made =

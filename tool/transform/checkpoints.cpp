@@ -150,7 +150,7 @@ void allow_checkpoints(Module& module) {
   const analysis::Activity activity(module, points_to);
   const analysis::Homes homes(module, points_to, activity, /*optimise=*/true);
   const std::vector<const Op*> loops = analysis::find_long_loops(module, homes);
-  const ReplayPlan plan(module, points_to, homes, loops);
+  const ReplayPlan plan(module, analysis::ModRef(module, points_to), homes, loops);
   if (plan.empty()) return;
   const bool is_possible = can_write_out(module, plan, homes);
   for (const Op* loop : loops)

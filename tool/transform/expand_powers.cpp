@@ -19,7 +19,7 @@ class Expander : public Cloner {
   void visit(const Op& op) override {
     const auto exponents = llvm::seq_inclusive(-kLargestExponent, kLargestExponent);
     const auto found =
-        !is_power(op) ? exponents.end() : llvm::find_if(exponents, [&](int n) { return op.operands[1]->equals(n); });
+        !is_power(op) || op.attributes.decides ? exponents.end() : llvm::find_if(exponents, [&](int n) { return op.operands[1]->equals(n); });
     if (found == exponents.end() || *found == 0) return Cloner::visit(op);
     // The reciprocal comes first, so that nothing overflows on the way to a small result.
     Value* base = (*this)[op.operands[0]];

@@ -24,13 +24,6 @@ bool has_role(const Module& module, Role role) {
   return llvm::any_of(module.parameters, [&](const Parameter& parameter) { return parameter.role == role; });
 }
 
-// Whether every byte belongs to a floating value.
-bool is_dense(const Layout& layout) {
-  std::int64_t bytes = 0;
-  for (const Layout::Run& run : layout.runs) bytes += run.count * run.type.size();
-  return bytes == layout.stride;
-}
-
 const Layout* widened_layout(Program& program, const Layout* layout, std::int64_t width) {
   if (width == 1) return layout;
   Layout wide{layout->stride * width, layout->runs, layout->holds_pointers};
@@ -76,7 +69,7 @@ void LinearMemory::close_sweep() {
   if (module_.mode != Mode::Joint || !may_replay() || !has_role(module_, Role::Active)) return;
   const auto calls_active = [&](const Function* function) {
     return contains(function->body(), [&](const Op& op) {
-      return analysis::is_opaque_call(op) && !is_bilinear(op) && facts_.homes.is_active(op);
+      return ir::is_opaque_call(op) && !is_bilinear(op) && facts_.homes.is_active(op);
     });
   };
   if (llvm::any_of(module_.functions(), calls_active)) replay("sweep.turn()", {});
@@ -242,7 +235,7 @@ Value* LinearMemory::shadow_of_scalar(const Op& access, Route route) {
     }
     if (const auto ends = extremes(access)) return beside(ends->first, b_.depth() - 1);
   }
-  const auto found = [&] { return Values{cell(address, analysis::accessed_type(access), !access.is(Kind::Load))}; };
+  const auto found = [&] { return Values{cell(address, ir::accessed_type(access), !access.is(Kind::Load))}; };
   if (access.operands.size() == 1 || !access.is(Kind::Load)) return found().front();
   return b_.branch(primal_[access.operands[1]], found, [&] { return Values{b_.zero(kPointer)}; }).front();
 }
@@ -317,7 +310,7 @@ void LinearMemory::copy(const Op& op, llvm::function_ref<void()> primal) {
     b_.call_runtime("push(sweep.copy_bytes($0, $1, $2))", std::nullopt, operands, true);
   } else if (layout == nullptr) {
     replay("sweep.copy_bytes($0, $1, $2)", operands);
-  } else if (!is_keyed && (is_forward() ? is_dense(*layout) : may_replay())) {
+  } else if (!is_keyed && (is_forward() ? layout->is_dense() : may_replay())) {
     // The rest of the caller's shadow is not for tangents, so going forward only floating values may be copied.
     b_.append(Kind::Copy, {}, {shadow_of_range(op, 0), shadow_of_range(op, 1), widened(operands[2])},
               {.layout = widened_layout(b_.program(), layout, module_.form.width), .shadow = true});

@@ -285,7 +285,7 @@ class Lineariser : public Cloner, private Twins {
       return bind(op.results, take_twins(results, op.results, body.yields));
     }
     if (is_bilinear(op)) memory_.bilinear(op);
-    if (is_bilinear(op) || !analysis::is_opaque_call(op) || !facts_.homes.is_active(op)) return Cloner::visit(op);
+    if (is_bilinear(op) || !ir::is_opaque_call(op) || !facts_.homes.is_active(op)) return Cloner::visit(op);
     if (callee.native->tracked) return bind(op.results, memory_.tracked_call(op, versions_.tracked(callee)));
     Values operands = (*this)[op.operands];
     for (const Value* operand : op.operands)

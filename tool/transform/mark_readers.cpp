@@ -14,11 +14,9 @@ bool only_reads(const Function& function) {
   const analysis::Families families(function.body());
   bool result = true;
   walk_forward(function.body(), [&](const Op& op) {
-    if (op.is_pure() || op.parent->diverges() || calls_body(op)) return;
-    Value* address = analysis::written_address(op);
-    const bool is_harmless =
-        !op.blocks.empty() || llvm::is_contained({Kind::Load, Kind::Local, Kind::Allocate, Kind::Dismiss}, op.kind);
-    if (op.attributes.is_volatile || (address != nullptr ? !families.of(address).is_own : !is_harmless)) result = false;
+    if (op.parent->diverges() || calls_body(op)) return;
+    const bool writes_own = written_address(op) != nullptr && families.of(written_address(op)).is_own;
+    if (op.attributes.is_volatile || (writes_of(op) != Writes::Nothing && !writes_own)) result = false;
   });
   return result;
 }

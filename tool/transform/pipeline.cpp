@@ -8,12 +8,14 @@
 #include "transform/carry_offsets.h"
 #include "transform/checkpoints.h"
 #include "transform/choices.h"
+#include "transform/constant_calls.h"
 #include "transform/count_loops.h"
 #include "transform/expand_powers.h"
 #include "transform/fuse_sweeps.h"
 #include "transform/guard_tangents.h"
 #include "transform/hoist_checks.h"
 #include "transform/inline_calls.h"
+#include "transform/keep_decisions.h"
 #include "transform/linearise.h"
 #include "transform/mark_readers.h"
 #include "transform/place_objects.h"
@@ -21,7 +23,6 @@
 #include "transform/prepare_for_lanes.h"
 #include "transform/promote_locals.h"
 #include "transform/raise_refusals.h"
-#include "transform/regroup.h"
 #include "transform/remove_dead_code.h"
 #include "transform/run_in_lanes.h"
 #include "transform/run_on_threads.h"
@@ -98,6 +99,7 @@ const Function& Pipeline::prepared(const Function& function) {
   if (const Function* known = prepared_.lookup(&function)) return *known;
   Function& copy = program_.add(function);
   preparing_.insert(&function);
+  if (copy.is_constant) constant_calls_.detach(copy);
   inline_calls(program_, copy, [&](const Op& call) -> const Function* {
     const Function& callee = *call.attributes.callee;
     if (!callee.has_body() || (callee.native && callee.native->is_operator) || preparing_.contains(&callee))
@@ -201,6 +203,12 @@ void Pipeline::unfold_recursion(Module& module, Function& function) {
   clean_up(function);
 }
 
+void Pipeline::keep_decisions(Module& module) const {
+  with_activity(module, [&](const auto& points_to, const auto&) {
+    mark_decisions(module, analysis::ModRef(module, points_to), /*regroups=*/options_.optimise && !options_.exact_order);
+  });
+}
+
 // Reshapes the function, with its values unchanged, into one whose derivative is cheaper.
 void Pipeline::reshape(Module& module) {
   if (module.may_reschedule()) peel_recursion(module);
@@ -213,15 +221,15 @@ void Pipeline::reshape(Module& module) {
       if (carry_elements(program_, *function, points_to)) clean_up(*function);
   });
   // Before searches are rewritten, while each is still plainly a choice of the best.
-  if (!options_.exact_order)
-    with_activity(module, [&](const auto& points_to, const auto&) { mark_regroupable_sums(module, points_to); });
+  keep_decisions(module);
   with_activity(module, [&](const auto&, const auto& activity) {
     for (Function* function : module.functions())
       if (save_winners(program_, *function, activity)) clean_up(*function);
   });
   if (!module.may_reschedule()) return;
   with_activity(module, [&](const auto& points_to, const auto& activity) {
-    const analysis::FusionPlan plan(module, points_to, activity);
+    const analysis::ModRef mod_ref(module, points_to);
+    const analysis::FusionPlan plan(module, mod_ref, activity);
     if (plan.empty()) return;
     fuse_sweeps(module, plan, activity);
     prepare_for_lanes(program_, module.entry());
@@ -249,10 +257,11 @@ std::vector<Function*> Pipeline::linearised(Module& module, const Request& reque
   const analysis::PointsTo points_to(module);
   const analysis::Activity activity(module, points_to);
   const analysis::Homes homes(module, points_to, activity, options_.optimise);
-  const analysis::Timeline timeline(module, points_to);
+  const analysis::ModRef mod_ref(module, points_to);
+  const analysis::Timeline timeline(module, mod_ref);
   if (request.form.width > 1 && !options_.check_finite && can_widen(module, activity, homes))
     module.form.width = request.form.width;
-  derivative.changes = analysis::Changes(module, points_to);
+  derivative.changes = analysis::Changes(module, mod_ref);
   const std::vector<Function*> functions =
       linearise(module, {points_to, activity, homes, timeline, derivative.changes, describe_}, options_.optimise);
   Function& entry = *functions.front();
@@ -306,6 +315,7 @@ void Pipeline::trace(const Form& form, llvm::ArrayRef<Function*> functions, Deri
 void Pipeline::finish(const Form& form, llvm::ArrayRef<Function*> functions, Derivative& derivative) {
   for (Function* function : functions) {
     clean_up(*function);
+    if (!form.is_nested) pin_contractions(program_, *function);
     if (options_.check_finite && !form.is_nested)
       check_finite(program_, *function, describe_);
     else if (options_.optimise && form.is_plain())
@@ -340,7 +350,8 @@ Module Pipeline::expand(const Request& request) {
 
 analysis::Repeatability Pipeline::repeatability(const Request& request) {
   Module module = expand({request.entry, request.name, Mode::Joint, request.parameters, request.has_regions});
-  return analysis::find_repeatability(module, analysis::PointsTo(module));
+  const analysis::PointsTo points_to(module);
+  return analysis::find_repeatability(module, analysis::ModRef(module, points_to));
 }
 
 Derivative Pipeline::differentiate(const Request& request) {
@@ -357,7 +368,7 @@ Derivative Pipeline::differentiate(const Request& request) {
     for (Function* function : module.functions())
       if (raise_refusals(program_, *function, active)) clean_up(*function);
   });
-  if (options_.optimise) reshape(module);
+  options_.optimise ? reshape(module) : keep_decisions(module);
   if (options_.optimise && request.form.is_plain() && request.form.direction == Direction::Reverse)
     allow_checkpoints(module);
 

@@ -8,6 +8,7 @@
 #include "llvm/ADT/DenseSet.h"
 #include "options.h"
 #include "transform/check_finite.h"
+#include "transform/constant_calls.h"
 #include "transform/transpose.h"
 
 namespace ebb::transform {
@@ -57,6 +58,7 @@ class Pipeline {
   bool inline_active_calls(ir::Module& module, const ir::Form& asked);
   void peel_recursion(ir::Module& module);
   void unfold_recursion(ir::Module& module, ir::Function& function);
+  void keep_decisions(ir::Module& module) const;
   void reshape(ir::Module& module);
   void tune(ir::Function& sweep);
   ir::Module expand(const Request& request);
@@ -71,6 +73,7 @@ class Pipeline {
   DescribeSite describe_;
   llvm::DenseMap<const ir::Function*, const ir::Function*> prepared_;
   llvm::DenseSet<const ir::Function*> preparing_;
+  ConstantCalls constant_calls_{program_};
 };
 
 }  // namespace ebb::transform

@@ -24,7 +24,7 @@ class Preparer : public Cloner {
 
  private:
   void visit(const Op& op) override {
-    const bool is_candidate = op.is(Kind::For) && op.attributes.fused && !contains(op.body(), analysis::has_effects);
+    const bool is_candidate = op.is(Kind::For) && op.attributes.fused && !contains(op.body(), ir::has_effects);
     const llvm::SaveAndRestore nested(in_candidate_, in_candidate_ || is_candidate);
     if (in_candidate_ && op.is(Kind::Loop) && !op.attributes.fused) return idle_at_end(op);
     if (in_candidate_ && op.is(Kind::Copy)) return copy(op);

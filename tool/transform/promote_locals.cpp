@@ -61,7 +61,7 @@ class Slots {
     Value* root = is_access ? root_of(op.operands[0]) : nullptr;
     if (root == nullptr || root->defined_by(Kind::Local) == nullptr) return;
     const auto offset = constant_offset(op.operands[0]);
-    const Type type = analysis::accessed_type(op);
+    const Type type = ir::accessed_type(op);
     if (!offset || *offset < 0) return reject({root});
     const Type known = fields_[root].try_emplace(*offset, type, op.operands[0]->name).first->second.type;
     if (known != type && (known.size() != type.size() || !known.is_integer() || !type.is_integer() || known.is_bool()))

@@ -8,7 +8,7 @@ namespace {
 using namespace ir;
 
 bool is_refused(const Op& op, const analysis::Activity& activity) {
-  return analysis::is_opaque_call(op) && op.attributes.callee->refusal && op.attributes.callee->refusal->at_run_time &&
+  return ir::is_opaque_call(op) && op.attributes.callee->refusal && op.attributes.callee->refusal->at_run_time &&
          activity.is_active(op);
 }
 

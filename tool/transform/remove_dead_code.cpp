@@ -36,7 +36,7 @@ bool may_fail_check(const Op& op) {
   if (op.is(Kind::Copy) || op.is(Kind::Fill))
     return is_outside(op.operands[0]) || (op.is(Kind::Copy) && is_outside(op.operands[1]));
   if (!op.is(Kind::Load) && !op.is(Kind::Store)) return is_check(op);
-  const Type type = analysis::accessed_type(op);
+  const Type type = ir::accessed_type(op);
   return type.is_floating() && !type.linear && !op.attributes.tape && is_outside(op.operands[0]);
 }
 
@@ -84,13 +84,13 @@ class Liveness {
   }
 
   void add_root(const Op& op, const Value* owner) {
-    if (Value* address = analysis::written_address(op); address != nullptr && !op.attributes.is_volatile) {
+    if (Value* address = ir::written_address(op); address != nullptr && !op.attributes.is_volatile) {
       // A shadow from the pool must be left as it was found, whether or not it is read.
       const Value* root = root_of(address);
       const bool is_own =
           analysis::is_identified(root) && !root->op->is(Kind::Address) && !root->op->is(Kind::ShadowAllocate);
       if (is_own) owner = root;
-    } else if (llvm::is_contained({InnerCall::Begins, InnerCall::Ends}, analysis::inner_call(op))) {
+    } else if (llvm::is_contained({InnerCall::Begins, InnerCall::Ends}, ir::inner_call(op))) {
       // The sweep of a nested derivative does nothing unless it is used.
       if (const Value* sweep = root_of(op.operands[0]); sweep->defined_by(Kind::Local) != nullptr) owner = sweep;
     } else if (!(op.is(Kind::Call) && !op.is_pure()) && !op.is(Kind::Replay) && !op.is(Kind::Contribute) &&

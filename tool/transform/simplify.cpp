@@ -340,9 +340,7 @@ class Simplifier : public Cloner {
 }  // namespace
 
 bool is_power(const Op& op) {
-  if (!op.is(Kind::Call) || !op.is_pure() || op.attributes.callee->native->origin != Origin::Library) return false;
-  const std::string& name = op.attributes.callee->name;
-  return (name == "pow" || name == "powf") && op.operands.size() == 2 && op.operands[0]->type == op.result()->type;
+  return mathematics_of(op).is_power && op.operands.size() == 2 && op.operands[0]->type == op.result()->type;
 }
 
 void simplify(Program& program, Function& function, bool optimise) {

@@ -24,12 +24,12 @@ constexpr const char* kNestedClosure =
     "a derivative of a derivative cannot go through a rule whose closure stays in memory; let it capture only scalars";
 
 bool is_active_call(const Op& op, const analysis::Homes& homes) {
-  return analysis::is_opaque_call(op) && !op.attributes.callee->refusal && homes.is_active(op);
+  return ir::is_opaque_call(op) && !op.attributes.callee->refusal && homes.is_active(op);
 }
 
 std::string why_not_nested(const Op& op, const analysis::Homes& homes) {
   if (is_active_call(op, homes))
-    return llvm::formatv(analysis::is_tracked_call(op) ? kNestedRule : kNestedFile, op.attributes.callee->name);
+    return llvm::formatv(ir::is_tracked_call(op) ? kNestedRule : kNestedFile, op.attributes.callee->name);
   if (op.is(Kind::Copy) && op.attributes.layout == nullptr && homes.route(op, 1) != Route::None) return kNestedBytes;
   return op.is(Kind::Local) && op.attributes.persistent ? kNestedClosure : "";
 }

@@ -87,7 +87,7 @@ class Widener : public Cloner {
         ends.append({b_.cast((*this)[address.root], kIndex),
                      build(address.uniform + address.slope * Polynomial::of(loop_.operands[0])),
                      build(address.uniform + address.slope * (Polynomial::of(loop_.operands[1]) - Polynomial(1))),
-                     b_.index(analysis::accessed_type(*access).size())});
+                     b_.index(ir::accessed_type(*access).size())});
       }
       all = b_.binary(Kind::And, all, b_.call_runtime("are_apart({$0, $1, $2, $3}, {$4, $5, $6, $7})", kBool, ends));
     }
@@ -217,7 +217,7 @@ class Widener : public Cloner {
         op.operands.back()->is_constant() || (op.result()->type.linear && !plan_.is_varying(op.operands[0]));
     const bool is_exact =
         (op.attributes.exact && stays_exact) || (op.is(Kind::Scale) && finite_.contains(op.operands[1]));
-    return b_.make(op.kind, type, operands, {.exact = is_exact});
+    return b_.make(op.kind, type, operands, {.exact = is_exact, .decides = op.attributes.decides});
   }
 
   Value* allocate(const Op& op) {

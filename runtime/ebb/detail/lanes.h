@@ -33,9 +33,14 @@
 // For loops in lanes, and over the few iterations that are left: more copies of them would only cost compile time.
 #ifdef __clang__
 #define EBB_AS_WRITTEN _Pragma("clang loop vectorize(disable) interleave(disable) unroll(disable)")
-#define EBB_MAY_CONTRACT _Pragma("clang fp contract(fast)")
 #else
 #define EBB_AS_WRITTEN EBB_UNROLL_PRAGMA("GCC unroll 1")
+#endif
+
+// Both drivers define EBB_NO_CONTRACTION under -ffp-contract=off, for which Clang has no macro.
+#if defined(__clang__) && !defined(EBB_NO_CONTRACTION)
+#define EBB_MAY_CONTRACT _Pragma("clang fp contract(fast)")
+#else
 #define EBB_MAY_CONTRACT
 #endif
 
@@ -48,6 +53,19 @@ namespace ebb::detail {
 template <class T>
 EBB_INLINE bool is_finite(T value) {
   return __builtin_expect(__builtin_isfinite(value), 1) != 0;
+}
+
+// For values on which a decision depends. Each is fused with a sum, or not, by the rules that the source's own
+// expression follows.
+
+template <class T>
+[[gnu::always_inline]] EBB_HOST_DEVICE inline T rounded_product(T a, T b) {
+  return a * b;
+}
+
+template <class T>
+[[gnu::always_inline]] EBB_HOST_DEVICE inline T multiply_add(T a, T b, T c) {
+  return a * b + c;
 }
 
 /// The bytes that a loop touches through one subscript: from `base + first` to `base + last`, in either order.
@@ -167,6 +185,19 @@ EBB_PACK_OPERATOR(T, over, a / (a != 0 ? b : 1 - typename decltype(result)::Part
 #undef EBB_PACK_COMPARISON
 #undef EBB_PACK_ARITHMETIC
 #undef EBB_PACK_OPERATOR
+
+template <class T, int Unit, int Parts>
+EBB_INLINE Pack<T, Unit, Parts> rounded_product(Pack<T, Unit, Parts> x, const Pack<T, Unit, Parts>& y) {
+  EBB_UNROLLED for (int k = 0; k < Parts; ++k) x.part[k] *= y.part[k];
+  return x;
+}
+
+template <class T, int Unit, int Parts>
+EBB_INLINE Pack<T, Unit, Parts> multiply_add(Pack<T, Unit, Parts> x, const Pack<T, Unit, Parts>& y,
+                                             const Pack<T, Unit, Parts>& z) {
+  EBB_UNROLLED for (int k = 0; k < Parts; ++k) x.part[k] = x.part[k] * y.part[k] + z.part[k];
+  return x;
+}
 
 template <class T, int Unit, int Parts>
 EBB_INLINE Pack<T, Unit, Parts> operator-(Pack<T, Unit, Parts> x) {

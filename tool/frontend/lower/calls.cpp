@@ -172,13 +172,14 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
     for (auto [reach, source] :
          llvm::zip(llvm::MutableArrayRef(native.parameters).take_back(callee.arguments.size()), callee.arguments)) {
       if (!source->getType()->isPointerType()) continue;
-      const ir::Reach original = reach_of(original_type(source));
-      reach = {.reads_floats = original.reads_floats,
-               .writes_floats = original.reads_floats && reach.writes,
-               .writes = reach.writes,
-               .pointers = original.pointers,
-               .ignored = reach.ignored,
-               .lent = reach.lent};
+      const QualType type = original_type(source);
+      const ir::Reach original = reach_of(type);
+      // A pointer to bytes may have been converted earlier.
+      const bool is_unknown = reach.as_bytes && !source->IgnoreParenCasts()->getType()->isArrayType() && type->isPointerType() &&
+                              (is_byte(type->getPointeeType()));
+      reach.reads_floats = original.reads_floats || is_unknown;
+      reach.writes_floats = reach.reads_floats && reach.writes;
+      reach.pointers = original.pointers;
     }
     if (importer_.rules().find(function) == nullptr)
       return given(emit_call(importer_.add(function.getNameAsString(), signature, std::move(native)), passed, result));

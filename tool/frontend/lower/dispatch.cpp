@@ -233,7 +233,7 @@ ir::Value* Lowering::call_virtual(const CXXMethodDecl& method, llvm::ArrayRef<Va
   const ir::Native real = describe_function(context_, importer_.speller(), method, signature, /*dispatch=*/true);
   if (method.isVariadic())
     return refuse("cannot differentiate a call to a variadic virtual function", signature.result);
-  if (real.origin != ir::Origin::User) return emit_call(importer_.add(name, signature, real), arguments, result);
+  if (real.origin != ir::Origin::Unseen) return emit_call(importer_.add(name, signature, real), arguments, result);
   const std::vector<Override> overrides = overrides_of(method);
   if (overrides.empty() && !is_in_library(&method) && !isa<CXXDestructorDecl>(method))
     return emit_call(importer_.add(name, signature, real, ir::Refusal{nullptr, kUnknownClass}), arguments, result);

@@ -13,7 +13,7 @@ bool reinterprets(const Expr* pointer) {
   const auto* cast = dyn_cast<CastExpr>(pointer->IgnoreParens());
   if (cast != nullptr && cast->getCastKind() == CK_ArrayToPointerDecay) return false;
   const QualType pointee = pointer->getType()->getPointeeType();
-  if (pointee->isCharType() || pointee->isStdByteType()) return true;
+  if (is_byte(pointee)) return true;
   return cast != nullptr && cast->getCastKind() == CK_BitCast && !cast->getSubExpr()->getType()->isVoidPointerType();
 }
 
@@ -84,7 +84,7 @@ ir::Value* Lowering::scalar(const Expr* expression) {
   Value* value = scalar_operation(*expression);
   // Only after a refusal does a value have another type than its expression.
   if (type->isVoidType()) return nullptr;
-  return value != nullptr && value->type == type_of(type) ? value : refuse(*expression);
+  return value != nullptr && value->type == type_of(type) ? in_place(value) : refuse(*expression);
 }
 
 ir::Value* Lowering::scalar_operation(const Expr& e) {

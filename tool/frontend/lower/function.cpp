@@ -6,6 +6,17 @@ namespace ebb::frontend {
 
 using namespace clang;
 
+namespace {
+
+// A rule's closure must be seen to be linear.
+bool is_part_of_derivative(const FunctionDecl& function) {
+  for (const DeclContext* scope = &function; scope != nullptr; scope = scope->getParent())
+    if (isa<FunctionDecl>(scope) && has_mark(cast<FunctionDecl>(scope), Mark::DerivativeOf)) return true;
+  return is_in_ebb(&function);
+}
+
+}  // namespace
+
 void lower_function(Importer& importer, const FunctionDecl& definition, ir::Function& function) {
   Lowering(importer, function, definition).function_body();
 }
@@ -21,6 +32,7 @@ Lowering::Lowering(Importer& importer, ir::Function& function, const FunctionDec
       function_(function),
       definition_(definition),
       name_(importer.program().intern(function.name)),
+      follows_environment_(importer.follows_environment() && !is_part_of_derivative(definition)),
       b_(importer.program(), function.parameters),
       flow_(b_),
       labels_(definition.getBody(), flow_),

@@ -139,7 +139,9 @@ class Lowering {
   Value* unary(const clang::UnaryOperator& expression);
   Value* binary(const clang::BinaryOperator& expression);
   Value* arithmetic(clang::BinaryOperatorKind operation, Value* left, QualType left_type, Value* right,
-                    QualType right_type);
+                    QualType right_type, ir::Contraction contraction = ir::Contraction::None);
+  /// The value, computed here and now, if the program may change or test the floating-point environment.
+  Value* in_place(Value* value);
   Place assign(const clang::BinaryOperator& expression);
   /// Gives the place, and its value before.
   std::pair<Place, Value*> increment(const clang::UnaryOperator& expression);
@@ -287,6 +289,7 @@ class Lowering {
   const clang::FunctionDecl& definition_;
   llvm::StringRef name_;
   ir::OnThrow on_throw_ = ir::OnThrow::Propagate;
+  bool follows_environment_;
   ir::Builder b_;
   Flow flow_;
   Labels labels_;

@@ -84,7 +84,7 @@ ir::Value* Lowering::atomic(const AtomicExpr& expression) {
   ir::Native native = describe_call(context_, importer_.speller(), signature, [name](auto given) {
     return Speller::Text(name + "(" + llvm::join(given, ", ") + ")");
   });
-  native.origin = ir::Origin::Library;
+  native.origin = ir::Origin::Summarised;
   native.may_throw = false;
   std::optional<ir::Refusal> refusal;
   const QualType value = expression.getValueType();

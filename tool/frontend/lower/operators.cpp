@@ -7,7 +7,33 @@ namespace ebb::frontend {
 using namespace clang;
 using ir::Kind;
 
+namespace {
+
+bool is_product(const Expr* operand) {
+  const auto* product = dyn_cast<BinaryOperator>(operand->IgnoreParens());
+  return product != nullptr && product->getOpcode() == BO_Mul;
+}
+
+// As Clang forms llvm.fmuladd: within one expression, and with the left operand if both are products.
+ir::Contraction contraction_of(const BinaryOperator& sum, const LangOptions& language) {
+  const FPOptions options = sum.getFPFeaturesInEffect(language);
+  if (!options.allowFPContractWithinStatement() && !options.allowFPContractAcrossStatement())
+    return ir::Contraction::None;
+  if (is_product(sum.getLHS())) return ir::Contraction::Left;
+  return is_product(sum.getRHS()) ? ir::Contraction::Right : ir::Contraction::None;
+}
+
+}  // namespace
+
 ir::Value* Lowering::convert(Value* value, QualType to) { return b_.cast(value, type_of(to)); }
+
+// A volatile variable keeps arithmetic from being folded, shared or moved past a change of the environment.
+ir::Value* Lowering::in_place(Value* value) {
+  if (!value->type.is_floating() || !follows_environment_) return value;
+  Value* variable = b_.local(value->type.size(), value->type.size());
+  b_.store(variable, value, {.is_volatile = true});
+  return b_.load(value->type, variable, {.is_volatile = true});
+}
 
 ir::Value* Lowering::advance(Value* pointer, Value* count, QualType element, bool backwards) {
   if (element->isVariablyModifiedType())
@@ -71,11 +97,11 @@ ir::Value* Lowering::binary(const BinaryOperator& expression) {
   if (expression.isPtrMemOp()) return read(pointed_member(expression));
   Value* first = scalar(left);
   Value* second = scalar(right);
-  return arithmetic(expression.getOpcode(), first, left->getType(), second, right->getType());
+  return arithmetic(expression.getOpcode(), first, left->getType(), second, right->getType(), contraction_of(expression, context_.getLangOpts()));
 }
 
 ir::Value* Lowering::arithmetic(BinaryOperatorKind operation, Value* left, QualType left_type, Value* right,
-                                QualType right_type) {
+                                QualType right_type, ir::Contraction contraction) {
   if (BinaryOperator::isAdditiveOp(operation) && left->type.is_pointer() && right->type.is_pointer()) {
     Value* bytes = b_.make(Kind::Distance, ir::kIndex, {left, right});
     return b_.make(Kind::Div, ir::kIndex, {bytes, b_.index(size(left_type->getPointeeType()))}, {.exact = true});
@@ -87,8 +113,10 @@ ir::Value* Lowering::arithmetic(BinaryOperatorKind operation, Value* left, QualT
     return refuse("cannot differentiate this operator");
 
   switch (operation) {
-    case BO_Add: return b_.add(left, right);
-    case BO_Sub: return b_.sub(left, right);
+    case BO_Add:
+    case BO_Sub:
+      return b_.make(operation == BO_Add ? Kind::Add : Kind::Sub, left->type, {left, right},
+                     {.contraction = left->type.is_floating() ? contraction : ir::Contraction::None});
     case BO_Mul: return b_.mul(left, right);
     case BO_Div: return b_.binary(Kind::Div, left, right);
     case BO_Rem: return b_.binary(Kind::Rem, left, right);
@@ -117,7 +145,8 @@ Lowering::Place Lowering::assign(const BinaryOperator& expression) {
     const QualType wide = compound->getComputationLHSType();
     const BinaryOperatorKind operation = BinaryOperator::getOpForCompoundAssignment(expression.getOpcode());
     if (!wide->isPointerType() && !BinaryOperator::isShiftOp(operation)) value = convert(value, wide);
-    value = convert(arithmetic(operation, convert(read(target), wide), wide, value, right->getType()), target.type);
+    value = arithmetic(operation, convert(read(target), wide), wide, value, right->getType(), contraction_of(expression, context_.getLangOpts()));
+    value = in_place(convert(value, target.type));
   }
   write(target, value);
   return target;

@@ -1,6 +1,7 @@
 // Variables with static storage. Those inside a function are shared with the function's own compiled code.
 #include "frontend/local_names.h"
 #include "frontend/lower/lowering.h"
+#include "frontend/mentions.h"
 #include "frontend/types.h"
 
 namespace ebb::frontend {
@@ -58,52 +59,18 @@ bool is_recomputable(const ASTContext& context, const VarDecl& variable) {
   return is_number ? is_timeless(context, variable.getInit()) : is_fixed_text(variable, *function);
 }
 
-// A floating value that the program is able to change.
-bool is_state(const VarDecl& variable) {
-  const QualType type = variable.getType();
-  return variable.hasGlobalStorage() && !is_in_library(&variable) && reaches_floats(type) &&
-         (!type.isConstant(variable.getASTContext()) || type->isPointerType());
-}
-
 // Whether running the code could read a variable that passes the test.
-class VariableSearch {
- public:
-  explicit VariableSearch(llvm::function_ref<bool(const VarDecl&)> test) : test_(test) {}
-
-  bool finds(const Stmt* s) {
-    if (s == nullptr) return false;
-    const Decl* used = nullptr;
-    if (const auto* reference = dyn_cast<DeclRefExpr>(s)) used = reference->getDecl();
-    if (const auto* member = dyn_cast<MemberExpr>(s)) used = member->getMemberDecl();
-    if (const auto* construction = dyn_cast<CXXConstructExpr>(s)) used = construction->getConstructor();
-    if (const auto* given = dyn_cast<CXXDefaultInitExpr>(s)) return finds(given->getExpr());
-    if (const auto* given = dyn_cast<CXXDefaultArgExpr>(s)) return finds(given->getExpr());
-    return (used != nullptr && seen_.insert(used).second && finds(*used)) ||
-           llvm::any_of(s->children(), [&](const Stmt* child) { return finds(child); });
-  }
-
- private:
-  bool finds(const Decl& used) {
-    if (const auto* variable = dyn_cast<VarDecl>(&used)) return test_(*variable);
-    const auto* function = dyn_cast<FunctionDecl>(&used);
-    if (function == nullptr || has_mark(function, Mark::NoDerivative)) return false;
-    const FunctionDecl* definition = function->getDefinition();
-    if (definition == nullptr) return !function->isTrivial() && !is_in_library(function->getFirstDecl());
-    const auto* constructor = dyn_cast<CXXConstructorDecl>(definition);
-    return finds(definition->getBody()) ||
-           (constructor != nullptr && llvm::any_of(constructor->inits(), [&](const CXXCtorInitializer* initialiser) {
-              return finds(initialiser->getInit());
-            }));
-  }
-
-  llvm::function_ref<bool(const VarDecl&)> test_;
-  llvm::SmallPtrSet<const Decl*, 16> seen_;
-};
+bool may_read(const Stmt* code, llvm::function_ref<bool(const VarDecl&)> test) {
+  const auto counts = +[](const FunctionDecl& function) { return !has_mark(&function, Mark::NoDerivative); };
+  Mentions mentions(counts);
+  return mentions.add(code).any<VarDecl>(test) ||
+         mentions.any<FunctionDecl>([&](const FunctionDecl& callee) { return counts(callee) && is_unseen(callee); });
+}
 
 }  // namespace
 
 bool Lowering::may_read_region(const Expr& expression) {
-  return VariableSearch([&](const VarDecl& variable) { return importer_.may_be_region(variable); }).finds(&expression);
+  return may_read(&expression, [&](const VarDecl& variable) { return importer_.may_be_region(variable); });
 }
 
 void Lowering::declare_static(const VarDecl& variable) {
@@ -122,7 +89,7 @@ void Lowering::declare_static(const VarDecl& variable) {
   native.call = importer_.global(variable)->address;
   native.may_throw = true;
   std::optional<ir::Refusal> refusal;
-  if (VariableSearch(is_state).finds(variable.getInit()))
+  if (may_read(variable.getInit(), is_state))
     refusal = {nullptr, "cannot differentiate the initialiser of the static variable " + name +
                             "; assign to it after its declaration"};
   native.parameters = {{.writes_floats = true, .writes = true, .constructs = true}};

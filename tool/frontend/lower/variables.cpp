@@ -121,7 +121,8 @@ ir::Attributes Lowering::access(const Place& place) const {
   const bool may_alias = place.punned || importer_.options().relaxed_aliasing;
   return {.punned = may_alias || is_punned(place.type),
           .raw_bits = place.punned && place.type->isIntegralOrEnumerationType(),
-          .is_volatile = place.type.isVolatileQualified(),
+          // Any call may change errno.
+          .is_volatile = place.type.isVolatileQualified() || (follows_environment_ && place.address->defined_by(ir::Kind::Call) != nullptr && place.type->isSpecificBuiltinType(BuiltinType::Int)),
           .start = place.start};
 }
 
@@ -139,7 +140,12 @@ Lowering::Place Lowering::bit_field_unit(const Place& place, unsigned& shift) {
 
 ir::Value* Lowering::read(const Place& place) {
   const ir::Type type = type_of(place.type);
-  if (place.bit_field == nullptr) return b_.load(type, place.address, access(place));
+  if (place.bit_field == nullptr) {
+    ir::Attributes attributes = access(place);
+    // A reference does not show that it was bound to a byte of something else.
+    attributes.raw_bits |= is_byte(place.type) && place.address->defined_by(ir::Kind::Offset) == nullptr && importer_.differentiated().views_bytes();
+    return b_.load(type, place.address, attributes);
+  }
   unsigned shift = 0;
   const Place unit = bit_field_unit(place, shift);
   const unsigned width = std::min(compatible::bits_of(*place.bit_field), 64U - shift);

@@ -1,0 +1,116 @@
+#include "frontend/summaries.h"
+
+#include "frontend/cuda.h"
+#include "frontend/types.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace ebb::frontend {
+namespace {
+
+using namespace clang;
+
+class Table {
+ public:
+  Table() {
+    enum class Effects : std::uint8_t { Handed, Stream, Environment };
+#define EBB_SUMMARY(kind, names) add(names, {Effects::kind == Effects::Stream, Effects::kind == Effects::Environment});
+#define EBB_MATHEMATICS(kind, names) add_mathematics(Shape::kind, names);
+#include "ebb/derivatives/summaries.def"
+  }
+
+  std::optional<Summary> find(llvm::StringRef name) const {
+    llvm::StringRef in_c = name;
+    in_c.consume_front("std::");
+    if (const auto found = mathematics_.find(in_c); found != mathematics_.end())
+      return Summary{.mathematics = found->second};
+    if (const auto found = named_.find(name); found != named_.end()) return found->second;
+    for (const auto& [prefix, summary] : prefixed_)
+      if (name.starts_with(prefix)) return summary;
+    return std::nullopt;
+  }
+
+ private:
+  enum class Shape : std::uint8_t { Jumps, Continuous, Vector, ExactVector };
+
+  void add(llvm::StringRef names, const Summary& summary) {
+    for (llvm::StringRef name : llvm::split(names, ' ')) {
+      if (name.consume_back("*"))
+        prefixed_.emplace_back(name, summary);
+      else
+        named_[name] = summary;
+    }
+  }
+
+  void add_mathematics(Shape shape, llvm::StringRef names) {
+    for (const llvm::StringRef name : llvm::split(names, ' ')) {
+      const bool is_continuous = shape != Shape::Jumps;
+      mathematics_[name] = mathematics_[(name + "f").str()] = {
+          is_continuous, name == "pow", shape >= Shape::Vector ? name : "", shape == Shape::ExactVector};
+      mathematics_[(name + "l").str()] = {is_continuous};
+    }
+  }
+
+  llvm::StringMap<ir::Mathematics> mathematics_;
+  llvm::StringMap<Summary> named_;
+  std::vector<std::pair<llvm::StringRef, Summary>> prefixed_;
+};
+
+bool is_buffer(QualType type) {
+  if (!type->isPointerType()) return false;
+  const QualType element = QualType(type->getPointeeType()->getBaseElementTypeUnsafe(), 0);
+  return element->isVoidType() || element->isFloatingType() || as_standard(element, "complex") != nullptr;
+}
+
+bool lends_buffers(const DeclContext& scope, FileID file) {
+  return llvm::any_of(scope.decls(), [&](const Decl* declaration) {
+    if (isa<LinkageSpecDecl, CXXRecordDecl>(declaration)) return lends_buffers(*cast<DeclContext>(declaration), file);
+    const auto* function = dyn_cast<FunctionDecl>(declaration);
+    if (function == nullptr || !function->isReferenced() || function->isDefined()) return false;
+    const SourceManager& sources = function->getASTContext().getSourceManager();
+    const auto takes_buffer = [](const ParmVarDecl* parameter) { return is_buffer(parameter->getType()); };
+    return (is_buffer(function->getReturnType()) || llvm::any_of(function->parameters(), takes_buffer)) &&
+           sources.getFileID(sources.getExpansionLoc(function->getLocation())) == file && !summary_of(*function);
+  });
+}
+
+}  // namespace
+
+std::string name_of(const FunctionDecl& function) {
+  std::string name = function.getNameAsString();
+  for (const DeclContext* scope = function.getDeclContext(); scope != nullptr; scope = scope->getParent())
+    if (const auto* named = dyn_cast<NamedDecl>(scope); named != nullptr && !scope->isInlineNamespace())
+      name.insert(0, named->getNameAsString() + "::");
+  return name;
+}
+
+bool is_callback(QualType type) {
+  type = type.getNonReferenceType();
+  if (type->isPointerType()) type = type->getPointeeType();
+  const auto* function = type->getAs<FunctionType>();
+  return function != nullptr && !is_text_type(function->getReturnType().getNonReferenceType());
+}
+
+std::optional<Summary> summary_of(const FunctionDecl& function) {
+  static const Table table;
+  const unsigned builtin = function.getBuiltinID();
+  if (builtin == 0 && !is_in_library(function.getFirstDecl())) return std::nullopt;
+  const auto calls_back = [](const ParmVarDecl* parameter) { return is_callback(parameter->getType()); };
+  if (!function.isNoReturn() && llvm::any_of(function.parameters(), calls_back)) return std::nullopt;
+  const std::string whole = name_of(function);
+  llvm::StringRef name = whole;
+  name.consume_front("__builtin_");
+  if (const auto found = table.find(name)) return found;
+  // The compiler's own, what never comes back, and what is said to depend on its arguments alone.
+  const bool is_known = (builtin != 0 && whole.starts_with("__")) || function.isNoReturn() ||
+                        function.hasAttr<ConstAttr>() || is_device_library(function);
+  return is_known ? std::optional(Summary()) : std::nullopt;
+}
+
+bool may_hold_buffers(const FunctionDecl& function) {
+  const FunctionDecl& first = *function.getFirstDecl();
+  const SourceManager& sources = first.getASTContext().getSourceManager();
+  // A C library declares all its functions in one block, or in none.
+  return lends_buffers(*first.getLexicalDeclContext(), sources.getFileID(sources.getExpansionLoc(first.getLocation())));
+}
+
+}  // namespace ebb::frontend
