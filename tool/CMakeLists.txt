@@ -12,7 +12,7 @@ target_link_libraries(ebb_llvm INTERFACE LLVM)
 # The IR and all that works on it. None of it knows Clang.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ir/*.cpp analysis/*.cpp transform/*.cpp emit/*.cpp)
 add_library(ebb_core OBJECT ${core_sources})
-target_link_libraries(ebb_core PUBLIC ebb_llvm)
+target_link_libraries(ebb_core PUBLIC ebb_llvm ebb_headers)
 target_precompile_headers(ebb_core PRIVATE <deque> <functional> <map> <llvm/ADT/APFloat.h> <llvm/ADT/APSInt.h>
   <llvm/ADT/DenseMap.h> <llvm/ADT/MapVector.h> <llvm/ADT/SetVector.h> <llvm/Support/Error.h>
   <llvm/Support/FormatVariadic.h>)

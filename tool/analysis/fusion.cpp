@@ -17,7 +17,7 @@ bool may_throw_own(Module& module, const Op& op, llvm::SmallPtrSetImpl<const Fun
   if (!op.is(Kind::Call) || !op.may_throw()) return false;
   const Function& callee = *op.attributes.callee;
   if (!callee.has_body())
-    return callee.native->returns || (!callee.parameters.empty() && callee.name != "__throw_length_error");
+    return callee.native->returns || (!callee.parameters.empty() && !callee.native->reports_exhaustion);
   return seen.insert(&callee).second &&
          contains(module.version(callee).body(), [&](const Op& nested) { return may_throw_own(module, nested, seen); });
 }

@@ -18,7 +18,7 @@ bool makes_object(const Op& op) {
 }
 
 // It gives the same answer however often it is asked.
-bool is_lookup(const Op& call) { return llvm::StringRef(call.attributes.callee->name).starts_with("sweep.find("); }
+bool is_lookup(const Op& call) { return call.calls(Intrinsic::Find); }
 
 bool fits_lanes(Type type) { return type.is_bool() || (!type.is_pointer() && (type.size() == 4 || type.size() == 8)); }
 

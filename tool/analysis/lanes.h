@@ -99,10 +99,7 @@ class LanePlan {
 
 inline constexpr std::int64_t kWidestStencil = 6;
 
-/// A call that gives its operand; or, in lanes, whether that holds in any of them.
-inline constexpr llvm::StringLiteral kInAnyLane = "any_lane($0)";
-
-inline bool unites_lanes(const ir::Op& op) { return op.is(ir::Kind::Call) && op.attributes.callee->name == kInAnyLane; }
+inline bool unites_lanes(const ir::Op& op) { return op.calls(ir::Intrinsic::AnyLane); }
 
 /// Whether the If only skips work on zeros. If any lane needs its first arm, all run it.
 inline bool is_shortcut(const ir::Op& op) { return op.is(ir::Kind::If) && op.attributes.exact; }

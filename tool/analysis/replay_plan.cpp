@@ -260,8 +260,8 @@ class ReplayPlanner {
     };
     const bool is_cheap = loop.is(Kind::For) && contains(loop.body(), [](const Op& op) { return op.is_loop(); }) &&
                           llvm::none_of(steps_of(loop), is_slow);
-    return (writes_arguments_ ? ReplayPlan::kWritesArguments : 0) | (is_cheap ? ReplayPlan::kReplaysCheaply : 0) |
-           (calls_strangers_ && accessed_.objects().test(kPlain) ? ReplayPlan::kCallsStrangers : 0);
+    return (writes_arguments_ ? detail::kWritesArguments : 0) | (is_cheap ? detail::kReplaysCheaply : 0) |
+           (calls_strangers_ && accessed_.objects().test(kPlain) ? detail::kCallsStrangers : 0);
   }
 
   ReplayPlan& plan_;

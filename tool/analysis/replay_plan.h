@@ -15,14 +15,8 @@ class ReplayPlan {
   /// Takes those of the loops that can be replayed, and remarks on why the others cannot.
   ReplayPlan(ir::Module& module, const ModRef& mod_ref, const Homes& homes, std::vector<const ir::Op*> loops);
 
-  /// What the runtime must know of a loop. Its class Steps has the same flags.
-  enum Flag : std::uint8_t {
-    kWritesArguments = 1,  ///< The floating values of active arguments are restored.
-    kReplaysCheaply = 2,   ///< It works on arrays, and nothing is logged or looked up.
-    kCallsStrangers = 4,   ///< Opaque calls are trusted to change a plain argument only if they are handed it.
-  };
-
   bool empty() const { return flags_.empty(); }
+  /// Of a loop that can be replayed: see the runtime's abi.h.
   std::optional<unsigned> flags(const ir::Op& loop) const;
   /// Whether a replay skips the operation.
   bool is_once(const ir::Op& op) const { return once_.contains(&op); }

@@ -2,10 +2,8 @@
 
 #include "analysis/alias.h"
 #include "analysis/points_to.h"
-#include "ir/access_check.h"
 #include "ir/builder.h"
 #include "ir/module.h"
-#include "ir/protocol.h"
 
 namespace ebb::analysis {
 namespace {
@@ -14,7 +12,7 @@ using namespace ir;
 
 constexpr std::size_t kMostCorners = 16;
 
-bool is_search(const Op& op) { return calls_runtime(op, "sweep.find($0)"); }
+bool is_search(const Op& op) { return op.calls(Intrinsic::Find); }
 
 bool is_released_in_block(const Value* shadow) {
   return shadow->defined_by(Kind::ShadowAllocate) != nullptr && llvm::any_of(shadow->block->ops, [&](const Op* op) {
@@ -41,7 +39,7 @@ bool may_observe_thread(const Block& block, llvm::DenseSet<const Function*>& see
     if (!op.is(Kind::Call)) return op.is(Kind::Address);
     const Function& callee = *op.attributes.callee;
     if (callee.has_body()) return seen.insert(&callee).second && may_observe_thread(callee.body(), seen);
-    return !callee.native || callee.native->origin != Origin::Runtime || calls_runtime(op, kTeamSize);
+    return !callee.native || callee.native->origin != Origin::Runtime || op.calls(Intrinsic::TeamSize);
   });
 }
 
@@ -68,7 +66,7 @@ TeamPlan::TeamPlan(const Op& team, const Uses& uses, bool is_transposed)
 
 void TeamPlan::check(const Op& op) {
   if (op.attributes.once || op.attributes.kept != Kept::No) {
-    if (!calls_runtime(op, kTeamSize))
+    if (!op.calls(Intrinsic::TeamSize))
       obstacle_ = "a loop round it takes checkpoints, and it has effects that those must follow";
   } else if (inner_call(op) != InnerCall::None) {
     obstacle_ = "it is part of a derivative within a derivative";
@@ -80,7 +78,7 @@ void TeamPlan::check(const Op& op) {
     const Native* native = op.attributes.callee->native.get();
     if (native == nullptr)
       obstacle_ = "it calls an active function that is not inlined";
-    else if (native->origin == Origin::Runtime && !is_search(op) && !calls_runtime(op, kTeamSize) && !is_check(op))
+    else if (native->origin == Origin::Runtime && !op.attributes.callee->intrinsic.has(kInTeam))
       obstacle_ = "it calls a rule that is not for scalars, or has derivatives that are looked up by address";
   } else if (!is_transposed_) {
     return;

@@ -1,13 +1,15 @@
 #include "emit/emitter.h"
 
+#include "emit/intrinsics.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace ebb::emit {
 
 using namespace ir;
 
-const std::optional<std::string>& Emitter::native_text(const Op& op) {
+std::optional<std::string> Emitter::native_text(const Op& op) {
   const Function* callee = op.attributes.callee;
+  if (callee != nullptr && callee->intrinsic) return spell(*callee, op.operands);
   const bool is_address = op.is(Kind::Address);
   const auto [entry, is_new] = native_texts_.try_emplace(
       {callee != nullptr ? static_cast<const void*>(callee) : op.attributes.global, is_address});

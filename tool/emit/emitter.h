@@ -37,7 +37,7 @@ class Emitter {
   void reach(const ir::Function& function, std::vector<const ir::Function*>& order,
              std::vector<analysis::Problem>& problems);
   /// The C++ for a call to something that the host compiler knows, if it can be named.
-  const std::optional<std::string>& native_text(const ir::Op& op);
+  std::optional<std::string> native_text(const ir::Op& op);
   /// Of a function that has no name. In its text, $0 stands for the name of a copy.
   bool is_address_of_copy(const ir::Op& op);
   std::string signature(const ir::Function& function, llvm::ArrayRef<std::string> names = {}) const;

@@ -2,42 +2,16 @@
 
 #include <array>
 
+#include "emit/intrinsics.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace ebb::emit {
 namespace {
 
-// The runtime's names that generated functions use, and words that some compiler or later standard reserves.
-constexpr std::array kVocabulary{"sweep",         "accessed",
-                                 "check_bounds",  "add_counts",
-                                 "Avoided",       "as",
-                                 "raw",           "raw_address",
-                                 "times",         "over",
-                                 "read_as",       "write_as",
-                                 "move_bytes",    "fill_bytes",
-                                 "from_bits",     "destroy",
-                                 "raise",         "replay",
-                                 "push",          "is_nonzero",
-                                 "Directions",    "pull_copy",
-                                 "bytes_between", "exposed",
-                                 "Key",           "Same",
-                                 "Member",        "OnUnwind",
-                                 "Sweep",         "std",
-                                 "answer",        "linux",
-                                 "unix",          "concept",
-                                 "requires",      "typeof",
-                                 "lanewise",      "add_interleaved",
-                                 "Journal",       "Steps",
-                                 "Kept",          "Team",
-                                 "ThreadSweep",   "ShadowCopies",
-                                 "block",         "Pack",
-                                 "blend",         "sum_of",
-                                 "any_lane",      "last_lane",
-                                 "shift_in",      "lane_numbers",
-                                 "load_lanes",    "store_lanes",
-                                 "add_lanes",     "each_lane",
-                                 "are_apart"};
+// The runtime's functions that the emitter calls by itself, and words that some compiler or later standard reserves.
+constexpr std::array kVocabulary{"raw", "raw_address", "times", "over", "rounded_product", "multiply_add", "read_as", "write_as", "move_bytes", "fill_bytes",
+ "from_bits", "destroy", "bytes_between", "exposed", "blend", "each_lane", "catching", "terminating", "Key", "answer", "std", "linux", "unix", "concept", "requires", "typeof"};
 
 // Library names begin with underscores, and operators have no identifier at all.
 std::string stem_of(llvm::StringRef wanted) {
@@ -63,7 +37,7 @@ std::string Names::take(llvm::StringRef wanted) {
   std::string name;
   do {
     name = suffix++ == 0 ? stem : stem + (llvm::isDigit(stem.back()) ? "_" : "") + std::to_string(suffix);
-  } while (taken_.contains(name) || llvm::is_contained(kVocabulary, name) || is_reserved_(name));
+  } while (taken_.contains(name) || llvm::is_contained(kVocabulary, name) || is_used_by_intrinsics(name) || is_reserved_(name));
   taken_.insert(name);
   order_.push_back({name, stem, previous});
   return name;

@@ -3,7 +3,7 @@
 #include "analysis/teams.h"
 #include "emit/emitter.h"
 #include "emit/expressions.h"
-#include "ir/protocol.h"
+#include "emit/intrinsics.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -122,7 +122,7 @@ class FunctionWriter {
   }
 
   static std::string kept(const Op& op, const std::string& object, const std::string& bytes) {
-    return llvm::formatv("Journal::of(sweep).keep({0}, {1}, {2})", object, bytes, spelling(op.attributes.kept));
+    return llvm::formatv("Journal::of(sweep).keep({0}, {1}, {2})", object, bytes, spell(op.attributes.kept));
   }
 
   // The code of an operation, which a replay may have to skip.
@@ -328,7 +328,7 @@ class FunctionWriter {
     declare_carried(op);
     const Names::Scope scope(emitter_.names_);
     const Value* steps = (*llvm::find_if(op.body().ops, [](const Op* first) {
-                           return calls_runtime(*first, kChunkBegin);
+                           return first->calls(Intrinsic::ChunkBegin);
                          }))->operands[0];
     closure(op, "Steps::at(" + e_.use(steps) + ").run(", "", [&] {
       const std::string again = emitter_.names_.take("again");

@@ -15,19 +15,13 @@ bool is_declared(const FunctionDecl& function) {
   return attribute != nullptr && !attribute->isImplicit();
 }
 
-// What the runtime's device::Sweep has, and what else of the runtime is marked for the device.
-constexpr std::array kDeviceCalls{"sweep.find(", "sweep.open_for_writing(", "sweep.release_shadow(", "pull_copy<"};
-
 llvm::StringRef why_host_only(const ir::Op& op) {
   if (op.is(Kind::Allocate) || op.is(Kind::Free)) return "it uses the heap; use an array of a fixed size";
   const ir::Native* native = op.is(Kind::Call) ? op.attributes.callee->native.get() : nullptr;
-  if (native == nullptr || op.is_pure() || native->check != ir::Check::None) return {};
-  const llvm::StringRef name = op.attributes.callee->name;
+  if (native == nullptr || op.is_pure()) return {};
   if (native->tracked) return "only a rule from scalars to a scalar can run there";
-  if (native->origin != ir::Origin::Runtime ||
-      llvm::any_of(kDeviceCalls, [&](const char* call) { return name.starts_with(call); }))
-    return {};
-  if (!native->returns || name.starts_with("raise(")) return "it may throw";
+  if (native->origin != ir::Origin::Runtime || op.attributes.callee->intrinsic.has(ir::kOnDevice)) return {};
+  if (!native->returns) return "it may throw";
   return "it keeps active values where their derivatives must be looked up, such as in a global, in a plain argument "
          "or behind a stored pointer; use local variables and 'ebb::active' arguments";
 }

@@ -305,6 +305,7 @@ ir::Native describe_function(ASTContext& context, Speller& speller, const Functi
   native.handles_text = is_text_function(function);
   if (const auto summary = summary_of(function)) {
     native.is_stream = summary->is_stream;
+    native.reports_exhaustion = summary->reports_exhaustion;
     native.mathematics = summary->mathematics;
   } else if (!function.isDefined() && !function.isImplicitlyInstantiable()) {
     native.holds_buffers = may_hold_buffers(function);

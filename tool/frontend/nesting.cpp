@@ -11,11 +11,37 @@ namespace ebb::frontend {
 namespace {
 
 using namespace clang;
+using ir::InnerCall;
 
-// As in the runtime's request.h.
-constexpr std::int64_t kIsNested = 1;
-constexpr std::int64_t kLooksUp = 2;
-constexpr std::int64_t kSlotBytes = 24;
+// The members of the runtime's Sweep that its operators call.
+struct SweepMember {
+  llvm::StringLiteral name;
+  InnerCall call = InnerCall::Other;
+  bool keeps_shadow = false;  ///< Its argument points to a structure that holds one.
+};
+
+constexpr std::array<SweepMember, 9> kSweepMembers{{{"Sweep", InnerCall::Begins},
+                                           {"~Sweep", InnerCall::Ends},
+                                           {"add_argument", InnerCall::Other, true},
+                                           {"find", InnerCall::Finds},
+                                           {"find_run", InnerCall::Finds},
+                                           {"adjoint_of", InnerCall::FindsCell},
+                                           {"open_for_writing"},
+                                           {"is_written"},
+                                           {"avoid"}}};
+
+// Gives whether the member is one of those.
+bool describe_sweep_member(llvm::StringRef name, ir::Native& native) {
+  const auto* found = llvm::find_if(kSweepMembers, [&](const SweepMember& known) { return known.name == name; });
+  if (found == kSweepMembers.end()) return false;
+  native.origin = ir::Origin::Runtime;
+  native.inner = found->call;
+  native.parameters.assign(native.parameters.size(), {});
+  if (found->keeps_shadow) native.parameters[1] = {.pointers = true, .kept = true};
+  return true;
+}
+
+
 
 constexpr std::array kOperators{
     "gradient", "value_and_gradient",      "value_with_pullback", "reverse", "forward",
@@ -77,7 +103,7 @@ ir::Values call_forward(ir::Builder& b, const transform::Request& request, const
   ir::Value* slots = b.load(ir::kPointer, b.parameters()[2]);
   ir::Values passed{b.parameters()[1]};
   const auto field = [&](std::size_t slot, std::int64_t word, ir::Type type) {
-    return b.load(type, b.offset(slots, kSlotBytes * static_cast<std::int64_t>(slot) + word * ir::kPointer.size()));
+    return b.load(type, b.offset(slots, static_cast<std::int64_t>(sizeof(detail::Slot) * slot) + word * ir::kPointer.size()));
   };
   for (const std::size_t i : llvm::seq(request.parameters.size())) passed.push_back(field(i, 0, ir::kPointer));
   for (const auto [i, parameter] : llvm::enumerate(request.parameters)) {
@@ -147,7 +173,7 @@ bool Nesting::intercept_member(const CXXMethodDecl& method, ir::Function& functi
   }
   bool is_known = false;
   change_native(function,
-                [&](ir::Native& native) { is_known = transform::describe_sweep_member(function.name, 1, native); });
+                [&](ir::Native& native) { is_known = describe_sweep_member(function.name, native); });
   // The other templates come down to those members.
   if (!is_known && method.getPrimaryTemplate() != nullptr) return false;
   if (!is_known) function.refusal = {nullptr, "a derivative of a derivative cannot go through this argument or result"};
@@ -213,13 +239,13 @@ void Nesting::define(Placeholder& placeholder) {
   const bool is_answered = derivative.problems.empty() && !asked->is_declined;
   ir::Values results = llvm::map_to_vector<4>(function.results, [&](ir::Type type) { return b.zero(type); });
   if (function.name == "nesting_of") {
-    results = {b.integer(function.results.front(), kIsNested | (derivative.looks_up ? kLooksUp : 0))};
+    results = {b.integer(function.results.front(), detail::kIsNested | (derivative.looks_up ? detail::kLooksUp : 0))};
   } else if (key.getName() == "Changes") {
     results = {b.integer(function.results.front(), static_cast<std::int64_t>(derivative.changes.bits()))};
   } else if (key.getName() == "Width") {
     results = {b.integer(function.results.front(), is_answered ? 1 : 0)};
   } else if (is_answered) {
-    if (asked->is_conditional || asked->request.mode == ir::Mode::Split) transform::pin(b);
+    if (asked->is_conditional || asked->request.mode == ir::Mode::Split) b.call(ir::Intrinsic::Pin, {});
     if (key.getName() == "Reverse")
       b.call(*derivative.sweeps.reverse, {b.parameters()[1], b.load(ir::kPointer, b.parameters()[2])});
     else

@@ -8,17 +8,7 @@ namespace ebb::frontend {
 namespace {
 
 using namespace clang;
-
-// As in the runtime's request.h.
-enum class Mode : std::uint8_t { Joint, Split, Forward };
-constexpr std::uint64_t kHasRegions = 1;
-constexpr std::uint64_t kWide = 2;
-constexpr std::uint64_t kIfRepeatable = 4;
-constexpr std::uint64_t kUnlessRepeatable = 8;
-constexpr std::uint64_t kIfDetached = 16;
-constexpr std::uint64_t kIfDifferentiable = 32;
-constexpr std::uint64_t kHasty = 64;
-constexpr std::uint64_t kTraced = 128;
+using namespace ebb::detail;
 
 const ClassTemplateSpecializationDecl& as_instance(QualType type) {
   return *cast<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
@@ -61,6 +51,15 @@ const Asked* Requests::decode(const ClassTemplateSpecializationDecl& key, Source
   auto found = decoded_.find(key.getCanonicalDecl());
   if (found == decoded_.end()) found = decoded_.emplace(key.getCanonicalDecl(), read(key, at)).first;
   return found->second ? &*found->second : nullptr;
+}
+
+// Behind a pointer to a base, there may be any class of the file.
+bool Requests::may_hold_deque(QualType type) {
+  const auto has_one = [&](const CXXRecordDecl* record) {
+    return !is_in_library(record) && reaches_deque(sema_.Context.getCanonicalTagType(record));
+  };
+  return reaches_deque(type) ||
+         (reaches_open_class(type) && llvm::any_of(importer_.variants().survey(sema_.Context).polymorphic_classes, has_one));
 }
 
 bool Requests::check_by_value(QualType type, SourceLocation at) {
@@ -109,20 +108,14 @@ std::optional<Asked> Requests::read(const ClassTemplateSpecializationDecl& key, 
     // An object of a derived class is larger than its count says, and the runtime sees that its shadow is too.
     const bool may_be_derived = is_extensible(object);
     const auto borrows = [](QualType type) { return find_borrowed(type, /*skip_frozen=*/false).has_value(); };
-    const auto in_any_class = [&](llvm::function_ref<bool(QualType)> test) {
-      const auto passes = [&](const CXXRecordDecl* derived) {
-        return test(sema_.Context.getCanonicalTagType(derived));
-      };
-      return role == ir::Role::Active &&
-             (test(object) || llvm::any_of(derived_classes(object, importer_.variants()), passes));
-    };
+    const auto derived_borrows = [&](const CXXRecordDecl* derived) { return borrows(sema_.Context.getCanonicalTagType(derived)); };
     request.parameters.push_back(
         {.role = role,
-         .holds_borrowed = in_any_class(borrows),
+         .holds_borrowed = role == ir::Role::Active && (borrows(object) || llvm::any_of(derived_classes(object, importer_.variants()), derived_borrows)),
          .is_counted = role == ir::Role::Active && pass[1].getAsType()->isPointerType() && !may_be_derived,
          .shares_shadow = role == ir::Role::Active && !is_by_value,
          // Two deques need not break their elements into the same blocks.
-         .is_scattered = in_any_class(reaches_deque),
+         .is_scattered = role == ir::Role::Active && may_hold_deque(object),
          .is_restored = pass[3].getAsIntegral().getBoolValue()});
   }
   if (!request.entry->has_body()) return std::nullopt;

@@ -29,6 +29,7 @@ class Requests {
  private:
   std::optional<Asked> read(const clang::ClassTemplateSpecializationDecl& key, clang::SourceLocation at);
   bool check_by_value(clang::QualType type, clang::SourceLocation at);
+  bool may_hold_deque(clang::QualType type);
   bool declines(const transform::Request& request, const clang::FunctionDecl& function, std::uint64_t options,
                 llvm::ArrayRef<clang::TemplateArgument> passes);
 

@@ -12,8 +12,8 @@ using namespace clang;
 class Table {
  public:
   Table() {
-    enum class Effects : std::uint8_t { Handed, Stream, Environment };
-#define EBB_SUMMARY(kind, names) add(names, {Effects::kind == Effects::Stream, Effects::kind == Effects::Environment});
+    enum class Effects : std::uint8_t { Handed, Stream, Environment, Exhaustion };
+#define EBB_SUMMARY(kind, names) add(names, {Effects::kind == Effects::Stream, Effects::kind == Effects::Environment, Effects::kind == Effects::Exhaustion});
 #define EBB_MATHEMATICS(kind, names) add_mathematics(Shape::kind, names);
 #include "ebb/derivatives/summaries.def"
   }

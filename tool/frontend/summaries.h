@@ -9,6 +9,7 @@ namespace ebb::frontend {
 struct Summary {
   bool is_stream = false;
   bool uses_environment = false;
+  bool reports_exhaustion = false;
   ir::Mathematics mathematics = {};
 };
 

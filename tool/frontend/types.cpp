@@ -257,6 +257,14 @@ bool reaches_deque(QualType type) {
   return TypeSearch([](QualType part) { return as_standard(part, "deque") != nullptr; }, true).finds(type);
 }
 
+bool reaches_open_class(QualType type) {
+  const auto is_open = [](QualType part) {
+    const CXXRecordDecl* record = part->getAsCXXRecordDecl();
+    return record != nullptr && record->hasDefinition() && record->isPolymorphic() && !is_in_library(record);
+  };
+  return TypeSearch(is_open, true).finds(type);
+}
+
 bool is_state(const VarDecl& variable) {
   const QualType type = variable.getType();
   return variable.hasGlobalStorage() && !is_in_library(&variable) && reaches_floats(type) &&

@@ -46,6 +46,8 @@ bool reaches_known_floats(clang::QualType type);
 
 /// Whether a std::deque may be in an object of the type, or behind it.
 bool reaches_deque(clang::QualType type);
+/// Likewise for a polymorphic class of the user's.
+bool reaches_open_class(clang::QualType type);
 
 /// A variable with static storage that holds, or leads to, a floating value which the program is able to change.
 bool is_state(const clang::VarDecl& variable);

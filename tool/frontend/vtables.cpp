@@ -156,6 +156,16 @@ std::optional<std::string> vtable_symbol(const CXXRecordDecl& record) {
   return llvm::StringRef(symbol).contains("$_") ? std::nullopt : std::optional(symbol);
 }
 
+// As g++ before 14 and Clang before 18 have it, which say less of a function template's parameters.
+static std::string older_vtable_symbol(const CXXRecordDecl& record) {
+  auto& language = const_cast<LangOptions&>(record.getASTContext().getLangOpts());
+  const LangOptions::ClangABI own = language.getClangABICompat();
+  language.setClangABICompat(LangOptions::ClangABI::Ver17);
+  std::string symbol = vtable_symbol(record).value_or("");
+  language.setClangABICompat(own);
+  return symbol;
+}
+
 std::string write_vtable_address(Sema& sema, Speller& speller, const CXXRecordDecl& record,
                                  const CXXMethodDecl& structor, bool is_compiled_in_place) {
   const std::optional<std::string> symbol = vtable_symbol(record);
@@ -165,16 +175,20 @@ std::string write_vtable_address(Sema& sema, Speller& speller, const CXXRecordDe
                          *speller.type(sema.Context.getCanonicalTagType(&record)),
                          virtual_pointers(record).front().in_table);
   }
-  const std::string name = speller.fresh_name(record.getName().str() + "_vtable");
-  if (isa<CXXDestructorDecl>(structor))
-    speller.declare("static char " + name + " __attribute__((weakref(\"" + *symbol + "\")));");
-  else
-    speller.declare("extern const char " + name + "[] __asm__(\"" + *symbol + "\");");
+  const auto declare = [&](const std::string& mangled, bool is_weak) {
+    const std::string name = speller.fresh_name(record.getName().str() + "_vtable");
+    speller.declare(is_weak ? "static char " + name + " __attribute__((weakref(\"" + mangled + "\")));"
+                            : "extern const char " + name + "[] __asm__(\"" + mangled + "\");");
+    return "reinterpret_cast<unsigned long>(&" + name + ")";
+  };
+  const std::string older = is_compiled_in_place ? *symbol : older_vtable_symbol(record);
+  const std::string address = older == *symbol ? declare(*symbol, isa<CXXDestructorDecl>(structor))
+                                               : "(" + declare(*symbol, true) + " | " + declare(older, true) + ")";
   if (!has_home(record) && is_compiled_in_place)
     sema.MarkVTableUsed(record.getLocation(), const_cast<CXXRecordDecl*>(&record), /*DefinitionRequired=*/true);
   else if (!has_home(record))
     speller.declare(write_keeper(sema, speller, record, structor));
-  return "reinterpret_cast<unsigned long>(&" + name + ")";
+  return address;
 }
 
 std::string write_dynamic_class(Speller& speller, const CXXRecordDecl& record) {

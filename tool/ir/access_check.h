@@ -22,10 +22,9 @@ enum CheckOperand : std::uint8_t {
 inline constexpr unsigned kMostStrides = 2;
 inline constexpr unsigned kCheckContext = kCheckedStrides + 2 * kMostStrides;
 
-inline Check check_of(const Op& op) {
-  return op.is(Kind::Call) && op.attributes.callee->native ? op.attributes.callee->native->check : Check::None;
-}
+inline bool is_check(const Op& op) { return op.is(Kind::Call) && op.attributes.callee->intrinsic.has(kIsCheck); }
 
-inline bool is_check(const Op& op) { return check_of(op) != Check::None; }
+/// Which check the operation is, or None.
+inline Intrinsic check_of(const Op& op) { return is_check(op) ? op.attributes.callee->intrinsic.id : Intrinsic::None; }
 
 }  // namespace ebb::ir

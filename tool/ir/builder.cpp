@@ -197,17 +197,20 @@ Values Builder::call(const Function& callee, llvm::ArrayRef<Value*> arguments, A
   return append(Kind::Call, callee.results, arguments, attributes)->results;
 }
 
-Value* Builder::call_runtime(const std::string& text, std::optional<Type> result, llvm::ArrayRef<Value*> arguments,
-                             bool may_throw) {
-  const Types results = result ? Types{*result} : Types{};
-  const Values given = call(*program_.runtime_function(text, types_of(arguments), results, may_throw), arguments);
+Value* Builder::call(const Instance& intrinsic, llvm::ArrayRef<Value*> arguments, std::optional<Type> result) {
+  if (!result) result = intrinsic.result();
+  const Values given = call(*program_.intrinsic(intrinsic, types_of(arguments), result ? Types{*result} : Types{}), arguments);
   return result ? given.front() : nullptr;
 }
 
-Value* Builder::compute_in_runtime(const std::string& text, Type result, llvm::ArrayRef<Value*> arguments) {
-  return call(*program_.runtime_function(text, types_of(arguments), {result}, /*may_throw=*/false, /*pure=*/true),
-              arguments)
-      .front();
+Value* Builder::allocate(const Instance& allocator, llvm::ArrayRef<Value*> arguments, Attributes attributes) {
+  attributes.callee = program_.intrinsic(allocator, types_of(arguments), {kPointer});
+  return append(Kind::Allocate, {kPointer}, arguments, attributes)->result();
+}
+
+void Builder::free(const Instance& deallocator, llvm::ArrayRef<Value*> arguments, Attributes attributes) {
+  attributes.callee = program_.intrinsic(deallocator, types_of(arguments), {});
+  append(Kind::Free, {}, arguments, attributes);
 }
 
 Block* Builder::open(llvm::ArrayRef<Type> arguments) {

@@ -82,12 +82,10 @@ class Builder {
   Value* load(Type type, Value* pointer, const Attributes& attributes = {}, Value* condition = nullptr);
   void store(Value* pointer, Value* value, const Attributes& attributes = {});
   Values call(const Function& callee, llvm::ArrayRef<Value*> arguments, Attributes attributes = {});
-  /// Calls the runtime through C++ text in which $0, $1, ... stand for the arguments. Null without a result type.
-  Value* call_runtime(const std::string& text, std::optional<Type> result, llvm::ArrayRef<Value*> arguments,
-                      bool may_throw = false);
-
-  /// As call_runtime(), for a pure function.
-  Value* compute_in_runtime(const std::string& text, Type result, llvm::ArrayRef<Value*> arguments);
+  /// Gives null if it has no result. `result` is for one whose signature leaves that open.
+  Value* call(const Instance& intrinsic, llvm::ArrayRef<Value*> arguments, std::optional<Type> result = std::nullopt);
+  Value* allocate(const Instance& allocator, llvm::ArrayRef<Value*> arguments, Attributes attributes = {});
+  void free(const Instance& deallocator, llvm::ArrayRef<Value*> arguments, Attributes attributes = {});
 
   // ---- Control flow ----
   using Arm = llvm::function_ref<Values()>;

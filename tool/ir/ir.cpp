@@ -52,6 +52,8 @@ bool Op::is_pure() const {
   return describe(kind).kind_class == Class::Pure;
 }
 
+bool Op::calls(Intrinsic intrinsic) const { return is(Kind::Call) && attributes.callee->intrinsic.id == intrinsic; }
+
 bool Op::may_throw() const {
   return (is(Kind::Call) || is(Kind::Allocate)) && (!attributes.callee->native || attributes.callee->native->may_throw);
 }
@@ -84,20 +86,20 @@ Value* Program::constant(Type type, const llvm::APInt& bits) {
   return value.get();
 }
 
-const Function* Program::runtime_function(const std::string& text, Types parameters, Types results, bool may_throw,
-                                          bool pure) {
-  std::string key = text;
-  for (const Type type : llvm::concat<Type>(parameters, results)) key += " " + std::to_string(key_of(type));
-  const Function*& function = runtime_functions_[key];
-  if (function == nullptr) {
-    auto native = std::make_shared<Native>();
-    native->call = [text] { return text; };
-    native->parameters.resize(parameters.size());
-    native->may_throw = may_throw;
-    native->pure = pure;
-    function = &add(Function{text, std::move(parameters), std::move(results), nullptr, std::move(native)});
-  }
-  return function;
+const Function* Program::intrinsic(const Instance& instance, Types parameters, Types results) {
+  std::vector<const Function*>& made = intrinsics_[instance.id];
+  for (const Function* known : made)
+    if (known->intrinsic == instance && known->parameters == parameters && known->results == results) return known;
+  auto native = std::make_shared<Native>();
+  native->parameters.resize(parameters.size());
+  native->pure = instance.has(kPure) && !instance.catches;
+  native->may_throw = instance.has(kThrows) && !instance.catches;
+  native->returns = !instance.has(kNeverReturns) || instance.catches;
+  if (instance.on_inner_sweep || !instance.has(kOfSweep)) native->inner = instance.row().inner;
+  if (instance.on_inner_sweep && instance.has(kKeepsShadow)) native->parameters[parameters.size() - 2].kept = true;
+  Function& function = add(Function{instance.row().name.str(), std::move(parameters), std::move(results), nullptr, std::move(native)});
+  function.intrinsic = instance;
+  return made.emplace_back(&function);
 }
 
 std::size_t size_of(const Block& block) {

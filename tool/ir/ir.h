@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/symbol.h"
+#include "ir/intrinsic.h"
 #include "ir/type.h"
 #include "llvm/ADT/APSInt.h"
 #include "llvm/ADT/ArrayRef.h"
@@ -57,14 +57,6 @@ using Values = llvm::SmallVector<Value*, 4>;
 using Types = llvm::SmallVector<Type, 4>;
 
 Types types_of(llvm::ArrayRef<Value*> values);
-
-/// What a loop that takes checkpoints needs of an object. The runtime's enum of the same name has the same order.
-enum class Kept : std::uint8_t {
-  No,
-  Alive,     ///< It must outlive the replays, which only read it, or write it before they read it.
-  State,     ///< Each checkpoint also has a copy of it.
-  Compared,  ///< As State. It holds only floating values, which a replay must reproduce to the bit.
-};
 
 /// The operand of a sum that the source lets the compiler fuse with it, as a product in the same expression.
 enum class Contraction : std::uint8_t { None, Left, Right };
@@ -125,6 +117,8 @@ struct Op {
   Value* result() const { return results.front(); }
   const Block& body() const { return *blocks.front(); }
   bool is(Kind other) const { return kind == other; }
+  /// Whether it is a Call of the intrinsic.
+  bool calls(Intrinsic intrinsic) const;
   bool is_loop() const { return is(Kind::Loop) || is(Kind::For); }
   /// Has no effect and depends on its operands alone, so it may be shared, dropped or recomputed.
   bool is_pure() const;
@@ -189,6 +183,7 @@ struct Function {
   std::optional<Bilinear> bilinear = std::nullopt;
   /// Marked [[no_derivative]]. It has a body only so that its stores are seen, and all that it reads are constants.
   bool is_constant = false;
+  Instance intrinsic = {};
 
   bool has_body() const { return definition != nullptr; }
   const Block& body() const { return *definition->entry; }
@@ -213,15 +208,14 @@ class Program {
   void remark(const Op& op, const llvm::Twine& text) { remarks_.push_back({op.site, text.str()}); }
   std::vector<Remark> take_remarks() { return std::exchange(remarks_, {}); }
 
-  /// A bodiless function that is written as the given C++ expression.
-  const Function* runtime_function(const std::string& text, Types parameters, Types results, bool may_throw = false,
-                                   bool pure = false);
+  /// The bodiless function that stands for the intrinsic, at these types.
+  const Function* intrinsic(const Instance& instance, Types parameters, Types results);
 
  private:
   llvm::BumpPtrAllocator allocator_;
   llvm::UniqueStringSaver strings_{allocator_};
   llvm::DenseMap<std::pair<unsigned, llvm::APInt>, std::unique_ptr<Value>> constants_;
-  std::map<std::string, const Function*> runtime_functions_;
+  llvm::DenseMap<Intrinsic, std::vector<const Function*>> intrinsics_;
   std::deque<Function> functions_;
   std::deque<Global> globals_;
   std::deque<Layout> layouts_;

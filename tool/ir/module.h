@@ -7,14 +7,7 @@
 
 namespace ebb::ir {
 
-/// What a parameter of the entry function points to. The runtime's enum of the same name has the same order.
-enum class Role : std::uint8_t {
-  Plain,     ///< The caller's memory, whose initial contents are constants.
-  Constant,  ///< A copy that only this call can see.
-  Input,     ///< Such a copy, with a shadow.
-  Result,    ///< Where the result is constructed, with a shadow.
-  Active,    ///< The caller's memory, with a shadow. The containers in it have shadows too.
-};
+using detail::Role;
 
 inline bool has_shadow(Role role) { return role == Role::Input || role == Role::Result || role == Role::Active; }
 
@@ -93,9 +86,7 @@ void walk_forward(const Block& block, Visit&& visit) {
 }
 
 /// Whether the operation gives a ShadowAllocate's buffer back to the pool.
-inline bool releases_shadow(const Op& op) {
-  return op.is(Kind::Call) && op.attributes.callee->name == "sweep.release_shadow($0)";
-}
+inline bool releases_shadow(const Op& op) { return op.calls(Intrinsic::ReleaseShadow); }
 
 /// Whether the operation calls a function whose body is known.
 inline bool calls_body(const Op& op) { return op.is(Kind::Call) && op.attributes.callee->has_body(); }

@@ -117,16 +117,6 @@ enum class InnerCall : std::uint8_t {
   FindsCell,  ///< Gives that, or a cell of its own.
 };
 
-/// What a call makes sure of an access to memory: see ir/access_check.h.
-enum class Check : std::uint8_t {
-  None,             ///< It is not such a call.
-  InBounds,         ///< It is among the elements that the caller has counted.
-  InShadowedRange,  ///< It is within one range that has a shadow.
-  AvoidsShadows,    ///< It touches none of the caller's shadows,
-  AvoidsWritten,    ///< nor an active argument that the function writes,
-  AvoidsArguments,  ///< nor any active argument.
-};
-
 /// What is declared of a pure function of floating values.
 struct Mathematics {
   bool is_continuous = false;  ///< A small change in an argument makes no jump in its value.
@@ -157,7 +147,6 @@ struct Native {
   Mathematics mathematics = {};
   bool is_operator = false;   ///< One of Ebb's own, which is best called as it stands unless it is active.
   InnerCall inner = InnerCall::None;
-  Check check = Check::None;
   /// Exchanges floating values with other processes, whose inputs and results Ebb cannot see.
   bool sends = false;
   bool receives = false;
@@ -165,6 +154,7 @@ struct Native {
   bool may_communicate = false;  ///< It is the user's, in a program of several processes.
   bool may_throw = false;
   bool returns = true;
+  bool reports_exhaustion = false;  ///< It only throws to say that an object would be too large.
   /// A fix-it may insert an attribute here. Zero where the declaration is not the user's to edit.
   std::uint64_t declaration = 0;
 };

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ebb/detail/abi.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -72,8 +73,7 @@ struct Type {
   }
 };
 
-/// As in the runtime.
-inline constexpr std::int64_t kDirections = 4;
+using detail::kDirections;
 
 inline constexpr Type kBool = Scalar::Bool;
 inline constexpr Type kInt = Scalar::I32;

@@ -17,6 +17,9 @@ bool loop_is_typed(const Op& op) {
 }
 
 bool is_typed(const Op& op) {
+  if (const Function* callee = op.attributes.callee;
+      callee != nullptr && callee->intrinsic && !callee->intrinsic.accepts(callee->parameters, callee->results))
+    return false;
   if (op.blocks.empty() && !op.results.empty() && op.result()->type.lanes != 0) return true;
   const auto operand = [&](unsigned i) { return op.operands[i]->type; };
   const Type result = op.results.empty() ? Type() : op.result()->type;

@@ -1,9 +1,6 @@
 #include "transform/as_program.h"
 
-#include <array>
-
 #include "analysis/teams.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "transform/guard_tangents.h"
 #include "transform/retyper.h"
 
@@ -12,42 +9,10 @@ namespace {
 
 using namespace ir;
 
-struct Member {
-  llvm::StringLiteral name;
-  InnerCall call = InnerCall::Other;
-  int kept = -1;         ///< The argument that is a shadow,
-  bool is_held = false;  ///< or points to a structure that holds one.
-};
-
-constexpr std::array<Member, 16> kMembers{{{"Sweep", InnerCall::Begins},
-                                           {"~Sweep", InnerCall::Ends},
-                                           {"add_argument", InnerCall::Other, 0, true},
-                                           {"adopt", InnerCall::Other, 2},
-                                           {"forget", InnerCall::Finds},
-                                           {"find", InnerCall::Finds},
-                                           {"find_run", InnerCall::Finds},
-                                           {"erase_cells", InnerCall::Finds},
-                                           {"adjoint_of", InnerCall::FindsCell},
-                                           {"cell_to_read", InnerCall::FindsCell},
-                                           {"cell_to_write", InnerCall::FindsCell},
-                                           {"open_for_writing"},
-                                           {"is_written"},
-                                           {"avoid"},
-                                           {"check_found"},
-                                           {"check_plain"}}};
-
-const Function& as_inner(Program& program, Function function, InnerCall call) {
-  auto native = std::make_shared<Native>(*function.native);
-  native->inner = call;
-  function.native = std::move(native);
-  return program.add(std::move(function));
-}
-
 // What the functions of one derivative share.
 struct Context {
   Direction direction;
   llvm::DenseMap<const Function*, Function*> copies{0};
-  llvm::DenseMap<const Function*, const Function*> members{0};
   Nested nested = {};
 };
 
@@ -106,10 +71,9 @@ class Eraser : public Retyper {
     const auto releases = [&](const Op* other) { return releases_shadow(*other) && other->operands[0] == op.result(); };
     Value* shadow = nullptr;
     if (context_.direction == Direction::Forward && llvm::any_of(op.parent->ops, releases)) {
-      const Function* allocator = b_.program().runtime_function("::operator new($0)", {kIndex}, {kPointer}, true);
-      shadow = b_.append(Kind::Allocate, {kPointer}, {bytes}, {.callee = allocator})->result();
+      shadow = b_.allocate(plain_new(), {bytes});
       b_.open();
-      free(shadow);
+      b_.free(plain_delete(), {shadow});
       Block* cleanup = b_.close();
       cleanups_[op.result()] = b_.append(Kind::OnUnwind, {kBool}, {}, {}, {cleanup})->result();
     } else {
@@ -117,11 +81,6 @@ class Eraser : public Retyper {
     }
     b_.append(Kind::Fill, {}, {shadow, b_.zero(kInt), bytes});
     return shadow;
-  }
-
-  void free(Value* shadow) {
-    b_.append(Kind::Free, {}, {shadow},
-              {.callee = b_.program().runtime_function("::operator delete($0)", {kPointer}, {})});
   }
 
   Values call(const Op& op, Values operands) {
@@ -134,33 +93,15 @@ class Eraser : public Retyper {
       Value* cleanup = op.operands[0]->block == op.parent ? cleanups_.lookup(op.operands[0]) : nullptr;
       if (cleanup == nullptr) return {};
       b_.append(Kind::Dismiss, {}, {cleanup});
-      free(operands[0]);
+      b_.free(plain_delete(), {operands[0]});
       return {};
     }
-    const bool is_runtime = callee.native && callee.native->origin == Origin::Runtime;
-    if (!is_runtime || callee.native->inner != InnerCall::None || callee.native->check == Check::InBounds ||
-        !llvm::StringRef(callee.name).contains("sweep"))
-      return Retyper::rebuild(op, operands);
-    operands.push_back(sweep_);
-    const Function*& member = context_.members[&callee];
-    if (member == nullptr) member = &on_inner_sweep(op);
-    return b_.call(*member, operands);
-  }
-
-  const Function& on_inner_sweep(const Op& op) {
-    Function member = *op.attributes.callee;
-    llvm::StringRef call = member.name;
-    auto native = std::make_shared<Native>(*member.native);
-    native->parameters.emplace_back();
-    if (!call.consume_front("sweep.") ||
-        !describe_sweep_member(call.take_until([](char c) { return c == '(' || c == '<'; }), 0, *native))
-      context_.nested.obstacle = op.site;
+    Instance member = callee.intrinsic;
+    if (!member.has(kOfSweep) || std::exchange(member.on_inner_sweep, true)) return Retyper::rebuild(op, operands);
+    if (member.row().inner == InnerCall::None) context_.nested.obstacle = op.site;
     context_.nested.looks_up = true;
-    member.name = llvm::formatv("as<Sweep>(${0})->{1}", member.parameters.size(), call);
-    native->call = [text = member.name] { return text; };
-    member.native = std::move(native);
-    member.parameters.push_back(kPointer);
-    return b_.program().add(std::move(member));
+    operands.push_back(sweep_);
+    return b_.call(*b_.program().intrinsic(member, types_of(operands), callee.results), operands);
   }
 
   Context& context_;
@@ -170,29 +111,8 @@ class Eraser : public Retyper {
 
 }  // namespace
 
-bool describe_sweep_member(llvm::StringRef member, unsigned first, Native& native) {
-  const auto* found = llvm::find_if(kMembers, [&](const Member& known) { return known.name == member; });
-  if (found == kMembers.end()) return false;
-  native.origin = Origin::Runtime;
-  native.inner = found->call;
-  native.parameters.assign(native.parameters.size(), {});
-  if (found->kept >= 0) native.parameters[first + found->kept] = {.pointers = found->is_held, .kept = true};
-  return true;
-}
-
-void pin(Builder& builder) {
-  Program& program = builder.program();
-  builder.call(as_inner(program, *program.runtime_function("static_cast<void>(0)", {}, {}), InnerCall::Pins), {});
-}
-
 Value* allocate_in_sweep(Builder& builder, Value* sweep, Value* bytes) {
-  Program& program = builder.program();
-  const Function* allocator = program.runtime_function("as<Sweep>($1)->allocate_buffer($0)", {kIndex, kPointer},
-                                                       {kPointer}, /*may_throw=*/true);
-  return builder
-      .append(Kind::Allocate, {kPointer}, {builder.widen(bytes), sweep},
-              {.callee = &as_inner(program, *allocator, InnerCall::Allocates)})
-      ->result();
+  return builder.allocate(Intrinsic::AllocateInSweep, {builder.widen(bytes), sweep});
 }
 
 Nested as_program(Program& program, llvm::ArrayRef<Function*> functions, Direction direction) {

@@ -20,13 +20,6 @@ struct Nested {
 /// Expects all the functions of a derivative that was made as a nested one.
 Nested as_program(ir::Program& program, llvm::ArrayRef<ir::Function*> functions, ir::Direction direction);
 
-/// Says what a member of the runtime's Sweep does. Its own arguments start at `first`. Gives false if it may move
-/// values or run a closure.
-bool describe_sweep_member(llvm::StringRef member, unsigned first, ir::Native& native);
-
-/// Marks the function that is being built as one whose callers must all be differentiated: see InnerCall::Pins.
-void pin(ir::Builder& builder);
-
 /// Makes an object that lasts as long as the inner sweep.
 ir::Value* allocate_in_sweep(ir::Builder& builder, ir::Value* sweep, ir::Value* bytes);
 

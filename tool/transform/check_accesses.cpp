@@ -1,7 +1,6 @@
 #include "transform/check_accesses.h"
 
 #include "ir/polynomial.h"
-#include "llvm/Support/FormatVariadic.h"
 
 namespace ebb::transform {
 namespace {
@@ -9,10 +8,6 @@ namespace {
 using namespace ir;
 using analysis::Objects;
 using analysis::Route;
-
-constexpr const char* kAccess = "accessed($0, $1, $2, $3, $4, $5, $6, $7)";
-// As in the runtime's clearances.h.
-constexpr unsigned kRememberedRoots = 3;
 
 bool any_object(const Objects& objects, const Facts& facts, llvm::function_ref<bool(const analysis::Object&)> test) {
   for (const analysis::ObjectId id : objects)
@@ -47,33 +42,33 @@ AccessChecker::Bounds AccessChecker::bounds(const Value* pointer) {
 
 void AccessChecker::check(const Op& op) {
   for (unsigned i = 0; i < analysis::addresses_in(op); ++i)
-    for (const Check kind : {extent_check(op, i), overlap_check(op, i)})
-      if (kind != Check::None) emit(kind, op, i);
+    for (const Intrinsic kind : {extent_check(op, i), overlap_check(op, i)})
+      if (kind != Intrinsic::None) emit(kind, op, i);
 }
 
 // An element beyond the count has no shadow, and neither has what its pointers lead to. A lookup by key copes with
 // that.
-Check AccessChecker::extent_check(const Op& op, unsigned operand) const {
+Intrinsic AccessChecker::extent_check(const Op& op, unsigned operand) const {
   const Value* pointer = op.operands[operand];
-  if (!may_be_counted(pointer, module_, facts_)) return Check::None;
+  if (!may_be_counted(pointer, module_, facts_)) return Intrinsic::None;
   const Route route = facts_.homes.route(op, operand);
   const bool loads_pointer = op.is(Kind::Load) && op.result()->type.is_pointer();
-  if (route == Route::Keyed || (route == Route::None && !loads_pointer)) return Check::None;
-  if (facts_.homes.has_shadow_pointer(pointer)) return Check::InBounds;
+  if (route == Route::Keyed || (route == Route::None && !loads_pointer)) return Intrinsic::None;
+  if (facts_.homes.has_shadow_pointer(pointer)) return Intrinsic::CheckBounds;
   const auto is_other = [](const analysis::Object& object) { return object.role != Role::Active; };
   return route == Route::Found || !any_object(facts_.points_to.objects(pointer), facts_, is_other)
-             ? Check::InShadowedRange
-             : Check::None;
+             ? Intrinsic::CheckShadowed
+             : Intrinsic::None;
 }
 
 // Memory whose initial contents are taken for constants must not be a shadow, nor an active argument under another
 // name. The latter is harmless only where a plain argument reads one that does not change, with no lookup by address.
-Check AccessChecker::overlap_check(const Op& op, unsigned operand) const {
+Intrinsic AccessChecker::overlap_check(const Op& op, unsigned operand) const {
   const analysis::Targets& targets = facts_.points_to.targets(op.operands[operand]);
   const auto is_outside = [](const analysis::Object& object) {
     return object.is_unbounded() && object.kind != analysis::Object::Kind::Foreign;
   };
-  if (!may_move_floats(op) || !any_object(targets.all(), facts_, is_outside)) return Check::None;
+  if (!may_move_floats(op) || !any_object(targets.all(), facts_, is_outside)) return Intrinsic::None;
 
   const bool is_reverse = module_.form.direction == Direction::Reverse;
   bool has_active = false;
@@ -92,13 +87,13 @@ Check AccessChecker::overlap_check(const Op& op, unsigned operand) const {
       !any_object(targets.all(), facts_, is_argument)) {
     const bool only_reads = op.is(Kind::Load) || operand > 0;
     if (!only_reads || !targets.attached.test(analysis::kPlain) || facts_.homes.route(op, operand) != Route::None)
-      return Check::AvoidsArguments;
-    if (has_written) return Check::AvoidsWritten;
+      return Intrinsic::AvoidArguments;
+    if (has_written) return Intrinsic::AvoidWritten;
   }
-  return writes_shadows ? Check::AvoidsShadows : Check::None;
+  return writes_shadows ? Intrinsic::AvoidShadows : Intrinsic::None;
 }
 
-void AccessChecker::emit(Check kind, const Op& op, unsigned operand) {
+void AccessChecker::emit(Intrinsic kind, const Op& op, unsigned operand) {
   Value* pointer = primal_[op.operands[operand]];
   Value* root = root_of(pointer);
   Value* bytes = is_scalar(op)     ? b_.index(ir::accessed_type(op).size())
@@ -109,25 +104,12 @@ void AccessChecker::emit(Check kind, const Op& op, unsigned operand) {
   Values operands{root, Polynomial::offset_of(pointer).build(b_), is_made, bytes};
   for (unsigned i = 0; i < kMostStrides; ++i) operands.append({b_.index(1), b_.index(0)});
 
-  const std::string line = quoted_line(facts_.describe, op, /*shows_code=*/false);
-  std::string text;
-  if (kind == Check::InBounds) {
+  Instance check(kind, {line_of(facts_.describe, op, /*shows_code=*/false)});
+  if (kind == Intrinsic::CheckBounds)
     llvm::append_range(operands, bounds(op.operands[operand]));
-    text = llvm::formatv("check_bounds({0}, $8, $9, {1})", kAccess, line);
-  } else if (kind == Check::InShadowedRange) {
-    text = llvm::formatv("sweep.check_found({0}, {1})", kAccess, line);
-  } else {
-    const char* avoided = kind == Check::AvoidsShadows   ? "Shadows"
-                          : kind == Check::AvoidsWritten ? "Written"
-                                                         : "Arguments";
-    const unsigned number = numbers_.try_emplace(root, numbers_.size() % kRememberedRoots).first->second;
-    text = llvm::formatv("sweep.check_plain({0}, Avoided::{1}, {2}, {3})", kAccess, avoided, number, line);
-  }
-  Function callee = *b_.program().runtime_function(text, types_of(operands), {});
-  auto native = std::make_shared<Native>(*callee.native);
-  native->check = kind;
-  callee.native = std::move(native);
-  b_.call(b_.program().add(std::move(callee)), operands, {.only_reads = true});
+  else if (kind != Intrinsic::CheckShadowed)
+    check.immediates.emplace_back(std::int64_t{numbers_.try_emplace(root, numbers_.size() % detail::kRememberedRoots).first->second});
+  b_.call(*b_.program().intrinsic(check, types_of(operands), {}), operands, {.only_reads = true});
 }
 
 }  // namespace ebb::transform

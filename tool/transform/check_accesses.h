@@ -27,9 +27,9 @@ class AccessChecker {
   void set_bounds(const ir::Value* pointer, Bounds bounds) { bounds_[pointer] = bounds; }
 
  private:
-  ir::Check extent_check(const ir::Op& op, unsigned operand) const;
-  ir::Check overlap_check(const ir::Op& op, unsigned operand) const;
-  void emit(ir::Check kind, const ir::Op& op, unsigned operand);
+  ir::Intrinsic extent_check(const ir::Op& op, unsigned operand) const;
+  ir::Intrinsic overlap_check(const ir::Op& op, unsigned operand) const;
+  void emit(ir::Intrinsic kind, const ir::Op& op, unsigned operand);
 
   ir::Builder& b_;
   const ir::Module& module_;

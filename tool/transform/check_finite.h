@@ -8,8 +8,8 @@ namespace ebb::transform {
 using DescribeSite = std::function<std::string(const ir::Site&)>;
 
 /// The user's line that an operation comes from, as a string literal for the text of a call to the runtime.
-/// Without `shows_code` it is only the file and the number.
-std::string quoted_line(const DescribeSite& describe, const ir::Op& op, bool shows_code = true);
+/// The user's line that the operation comes from.
+std::string line_of(const DescribeSite& describe, const ir::Op& op, bool shows_code = true);
 
 /// Makes a sweep throw at the first adjoint or tangent that is NaN or infinite, and name the line that gave it.
 /// Expects a finished sweep of scalars, without dead code.

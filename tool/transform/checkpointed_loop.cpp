@@ -1,7 +1,6 @@
 // The two sweeps of a loop that may take checkpoints. Each is a loop over chunks of steps, which the runtime's class
 // Steps chooses; the emitter hands it the body of the forward one, to be run again as need be.
 #include "ir/polynomial.h"
-#include "ir/protocol.h"
 #include "transform/sweeps.h"
 
 namespace ebb::transform {
@@ -46,15 +45,13 @@ void ForwardSweep::checkpointed(const Op& op) {
   Value* step_bytes =
       known ? (*known + Polynomial(8)).build(b_, [&](Value* factor) { return (*this)[factor]; }) : b_.index(0);
   Value* upper = is_counted ? (*this)[op.operands[1]] : b_.index(INT64_MAX);
-  Value* steps = b_.call_runtime(
-      "Steps::start(sweep, $0, $1, $2, $3)", kPointer,
-      {is_counted ? (*this)[op.operands[0]] : b_.index(0), upper, step_bytes, b_.integer(kInt, op.attributes.size)},
-      /*may_throw=*/true);
+  Value* steps = b_.call(Intrinsic::StartSteps,
+      {is_counted ? (*this)[op.operands[0]] : b_.index(0), upper, step_bytes, b_.integer(kInt, op.attributes.size)});
   steps->name = "steps";
 
   const auto chunk = [&](llvm::ArrayRef<Value*> carried) {
-    Value* begin = b_.call_runtime(kChunkBegin.str(), kIndex, {steps});
-    Value* end = b_.call_runtime("Steps::at($0).end()", kIndex, {steps});
+    Value* begin = b_.call(Intrinsic::ChunkBegin, {steps});
+    Value* end = b_.call(Intrinsic::ChunkEnd, {steps});
     begin->name = "begin";
     end->name = "end";
     Steps done =
@@ -62,8 +59,8 @@ void ForwardSweep::checkpointed(const Op& op) {
     b_.site = op.site;
     Value* reached = is_counted ? end : done.results.pop_back_val();
     Value* again = is_counted ? b_.compare(Kind::Lt, end, upper) : done.results.pop_back_val();
-    b_.call_runtime("Steps::at($0).end_chunk($1, $2)", std::nullopt,
-                    {steps, done.tape != nullptr ? done.tape : b_.zero(kPointer), reached}, /*may_throw=*/true);
+    b_.call(Intrinsic::FinishChunk,
+                    {steps, done.tape != nullptr ? done.tape : b_.zero(kPointer), reached});
     done.results.insert(done.results.begin(), again);
     return done.results;
   };
@@ -76,7 +73,7 @@ Values ReverseSweep::checkpointed(const Op& op, llvm::ArrayRef<Value*> outer, ll
   Values initial(state);
   initial.push_back(b_.zero(kPointer));
   Values results = b_.loop(initial, [&](llvm::ArrayRef<Value*> given) {
-    Value* chunk = b_.call_runtime("Steps::at($0).chunk_before($1)", kPointer, {steps, given.back()}, true);
+    Value* chunk = b_.call(Intrinsic::ChunkBefore, {steps, given.back()});
     chunk->name = given.back()->name = "chunk";
     const auto field = [&](Type type, std::int64_t number, llvm::StringRef name) {
       Value* value = b_.load(type, b_.offset(chunk, 8 * number), {.tape = true});
@@ -91,7 +88,7 @@ Values ReverseSweep::checkpointed(const Op& op, llvm::ArrayRef<Value*> outer, ll
     return next;
   });
   b_.site = op.site;
-  b_.call_runtime("Steps::at($0).end_reverse()", std::nullopt, {steps});
+  b_.call(Intrinsic::FinishReverse, {steps});
   results.pop_back();
   return results;
 }

@@ -5,9 +5,6 @@
 #include "analysis/timeline.h"
 #include "ir/cloner.h"
 #include "ir/polynomial.h"
-#include "ir/protocol.h"
-#include "llvm/Support/DJB.h"
-#include "llvm/Support/FormatVariadic.h"
 
 namespace ebb::transform {
 namespace {
@@ -24,7 +21,7 @@ bool can_write_out(Module& module, const ReplayPlan& plan, const analysis::Homes
   const auto has_no_name = [](const Op& op) {
     const Function* callee = op.attributes.callee;
     if (op.attributes.global != nullptr) return !op.attributes.global->address();
-    if (callee == nullptr || !callee->native) return false;
+    if (callee == nullptr || !callee->native || callee->intrinsic) return false;
     return op.is(Kind::Address) ? !callee->native->address() : !callee->has_body() && !callee->native->call();
   };
   llvm::DenseSet<const Function*> written;
@@ -43,7 +40,10 @@ bool can_write_out(Module& module, const ReplayPlan& plan, const analysis::Homes
 
 class Marker : public Cloner {
  public:
-  Marker(Builder& builder, const ReplayPlan& plan, bool is_joint) : Cloner(builder), plan_(plan), is_joint_(is_joint) {}
+  using Allocators = std::map<std::pair<const Function*, std::vector<std::int64_t>>, std::int64_t>;
+
+  Marker(Builder& builder, const ReplayPlan& plan, bool is_joint, Allocators& allocators)
+      : Cloner(builder), plan_(plan), is_joint_(is_joint), allocators_(allocators) {}
 
  private:
   void visit(const Op& op) override {
@@ -73,12 +73,6 @@ class Marker : public Cloner {
     });
   }
 
-  const Function* journal(const llvm::Twine& call, Types parameters, Types results) const {
-    return b_.program().runtime_function(("Journal::of(sweep)." + call).str(), std::move(parameters),
-                                         std::move(results),
-                                         /*may_throw=*/true);
-  }
-
   bool stays_in_place(const Op& op) const { return is_joint_ && op.parent->depth == 0; }
 
   // Variables that end too soon, and scratch on a tape that is rewound, become objects of the journal's own.
@@ -91,31 +85,31 @@ class Marker : public Cloner {
       attributes.tape = true;
     }
     const bool is_own = std::exchange(attributes, {.callee = attributes.callee, .kept = attributes.kept}).tape;
-    std::string text = is_own ? "" : *attributes.callee->native->call();
-    if (op.is(Kind::Free)) {
-      if (!is_own) text = ", [](char* block) { " + text.replace(text.find("$0"), 2, "block") + "; }";
-      attributes.callee = journal("free($0" + text + ")", types_of(op.operands), {});
-      return;
-    }
-    // A block is used again only by a like allocation, as it is freed by the same function.
-    unsigned allocator = llvm::djbHash(text);
-    for (const Value* operand : llvm::drop_begin(op.operands)) allocator += 2 * operand->as_integer().value_or(0);
-    if (!is_own) text = llvm::formatv(", {0}U, [&] {{ return {1}; }", allocator | 1U, text);
-    attributes.callee =
-        journal("allocate($0, " + spelling(attributes.kept) + text + ")", types_of(op.operands), {kPointer});
+    const Function* own = attributes.callee;
+    const Instance journalled =
+        op.is(Kind::Free) ? (is_own ? Instance(Intrinsic::JournalFree) : Instance(Intrinsic::JournalFreeBy, {own}))
+        : is_own          ? Instance(Intrinsic::JournalAllocate, {attributes.kept})
+                          : Instance(Intrinsic::JournalAllocateBy, {attributes.kept, identity_of(op), own});
+    attributes.callee = b_.program().intrinsic(journalled, types_of(op.operands), types_of(op.results));
+  }
+
+  // A block is used again only by a like allocation, as it is freed by the same function.
+  std::int64_t identity_of(const Op& allocation) {
+    std::vector<std::int64_t> alignment;
+    for (const Value* operand : llvm::drop_begin(allocation.operands)) alignment.push_back(operand->as_integer().value_or(0));
+    return allocators_.try_emplace({allocation.attributes.callee, alignment}, allocators_.size() + 1).first->second;
   }
 
   void end_variables(const Block& block) {
     for (const Op* op : llvm::reverse(block.ops))
       if (op->is(Kind::Local) && plan_.kept(*op) != Kept::No && !stays_in_place(*op))
-        b_.append(Kind::Free, {}, {(*this)[op->result()]},
-                  {.callee = journal("free($0)", {kPointer}, {}), .kept = Kept::State});
+        b_.free(Intrinsic::JournalFree, {(*this)[op->result()]}, {.kept = Kept::State});
   }
 
   // A store in each iteration of a loop is announced once, before the loop.
   void announce(const Op& op) {
     const auto touch = [&](Value* first, Value* last, Value* bytes) {
-      b_.call(*journal("touch($0, $1, $2)", {kPointer, kPointer, kIndex}, {}), {first, last, bytes},
+      b_.call(*b_.program().intrinsic(Intrinsic::Touch, {kPointer, kPointer, kIndex}, {}), {first, last, bytes},
               {.kept = Kept::State});
     };
     Value* address = (*this)[op.operands[0]];
@@ -141,6 +135,7 @@ class Marker : public Cloner {
 
   const ReplayPlan& plan_;
   bool is_joint_;
+  Allocators& allocators_;
 };
 
 }  // namespace
@@ -160,10 +155,11 @@ void allow_checkpoints(Module& module) {
   if (!is_possible) return;
   // The plan points into the old bodies.
   std::vector<std::shared_ptr<const Body>> old;
+  Marker::Allocators allocators;
   for (Function* function : module.functions()) {
     old.push_back(function->definition);
     rewrite<Marker>(module.program(), *function, /*hoist=*/false, plan,
-                    function == &module.entry() && module.mode == Mode::Joint);
+                    function == &module.entry() && module.mode == Mode::Joint, allocators);
   }
 }
 

@@ -98,18 +98,17 @@ class Fuser : public Cloner {
   Values with_scratch(const Fusion& fusion, llvm::function_ref<Values()> body) {
     const Values addresses = addresses_in(fusion.scratch);
     const Values outside = (*this)[addresses];
-    const Function* nothing = b_.program().runtime_function("tape", {}, {}, /*may_throw=*/true);
     Values own;
     for (const Value* root : fusion.scratch) {
       Value* bytes = analysis::size_of_object(*root->op).build(b_, [&](Value* factor) { return (*this)[factor]; });
-      own.push_back(b_.append(Kind::Allocate, {kPointer}, {bytes}, {.callee = nothing, .tape = true})->result());
+      own.push_back(b_.allocate(Intrinsic::AllocateOnTape, {bytes}, {.tape = true}));
       if (llvm::is_contained(fusion.zeroed, root)) b_.append(Kind::Fill, {}, {own.back(), b_.zero(kInt), bytes});
     }
     bind(fusion.scratch, own);
     for (const Value* address : llvm::drop_begin(addresses, own.size())) Cloner::visit(*address->op);
     Values yields = body();
     if (!b_.block().diverges())
-      for (Value* object : own) b_.append(Kind::Free, {}, {object}, {.callee = nothing, .tape = true});
+      for (Value* object : own) b_.free(Intrinsic::LeaveOnTape, {object}, {.tape = true});
     bind(addresses, outside);
     return yields;
   }

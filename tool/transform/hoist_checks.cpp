@@ -69,7 +69,7 @@ struct Accesses {
       return false;
     // A length that is not a constant is at least that of one float.
     const std::int64_t reach = (*gap >= 0 ? bytes : other.bytes).as_constant().value_or(Type(Scalar::F32).size());
-    if (check_of(*op) != Check::InBounds && std::abs(*gap) > reach) return false;
+    if (check_of(*op) != Intrinsic::CheckBounds && std::abs(*gap) > reach) return false;
     const std::int64_t before = std::max<std::int64_t>(-*gap, 0);
     offset = offset - Polynomial(before);
     bytes = bytes + Polynomial(before + std::max<std::int64_t>(*gap + *longer, 0));
@@ -135,7 +135,7 @@ class Hoister : public Cloner {
       is_made =
           b_.binary(Kind::And, is_made, b_.compare(Kind::Lt, (*this)[loop->operands[0]], (*this)[loop->operands[1]]));
     // A pointer that has turned out to be to the function's own object has all of memory for its bounds.
-    if (is_made->is_zero() || (check_of(*accesses.op) == Check::InBounds && (*this)[accesses.context()[1]]->equals(-1)))
+    if (is_made->is_zero() || (check_of(*accesses.op) == Intrinsic::CheckBounds && (*this)[accesses.context()[1]]->equals(-1)))
       return;
     Values operands{(*this)[accesses.root()], build(accesses.offset), is_made, build(accesses.bytes)};
     for (const Stride& stride : accesses.strides) operands.append({build(stride.count), build(stride.bytes)});

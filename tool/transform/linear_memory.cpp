@@ -1,7 +1,6 @@
 #include "transform/linear_memory.h"
 
 #include "ir/polynomial.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "transform/reloads.h"
 
 namespace ebb::transform {
@@ -12,8 +11,6 @@ using analysis::Route;
 
 constexpr std::int64_t kLargestStackShadow = 4096;
 constexpr std::int64_t kLargestUnrolledCopy = 256;
-// As in the runtime's general_rule.h.
-constexpr std::int64_t kSlotBytes = 16;
 
 const Block& outermost(const Block* block) {
   while (block->parent != nullptr) block = block->parent->parent;
@@ -58,9 +55,9 @@ void for_each_element(Builder& b, const Layout& layout, Value* bytes, bool unrol
 
 void LinearMemory::open_sweep() {
   if (module_.mode == Mode::Exported) {
-    if (!module_.has_regions) b_.call_runtime("sweep.require_constant_globals()", std::nullopt, {}, true);
+    if (!module_.has_regions) b_.call(Intrinsic::RequireConstantGlobals, {});
   } else if (facts_.timeline.writes_shared_floats()) {
-    b_.call_runtime("sweep.open_for_writing()", std::nullopt, {}, true);
+    b_.call(Intrinsic::OpenForWriting, {});
   }
 }
 
@@ -72,7 +69,7 @@ void LinearMemory::close_sweep() {
       return ir::is_opaque_call(op) && !is_bilinear(op) && facts_.homes.is_active(op);
     });
   };
-  if (llvm::any_of(module_.functions(), calls_active)) replay("sweep.turn()", {});
+  if (llvm::any_of(module_.functions(), calls_active)) replay(Intrinsic::Turn, {});
 }
 
 // tangent:  slots[1 + i] = d(operand i);  what the runtime notes;  d(result) = slots[0]
@@ -80,19 +77,19 @@ Values LinearMemory::tracked_call(const Op& op, const Function& version) {
   const auto is_floating = [](const Value* value) { return value->type.is_floating(); };
   Value* slots = b_.zero(kPointer);
   if (llvm::any_of(op.operands, is_floating) || llvm::any_of(op.results, is_floating))
-    slots = b_.call_runtime("new_slots(sweep, $0)", kPointer, {b_.integer(Scalar::U64, std::ssize(op.operands) + 1)});
+    slots = b_.call(Intrinsic::NewSlots, {b_.integer(Scalar::U64, std::ssize(op.operands) + 1)});
   std::uint64_t active = 0;
   for (const auto [i, operand] : llvm::enumerate(op.operands)) {
     const bool has_tangent = facts_.activity.is_active(operand);
     if (has_tangent)
-      b_.store(b_.offset(slots, kSlotBytes * static_cast<std::int64_t>(i + 1)), twins_.twin(operand), {.punned = true});
+      b_.store(b_.offset(slots, detail::kSlotBytes * static_cast<std::int64_t>(i + 1)), twins_.twin(operand), {.punned = true});
     if (has_tangent || facts_.activity.is_any_active(facts_.points_to.reached(op, i).attached))
       active |= std::uint64_t{1} << i;
   }
   Values operands = primal_[op.operands];
   operands.append({slots, b_.integer(Scalar::U64, static_cast<std::int64_t>(active))});
   Values results = b_.call(version, operands);
-  if (!is_forward()) replay("sweep.take_record()", {});
+  if (!is_forward()) replay(Intrinsic::TakeRecord, {});
   if (!op.results.empty() && facts_.activity.is_active(op.result()))
     twins_.set_twin(op.result(), b_.load(op.result()->type.tangent(), slots, {.punned = true}));
   return results;
@@ -104,12 +101,8 @@ void LinearMemory::bilinear(const Op& op) {
   const Bilinear& callee = *op.attributes.callee->bilinear;
   const auto is_active = [&](unsigned i) { return facts_.homes.route(op, i) != Route::None; };
   if (!is_active(0)) return;
-  Values operands;
-  const auto pass = [&](Value* pointer) -> std::string {
-    operands.push_back(pointer);
-    return llvm::formatv("as<{0}>(${1})", callee.element.spelling(), operands.size() - 1);
-  };
-  std::string call = callee.kernel + (is_forward() ? "::push(" : "::pull(") + pass(shadow_of_range(op, 0));
+  Values operands{shadow_of_range(op, 0)};
+  Value* absent = b_.zero(kPointer);
   for (const unsigned i : {1U, 2U}) {
     Value* values = primal_[op.operands[i]];
     if (!is_forward() && is_active(3 - i) && !facts_.timeline.survives(op, i)) {
@@ -117,10 +110,10 @@ void LinearMemory::bilinear(const Op& op) {
       Value* saved = b_.append(Kind::TapeAllocate, {kPointer}, {bytes}, {.alignment = callee.element.size()})->result();
       b_.append(Kind::Copy, {}, {saved, std::exchange(values, saved), bytes}, {.tape = true});
     }
-    call += ", " + (is_active(3 - i) ? pass(values) : "nullptr");
-    call += ", " + (is_active(i) ? pass(shadow_of_range(op, i)) : "nullptr");
+    operands.append({is_active(3 - i) ? values : absent, is_active(i) ? shadow_of_range(op, i) : absent});
   }
-  b_.call(*b_.program().runtime_function(call + ")", types_of(operands), {}), operands, {.shadow = !is_forward()});
+  const Instance kernel(is_forward() ? Intrinsic::PushBilinear : Intrinsic::PullBilinear, {callee.kernel, callee.element});
+  b_.call(*b_.program().intrinsic(kernel, types_of(operands), {}), operands, {.shadow = !is_forward()});
 }
 
 bool LinearMemory::stays_on_stack(const Op& local) {
@@ -159,7 +152,7 @@ Value* LinearMemory::allocate(const Op& op) {
                                             : b_.append(Kind::ShadowAllocate, {kPointer}, {widened(bytes)})->result();
     twins_.set_twin(op.result(), shadow);
   }
-  if (facts_.homes.is_registered(id)) b_.call_runtime("sweep.adopt($0, $1, $2)", std::nullopt, {object, bytes, shadow});
+  if (facts_.homes.is_registered(id)) b_.call(Intrinsic::Adopt, {object, bytes, shadow});
   return object;
 }
 
@@ -167,22 +160,21 @@ void LinearMemory::end_lifetimes(const Block& block) {
   for (const Op* op : llvm::reverse(block.ops)) {
     if (!op->is(Kind::Local)) continue;
     const analysis::ObjectId id = facts_.points_to.made_by(*op);
-    if (facts_.homes.is_registered(id)) b_.call_runtime("sweep.forget($0)", std::nullopt, {primal_[op->result()]});
+    if (facts_.homes.is_registered(id)) b_.call(Intrinsic::Forget, {primal_[op->result()]});
     if (facts_.homes.has_buffer(id) && !stays_on_stack(*op))
-      b_.call_runtime(kReleaseShadow.str(), std::nullopt, {twins_.twin(op->result())});
+      b_.call(Intrinsic::ReleaseShadow, {twins_.twin(op->result())});
   }
 }
 
 Value* LinearMemory::look_up(Value* address) {
-  if (module_.form.width == 1) return b_.call_runtime("sweep.find($0)", kPointer, {address});
-  return b_.call_runtime("sweep.find($0, $1)", kPointer, {address, b_.index(module_.form.width)});
+  if (module_.form.width == 1) return b_.call(Intrinsic::Find, {address});
+  return b_.call(Intrinsic::Find, {address, b_.index(module_.form.width)});
 }
 
 // With several directions, all active memory has buffers.
 Value* LinearMemory::cell(Value* address, Type type, bool writes) {
   if (module_.form.width > 1) return look_up(address);
-  Value* shadow = b_.call_runtime(
-      llvm::formatv("sweep.cell_to_{0}<{1}>($0)", writes ? "write" : "read", type.spelling()), kPointer, {address});
+  Value* shadow = b_.call({writes ? Intrinsic::CellToWrite : Intrinsic::CellToRead, {type}}, {address});
   // An outer derivative must see that a new cell is zero, whatever was in its place.
   if (writes && module_.form.is_nested && !is_forward())
     b_.when(b_.logical_not(b_.cast(look_up(address), kBool)), [&] { b_.store(shadow, b_.zero(type)); });
@@ -268,9 +260,9 @@ void LinearMemory::release(const Op& free) {
   const Value* pointer = free.operands[0];
   const bool is_beside = facts_.homes.has_shadow_pointer(pointer);
   if (facts_.homes.frees_registered(free))
-    b_.call_runtime(is_beside || module_.form.is_nested ? "sweep.forget($0)" : "sweep.release($0)", std::nullopt,
+    b_.call(is_beside || module_.form.is_nested ? Intrinsic::Forget : Intrinsic::Release,
                     {primal_[pointer]});
-  if (is_beside) b_.call_runtime(kReleaseShadow.str(), std::nullopt, {twins_.twin(pointer)});
+  if (is_beside) b_.call(Intrinsic::ReleaseShadow, {twins_.twin(pointer)});
 }
 
 void LinearMemory::write(const Op& op, llvm::function_ref<void()> primal) {
@@ -288,8 +280,8 @@ Value* LinearMemory::shadow_of_range(const Op& op, unsigned operand) {
                                                           : look_up(primal_[op.operands[operand]]);
 }
 
-void LinearMemory::replay(const std::string& call, llvm::ArrayRef<Value*> arguments) {
-  b_.append(Kind::Replay, {}, {b_.call_runtime(call, kPointer, arguments, true)});
+void LinearMemory::replay(const Instance& call, llvm::ArrayRef<Value*> arguments) {
+  b_.append(Kind::Replay, {}, {b_.call(call, arguments)});
 }
 
 void LinearMemory::clear(const Op& op, Value* bytes) {
@@ -297,8 +289,8 @@ void LinearMemory::clear(const Op& op, Value* bytes) {
     b_.append(Kind::Fill, {}, {shadow, b_.zero(kInt), widened(bytes)}, {.shadow = true});
   };
   if (facts_.homes.route(op) != Route::Keyed) return fill(shadow_of_range(op, 0));
-  if (may_replay()) return replay("sweep.clear($0, $1)", {primal_[op.operands[0]], bytes});
-  Value* shadow = b_.call_runtime("sweep.erase_cells($0, $1)", kPointer, {primal_[op.operands[0]], bytes});
+  if (may_replay()) return replay(Intrinsic::ClearCells, {primal_[op.operands[0]], bytes});
+  Value* shadow = b_.call(Intrinsic::EraseCells, {primal_[op.operands[0]], bytes});
   b_.when(b_.cast(shadow, kBool), [&] { fill(shadow); });
 }
 
@@ -307,18 +299,16 @@ void LinearMemory::copy(const Op& op, llvm::function_ref<void()> primal) {
   const Layout* layout = op.attributes.layout;
   const bool is_keyed = facts_.homes.route(op, 0) == Route::Keyed || facts_.homes.route(op, 1) == Route::Keyed;
   if (layout == nullptr && is_forward()) {
-    b_.call_runtime("push(sweep.copy_bytes($0, $1, $2))", std::nullopt, operands, true);
+    b_.call(Intrinsic::PushBytes, operands);
   } else if (layout == nullptr) {
-    replay("sweep.copy_bytes($0, $1, $2)", operands);
+    replay(Intrinsic::CopyBytes, operands);
   } else if (!is_keyed && (is_forward() ? layout->is_dense() : may_replay())) {
     // The rest of the caller's shadow is not for tangents, so going forward only floating values may be copied.
     b_.append(Kind::Copy, {}, {shadow_of_range(op, 0), shadow_of_range(op, 1), widened(operands[2])},
               {.layout = widened_layout(b_.program(), layout, module_.form.width), .shadow = true});
   } else if (may_replay()) {
     for (const Layout::Run& run : layout->runs)
-      replay(llvm::formatv("sweep.copy_cells<{0}>($0, $1, $2, {{{1}, {2}, {3}})", run.type.spelling(), run.offset,
-                           run.count, layout->stride),
-             operands);
+      replay({Intrinsic::CopyCells, {run.type, run.offset, run.count, layout->stride}}, operands);
   } else {
     return copy_by_elements(op, primal);
   }
@@ -350,7 +340,7 @@ void LinearMemory::copy_by_elements(const Op& op, llvm::function_ref<void()> pri
   each(0, [&](Value* shadow, Value* at, Type type) {
     b_.store(shadow, is_short ? held[at] : b_.load(type, offset(buffer, at, 1)), {.punned = true});
   });
-  if (!is_short) b_.call_runtime(kReleaseShadow.str(), std::nullopt, {buffer});
+  if (!is_short) b_.call(Intrinsic::ReleaseShadow, {buffer});
 }
 
 }  // namespace ebb::transform

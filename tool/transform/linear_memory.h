@@ -63,7 +63,7 @@ class LinearMemory {
   std::optional<std::pair<ir::Value*, ir::Value*>> extremes(const ir::Op& access);
   void copy(const ir::Op& op, llvm::function_ref<void()> primal);
   void clear(const ir::Op& op, ir::Value* bytes);
-  void replay(const std::string& call, llvm::ArrayRef<ir::Value*> arguments);
+  void replay(const ir::Instance& call, llvm::ArrayRef<ir::Value*> arguments);
   bool stays_on_stack(const ir::Op& local);
 
   ir::Builder& b_;
@@ -74,8 +74,5 @@ class LinearMemory {
   llvm::DenseMap<const ir::Value*, ir::Value*> found_;  ///< Shadows, by the address that was searched for.
   std::optional<analysis::Aliasing> aliasing_;
 };
-
-/// How generated code returns a buffer to the pool.
-inline constexpr llvm::StringLiteral kReleaseShadow = "sweep.release_shadow($0)";
 
 }  // namespace ebb::transform

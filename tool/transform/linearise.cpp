@@ -237,7 +237,7 @@ class Lineariser : public Cloner, private Twins {
     const auto scale = [&](Value* tangent, Value* partial) { return b_.binary(Kind::Scale, tangent, partial); };
     switch (op.kind) {
       case Kind::Scale:
-        return b_.add(op.attributes.differential ? scale_by_inner(d(0), primal(1)) : scale(d(0), primal(1)),
+        return b_.add(op.attributes.of_inner ? scale_by_inner(d(0), primal(1)) : scale(d(0), primal(1)),
                       scale_by_inner(d(1), primal(0)));
       case Kind::Quotient:
         return b_.binary(Kind::Quotient, b_.sub(d(0), scale_by_inner(d(1), (*this)[op.result()])), primal(1));
@@ -257,7 +257,7 @@ class Lineariser : public Cloner, private Twins {
   // the tangent of that. But a branch on the zero would lose a term of the next derivative, so a nested product stays
   // whole.
   Value* scale_by_inner(Value* tangent, Value* inner) {
-    if (module_.form.is_nested) return b_.make(Kind::Scale, tangent->type, {tangent, inner}, {.differential = true});
+    if (module_.form.is_nested) return b_.make(Kind::Scale, tangent->type, {tangent, inner}, {.of_inner = true});
     Value* counts = b_.compare(Kind::Ne, inner, b_.zero(inner->type));
     return b_.binary(Kind::Scale, only_where(b_, counts, tangent), inner);
   }

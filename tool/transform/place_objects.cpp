@@ -47,11 +47,11 @@ class Placer : public Cloner {
     attributes.tape = analysis::is_joint(*allocation.parent, mode_);
     attributes.pooled = !attributes.tape;
     if (attributes.pooled && op.is(Kind::Allocate)) {
-      attributes.callee = b_.program().runtime_function("sweep.allocate_object($0)", {kIndex}, {kPointer}, true);
+      attributes.callee = b_.program().intrinsic(Intrinsic::AllocatePooled, {kIndex}, {kPointer});
       pooled_.insert(op.result());
     } else if (attributes.pooled) {
       operands.push_back((*this)[allocation.operands[0]]);
-      attributes.callee = b_.program().runtime_function("sweep.release_object($0, $1)", {kPointer, kIndex}, {});
+      attributes.callee = b_.program().intrinsic(Intrinsic::FreePooled, {kPointer, kIndex}, {});
     }
     bind(op.results, b_.append(op.kind, types_of(op.results), operands, attributes)->results);
   }

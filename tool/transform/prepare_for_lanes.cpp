@@ -38,7 +38,7 @@ class Preparer : public Cloner {
       given.front()->name = "running";
       Values next = b_.branch(
           given.front(), [&] { return clone_block(loop.body(), given.drop_front()); }, [&] { return Values(given); });
-      next.insert(next.begin(), b_.compute_in_runtime(analysis::kInAnyLane.str(), kBool, {next.front()}));
+      next.insert(next.begin(), b_.call(Intrinsic::AnyLane, {next.front()}));
       return next;
     });
     bind(loop.results, llvm::ArrayRef(results).drop_front());

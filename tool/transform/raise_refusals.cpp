@@ -19,13 +19,7 @@ class Raiser : public Cloner {
  private:
   void visit(const Op& op) override {
     if (!is_refused(op, activity_)) return Cloner::visit(op);
-    auto native = std::make_shared<Native>();
-    native->call = [reason = op.attributes.callee->refusal->reason] {
-      return "raise(LogicError(\"ebb: " + reason + "\"))";
-    };
-    native->may_throw = true;
-    native->returns = false;
-    b_.call(b_.program().add(Function{"throw", {}, {}, nullptr, std::move(native)}), {});
+    b_.call({Intrinsic::RaiseWith, {std::string("LogicError"), "ebb: " + op.attributes.callee->refusal->reason}}, {});
   }
 
   const analysis::Activity& activity_;

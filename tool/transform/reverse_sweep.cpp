@@ -1,5 +1,4 @@
 #include "analysis/timeline.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "transform/sweeps.h"
 
 namespace ebb::transform {
@@ -132,7 +131,7 @@ void ReverseSweep::transpose(const Op& op) {
       if (context_.on_tape.contains(op.result()) || op.attributes.exact) return;
       return clear(primal(op.result()), primal(op.operands[0]));
     case Kind::ShadowLocal: return;
-    case Kind::Replay: return (void)b_.call_runtime("replay($0)", std::nullopt, {primal(op.operands[0])}, true);
+    case Kind::Replay: return (void)b_.call(Intrinsic::RunRecord, {primal(op.operands[0])});
     case Kind::Call: return call(op);
     case Kind::If: return branch(op);
     case Kind::Loop:
@@ -154,7 +153,7 @@ void ReverseSweep::arithmetic(const Op& op) {
     case Kind::Scale:
     case Kind::Quotient:
       return add(operand(0),
-                 b_.make(op.kind, d->type, {d, primal(operand(1))}, {.differential = op.attributes.differential}));
+                 b_.make(op.kind, d->type, {d, primal(operand(1))}, {.of_inner = op.attributes.of_inner}));
     case Kind::Select:
       add(operand(1), b_.make(Kind::Select, d->type, {primal(operand(0)), d, b_.zero(d->type)}, op.attributes));
       return add(operand(2), b_.select(primal(operand(0)), b_.zero(d->type), d));
@@ -188,9 +187,7 @@ void ReverseSweep::copy(const Op& op) {
   const Layout& layout = *op.attributes.layout;
   const Values operands = llvm::map_to_vector<4>(op.operands, [&](const Value* operand) { return primal(operand); });
   for (const Layout::Run& run : layout.runs)
-    b_.call_runtime(llvm::formatv("pull_copy<{0}>($0, $1, $2, {{{1}, {2}, {3}})", run.type.spelling(), run.offset,
-                                  run.count, layout.stride),
-                    std::nullopt, operands);
+    b_.call({Intrinsic::PullCopy, {run.type, run.offset, run.count, layout.stride}}, operands);
 }
 
 void ReverseSweep::call(const Op& op) {

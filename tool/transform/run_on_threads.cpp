@@ -62,7 +62,7 @@ class Threader : public Cloner {
     Value* copies = plan.shadows().empty() ? nullptr : hand_out_copies(op, plan.shadows());
     // Only the run can tell whether copies will do. It says so by the index that it gives the first share.
     Value* first =
-        copies != nullptr ? b_.call_runtime("ShadowCopies::at($0).first_index()", kIndex, {plan_}) : b_.index(0);
+        copies != nullptr ? b_.call(Intrinsic::FirstShare, {plan_}) : b_.index(0);
     Attributes attributes = op.attributes;
     attributes.parallel = true;
     const llvm::SaveAndRestore inside(is_in_team_, true);
@@ -72,7 +72,7 @@ class Threader : public Cloner {
       arguments.front() = b_.sub(given.front(), first);
       for (const auto [i, shadow] : llvm::enumerate(plan.shadows())) {
         if (!shadow.read) continue;
-        Value* shift = b_.compute_in_runtime("ShadowCopies::at($0).shift($1, $2)", kIndex,
+        Value* shift = b_.call(Intrinsic::ShiftToCopy,
                                              {plan_, arguments.front(), b_.index(static_cast<std::int64_t>(i))});
         shift->name = "to_own_copy";
         for (const Op* access : shadow.accesses) shifts_[access] = {shift, shadow.read->size()};
@@ -81,38 +81,35 @@ class Threader : public Cloner {
     };
     bind(op.results,
          b_.counted(first, b_.add(first, (*this)[op.operands[1]]), (*this)[op.initial()], share, attributes));
-    if (copies != nullptr) b_.call_runtime(kReleaseShadow.str(), std::nullopt, {copies});
+    if (copies != nullptr) b_.call(Intrinsic::ReleaseShadow, {copies});
   }
 
   static bool reads_tangent(const Op& op) { return !op.results.empty() && op.result()->type.linear; }
 
   // Gives the buffer that holds them.
   Value* hand_out_copies(const Op& team, llvm::ArrayRef<SharedShadow> shadows) {
-    const auto call = [&](const std::string& text, std::optional<Type> result, llvm::ArrayRef<Value*> arguments) {
-      return b_.call_runtime("ShadowCopies::" + text, result, arguments, /*may_throw=*/true);
-    };
     Value* shares = (*this)[team.operands[1]];
-    plan_ = call("start(sweep, $0, $1)", kPointer, {shares, b_.index(std::ssize(shadows))});
+    plan_ = b_.call(Intrinsic::StartCopies, {shares, b_.index(std::ssize(shadows))});
     plan_->name = "copies";
     b_.counted(b_.index(0), shares, {}, [&](llvm::ArrayRef<Value*> share) {
       Forecaster early(b_, team, *this, share.front());
       for (const auto [i, shadow] : llvm::enumerate(shadows)) {
         const Values common{plan_, share.front(), b_.index(static_cast<std::int64_t>(i)),
                             b_.index(shadow.read ? shadow.read->size() : 0), early.compute(shadow.root)};
-        if (!shadow.is_bounded) call("at($0).reach_all($1, $2, $3, $4)", std::nullopt, common);
+        if (!shadow.is_bounded) b_.call(Intrinsic::ReachAll, common);
         for (const SharedShadow::Extreme& extreme : shadow.extremes) {
           Values arguments = common;
           for (const std::int64_t constant : {extreme.least, extreme.most})
             arguments.push_back(
                 (extreme.start + Polynomial(constant)).build(b_, [&](Value* factor) { return early.compute(factor); }));
-          call("at($0).reach($1, $2, $3, $4, $5, $6)", std::nullopt, arguments);
+          b_.call(Intrinsic::ReachBetween, arguments);
         }
       }
       return Values{};
     });
-    Value* bytes = call("at($0).decide()", kIndex, {plan_});
+    Value* bytes = b_.call(Intrinsic::DecideCopies, {plan_});
     Value* buffer = b_.append(Kind::ShadowAllocate, {kPointer}, {bytes}, {.exact = true})->result();
-    call("at($0).place($1)", std::nullopt, {plan_, buffer});
+    b_.call(Intrinsic::PlaceCopies, {plan_, buffer});
     b_.append(Kind::Replay, {}, {plan_});
     return buffer;
   }

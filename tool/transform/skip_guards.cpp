@@ -144,7 +144,7 @@ class Splitter : public Cloner {
       return (*this)[body.yields];
     };
     return b_.branch(
-        b_.compute_in_runtime("is_finite($0)", kBool, {sum_of(partials)}), [&] { return arm(&plan); },
+        b_.call(Intrinsic::IsFinite, {sum_of(partials)}), [&] { return arm(&plan); },
         [&] { return arm(nullptr); });
   }
 

@@ -2,7 +2,6 @@
 
 #include "ir/cloner.h"
 #include "llvm/ADT/MapVector.h"
-#include "llvm/Support/FormatVariadic.h"
 
 namespace ebb::transform {
 namespace {
@@ -41,7 +40,7 @@ class Tracer : public Cloner {
 
   Value* sum(Value* a, Value* b) {
     if (a->is_zero() || b->is_zero()) return b_.add(a, b);
-    return b_.compute_in_runtime(llvm::formatv("add_counts<{0}>($0, $1)", bits_), a->type, {a, b});
+    return b_.call({Intrinsic::AddCounts, {std::int64_t{bits_}}}, {a, b}, a->type);
   }
 
   const Copies& copies_;

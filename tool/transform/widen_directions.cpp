@@ -23,10 +23,10 @@ class DirectionWidener : public Retyper {
     Op changed = op;
     switch (op.kind) {
       // A test that only skips work on zeros.
-      case Kind::Ne: return {b_.compute_in_runtime("is_nonzero($0)", kBool, operands.front())};
+      case Kind::Ne: return {b_.call(Intrinsic::IsNonzero, operands.front())};
       case Kind::Call:
         if (op.is_pure())
-          return {b_.compute_in_runtime(op.attributes.callee->name, widened(op.result()->type), operands)};
+          return {b_.call(op.attributes.callee->intrinsic, operands, widened(op.result()->type))};
         break;
       case Kind::Scale:
       case Kind::Quotient:

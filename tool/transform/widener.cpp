@@ -5,9 +5,6 @@
 #include "compatibility.h"
 #include "ir/access_check.h"
 #include "ir/module.h"
-#include "llvm/ADT/Sequence.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace ebb::transform {
@@ -35,7 +32,7 @@ class Widener : public Cloner {
   }
 
   Values run(ScalarLoop rest) {
-    lanes_ = b_.compute_in_runtime(wide(kIndex).spelling().str() + "::kLanes", kIndex, {});
+    lanes_ = b_.call({Intrinsic::LaneCount, {wide(kIndex)}}, {});
     lanes_->name = "width";
     Value* lower = (*this)[loop_.operands[0]];
     Value* upper = (*this)[loop_.operands[1]];
@@ -70,14 +67,6 @@ class Widener : public Cloner {
   Value* build(const Polynomial& uniform) {
     return uniform.build(b_, [&](Value* factor) { return (*this)[factor]; });
   }
-  Value* runtime(llvm::StringRef function, std::optional<Type> result, llvm::ArrayRef<Value*> arguments) {
-    const auto placeholders =
-        llvm::map_to_vector(llvm::seq(arguments.size()), [](std::size_t i) { return "$" + std::to_string(i); });
-    const std::string text = llvm::formatv("{0}({1})", function, llvm::join(placeholders, ", "));
-    const bool is_pure = result && (arguments.empty() || !arguments.front()->type.is_pointer());
-    return is_pure ? b_.compute_in_runtime(text, *result, arguments) : b_.call_runtime(text, result, arguments);
-  }
-
   Value* are_apart() {
     Value* all = b_.boolean(true);
     for (const auto& [write, other] : plan_.checks()) {
@@ -89,7 +78,7 @@ class Widener : public Cloner {
                      build(address.uniform + address.slope * (Polynomial::of(loop_.operands[1]) - Polynomial(1))),
                      b_.index(ir::accessed_type(*access).size())});
       }
-      all = b_.binary(Kind::And, all, b_.call_runtime("are_apart({$0, $1, $2, $3}, {$4, $5, $6, $7})", kBool, ends));
+      all = b_.binary(Kind::And, all, b_.call(Intrinsic::AreApart, ends));
     }
     return all;
   }
@@ -100,7 +89,7 @@ class Widener : public Cloner {
     walk_forward(loop_.body(), [&](const Op& op) {
       if (op.is(Kind::Scale) && !op.attributes.exact && !loop_.body().encloses(op.operands[1]) &&
           finite_.insert(op.operands[1]).second)
-        all = b_.binary(Kind::And, all, b_.compute_in_runtime("is_finite($0)", kBool, {(*this)[op.operands[1]]}));
+        all = b_.binary(Kind::And, all, b_.call(Intrinsic::IsFinite, {(*this)[op.operands[1]]}));
     });
     return all;
   }
@@ -118,7 +107,7 @@ class Widener : public Cloner {
           first_index_ = b_.widen(b_.add(lower, b_.mul(consume_front(given), lanes_)));
           Value* mark = b_.append(Kind::TapeMark, {kPointer}, {})->result();
           Values arguments{b_.add(spread(first_index_),
-                                  runtime("lane_numbers<" + wide(kIndex).spelling().str() + ">", wide(kIndex), {}))};
+                                  b_.call(Intrinsic::LaneNumbers, {}, wide(kIndex)))};
           llvm::append_range(arguments, given.take_front(count));
           Values next(given.slice(count, totals - count));
           next.append(clone_block(loop_.body(), arguments));
@@ -132,14 +121,14 @@ class Widener : public Cloner {
 
     Values sums(llvm::ArrayRef(last).take_front(count));
     for (std::size_t i = count; i < totals; ++i) sums[i % count] = b_.add(sums[i % count], last[i]);
-    for (auto [sum, start] : llvm::zip_equal(sums, initial)) sum = b_.add(start, runtime("sum_of", start->type, {sum}));
+    for (auto [sum, start] : llvm::zip_equal(sums, initial)) sum = b_.add(start, b_.call(Intrinsic::SumOfLanes, {sum}, start->type));
     llvm::ArrayRef<Value*> rest = llvm::ArrayRef(last).drop_front(totals);
     // What the last lane owes to the elements beyond it.
     for (const Stencil& stencil : stencils_)
       for (std::int64_t along = stencil.reach; along > 0; --along)
         b_.append(Kind::Accumulate, {},
                   {element(stencil, b_.add(next_index, b_.index(along - 1))),
-                   runtime("last_lane", stencil.type, {consume_front(rest)})});
+                   b_.call(Intrinsic::LastLane, {consume_front(rest)}, stencil.type)});
     return sums;
   }
 
@@ -155,9 +144,9 @@ class Widener : public Cloner {
           total = total != nullptr ? b_.add(total, in_lanes(op->operands[1])) : in_lanes(op->operands[1]);
       if (along == 0) break;
       next.push_back(total);
-      total = runtime("shift_in", total->type, {consume_front(previous), total});
+      total = b_.call(Intrinsic::ShiftIn, {consume_front(previous), total}, total->type);
     }
-    runtime("add_lanes", std::nullopt, {element(stencil, first_index_), total});
+    b_.call(Intrinsic::AddLanes, {element(stencil, first_index_), total});
   }
 
   void visit(const Op& op) override {
@@ -182,7 +171,7 @@ class Widener : public Cloner {
       default:
         if (is_check(op)) return check(op);
         if (analysis::unites_lanes(op))
-          return bind(op.result(), runtime("any_lane", kBool, {narrowed_by(in_lanes(op.operands[0]))}));
+          return bind(op.result(), b_.call(Intrinsic::AnyLane, {narrowed_by(in_lanes(op.operands[0]))}));
         if (op.results.empty() || !plan_.is_varying(op.result())) return Cloner::visit(op);
         bind(op.result(), arithmetic(op));
     }
@@ -197,9 +186,7 @@ class Widener : public Cloner {
       operands[kCheckedRoot] = b_.make(Kind::Distance, kIndex, {operands[kCheckedRoot], b_.zero(kPointer)});
     for (Value*& operand : llvm::MutableArrayRef(operands).take_front(kCheckedBytes)) operand = spread(operand);
     operands[kCheckedCondition] = narrowed_by(operands[kCheckedCondition]);
-    Function in_lanes = *op.attributes.callee;
-    in_lanes.parameters = types_of(operands);
-    b_.call(b_.program().add(std::move(in_lanes)), operands, op.attributes);
+    b_.call(*b_.program().intrinsic(op.attributes.callee->intrinsic, types_of(operands), {}), operands, op.attributes);
   }
 
   Value* arithmetic(const Op& op) {
@@ -207,7 +194,7 @@ class Widener : public Cloner {
     Values operands = llvm::map_to_vector<4>(op.operands, [&](const Value* operand) { return in_lanes(operand); });
     if (op.is(Kind::Call)) {
       if (const auto name = analysis::vector_function(op, vector_math_))
-        return runtime(("lanewise::" + *name).str(), type, operands);
+        return b_.call({Intrinsic::VectorMath, {name->str()}}, operands, type);
       return b_.append(Kind::Call, {type}, operands, op.attributes)->result();
     }
     if (op.is(Kind::Shl) || op.is(Kind::Shr)) operands[1] = spread(b_.cast((*this)[op.operands[1]], op.result()->type));
@@ -247,7 +234,7 @@ class Widener : public Cloner {
     for (const Polynomial::Term& term : address.varying.terms()) {
       if (operands.back() == stride)
         operands.back() =
-            b_.mul(spread(stride), runtime("lane_numbers<" + wide(kIndex).spelling().str() + ">", wide(kIndex), {}));
+            b_.mul(spread(stride), b_.call(Intrinsic::LaneNumbers, {}, wide(kIndex)));
       Value* product = spread(b_.mul(b_.index(term.coefficient), address.is_private ? lanes_ : b_.index(1)));
       for (const Value* factor : term.factors) product = b_.mul(product, b_.cast(in_lanes(factor), wide(kIndex)));
       operands.back() =
@@ -259,21 +246,21 @@ class Widener : public Cloner {
 
   /// From the order of the lanes to that of memory, or back.
   Value* in_order(const LaneAddress& address, Type type, Value* mask, Value* value) {
-    return address.is_backward(type) && mask == nullptr ? runtime("reversed", value->type, {value}) : value;
+    return address.is_backward(type) && mask == nullptr ? b_.call(Intrinsic::Reversed, {value}, value->type) : value;
   }
 
   Value* read(const LaneAddress& address, Type type, Value* mask) {
     // All of a private vector can be read, whichever lanes are running.
     if (address.is_private && address.is_contiguous(type)) mask = nullptr;
     return in_order(address, type, mask,
-                    runtime("load_lanes<" + wide(type).spelling().str() + ">", wide(type), where(address, type, mask)));
+                    b_.call(Intrinsic::LoadLanes, where(address, type, mask), wide(type)));
   }
 
   Value* load(const Op& op) {
     const Type type = op.result()->type.is_pointer() ? kIndex : op.result()->type;
     if (!plan_.is_varying(op.result())) return clone(op).front();
     if (const auto reuse = plan_.packed(op))
-      return runtime("load_lanes<" + wide(type).spelling().str() + ">", wide(type), {packed_element(op, *reuse)});
+      return b_.call(Intrinsic::LoadLanes, {packed_element(op, *reuse)}, wide(type));
     const auto unconditional = [&] {
       const LaneAddress address = plan_.address(op.operands[0]);
       return Values{address.is_uniform() ? spread(b_.load(type, base(address), op.attributes))
@@ -309,7 +296,7 @@ class Widener : public Cloner {
                    bind(reuse.inner->loop_index(), index.front());
                    const LaneAddress address = plan_.address(
                        root, reuse.rest + Polynomial::of(reuse.inner->loop_index()) * Polynomial(reuse.stride));
-                   runtime("store_lanes", std::nullopt, {element(array, index.front()), read(address, type, mask_)});
+                   b_.call(Intrinsic::StoreLanes, {element(array, index.front()), read(address, type, mask_)});
                    return Values{};
                  },
                  {.as_written = true});
@@ -326,7 +313,7 @@ class Widener : public Cloner {
     if (!fields || &op != fields->last) return fields.has_value();
     Values operands{b_.offset(base(plan_.address(op.operands[0])), fields->by_offset.begin()->first)};
     for (const auto& [offset, member] : fields->by_offset) operands.push_back(in_lanes(member->operands[1]));
-    runtime("add_interleaved", std::nullopt, operands);
+    b_.call(Intrinsic::AddInterleaved, operands);
     return true;
   }
 
@@ -347,10 +334,10 @@ class Widener : public Cloner {
       mask = nullptr;
     }
     if (address.is_uniform())
-      return (void)b_.append(Kind::Accumulate, {}, {base(address), runtime("sum_of", type, {value})}, op.attributes);
+      return (void)b_.append(Kind::Accumulate, {}, {base(address), b_.call(Intrinsic::SumOfLanes, {value}, type)}, op.attributes);
     Values operands = where(address, type, mask);
     operands.insert(operands.begin() + 1, in_order(address, type, mask, value));
-    runtime(adds ? "add_lanes" : "store_lanes", std::nullopt, operands);
+    b_.call(adds ? Intrinsic::AddLanes : Intrinsic::StoreLanes, operands);
   }
 
   Value* narrowed_by(Value* condition) { return mask_ != nullptr ? b_.binary(Kind::And, mask_, condition) : condition; }
@@ -366,7 +353,7 @@ class Widener : public Cloner {
         result = result->type.lanes != 0 ? b_.select(condition, result, other) : result->is_zero() ? other : result;
       return results;
     };
-    return b_.branch(runtime("any_lane", kBool, {mask_}), blended, [&] { return otherwise; });
+    return b_.branch(b_.call(Intrinsic::AnyLane, {mask_}), blended, [&] { return otherwise; });
   }
 
   Values arm(const Op& op, const Block& block) {
@@ -380,7 +367,7 @@ class Widener : public Cloner {
       return bind(op.results, rebuild_branch(op, [&](const Block& block) { return arm(op, block); }));
     Value* condition = (*this)[op.operands[0]];
     if (analysis::is_shortcut(op)) {
-      Value* is_needed = runtime("any_lane", kBool, {condition});
+      Value* is_needed = b_.call(Intrinsic::AnyLane, {condition});
       return bind(op.results,
                   b_.branch(is_needed, [&] { return arm(op, *op.blocks[0]); }, [&] { return arm(op, *op.blocks[1]); }));
     }

@@ -1,6 +1,7 @@
 // Memory that a derivative takes for constants must not be a shadow, or an active argument, under another name.
 #pragma once
 
+#include <ebb/detail/abi.h>
 #include <ebb/detail/accesses.h>
 
 namespace ebb::detail {
@@ -83,7 +84,7 @@ class Clearances {
     });
   }
 
-  Stretch known_[3][3] = {};
+  Stretch known_[3][kRememberedRoots] = {};
 };
 
 }  // namespace ebb::detail

@@ -58,8 +58,7 @@ inline constexpr bool kHoldsPointers<T, std::void_t<decltype(**std::begin(std::d
     std::is_floating_point_v<std::decay_t<decltype(**std::begin(std::declval<const T&>()))>> &&
     !std::is_array_v<std::remove_reference_t<decltype(*std::begin(std::declval<const T&>()))>>;
 
-/// The shadows of the scalars that a call passes in registers: the result's first, then one for each operand.
-inline constexpr std::size_t kSlotBytes = 16;
+
 
 inline char* new_slots(Sweep& sweep, std::size_t count) {
   struct alignas(kSlotBytes) Adjoint {

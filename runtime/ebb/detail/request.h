@@ -1,6 +1,7 @@
 // A request for a derivative, as a type that the tool finds among the specialisations of `late`.
 #pragma once
 
+#include <ebb/detail/abi.h>
 #include <ebb/detail/late.h>
 #include <ebb/detail/sweep.h>
 #include <ebb/detail/whole.h>
@@ -11,28 +12,6 @@
 #include <utility>
 
 namespace ebb::detail {
-
-// The roles, and the two reverse modes, are explained in the tool's ir/module.h. Its frontend/requests.cpp decodes all
-// of these.
-enum class Role : std::uint8_t { Plain, Constant, Input, Result, Active };
-enum class Mode : std::uint8_t { Joint, Split, Forward };
-
-// The options of a request. A function is repeatable if it changes nothing but the arguments that are restored, and
-// detached if copies of its arguments hold all that it reads.
-inline constexpr unsigned kHasRegions = 1;
-inline constexpr unsigned kWide = 2;  ///< Takes kDirections at once, if it can.
-inline constexpr unsigned kIfRepeatable = 4;
-inline constexpr unsigned kUnlessRepeatable = 8;
-inline constexpr unsigned kIfDetached = 16;
-inline constexpr unsigned kIfDifferentiable = 32;  ///< Declined, and no error, if there is no derivative in this mode.
-inline constexpr unsigned kHasty = 64;    ///< If it is wide, a zero times an infinite partial derivative may give NaN.
-inline constexpr unsigned kTraced = 128;  ///< Also has a sweep that traces dependence, if it can.
-
-inline constexpr int kDirections = 4;
-
-// What is known of a request that is made within a function that is being differentiated.
-inline constexpr unsigned kIsNested = 1;
-inline constexpr unsigned kLooksUp = 2;  ///< It needs the ranges of its arguments.
 
 /// Zero as compiled. The tool puts the truth in its place where it differentiates the caller.
 template <class Key>
@@ -138,19 +117,11 @@ struct Traced {};
 template <class Request>
 struct TracedBits {};
 
-/// Parameters count from 1, and 0 stands for the regions. As in the tool's analysis/changes.h.
 constexpr Use use_of(unsigned long changes, std::size_t parameter, Mode mode) {
-  const unsigned long bits = changes >> 2 * (parameter < 31 ? parameter : 31);
-  const bool is_written = (bits & 1U) != 0;
-  return {is_written, (bits & 2U) != 0, is_written || mode != Mode::Forward ? Use::Shadow::Changed : Use::Shadow::Read};
+  const unsigned long bits = changes >> place_of_changes(parameter);
+  const bool is_written = (bits & kIsWritten) != 0;
+  return {is_written, (bits & kIsResized) != 0, is_written || mode != Mode::Forward ? Use::Shadow::Changed : Use::Shadow::Read};
 }
-
-/// What generated code is given for the result, and then for each argument.
-struct Slot {
-  void* value;
-  void* shadow;
-  std::size_t bytes = 0;  ///< Behind a pointer that has a count.
-};
 
 template <class T>
 EBB_HOST_DEVICE void* erase(T* pointer) {

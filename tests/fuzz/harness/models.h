@@ -52,7 +52,8 @@ struct ModelCall {
 
   template <class Model>
   void aim_view(const Model& a) const {
-    view<R> = alias == Alias::Global ? &at<R>(a, 1) : table;
+    // An operator that takes a scalar by value differentiates with respect to the parameter alone.
+    view<R> = alias == Alias::Global && !kIsScalar<Model> ? &at<R>(a, 1) : table;
   }
 
   const R* point;

@@ -80,12 +80,7 @@ std::optional<ir::Value*> Lowering::builtin(const CallExpr& expression, const Fu
         is_nothrow |= extra->getType()->isRecordType();
         if (extra->getType()->isAlignValT()) passed.push_back(scalar(extra));
       }
-      const std::string rest = std::string(passed.size() > 1 ? "($0, ::std::align_val_t($1)" : "($0") +
-                               (is_nothrow ? ", ::std::nothrow)" : ")");
-      if (id == Builtin::BI__builtin_operator_new)
-        return allocate_on_heap("::operator new" + rest, passed, !is_nothrow);
-      free_on_heap("::operator delete" + rest, passed);
-      return nullptr;
+      return call_global_operator(id == Builtin::BI__builtin_operator_new, /*is_array=*/false, is_nothrow, passed);
     }
     default: break;
   }

@@ -74,7 +74,7 @@ class Catching::Expander : public Cloner {
         b_.site = b_.program().add(site);
       }
       results = b_.call(catching_.variant(callee), (*this)[op.operands], op.attributes);
-      results.push_back(callee.native->returns ? b_.call_runtime("last_call_threw", kBool, {}) : b_.boolean(true));
+      results.push_back(callee.native->returns ? b_.call(Intrinsic::LastCallThrew, {}) : b_.boolean(true));
       b_.site = op.site;
     } else if (op.is(Kind::Allocate)) {
       Attributes attributes = op.attributes;
@@ -83,7 +83,7 @@ class Catching::Expander : public Cloner {
       Value* block = b_.append(op.kind, {kPointer}, operands, attributes)->result();
       // Testing the pointer keeps the allocation from being moved or removed.
       results = {block, b_.binary(Kind::And, b_.logical_not(b_.cast(block, kBool)),
-                                  b_.call_runtime("last_call_threw", kBool, {}))};
+                                  b_.call(Intrinsic::LastCallThrew, {}))};
     } else if (op.is(Kind::If)) {
       results = rebuild_branch(op, [&](const Block& arm) { return expand(arm); });
     } else {
@@ -132,6 +132,10 @@ bool Catching::may_throw(const Function& function) {
 
 const Function& Catching::variant(const Function& function) {
   if (const Function* known = variants_.lookup(&function)) return *known;
+  if (Instance intrinsic = function.intrinsic) {
+    intrinsic.catches = true;
+    return *program_.intrinsic(intrinsic, function.parameters, function.results);
+  }
   Function& made = program_.add(function);
   variants_[&function] = &made;
   originals_[&made] = &function;
@@ -167,7 +171,7 @@ void Catching::define(Function& variant, const Function& function) {
   if (!function.has_body()) return;
   Builder builder(program_, function.parameters);
   Values results = Expander(builder, *this).expand(function.body(), builder.parameters());
-  builder.call_runtime("last_call_threw = $0", std::nullopt, {results.pop_back_val()});
+  builder.call(Intrinsic::SetLastCallThrew, {results.pop_back_val()});
   variant.definition = builder.finish(results);
 }
 

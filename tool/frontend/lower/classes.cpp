@@ -66,8 +66,8 @@ void Lowering::set_vtables(const CXXMethodDecl& structor) {
   });
   if (destructor != nullptr && !is_in_place && may_observe_dynamic_type(structor))
     b_.when(b_.logical_not(exists), [&] {
-      raise("LogicError(\"ebb: the compiler has left out the virtual table that '" + function_.name +
-            "' needs; instantiate the class explicitly in this file\")");
+      raise("LogicError", "ebb: the compiler has left out the virtual table that '" + function_.name +
+            "' needs; instantiate the class explicitly in this file");
     });
 }
 
@@ -209,7 +209,7 @@ ir::Value* Lowering::dynamic_cast_to(Value* pointer, QualType from, QualType to,
                     describe_template_call(context_, importer_.speller(), signature, "cast_distance", {to}));
   Value* distance = b_.call(measure, {pointer}).front();
   Value* succeeds = b_.compare(ir::Kind::Ne, distance, b_.index(INT64_MIN));
-  if (must_succeed) b_.when(b_.logical_not(succeeds), [&] { raise("::std::bad_cast()"); });
+  if (must_succeed) b_.when(b_.logical_not(succeeds), [&] { raise("::std::bad_cast"); });
   return b_
       .branch(
           succeeds, [&] { return ir::Values{b_.offset(pointer, distance, 1)}; },
@@ -221,7 +221,7 @@ ir::Value* Lowering::type_information(const CXXTypeidExpr& expression) {
   if (expression.isPotentiallyEvaluated()) {
     Value* object = address(expression.getExprOperand());
     if (expression.hasNullCheck())
-      b_.when(b_.logical_not(b_.cast(object, ir::kBool)), [&] { raise("::std::bad_typeid()"); });
+      b_.when(b_.logical_not(b_.cast(object, ir::kBool)), [&] { raise("::std::bad_typeid"); });
     const Signature signature{context_.VoidPtrTy, {context_.UnsignedLongTy}};
     const ir::Native native = describe_template_call(context_, importer_.speller(), signature, "dynamic_type", {});
     return b_.call(importer_.add("typeid", signature, native), {vtable_of(object)}).front();

@@ -64,22 +64,13 @@ const OpaqueValueExpr* opaque_in(const Stmt* s) {
 
 }  // namespace
 
-void Lowering::raise(const std::string& exception) { throw_natively("raise(" + exception + ")", {}); }
-
-void Lowering::throw_natively(const std::string& call, llvm::ArrayRef<Value*> arguments) {
-  ir::Native native;
-  native.call = [call] { return call; };
-  native.may_throw = true;
-  native.returns = false;
-  native.parameters.resize(arguments.size());
-  b_.call(b_.program().add(
-              ir::Function{"throw", ir::types_of(arguments), {}, nullptr, std::make_shared<ir::Native>(native)}),
-          arguments);
+void Lowering::raise(const std::string& type, const std::string& message) {
+  b_.call(message.empty() ? ir::Instance(ir::Intrinsic::Raise, {type}) : ir::Instance(ir::Intrinsic::RaiseWith, {type, message}), {});
 }
 
 void Lowering::throw_expression(const CXXThrowExpr& expression) {
   const Expr* operand = expression.getSubExpr();
-  if (operand == nullptr) return throw_natively("throw", {});
+  if (operand == nullptr) return (void)b_.call(ir::Intrinsic::Rethrow, {});
   const Signature signature{context_.VoidTy, {operand->getType()}};
   ir::Native native = describe_call(context_, importer_.speller(), signature,
                                     [](auto given) { return Speller::Text("throw " + given.front()); });
@@ -113,8 +104,8 @@ void Lowering::try_statement(const CXXTryStmt& s) {
     flow_.state = {};
     {
       Flow::Scope scope(flow_, Flow::Scope::Kind::Block);
-      Value* thrown = b_.call_runtime("begin_catch()", ir::kPointer, {});
-      scope.add_cleanup([this, thrown] { b_.call_runtime("end_catch($0)", std::nullopt, {thrown}); });
+      Value* thrown = b_.call(ir::Intrinsic::BeginCatch, {});
+      scope.add_cleanup([this, thrown] { b_.call(ir::Intrinsic::EndCatch, {thrown}); });
       handlers(s, 0, thrown);
     }
     after.merge(flow_.state);
@@ -126,11 +117,11 @@ void Lowering::try_statement(const CXXTryStmt& s) {
 void Lowering::handlers(const CXXTryStmt& s, unsigned first, Value* thrown) {
   if (first == s.getNumHandlers()) {
     flow_.state.reachable = false;
-    return throw_natively("throw_again($0)", {thrown});
+    return (void)b_.call(ir::Intrinsic::ThrowAgain, {thrown});
   }
   const CXXCatchStmt& handler = *s.getHandler(first);
   const Position position(*this, handler.getBeginLoc());
-  const auto enter = [&] { b_.call_runtime("enter_handler($0)", std::nullopt, {thrown}, /*may_throw=*/true); };
+  const auto enter = [&] { b_.call(ir::Intrinsic::EnterHandler, {thrown}); };
   const VarDecl* variable = handler.getExceptionDecl();
   if (variable == nullptr) {
     enter();

@@ -23,46 +23,46 @@ bool is_named(const FunctionDecl& function, llvm::StringRef name) {
 
 }  // namespace
 
-ir::Value* Lowering::allocate_on_heap(const std::string& call, llvm::ArrayRef<Value*> arguments, bool may_throw) {
-  ir::Values operands;
-  for (Value* argument : arguments) operands.push_back(b_.widen(argument));
-  const ir::Function* allocator =
-      b_.program().runtime_function(call, ir::types_of(operands), {ir::kPointer}, may_throw);
-  return b_.append(ir::Kind::Allocate, {ir::kPointer}, operands, {.callee = allocator})->result();
+ir::Value* Lowering::allocate_on_heap(const ir::Instance& allocator, llvm::ArrayRef<Value*> arguments) {
+  return b_.allocate(allocator, llvm::map_to_vector<4>(arguments, [&](Value* argument) { return b_.widen(argument); }));
 }
 
-void Lowering::free_on_heap(const std::string& call, llvm::ArrayRef<Value*> arguments) {
-  b_.append(ir::Kind::Free, {}, arguments,
-            {.callee = b_.program().runtime_function(call, ir::types_of(arguments), {})});
+ir::Value* Lowering::call_global_operator(bool allocates, bool is_array, bool is_nothrow, llvm::ArrayRef<Value*> arguments) {
+  using enum ir::Intrinsic;
+  const bool is_aligned = arguments.size() > 1;
+  const std::string brackets = is_array ? "[]" : "";
+  if (allocates)
+    return allocate_on_heap({is_nothrow ? (is_aligned ? TryNewAligned : TryNew) : (is_aligned ? NewAligned : New), {brackets}}, arguments);
+  b_.free({is_aligned ? DeleteAligned : Delete, {brackets}}, arguments);
+  return nullptr;
 }
 
 // The block always moves, so that each allocation has one size.
 ir::Value* Lowering::reallocate(Value* block, Value* bytes) {
-  Value* moved = allocate_on_heap("::std::malloc($0)", {bytes}, false);
+  Value* moved = allocate_on_heap(ir::Intrinsic::Malloc, {bytes});
   b_.when(b_.binary(ir::Kind::And, b_.cast(block, ir::kBool), b_.cast(moved, ir::kBool)), [&] {
     b_.append(ir::Kind::Copy, {},
-              {moved, block, b_.call_runtime("bytes_to_carry($0, $1)", ir::kIndex, {block, bytes})});
-    free_on_heap("::std::free($0)", {block});
+              {moved, block, b_.call(ir::Intrinsic::BytesToCarry, {block, bytes})});
+    b_.free(ir::Intrinsic::FreeBlock, {block});
   });
   return moved;
 }
 
 std::optional<ir::Value*> Lowering::heap_call(const FunctionDecl& callee, llvm::ArrayRef<Value*> arguments) {
-  if (is_named(callee, "malloc")) return allocate_on_heap("::std::malloc($0)", arguments, false);
+  if (is_named(callee, "malloc")) return allocate_on_heap(ir::Intrinsic::Malloc, arguments);
   if (is_named(callee, "aligned_alloc"))
-    return allocate_on_heap("::std::aligned_alloc($1, $0)", {arguments[1], arguments[0]}, false);
+    return allocate_on_heap(ir::Intrinsic::AlignedAlloc, {arguments[1], arguments[0]});
   if (is_named(callee, "calloc"))
-    return allocate_on_heap("::std::calloc($1, $2)", {b_.mul(arguments[0], arguments[1]), arguments[0], arguments[1]},
-                            false);
+    return allocate_on_heap(ir::Intrinsic::Calloc, {b_.mul(arguments[0], arguments[1]), arguments[0], arguments[1]});
   if (is_named(callee, "realloc")) return reallocate(arguments[0], b_.widen(arguments[1]));
   if (is_named(callee, "free")) {
-    free_on_heap("::std::free($0)", arguments);
+    b_.free(ir::Intrinsic::FreeBlock, arguments);
     return nullptr;
   }
   if (is_runtime_template(callee, "allocate_with"))
-    return allocate_on_heap(*importer_.speller().call(&callee, {"$0"}), arguments, true);
+    return allocate_on_heap({ir::Intrinsic::AllocateWith, {*importer_.speller().call(&callee, {"$0"})}}, arguments);
   if (is_runtime_template(callee, "free_with")) {
-    free_on_heap(*importer_.speller().call(&callee, {"$0"}), arguments);
+    b_.free({ir::Intrinsic::FreeWith, {*importer_.speller().call(&callee, {"$0"})}}, arguments);
     return nullptr;
   }
   const OverloadedOperatorKind kind = callee.getOverloadedOperator();
@@ -74,11 +74,7 @@ std::optional<ir::Value*> Lowering::heap_call(const FunctionDecl& callee, llvm::
 
   ir::Values operands{arguments[0]};
   if (alignment) operands.push_back(arguments[*alignment - 1]);
-  const std::string call = "::" + callee.getNameAsString() + "($0" + (alignment ? ", ::std::align_val_t($1)" : "") +
-                           (is_nothrow && allocates ? ", ::std::nothrow)" : ")");
-  if (allocates) return allocate_on_heap(call, operands, !is_nothrow);
-  free_on_heap(call, operands);
-  return nullptr;
+  return call_global_operator(allocates, kind == OO_Array_New || kind == OO_Array_Delete, is_nothrow, operands);
 }
 
 void Lowering::deallocate(const FunctionDecl& deallocator, Value* pointer, Value* bytes, QualType type) {
@@ -108,7 +104,7 @@ ir::Value* Lowering::new_expression(const CXXNewExpr& expression) {
     if (!is_placement) cookie = cookie_size(context_, type, expression.doesUsualArrayDeleteWantSize());
     Value* most = b_.integer(ir::Scalar::U64, (INT64_MAX - cookie) / std::max<std::int64_t>(size(type), 1));
     b_.when(b_.compare(ir::Kind::Lt, most, b_.cast(count, ir::Scalar::U64)),
-            [&] { raise("::std::bad_array_new_length()"); });
+            [&] { raise("::std::bad_array_new_length"); });
     bytes = b_.add(b_.mul(count, bytes), b_.index(cookie));
   }
 

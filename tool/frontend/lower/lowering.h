@@ -90,9 +90,8 @@ class Lowering {
 
   // ---- exceptions.cpp ----
   void throw_expression(const clang::CXXThrowExpr& expression);
-  /// Throws the value of a C++ expression.
-  void raise(const std::string& exception);
-  void throw_natively(const std::string& call, llvm::ArrayRef<Value*> arguments);
+  /// Throws a new exception of the named class.
+  void raise(const std::string& type, const std::string& message = {});
   void try_statement(const clang::CXXTryStmt& statement);
   void handlers(const clang::CXXTryStmt& statement, unsigned first, Value* thrown);
 
@@ -180,9 +179,10 @@ class Lowering {
   void delete_expression(const clang::CXXDeleteExpr& expression);
   /// Calls an allocation or deallocation function of the library as an Allocate or a Free. Empty if it is another.
   std::optional<Value*> heap_call(const clang::FunctionDecl& callee, llvm::ArrayRef<Value*> arguments);
-  Value* allocate_on_heap(const std::string& call, llvm::ArrayRef<Value*> arguments, bool may_throw);
+  Value* allocate_on_heap(const ir::Instance& allocator, llvm::ArrayRef<Value*> arguments);
+  /// A global `operator new` or `operator delete`. The second argument, if there is one, is an alignment.
+  Value* call_global_operator(bool allocates, bool is_array, bool is_nothrow, llvm::ArrayRef<Value*> arguments);
   Value* reallocate(Value* block, Value* bytes);
-  void free_on_heap(const std::string& call, llvm::ArrayRef<Value*> arguments);
   void deallocate(const clang::FunctionDecl& deallocator, Value* pointer, Value* bytes, QualType type);
 
   // ---- calls.cpp ----

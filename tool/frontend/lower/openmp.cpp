@@ -4,7 +4,6 @@
 #include "clang/AST/StmtOpenMP.h"
 #include "frontend/lower/lowering.h"
 #include "frontend/types.h"
-#include "ir/protocol.h"
 
 namespace ebb::frontend {
 
@@ -150,7 +149,7 @@ class Lowering::ParallelLoop {
     for (const OMPIfClause* clause : directive_.getClausesOfKind<OMPIfClause>())
       if (clause->getNameModifier() != llvm::omp::OMPD_simd)
         wanted = b_.select(in_.condition(clause->getCondition()), wanted, b_.index(1));
-    Value* size = b_.call_runtime(ir::kTeamSize.str(), ir::kIndex, {wanted});
+    Value* size = b_.call(ir::Intrinsic::TeamSize, {wanted});
     size->name = "shares";
     return size;
   }
@@ -159,9 +158,9 @@ class Lowering::ParallelLoop {
   void choose_pieces(const OMPScheduleClause& schedule) {
     if (schedule.getChunkSize() != nullptr) piece_ = number(schedule.getChunkSize());
     if (schedule.getScheduleKind() == OMPC_SCHEDULE_runtime)
-      piece_ = b_.call_runtime("Team::chosen_length($0, $1)", ir::kIndex, {count_, shares_});
+      piece_ = b_.call(ir::Intrinsic::ChosenLength, {count_, shares_});
     else if (!llvm::is_contained({OMPC_SCHEDULE_static, OMPC_SCHEDULE_auto}, schedule.getScheduleKind()))
-      piece_ = b_.compute_in_runtime("Team::piece_length($0, $1)", ir::kIndex,
+      piece_ = b_.call(ir::Intrinsic::PieceLength,
                                      {count_, piece_ != nullptr ? piece_ : b_.index(1)});
   }
 
@@ -199,9 +198,9 @@ class Lowering::ParallelLoop {
         outcome.storage = in_.allocate(in_.flow_.block(), type);
         in_.write({outcome.storage, type}, b_.zero(in_.type_of(type)));
       } else {
-        outcome.storage = in_.allocate_on_heap("::operator new($0)", {b_.mul(shares_, b_.index(in_.size(type)))}, true);
+        outcome.storage = in_.allocate_on_heap(ir::plain_new(), {b_.mul(shares_, b_.index(in_.size(type)))});
         in_.flow_.block().add_cleanup(
-            [&in = in_, block = outcome.storage] { in.free_on_heap("::operator delete($0)", {block}); });
+            [&in = in_, block = outcome.storage] { in.b_.free(ir::plain_delete(), {block}); });
       }
       outcome.storage->name = variable_in(outcome.original)->getName();
     }
@@ -276,18 +275,15 @@ class Lowering::ParallelLoop {
     const Flow::Scope scope(in_.flow_, Flow::Scope::Kind::Block);
     in_.flow_.restate_no_jump();
     make_copies();
-    const auto bound = [&](const char* call, llvm::ArrayRef<Value*> arguments) {
-      return b_.compute_in_runtime(call, ir::kIndex, arguments);
-    };
     if (!is_team_) {
       iterations(b_.index(0), count_);
     } else if (piece_ == nullptr) {
-      Value* begin = bound("Team::begin($0, $1, $2)", {index, shares_, count_});
-      iterations(begin, bound("Team::begin($0 + 1, $1, $2)", {index, shares_, count_}));
+      Value* begin = b_.call(ir::Intrinsic::ShareBegin, {index, shares_, count_});
+      iterations(begin, b_.call(ir::Intrinsic::ShareBegin, {b_.add(index, b_.index(1)), shares_, count_}));
     } else {
-      Value* pieces = bound("Team::pieces($0, $1, $2, $3)", {index, shares_, count_, piece_});
+      Value* pieces = b_.call(ir::Intrinsic::PiecesOfShare, {index, shares_, count_, piece_});
       b_.counted(b_.index(0), pieces, {}, [&](llvm::ArrayRef<Value*> piece) {
-        Value* begin = bound("Team::piece($0, $1, $2, $3)", {index, shares_, piece.front(), piece_});
+        Value* begin = b_.call(ir::Intrinsic::PieceBegin, {index, shares_, piece.front(), piece_});
         Value* end = b_.add(begin, piece_);
         iterations(begin, b_.select(b_.compare(ir::Kind::Lt, end, count_), end, count_));
         return ir::Values{};

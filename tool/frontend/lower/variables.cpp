@@ -59,9 +59,9 @@ void Lowering::declare_variable_length(const VarDecl& variable, const VariableAr
     return;
   }
   Value* bytes = b_.mul(b_.widen(scalar(array.getSizeExpr())), b_.index(size(element)));
-  Value* storage = variables_[&variable] = allocate_on_heap("::operator new($0)", {bytes}, true);
+  Value* storage = variables_[&variable] = allocate_on_heap(ir::plain_new(), {bytes});
   storage->name = variable.getName();
-  flow_.block().add_cleanup([this, storage] { free_on_heap("::operator delete($0)", {storage}); });
+  flow_.block().add_cleanup([this, storage] { b_.free(ir::plain_delete(), {storage}); });
 }
 
 Lowering::Place Lowering::variable(const DeclRefExpr& reference) {

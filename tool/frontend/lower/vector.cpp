@@ -45,7 +45,7 @@ bool is_contiguous_iterator(const ASTContext& context, QualType type, QualType e
 }  // namespace
 
 ir::Value* Lowering::allocate_vector(Value* vector, QualType element, Value* count) {
-  Value* first = allocate_on_heap("::operator new($0)", {b_.mul(count, b_.index(size(element)))}, true);
+  Value* first = allocate_on_heap(ir::plain_new(), {b_.mul(count, b_.index(size(element)))});
   first->name = vector->name;
   b_.store(vector, first);
   for (const std::int64_t end : {kEnd, kEndOfStorage}) b_.store(b_.offset(vector, end), advance(first, count, element));
@@ -67,14 +67,14 @@ std::optional<ir::Value*> Lowering::vector_member(const FunctionDecl& callee, ll
   if (!is_plain(context_, element)) return std::nullopt;
 
   if (isa<CXXDestructorDecl>(method)) {
-    free_on_heap("::operator delete($0)", {first_of(vector)});
+    b_.free(ir::plain_delete(), {first_of(vector)});
     return nullptr;
   }
   const auto* constructor = dyn_cast<CXXConstructorDecl>(method);
   if (constructor == nullptr || constructor->getNumParams() == 0) return std::nullopt;
   const auto check_count = [&](Value* count) {
     b_.when(b_.compare(ir::Kind::Lt, b_.integer(count->type, INT64_MAX / size(element)), count),
-            [&] { raise("::std::length_error(\"cannot create std::vector larger than max_size()\")"); });
+            [&] { raise("::std::length_error", "cannot create std::vector larger than max_size()"); });
   };
   const auto copy_range = [&](Value* first, Value* last) -> Value* {
     Value* bytes = b_.make(ir::Kind::Distance, ir::kIndex, {last, first});
@@ -106,7 +106,7 @@ std::optional<ir::Value*> Lowering::vector_member(const FunctionDecl& callee, ll
   Value* first = allocate_vector(vector, element, count);
   if (!has_value && (by_default == nullptr || !by_default->isUserProvided())) zero(first, element, count);
   if (!has_value && (by_default == nullptr || by_default->isTrivial())) return nullptr;
-  Value* token = has_value ? nullptr : flow_.on_unwind([&] { free_on_heap("::operator delete($0)", {first}); });
+  Value* token = has_value ? nullptr : flow_.on_unwind([&] { b_.free(ir::plain_delete(), {first}); });
   b_.counted(b_.index(0), count, {}, [&](llvm::ArrayRef<Value*> index) {
     Value* at = advance(first, index.front(), element);
     if (!has_value)

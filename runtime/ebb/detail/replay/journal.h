@@ -10,9 +10,6 @@
 
 namespace ebb::detail {
 
-/// Explained, in the same order, in the tool's ir/ir.h.
-enum class Kept : std::uint8_t { No, Alive, State, Compared };
-
 class Journal final : public Workspace::Extension {
  public:
   using Release = void (*)(char*);

@@ -81,8 +81,8 @@ class Schedule final : public Journal::Link {
   // Steps over arrays are faster to run twice than to stream through memory. Those whose replay rests on trust
   // keep their tape for as long as the budget allows.
   static std::size_t worth_keeping(const Steps& steps, double step_bytes) {
-    if ((steps.flags_ & Steps::kCallsStrangers) != 0) return steps.budget();
-    const bool is_cheap = (steps.flags_ & Steps::kReplaysCheaply) != 0 && step_bytes >= Steps::kCachedBytes / 10'000;
+    if ((steps.flags_ & kCallsStrangers) != 0) return steps.budget();
+    const bool is_cheap = (steps.flags_ & kReplaysCheaply) != 0 && step_bytes >= Steps::kCachedBytes / 10'000;
     return is_cheap ? Steps::kCachedBytes : Steps::kLargestCheapTape;
   }
 
@@ -90,7 +90,7 @@ class Schedule final : public Journal::Link {
   static bool begin(Steps& steps, double expected, std::size_t room) {
     Sweep& sweep = steps.sweep_;
     Journal& journal = Journal::of(sweep);
-    const bool has_arguments = (steps.flags_ & Steps::kWritesArguments) != 0;
+    const bool has_arguments = (steps.flags_ & kWritesArguments) != 0;
     std::size_t size = Snapshot::estimate(journal);
     // The ranges are found on demand, and a pullback cannot look at its arguments later.
     if (!steps.is_reversed_once_) sweep.ranges();

@@ -17,8 +17,6 @@ namespace ebb::detail {
 /// Lives on the tape.
 class Steps {
  public:
-  /// As in the tool's analysis/replay_plan.h.
-  enum Flag : std::uint8_t { kWritesArguments = 1, kReplaysCheaply = 2, kCallsStrangers = 4 };
   /// The upper bound of a loop whose steps cannot be counted.
   static constexpr long kUnknown = LONG_MAX;
 
