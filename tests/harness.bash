@@ -18,7 +18,11 @@ configurations='  unoptimised   the plugin without its optional passes, at -O0, 
 compile_through() {
   local driver=$1 source=$2 object=$3
   shift 3
-  if [[ $driver == plugin ]]; then
+  if [[ $driver == plugin && -n ${EBB_READ_BACK:-} ]]; then
+    "$bin/ebb++" "$@" -fplugin-arg-ebb-print-ir -c "$source" -o "$object" 2>"$object.ir" ||
+      { grep -A 5 error "$object.ir" >&2 && false; } || return
+    reads_back "$object.ir"
+  elif [[ $driver == plugin ]]; then
     "$bin/ebb++" "$@" -c "$source" -o "$object"
   else
     local generated=${object%.o}.generated
@@ -38,6 +42,9 @@ link_through() {
     g++ "${@:2}"
   fi
 }
+
+# Whether parsing the IR in the file, and printing it, changes nothing but its comments.
+reads_back() { diff <(grep -v '^// ' "$1") <("$bin/ebb-opt" "$1" | grep -v '^// '); }
 
 # Compiles a source that does not use Ebb, and so need not be compiled again when Ebb changes.
 compile_plain() { ccache g++ -std=c++17 -O2 -Wall -Wextra -Werror -c "$@"; }

@@ -20,7 +20,7 @@ if(LLVM_VERSION_MAJOR LESS 22)
   target_precompile_headers(ebb_core PRIVATE compatibility.h)
 endif()
 
-file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS frontend/*.cpp)
+file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS frontend/*.cpp driver/*.cpp)
 add_library(ebb_frontend OBJECT ${frontend_sources})
 target_link_libraries(ebb_frontend PUBLIC ebb_llvm clang-cpp ebb_headers)
 target_precompile_headers(ebb_frontend PRIVATE frontend/clang.h)
@@ -53,6 +53,10 @@ set_source_files_properties(cli/installation.cpp PROPERTIES COMPILE_DEFINITIONS
 add_executable(ebb cli/main.cpp)
 target_link_libraries(ebb PRIVATE ebb_cli ebb_core ebb_frontend)
 target_compile_definitions(ebb PRIVATE EBB_VERSION_TEXT="${PROJECT_VERSION}")
+
+# For those who work on the passes, so it is not installed.
+add_executable(ebb-opt EXCLUDE_FROM_ALL opt/main.cpp opt/parser.cpp opt/tokens.cpp)
+target_link_libraries(ebb-opt PRIVATE ebb_core)
 
 add_executable(ebb_wrapper cli/wrapper.cpp)
 target_link_libraries(ebb_wrapper PRIVATE ebb_cli)

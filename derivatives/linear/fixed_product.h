@@ -3,7 +3,7 @@
 
 #include <ebb/derivatives/linear/column.h>
 #include <ebb/derivatives/linear/loops.h>
-#include <ebb/detail/bilinear.h>
+#include <ebb/detail/rules/bilinear.h>
 
 namespace ebb::linear {
 

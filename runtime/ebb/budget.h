@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ebb/detail/errors.h>
-#include <ebb/detail/memory_limit.h>
+#include <ebb/detail/sweep/memory_limit.h>
 
 #include <atomic>
 #include <cstddef>

@@ -1,8 +1,8 @@
 // Operators that return derivatives.
 #pragma once
 
-#include <ebb/detail/adjoints.h>
-#include <ebb/detail/differentiated.h>
+#include <ebb/detail/arguments/adjoints.h>
+#include <ebb/detail/arguments/differentiated.h>
 #include <ebb/detail/errors.h>
 
 #include <mutex>
@@ -85,7 +85,7 @@ class Recording {
     }
     if (!is_nested()) {
       sweep_.begin_reversing();
-      replay(seeding_);
+      transpose_record(seeding_);
     }
     pull_back<Key>(sweep_, records_);
     if (shares_exposed) std::apply([](auto&... arguments) { (unshare(arguments), ...); }, arguments_);

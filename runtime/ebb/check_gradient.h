@@ -1,8 +1,8 @@
 // Compares a gradient with finite differences.
 #pragma once
 
-#include <ebb/detail/checked_arguments.h>
-#include <ebb/detail/finite_differences.h>
+#include <ebb/detail/arguments/checked_arguments.h>
+#include <ebb/detail/arguments/finite_differences.h>
 #include <ebb/detail/ieee.h>
 
 #include <cstdio>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <ebb/by_value.h>
-#include <ebb/detail/device_sweep.h>
+#include <ebb/detail/sweep/device_sweep.h>
 #include <ebb/in_place.h>
 
 namespace ebb {

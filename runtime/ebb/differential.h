@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ebb/by_value.h>
-#include <ebb/detail/transposed_closure.h>
+#include <ebb/detail/rules/transposed_closure.h>
 #include <ebb/forward.h>
 
 #include <optional>

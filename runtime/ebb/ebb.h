@@ -7,10 +7,10 @@
 #include <ebb/callable.h>
 #include <ebb/check_gradient.h>
 #include <ebb/derivatives/scalar.h>
-#include <ebb/detail/general_rule.h>
 #include <ebb/detail/generated.h>
-#include <ebb/detail/language.h>
-#include <ebb/detail/scalar_rule.h>
+#include <ebb/detail/language/language.h>
+#include <ebb/detail/rules/general_rule.h>
+#include <ebb/detail/rules/scalar_rule.h>
 #include <ebb/differential.h>
 #include <ebb/forward.h>
 #include <ebb/hessian_product.h>

@@ -1,7 +1,7 @@
 // Forward mode: the derivative in one direction, computed beside the value.
 #pragma once
 
-#include <ebb/detail/adjoints.h>
+#include <ebb/detail/arguments/adjoints.h>
 #include <ebb/in_place.h>
 
 namespace ebb {

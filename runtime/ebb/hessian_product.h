@@ -4,8 +4,8 @@
 
 #include <ebb/by_value.h>
 #include <ebb/detail/errors.h>
-#include <ebb/detail/flat_function.h>
-#include <ebb/detail/scratch.h>
+#include <ebb/detail/jacobians/flat_function.h>
+#include <ebb/detail/jacobians/scratch.h>
 #include <ebb/forward.h>
 
 namespace ebb {

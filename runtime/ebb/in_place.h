@@ -1,7 +1,7 @@
 // Reverse mode into the caller's own buffers, for pointers and hot loops, and how arguments are paired with them.
 #pragma once
 
-#include <ebb/detail/arguments.h>
+#include <ebb/detail/arguments/arguments.h>
 #include <ebb/detail/errors.h>
 
 namespace ebb {

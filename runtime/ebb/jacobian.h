@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ebb/detail/errors.h>
-#include <ebb/detail/linear_map.h>
+#include <ebb/detail/jacobians/linear_map.h>
 
 namespace ebb {
 namespace detail {
@@ -31,17 +31,17 @@ EBB_INLINE bool has_nan([[maybe_unused]] const T* values, [[maybe_unused]] std::
   return true;
 }
 
-/// Gives false if a hasty product has failed.
+/// Gives false if a unguarded product has failed.
 template <bool IsHasty, class Map, class T, std::size_t N>
 EBB_INLINE bool fill_by_rows(Map& map, const std::array<ColumnBlock<T>, N>& blocks) {
   std::size_t width = Map::reverse_width();
-  if constexpr (IsHasty) width = Map::hasty_width();
+  if constexpr (IsHasty) width = Map::unguarded_width();
   for (std::size_t row = 0; row < map.rows(); row += width) {
     const std::size_t count = std::min(width, map.rows() - row);
     std::fill_n(map.row_shadows(), map.rows() * width, T{0});
     for (std::size_t k = 0; k < count; ++k) map.row_shadows()[(row + k) * width + k] = 1;
     if constexpr (IsHasty)
-      map.pull_hastily();
+      map.pull_unguarded();
     else
       map.pull();
     if (IsHasty && width > 1 && has_nan(map.column_shadows(), map.columns())) return false;
@@ -143,14 +143,15 @@ EBB_INLINE static ResultOf<F> matrix_in_place(Into<Targets...> into, Arguments&&
   using Map = LinearMap<F, T, IsHessian, Ports>;
   const auto targets = std::apply(
       [](auto&... target) { return std::array<Target<T>, sizeof...(Targets)>{Target<T>(target)...}; }, into.targets);
-  if constexpr (Map::kHasHasty) {
+  if constexpr (Map::kHasUnguarded) {
     Ports ports{{arguments}...};
     Scratch<T> scratch;
     Map map(ports, scratch);
     const auto buffers = addresses_of(targets);
     map.avoid(buffers.data(), buffers.size());
     const auto blocks = blocks_for(map, targets);
-    if (Map::hasty_width() > 0 && map.rows() > 0 && !goes_by_columns(map, blocks) && fill_by_rows<true>(map, blocks))
+    if (Map::unguarded_width() > 0 && map.rows() > 0 && !goes_by_columns(map, blocks) &&
+        fill_by_rows<true>(map, blocks))
       return map.finish_after_product();
     map.undo();
   }

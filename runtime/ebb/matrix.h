@@ -1,7 +1,7 @@
 // Where a matrix of derivatives goes: into one of Ebb's, or into the caller's own buffers.
 #pragma once
 
-#include <ebb/detail/arguments.h>
+#include <ebb/detail/arguments/arguments.h>
 #include <ebb/detail/errors.h>
 
 namespace ebb {

@@ -2,7 +2,7 @@
 // values, in members and in containers at any depth, but for those in fields marked [[no_derivative]].
 #pragma once
 
-#include <ebb/detail/structure.h>
+#include <ebb/detail/arguments/structure.h>
 
 #include <algorithm>
 #include <tuple>

@@ -1,7 +1,7 @@
 // How the rule for a function that takes pointers says which ranges are read and written.
 #pragma once
 
-#include <ebb/detail/declared_range.h>
+#include <ebb/detail/rules/declared_range.h>
 
 namespace ebb {
 

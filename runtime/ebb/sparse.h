@@ -1,7 +1,7 @@
 // Sparse Jacobians and Hessians, in compressed rows.
 #pragma once
 
-#include <ebb/detail/sparse_products.h>
+#include <ebb/detail/jacobians/sparse_products.h>
 #include <ebb/ebb.h>
 
 namespace ebb {

@@ -62,10 +62,12 @@ TEST_F(Ir, PrintsTypesNamesAndBlocks) {
   });
   std::string text;
   llvm::raw_string_ostream out(text);
-  print(out, finish(sum[0]));
-  EXPECT_EQ(text, R"(function f { %x0: double, %1: linear double, %2: long, %3: char* ->
-  %4: linear double = For 0, %2, %1 { %5: long, %6: linear double ->
-    %7: linear double = Scale %6, %x0
+  const Function function = finish(sum[0]);
+  print(out, {&function});
+  EXPECT_EQ(text,
+            R"(function @f(f64, linear f64, i64, ptr) -> (linear f64) { %x.0: f64, %1: linear f64, %2: i64, %3: ptr ->
+  %4: linear f64 = For 0, %2, %1 { %5: i64, %6: linear f64 ->
+    %7: linear f64 = Scale %6, %x.0
     yield %7
   }
   yield %4

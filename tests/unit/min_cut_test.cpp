@@ -1,4 +1,4 @@
-#include "analysis/min_cut.h"
+#include "analysis/derivative/min_cut.h"
 
 #include <gtest/gtest.h>
 

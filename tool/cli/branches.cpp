@@ -1,6 +1,6 @@
 #include "cli/branches.h"
 
-#include "frontend/source_lines.h"
+#include "driver/source_lines.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
@@ -147,7 +147,7 @@ std::string Branches::check(const Test& test, llvm::StringRef complaint) const {
     after += llvm::formatv("#pragma pop_macro(\"{0}\")\n", name->getName());
   }
   const PresumedLoc place = preprocessor_.getSourceManager().getPresumedLoc(test.at);
-  std::string file = frontend::as_comment(llvm::sys::path::filename(place.getFilename()));
+  std::string file = driver::as_comment(llvm::sys::path::filename(place.getFilename()));
   llvm::erase(file, '"');
   return before +
          error_if((test.value ? "!(" : "(") + llvm::StringRef(test.condition).ltrim() + ")",

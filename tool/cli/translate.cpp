@@ -7,8 +7,8 @@
 #include "cli/assumptions.h"
 #include "cli/branches.h"
 #include "cli/files.h"
+#include "driver/consumer.h"
 #include "ebb/version.h"
-#include "frontend/consumer.h"
 #include "frontend/cuda.h"
 #include "frontend/local_names.h"
 
@@ -86,7 +86,7 @@ class Action : public ASTFrontendAction {
     branches_ = branches.get();
     preprocessor.addPPCallbacks(std::move(branches));
     dependencies_.attachToPreprocessor(preprocessor);
-    return frontend::make_consumer(
+    return driver::make_consumer(
         compiler, options_,
         {.receive = [this](const std::string& part) { result_.derivatives += part; },
          .depend_on = [this](const FunctionDecl& function) { branches_->depend_on(function); }});
@@ -111,7 +111,7 @@ class Action : public ASTFrontendAction {
     }
     if (result_.derivatives.empty()) return;
     result_.derivatives = formatted(locals.definitions + result_.derivatives);
-    result_.flag_definitions = frontend::define_flags(compiler.getLangOpts());
+    result_.flag_definitions = driver::define_flags(compiler.getLangOpts());
     result_.macro_checks = assumptions_->check_macros();
     result_.layout_checks =
         assumptions_->check_layouts() + branches_->check(frontend::has_device_answers(result_.derivatives));

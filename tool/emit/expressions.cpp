@@ -1,6 +1,6 @@
 #include "emit/expressions.h"
 
-#include "analysis/alias.h"
+#include "analysis/memory/alias.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -258,8 +258,8 @@ Expressions::Text Expressions::compute(const Op& op) const {
     case Kind::MultiplyAdd: return {substitute("multiply_add($0, $1, $2)", op.operands), kPrimary};
     case Kind::Div: return infix(op, "/", kProduct);
     case Kind::Rem: return infix(op, "%", kProduct);
-    case Kind::Scale: return op.attributes.exact ? infix(op, "*", kProduct) : guarded("times");
-    case Kind::Quotient: return op.attributes.exact ? infix(op, "/", kProduct) : guarded("over");
+    case Kind::Scale: return op.attributes.unguarded ? infix(op, "*", kProduct) : guarded("times");
+    case Kind::Quotient: return op.attributes.unguarded ? infix(op, "/", kProduct) : guarded("over");
     case Kind::And: return is_logical ? infix(op, "&&", kLogical) : infix(op, "&", kBitwise);
     case Kind::Or: return is_logical ? infix(op, "||", kLogical) : infix(op, "|", kBitwise);
     case Kind::Xor: return is_logical ? infix(op, "!=", kComparison) : infix(op, "^", kBitwise);

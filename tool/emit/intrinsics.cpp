@@ -74,7 +74,9 @@ class Speller {
 
 }  // namespace
 
-std::string spell(const Function& intrinsic, llvm::ArrayRef<Value*> operands) { return Speller(intrinsic, operands).run(); }
+std::string spell(const Function& intrinsic, llvm::ArrayRef<Value*> operands) {
+  return Speller(intrinsic, operands).run();
+}
 
 std::string spell(Kept kept) {
   return std::string("Kept::") + (kept == Kept::Alive ? "Alive" : kept == Kept::State ? "State" : "Compared");

@@ -10,8 +10,12 @@ namespace ebb::emit {
 namespace {
 
 // The runtime's functions that the emitter calls by itself, and words that some compiler or later standard reserves.
-constexpr std::array kVocabulary{"raw", "raw_address", "times", "over", "rounded_product", "multiply_add", "read_as", "write_as", "move_bytes", "fill_bytes",
- "from_bits", "destroy", "bytes_between", "exposed", "blend", "each_lane", "catching", "terminating", "Key", "answer", "std", "linux", "unix", "concept", "requires", "typeof"};
+constexpr std::array kVocabulary{"raw",          "raw_address", "times",         "over",       "rounded_product",
+                                 "multiply_add", "read_as",     "write_as",      "move_bytes", "fill_bytes",
+                                 "from_bits",    "destroy",     "bytes_between", "exposed",    "blend",
+                                 "each_lane",    "catching",    "terminating",   "Key",        "answer",
+                                 "std",          "linux",       "unix",          "concept",    "requires",
+                                 "typeof"};
 
 // Library names begin with underscores, and operators have no identifier at all.
 std::string stem_of(llvm::StringRef wanted) {
@@ -37,7 +41,8 @@ std::string Names::take(llvm::StringRef wanted) {
   std::string name;
   do {
     name = suffix++ == 0 ? stem : stem + (llvm::isDigit(stem.back()) ? "_" : "") + std::to_string(suffix);
-  } while (taken_.contains(name) || llvm::is_contained(kVocabulary, name) || is_used_by_intrinsics(name) || is_reserved_(name));
+  } while (taken_.contains(name) || llvm::is_contained(kVocabulary, name) || is_used_by_intrinsics(name) ||
+           is_reserved_(name));
   taken_.insert(name);
   order_.push_back({name, stem, previous});
   return name;

@@ -1,6 +1,6 @@
 // Writes one function: its blocks as C++ statements.
-#include "analysis/sums.h"
-#include "analysis/teams.h"
+#include "analysis/loops/sums.h"
+#include "analysis/loops/teams.h"
 #include "emit/emitter.h"
 #include "emit/expressions.h"
 #include "emit/intrinsics.h"
@@ -111,7 +111,7 @@ class FunctionWriter {
   std::string with_handler(const Op& op, const std::string& call) const {
     const Function& callee = *op.attributes.callee;
     const bool is_bookkeeping =
-        op.is(Kind::Call) && callee.native && callee.native->origin == Origin::Runtime && callee.native->returns;
+        op.is(Kind::Call) && callee.native && callee.native->origin == Origin::Runtime && !callee.native->never_returns;
     if (!op.may_throw() || is_bookkeeping || op.attributes.reversing || !emitter_.spaces_.empty()) return call;
     const std::string closure = "[&] { return " + call + "; }";
     for (const Site* site = op.site; site != nullptr; site = site->caller) {

@@ -21,7 +21,7 @@ llvm::StringRef why_host_only(const ir::Op& op) {
   if (native == nullptr || op.is_pure()) return {};
   if (native->tracked) return "only a rule from scalars to a scalar can run there";
   if (native->origin != ir::Origin::Runtime || op.attributes.callee->intrinsic.has(ir::kOnDevice)) return {};
-  if (!native->returns) return "it may throw";
+  if (native->never_returns) return "it may throw";
   return "it keeps active values where their derivatives must be looked up, such as in a global, in a plain argument "
          "or behind a stored pointer; use local variables and 'ebb::active' arguments";
 }

@@ -4,7 +4,7 @@
 
 #include "analysis/problem.h"
 #include "frontend/clang.h"
-#include "transform/transpose.h"
+#include "transform/transpose/transpose.h"
 
 namespace ebb::frontend {
 

@@ -127,7 +127,8 @@ class Flows : public RecursiveASTVisitor<Flows> {
       else if (definition != nullptr && i < definition->getNumParams())
         link(given, {node_of(definition->getParamDecl(i))});
       // A library's method may keep the pointers that it is given.
-      if (!is_hidden && (definition == nullptr || definition->isDefaulted()) && may_be_kept(argument->getType())) store(given, object);
+      if (!is_hidden && (definition == nullptr || definition->isDefaulted()) && may_be_kept(argument->getType()))
+        store(given, object);
     }
   }
 
@@ -151,17 +152,23 @@ class Flows : public RecursiveASTVisitor<Flows> {
     if (const CXXRecordDecl* record = type->getAsCXXRecordDecl(); record != nullptr && !is_in_library(record))
       found.push_back(node_of(record));
     // A copy of numbers, or of a container of them, leads nowhere.
-    if (expression->isPRValue() && ((!holds_address(type) && !type->isMemberPointerType()) || (isa<CXXConstructExpr>(expression) && is_container(type)))) return;
+    if (expression->isPRValue() && ((!holds_address(type) && !type->isMemberPointerType()) ||
+                                    (isa<CXXConstructExpr>(expression) && is_container(type))))
+      return;
 
-    if (const auto* reference = dyn_cast<DeclRefExpr>(expression)) return found.push_back(node_of(reference->getDecl()));
+    if (const auto* reference = dyn_cast<DeclRefExpr>(expression))
+      return found.push_back(node_of(reference->getDecl()));
     if (isa<CXXThisExpr>(expression) && function_ != nullptr) found.push_back(object_of(*function_));
-    if (const auto* member = dyn_cast<MemberExpr>(expression); member != nullptr && isa<VarDecl>(member->getMemberDecl()))
+    if (const auto* member = dyn_cast<MemberExpr>(expression);
+        member != nullptr && isa<VarDecl>(member->getMemberDecl()))
       found.push_back(node_of(member->getMemberDecl()));
     if (const auto* call = dyn_cast<CallExpr>(expression)) {
       const FunctionDecl* callee = call->getDirectCallee();
       if (callee == nullptr || is_unseen(*callee)) return found.push_back(kUnseen);
-      if (is_users(*callee) && !callee->isImplicit() && !isa<CXXConversionDecl>(callee)) return found.push_back(object_of(*callee));
-      if (const auto* method = dyn_cast<CXXMemberCallExpr>(call)) add_sources(method->getImplicitObjectArgument(), found);
+      if (is_users(*callee) && !callee->isImplicit() && !isa<CXXConversionDecl>(callee))
+        return found.push_back(object_of(*callee));
+      if (const auto* method = dyn_cast<CXXMemberCallExpr>(call))
+        add_sources(method->getImplicitObjectArgument(), found);
       for (const Expr* argument : call->arguments()) add_sources(argument, found);
       return;
     }
@@ -207,8 +214,8 @@ Escapes::Escapes(ASTContext& context, const Mentions& differentiated) {
     if (const auto* variable = declared<VarDecl>(node)) escaped_.insert(variable);
   // A pointer may have been given memory that escapes under another name.
   for (const Node node : reachable(handed, flows.forward))
-    if (const auto* variable = declared<VarDecl>(node);
-        variable != nullptr && variable->hasGlobalStorage() && find_borrowed(variable->getType(), /*skip_frozen=*/false))
+    if (const auto* variable = declared<VarDecl>(node); variable != nullptr && variable->hasGlobalStorage() &&
+                                                        find_borrowed(variable->getType(), /*skip_frozen=*/false))
       escaped_.insert(variable);
 
   const auto add = [&](const FunctionDecl& callback, bool is_only_named) {

@@ -3,7 +3,6 @@
 #include "frontend/cuda.h"
 #include "frontend/libraries.h"
 #include "frontend/lower/lowering.h"
-#include "frontend/nesting.h"
 #include "frontend/summaries.h"
 #include "frontend/tracking.h"
 #include "frontend/types.h"
@@ -36,7 +35,7 @@ const ir::Function& Importer::import(const FunctionDecl& declaration) {
     unlowered_.pop_back();
     lower();
   }
-  nesting_.resolve(imported);
+  supplier_.resolve(imported);
   return imported;
 }
 
@@ -53,7 +52,7 @@ const ir::Function& Importer::import_entry(const FunctionDecl& declaration) {
 bool Importer::is_visible(const FunctionDecl& declaration) {
   if (has_mark(&declaration, Mark::NoDerivative)) return writes_state(declaration);
   if (declaration.isVariadic() || is_text_function(declaration)) return false;
-  if (stand_ins_.find(declaration) != nullptr || Nesting::supplies_body(declaration)) return true;
+  if (stand_ins_.find(declaration) != nullptr || supplier_.supplies_body(declaration)) return true;
   if (is_device_library(declaration)) return false;
   instantiate(sema_, declaration);
   return declaration.isDefined() && !declaration.getDefinition()->isInvalidDecl() && !declaration.isWeak();
@@ -112,7 +111,7 @@ void Importer::lower_later(const FunctionDecl& definition, ir::Function& functio
 
 const ir::Function& Importer::function(const FunctionDecl& declaration) {
   if (const ir::Function* known = functions_.lookup(declaration.getCanonicalDecl())) return *known;
-  if (const FunctionDecl& other = nesting_.substitute(declaration); &other != &declaration) return function(other);
+  if (const FunctionDecl& other = supplier_.substitute(declaration); &other != &declaration) return function(other);
   const bool visible = is_visible(declaration);
   const Signature signature = Signature::of(declaration);
   ir::Native native = describe_function(sema_.Context, speller_, declaration, signature);
@@ -132,15 +131,15 @@ const ir::Function& Importer::function(const FunctionDecl& declaration) {
     ir::Function& plain =
         declare(function.name, signature, describe_function(sema_.Context, speller_, declaration, signature));
     lower_later(*declaration.getDefinition(), plain);
-    function.plain = &plain;
+    function.expansion = &plain;
     return function;
   }
   if (has_general_rule) rules_of_[&function] = rule;
   function.is_layer = is_layer(declaration);
   function.is_constant = visible && has_mark(&declaration, Mark::NoDerivative);
   if (const FunctionDecl* stand_in = has_general_rule ? stand_ins_.find(declaration) : nullptr)
-    function.plain = &this->function(*stand_in);
-  if (is_member || has_general_rule || nesting_.intercept(declaration, function)) return function;
+    function.expansion = &this->function(*stand_in);
+  if (is_member || has_general_rule || supplier_.intercept(declaration, function)) return function;
 
   // The library's min and max come here when the reference that they return is kept; their bodies agree with their
   // rules.
@@ -187,7 +186,8 @@ const ir::Global* Importer::global(const VarDecl& variable) {
   const bool is_own = !variable.isExternallyVisible();
   if (is_own && is_state(variable) && !escapes_) escapes_.emplace(sema_.Context, differentiated());
   const bool is_exposed = !is_own || (is_state(variable) && escapes_->includes(variable));
-  return known = program_.add(describe_variable(sema_.Context, speller_, variable, may_be_region(variable), is_exposed));
+  return known =
+             program_.add(describe_variable(sema_.Context, speller_, variable, may_be_region(variable), is_exposed));
 }
 
 bool Importer::may_be_region(const VarDecl& variable) {

@@ -6,17 +6,16 @@
 #include "frontend/native.h"
 #include "frontend/rules.h"
 #include "frontend/stand_ins.h"
+#include "frontend/supplier.h"
 #include "options.h"
 
 namespace ebb::frontend {
 
-class Nesting;
-
 class Importer {
  public:
-  Importer(clang::Sema& sema, ir::Program& program, Speller& speller, Rules& rules, Nesting& nesting,
+  Importer(clang::Sema& sema, ir::Program& program, Speller& speller, Rules& rules, Supplier& supplier,
            const Options& options)
-      : sema_(sema), program_(program), speller_(speller), rules_(rules), nesting_(nesting), options_(options) {}
+      : sema_(sema), program_(program), speller_(speller), rules_(rules), supplier_(supplier), options_(options) {}
 
   /// The function with its body, and those of all that it may call.
   const ir::Function& import(const clang::FunctionDecl& declaration);
@@ -66,7 +65,7 @@ class Importer {
   ir::Program& program_;
   Speller& speller_;
   Rules& rules_;
-  Nesting& nesting_;
+  Supplier& supplier_;
   const Options& options_;
   llvm::DenseMap<const clang::FunctionDecl*, const ir::Function*> functions_;
   llvm::DenseMap<const clang::FunctionDecl*, const ir::Function*> by_value_;

@@ -22,7 +22,8 @@ void add_subjects(llvm::ArrayRef<TemplateArgument> arguments, Mentions& mentions
         argument.getKind() == TemplateArgument::Declaration ? dyn_cast<FunctionDecl>(argument.getAsDecl()) : nullptr;
     if (function == nullptr) continue;
     mentions.add(function);
-    if (const TemplateArgumentList* inner = function->getTemplateSpecializationArgs()) add_subjects(inner->asArray(), mentions);
+    if (const TemplateArgumentList* inner = function->getTemplateSpecializationArgs())
+      add_subjects(inner->asArray(), mentions);
   }
 }
 
@@ -36,7 +37,8 @@ Mentions& Mentions::add(const Stmt* code) {
     add(construction->getConstructor());
     add(construction->getConstructor()->getParent()->getDestructor());
   }
-  if (const auto* cast = dyn_cast<CastExpr>(code); cast != nullptr && cast->getCastKind() == CK_BitCast && cast->getType()->isPointerType())
+  if (const auto* cast = dyn_cast<CastExpr>(code);
+      cast != nullptr && cast->getCastKind() == CK_BitCast && cast->getType()->isPointerType())
     views_bytes_ |= is_byte(cast->getType()->getPointeeType()) && reaches_floats(cast->getSubExpr()->getType());
   if (const auto* given = dyn_cast<CXXDefaultInitExpr>(code)) add(given->getExpr());
   if (const auto* given = dyn_cast<CXXDefaultArgExpr>(code)) add(given->getExpr());

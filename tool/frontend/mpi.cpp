@@ -105,14 +105,15 @@ void describe_user_of_mpi(const FunctionDecl& function, ir::Native& native) {
     return !pointee.isNull() && !pointee.isConstQualified() && holds_addresses(pointee);
   };
   if (holds_addresses(function.getReturnType()) || llvm::any_of(function.parameters(), is_output))
-    for (ir::Reach& reach : native.parameters) reach.lent = reach.reads_floats;
+    for (ir::ParameterModRef& reach : native.parameters) reach.lent = reach.reads_floats;
 }
 
 void narrow_mpi(Preprocessor& preprocessor, llvm::ArrayRef<QualType> arguments, ir::Native& native) {
-  const auto any = [&](bool ir::Reach::* property) {
-    return llvm::any_of(native.parameters, [&](const ir::Reach& reach) { return reach.*property && !reach.refused; });
+  const auto any = [&](bool ir::ParameterModRef::* property) {
+    return llvm::any_of(native.parameters,
+                        [&](const ir::ParameterModRef& reach) { return reach.*property && !reach.refused; });
   };
-  const bool has_buffer = any(&ir::Reach::writes_floats);
+  const bool has_buffer = any(&ir::ParameterModRef::writes_floats);
   for (auto [reach, type] : llvm::zip_equal(native.parameters, arguments)) {
     if (!reach.reads_floats || !type->isPointerType()) continue;
     if (type->isVoidPointerType()) {
@@ -120,7 +121,7 @@ void narrow_mpi(Preprocessor& preprocessor, llvm::ArrayRef<QualType> arguments, 
       continue;
     }
     const QualType element = type->getPointeeType()->getCanonicalTypeUnqualified();
-    reach.pointers = reach.pointers && reach_of(type).pointers;
+    reach.pointers = reach.pointers && mod_ref_of(type).pointers;
     if (is_byte(element)) {
       // Floating values may have been copied there.
       reach.writes_floats = false;
@@ -130,8 +131,8 @@ void narrow_mpi(Preprocessor& preprocessor, llvm::ArrayRef<QualType> arguments, 
     }
     if (reach.refused || !reach.reads_floats) reach.handled = ir::Handled::Nothing;
   }
-  if (has_buffer && !any(&ir::Reach::writes_floats)) native.receives = false;
-  if (!any(&ir::Reach::reads_floats)) native.awaits_receiver = false;
+  if (has_buffer && !any(&ir::ParameterModRef::writes_floats)) native.receives = false;
+  if (!any(&ir::ParameterModRef::reads_floats)) native.awaits_receiver = false;
 }
 
 }  // namespace ebb::frontend

@@ -134,8 +134,8 @@ void find_runs_of_bytes(const FunctionDecl& function, ir::Native& native) {
     if (element.isNull() || i + 1 == parameters.size()) continue;
     const QualType next = parameters[i + 1]->getType();
     const bool is_count = next->isIntegerType() && !next->isEnumeralType() && !next->isBooleanType();
-    const bool is_end = function.getPrimaryTemplate() != nullptr && next.getCanonicalType() == type.getCanonicalType() &&
-                        isa<CXXMethodDecl>(function);
+    const bool is_end = function.getPrimaryTemplate() != nullptr &&
+                        next.getCanonicalType() == type.getCanonicalType() && isa<CXXMethodDecl>(function);
     if (!element->isVoidType() && !(is_byte(element) && (is_count || is_end))) continue;
     reach.as_bytes = reach.reads_floats = true;
     reach.writes_floats = reach.writes;
@@ -207,7 +207,7 @@ bool is_text_function(const FunctionDecl& function) {
     const QualType object = type.getNonReferenceType();
     if (const CXXRecordDecl* record = object->getAsCXXRecordDecl(); record != nullptr && !is_in_library(record))
       return false;
-    return !reaches_floats(type) || (object->isRealFloatingType() && !reach_of(type).writes);
+    return !reaches_floats(type) || (object->isRealFloatingType() && !mod_ref_of(type).writes);
   };
   return is_in_library(&function) &&
          (function.isNoReturn() || is_text(signature.result) || llvm::any_of(signature.parameters, is_text)) &&
@@ -251,10 +251,10 @@ ir::Native describe_call(const ASTContext& context, Speller& speller, const Sign
   native.may_throw = true;
   native.may_communicate = declares_mpi(context);
   if (signature.returns_in_memory(context)) {
-    native.parameters.push_back(reach_of(context.getPointerType(signature.result.getUnqualifiedType())));
+    native.parameters.push_back(mod_ref_of(context.getPointerType(signature.result.getUnqualifiedType())));
     native.parameters.front().constructs = native.parameters.front().is_result = true;
   }
-  for (const QualType type : signature.parameters) native.parameters.push_back(reach_of(type));
+  for (const QualType type : signature.parameters) native.parameters.push_back(mod_ref_of(type));
   native.call = [&context, &speller, signature, writer = std::move(writer)]() -> Speller::Text {
     std::vector<std::string> arguments;
     const std::size_t first = signature.returns_in_memory(context) ? 1 : 0;
@@ -297,7 +297,7 @@ ir::Native describe_function(ASTContext& context, Speller& speller, const Functi
   // A hash table keeps its load factor beside its elements, and only decides by it when to grow.
   if (const auto* method = dyn_cast<CXXMethodDecl>(&function);
       method != nullptr && is_in_library(method) && method->getParent()->getName() == "_Prime_rehash_policy")
-    for (ir::Reach& reach : native.parameters) reach.reads_floats = reach.writes_floats = false;
+    for (ir::ParameterModRef& reach : native.parameters) reach.reads_floats = reach.writes_floats = false;
   if (signature.parameters.size() >= function.getNumParams()) find_runs_of_bytes(function, native);
   const bool is_open = dispatch && !is_text_type(signature.parameters.front().getNonReferenceType());
   native.origin = is_open && origin_of(function) == ir::Origin::Summarised ? ir::Origin::Unseen : origin_of(function);
@@ -313,9 +313,10 @@ ir::Native describe_function(ASTContext& context, Speller& speller, const Functi
   native.pure = is_pure(context, function, signature);
   native.may_trap = function.getBuiltinID() == 0 && !function.isInStdNamespace();
   native.may_throw = !is_noexcept(function) && !native.pure && !function.hasAttr<NoThrowAttr>();
-  native.returns = !function.isNoReturn();
+  native.never_returns = function.isNoReturn();
   is_mpi(function) ? describe_mpi(function, native) : describe_user_of_mpi(function, native);
-  if (origin_of(function) != ir::Origin::Unseen || native.in_library || is_in_ebb(&function)) native.may_communicate = false;
+  if (origin_of(function) != ir::Origin::Unseen || native.in_library || is_in_ebb(&function))
+    native.may_communicate = false;
   if (native.origin == ir::Origin::Unseen && !native.in_library && !dispatch) {
     native.declaration = function.getFirstDecl()->getInnerLocStart().getRawEncoding();
     if (has_mark(&function, Mark::Differentiable)) native.linker_name = linker_name(context, function);
@@ -327,7 +328,8 @@ bool is_constant_table(const ASTContext& context, const VarDecl& variable) {
   return write_table(context, variable).has_value();
 }
 
-ir::Global describe_variable(const ASTContext& context, Speller& speller, const VarDecl& variable, bool may_be_region, bool is_exposed) {
+ir::Global describe_variable(const ASTContext& context, Speller& speller, const VarDecl& variable, bool may_be_region,
+                             bool is_exposed) {
   const QualType type = variable.getType();
   auto copy = std::make_shared<std::string>();
   const auto address = [&context, &speller, &variable, copy, may_be_region]() -> Speller::Text {

@@ -13,7 +13,9 @@ class Table {
  public:
   Table() {
     enum class Effects : std::uint8_t { Handed, Stream, Environment, Exhaustion };
-#define EBB_SUMMARY(kind, names) add(names, {Effects::kind == Effects::Stream, Effects::kind == Effects::Environment, Effects::kind == Effects::Exhaustion});
+#define EBB_SUMMARY(kind, names)                                                       \
+  add(names, {Effects::kind == Effects::Stream, Effects::kind == Effects::Environment, \
+              Effects::kind == Effects::Exhaustion});
 #define EBB_MATHEMATICS(kind, names) add_mathematics(Shape::kind, names);
 #include "ebb/derivatives/summaries.def"
   }

@@ -84,7 +84,8 @@ std::string pointer_fields(QualType type, std::int64_t offset = 0) {
 const char* watch_of(const Rule& rule, const Signature& signature) {
   if (is_ebbs_own(*rule.function)) return "Nothing";
   const auto writes_only_floats = [](QualType type) {
-    return !reach_of(type).writes || (!type->getPointeeType().isNull() && type->getPointeeType()->isRealFloatingType());
+    return !mod_ref_of(type).writes ||
+           (!type->getPointeeType().isNull() && type->getPointeeType()->isRealFloatingType());
   };
   return llvm::all_of(signature.parameters, writes_only_floats) ? "Neighbours" : "Reads";
 }

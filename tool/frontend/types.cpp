@@ -150,7 +150,8 @@ bool is_unknown(QualType type) {
   if (is_text_type(type)) return false;
   if (record->hasDefinition()) return record->isPolymorphic();
   // A library's template that has not been instantiated is searched by its arguments.
-  if (is_in_library(record) && (isa<ClassTemplateSpecializationDecl>(record) || record->isInStdNamespace())) return false;
+  if (is_in_library(record) && (isa<ClassTemplateSpecializationDecl>(record) || record->isInStdNamespace()))
+    return false;
   return !is_c_library_type(*record) && !is_behind_mpi_handle(*record);
 }
 
@@ -276,7 +277,7 @@ bool holds_address(QualType type) {
   return TypeSearch(is_address, false).finds(type);
 }
 
-ir::Reach reach_of(QualType parameter) {
+ir::ParameterModRef mod_ref_of(QualType parameter) {
   const bool indirect = compatible::is_pointer_or_reference(parameter);
   if (!indirect && parameter->isScalarType() && !parameter->isAnyComplexType()) return {};
   const QualType object = indirect ? parameter->getPointeeType() : parameter;
@@ -303,7 +304,7 @@ ir::Reach reach_of(QualType parameter) {
     return compatible::is_pointer_or_reference(part) || is_unknown(part) || is_text_type(part);
   };
 
-  ir::Reach reach;
+  ir::ParameterModRef reach;
   reach.reads_floats = reaches_floats(parameter);
   // What a function does to its own copy of an argument matters only where the copy shares storage.
   reach.writes = (indirect && !object.isConstQualified()) || has_mutable || writes_behind;

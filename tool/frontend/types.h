@@ -56,7 +56,7 @@ bool is_state(const clang::VarDecl& variable);
 bool holds_address(clang::QualType type);
 
 /// What an opaque function could do through a parameter of the type.
-ir::Reach reach_of(clang::QualType parameter);
+ir::ParameterModRef mod_ref_of(clang::QualType parameter);
 
 /// Strings, streams, locales and standard exceptions, through which no derivative passes.
 bool is_text_type(clang::QualType type);

@@ -18,7 +18,7 @@ bool may_not_return(const Op& op) {
   if (op.may_throw()) return true;
   if (!op.is(Kind::Call) || op.is_pure()) return false;
   const Native& native = *op.attributes.callee->native;
-  return !native.returns || (native.origin != Origin::Runtime && native.origin != Origin::Summarised);
+  return native.never_returns || (native.origin != Origin::Runtime && native.origin != Origin::Summarised);
 }
 
 }  // namespace
@@ -199,7 +199,8 @@ Values Builder::call(const Function& callee, llvm::ArrayRef<Value*> arguments, A
 
 Value* Builder::call(const Instance& intrinsic, llvm::ArrayRef<Value*> arguments, std::optional<Type> result) {
   if (!result) result = intrinsic.result();
-  const Values given = call(*program_.intrinsic(intrinsic, types_of(arguments), result ? Types{*result} : Types{}), arguments);
+  const Values given =
+      call(*program_.intrinsic(intrinsic, types_of(arguments), result ? Types{*result} : Types{}), arguments);
   return result ? given.front() : nullptr;
 }
 

@@ -4,7 +4,7 @@ namespace ebb::ir {
 
 Writes writes_of(const Op& op) {
   if (written_address(op) != nullptr || is_bilinear(op)) return Writes::Address;
-  if (op.is(Kind::Replay)) return Writes::Shadows;
+  if (op.is(Kind::Recorded)) return Writes::Shadows;
   if (!op.is(Kind::Call) || op.is_pure() || op.attributes.only_reads) return Writes::Nothing;
   const Function& callee = *op.attributes.callee;
   if (callee.has_body() || !callee.native) return Writes::Anything;

@@ -1,5 +1,5 @@
 // What one operation may do to memory, in terms of its own operands. Every analysis of effects starts from here:
-// analysis/alias.h within a function, and analysis/mod_ref.h over a whole module.
+// analysis/memory/alias.h within a function, and analysis/memory/mod_ref.h over a whole module.
 #pragma once
 
 #include "ir/ir.h"
@@ -21,7 +21,9 @@ Writes writes_of(const Op& op);
 Value* written_address(const Op& op);
 
 /// A Load, Store or Accumulate.
-inline bool is_scalar_access(const Op& op) { return op.is(Kind::Load) || op.is(Kind::Store) || op.is(Kind::Accumulate); }
+inline bool is_scalar_access(const Op& op) {
+  return op.is(Kind::Load) || op.is(Kind::Store) || op.is(Kind::Accumulate);
+}
 
 /// The type that a scalar access moves.
 inline Type accessed_type(const Op& op) { return op.is(Kind::Load) ? op.result()->type : op.operands[1]->type; }

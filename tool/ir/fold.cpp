@@ -65,7 +65,7 @@ class Folder {
 
   Value* detachment() {
     const Op* inner = x_->defined_by(Kind::Detach);
-    if (inner != nullptr && inner->attributes.exact && !op_.attributes.exact)
+    if (inner != nullptr && inner->attributes.of_rule && !op_.attributes.of_rule)
       return b_.make(Kind::Detach, type_, inner->operands);
     return type_.is_integer() || x_->is_constant() || inner != nullptr ? x_ : nullptr;
   }
@@ -209,7 +209,7 @@ class Folder {
     if (const Op* negated = x_->defined_by(Kind::Neg))
       return b_.neg(b_.make(op_.kind, type_, {negated->operands[0], y_}, op_.attributes));
     const bool is_harmless = y_->is_constant() && y_->as_float().isFiniteNonZero();
-    op_.attributes.exact = op_.attributes.exact || is_harmless || is_known_nonzero(x_);
+    op_.attributes.unguarded = op_.attributes.unguarded || is_harmless || is_known_nonzero(x_);
     return nullptr;
   }
 

@@ -7,7 +7,8 @@ namespace {
 
 constexpr std::array kRows{
     IntrinsicRow{"", ":", 0, InnerCall::None},
-#define EBB_INTRINSIC(name, signature, traits, inner, spelling) IntrinsicRow{#name, signature, traits, InnerCall::inner},
+#define EBB_INTRINSIC(name, signature, traits, inner, spelling) \
+  IntrinsicRow{#name, signature, traits, InnerCall::inner},
 #include "ir/intrinsics.def"
 };
 

@@ -66,7 +66,7 @@ struct Instance {
 };
 
 /// The plain `operator new` and `operator delete`.
-inline Instance plain_new() { return {Intrinsic::New, {std::string()}}; }
-inline Instance plain_delete() { return {Intrinsic::Delete, {std::string()}}; }
+inline Instance ordinary_new() { return {Intrinsic::New, {std::string()}}; }
+inline Instance ordinary_delete() { return {Intrinsic::Delete, {std::string()}}; }
 
 }  // namespace ebb::ir

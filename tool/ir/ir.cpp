@@ -67,7 +67,7 @@ Value* Op::loop_index() const { return body().arguments.front(); }
 bool Block::diverges() const {
   if (ops.empty() || !ops.back()->is(Kind::Call)) return false;
   const Function& callee = *ops.back()->attributes.callee;
-  return callee.native && !callee.native->returns;
+  return callee.native && callee.native->never_returns;
 }
 
 bool Block::encloses(const Value* value) const {
@@ -94,10 +94,11 @@ const Function* Program::intrinsic(const Instance& instance, Types parameters, T
   native->parameters.resize(parameters.size());
   native->pure = instance.has(kPure) && !instance.catches;
   native->may_throw = instance.has(kThrows) && !instance.catches;
-  native->returns = !instance.has(kNeverReturns) || instance.catches;
+  native->never_returns = instance.has(kNeverReturns) && !instance.catches;
   if (instance.on_inner_sweep || !instance.has(kOfSweep)) native->inner = instance.row().inner;
   if (instance.on_inner_sweep && instance.has(kKeepsShadow)) native->parameters[parameters.size() - 2].kept = true;
-  Function& function = add(Function{instance.row().name.str(), std::move(parameters), std::move(results), nullptr, std::move(native)});
+  Function& function =
+      add(Function{instance.row().name.str(), std::move(parameters), std::move(results), nullptr, std::move(native)});
   function.intrinsic = instance;
   return made.emplace_back(&function);
 }

@@ -69,38 +69,10 @@ struct Attributes {
   const Layout* layout = nullptr;
   llvm::StringRef text = {};
 
-  bool exact : 1 = false;        ///< Cast, Div: nothing is lost. Scale, Quotient: zero needs no care.
-                                 ///< If: only saves time, as its first arm is right for zero adjoints too.
-                                 ///< Select: only keeps a linear value from a partial derivative that is zero.
-                                 ///< Detach: of a rule's argument, which a higher derivative does go through.
-  bool punned : 1 = false;       ///< Load, Store: the memory may be of another type.
-  bool raw_bits : 1 = false;     ///< Load, Store: the integer may be the bits of a floating value.
-  bool detached : 1 = false;     ///< Store: its pointer was a Detach.
-  bool is_volatile : 1 = false;  ///< Load, Store.
-  bool tape : 1 = false;         ///< Load, Store, Copy: of the tape, which is written once and then only read.
-                                 ///< Allocate, Free: the object is placed on the tape.
-  bool pooled : 1 = false;       ///< Allocate, Free: the object is a buffer of the shadow pool, and so starts as zeros.
-  bool start : 1 = false;        ///< Load: gives the start of an array, which is never indexed backwards.
-  bool descending : 1 = false;   ///< For: runs from upper - 1 down to lower.
-  bool regroupable : 1 = false;  ///< For: its sums may be taken in any order.
-  bool reversing : 1 = false;    ///< For, Call: is the reverse of a loop or a call of the program.
-  bool as_written : 1 = false;   ///< For: the host compiler is not to unroll or vectorise it.
-  bool replayed : 1 = false;     ///< Fused For: has no effects, and runs only in the reverse sweep.
-  bool fused : 1 = false;        ///< For, If: each run of a block is reversed as soon as it ends.
-  bool persistent : 1 = false;   ///< Local: a pullback reads it, so it must outlive the forward sweep.
-  bool shadow : 1 = false;       ///< Local, Copy, Fill: the memory holds linear values.
-  ///< Call: the runtime transposes a linear effect on such memory, so the reverse sweep makes it.
-  bool linearised : 1 = false;    ///< Call: the callee takes and gives tangents after its primal values.
-  bool only_reads : 1 = false;    ///< Call: the callee writes nothing but the objects that it makes.
-  bool differential : 1 = false;  ///< Custom: its block takes a tangent for each input, and yields the value's.
-                                  ///< Scale: the partial is an inner derivative, and its zero hides the other operand.
-  bool team : 1 = false;          ///< For: each iteration is one thread's share of a parallel loop.
-  bool parallel : 1 = false;      ///< Team For: runs on several threads, so nothing that it writes may move out of it.
-  bool checkpointed : 1 = false;  ///< For, Loop: the reverse sweep may run stretches of it again.
-  bool decides : 1 = false;       ///< Arithmetic, Call: a branch or an integer depends on it, so it keeps its bits.
-  Contraction contraction : 2 = Contraction::None;  ///< Add, Sub.
-  bool once : 1 = false;          ///< A replay skips it, and takes its result from a log.
-  Kept kept : 2 = Kept::No;       ///< Local, Allocate, TapeAllocate. Free: the object may be such a one.
+#define EBB_FLAG(name, ...) bool name = false;
+#include "ir/flags.def"
+  Contraction contraction = Contraction::None;  ///< Add, Sub.
+  Kept kept = Kept::No;                         ///< Local, Allocate, TapeAllocate. Free: the object may be such a one.
 
   friend bool operator==(const Attributes&, const Attributes&) = default;
 };
@@ -179,7 +151,7 @@ struct Function {
   /// A layer of a library's expression templates, which is inlined even where it is not active.
   bool is_layer = false;
   /// Of a function with a tracked rule: a body of the same meaning, for the derivatives that the rule cannot give.
-  const Function* plain = nullptr;
+  const Function* expansion = nullptr;
   std::optional<Bilinear> bilinear = std::nullopt;
   /// Marked [[no_derivative]]. It has a body only so that its stores are seen, and all that it reads are constants.
   bool is_constant = false;

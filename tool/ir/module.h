@@ -27,11 +27,11 @@ struct Form {
   /// The directions that it takes at once. Each shadow is that many times as large as its object.
   std::int64_t width = 1;
   /// Its caller tests the results, and starts again if one is not finite. So zeros need no guards.
-  bool is_hasty = false;
+  bool is_unguarded = false;
   /// CUDA kernels call it, so it has no SIMD lanes, no threads and no checkpoints.
   bool on_device = false;
 
-  bool is_plain() const { return !is_nested && width == 1 && !on_device; }
+  bool is_ordinary() const { return !is_nested && width == 1 && !on_device; }
 };
 
 struct Parameter {

@@ -1,11 +1,12 @@
+// Writes IR as text that ir/parser.h reads back.
 #pragma once
 
-#include "ir/ir.h"
+#include "ir/module.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace ebb::ir {
 
-/// Writes a function as text, for debugging and for tests.
-void print(llvm::raw_ostream& out, const Function& function);
+/// The functions, after a declaration of each other function and global that they name.
+void print(llvm::raw_ostream& out, llvm::ArrayRef<const Function*> functions);
 
 }  // namespace ebb::ir

@@ -74,7 +74,7 @@ enum class Handled : std::uint8_t {
 };
 
 /// What a function whose body is not available could do with one of its parameters, judged by its type.
-struct Reach {
+struct ParameterModRef {
   bool reads_floats = false;
   bool writes_floats = false;
   bool writes = false;      ///< Anything at all.
@@ -137,15 +137,15 @@ struct Native {
   Spelling address = nullptr;
   std::string linker_name = {};
   Origin origin = Origin::Runtime;
-  std::vector<Reach> parameters;
-  bool pure = false;          ///< Its result depends on its arguments alone, and it has no effect.
-  bool may_trap = false;      ///< Pure, but not known to be safe for arguments that the program does not pass.
-  bool handles_text = false;  ///< A library function on strings or streams, which keeps no pointer it is given.
-  bool is_stream = false;     ///< Bytes that it is handed may come back from a later such call.
-  bool in_library = false;    ///< The user cannot add its body to the build, or mark it differentiable.
+  std::vector<ParameterModRef> parameters;
+  bool pure = false;           ///< Its result depends on its arguments alone, and it has no effect.
+  bool may_trap = false;       ///< Pure, but not known to be safe for arguments that the program does not pass.
+  bool handles_text = false;   ///< A library function on strings or streams, which keeps no pointer it is given.
+  bool is_stream = false;      ///< Bytes that it is handed may come back from a later such call.
+  bool in_library = false;     ///< The user cannot add its body to the build, or mark it differentiable.
   bool holds_buffers = false;  ///< Its header lets a program register floating-point memory for later calls to use.
   Mathematics mathematics = {};
-  bool is_operator = false;   ///< One of Ebb's own, which is best called as it stands unless it is active.
+  bool is_operator = false;  ///< One of Ebb's own, which is best called as it stands unless it is active.
   InnerCall inner = InnerCall::None;
   /// Exchanges floating values with other processes, whose inputs and results Ebb cannot see.
   bool sends = false;
@@ -153,7 +153,7 @@ struct Native {
   bool awaits_receiver = false;  ///< It sends to one process, which must take its part in the derivative.
   bool may_communicate = false;  ///< It is the user's, in a program of several processes.
   bool may_throw = false;
-  bool returns = true;
+  bool never_returns = false;
   bool reports_exhaustion = false;  ///< It only throws to say that an object would be too large.
   /// A fix-it may insert an attribute here. Zero where the declaration is not the user's to edit.
   std::uint64_t declaration = 0;

@@ -2,7 +2,7 @@
 #include <filesystem>
 
 #include "clang/Frontend/FrontendPluginRegistry.h"
-#include "frontend/consumer.h"
+#include "driver/consumer.h"
 #include "llvm/Support/Path.h"
 #include "switches.h"
 
@@ -37,13 +37,13 @@ class Action : public clang::PluginASTAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef file) override {
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
-    preprocessor.setPredefines(preprocessor.getPredefines() + frontend::define_flags(compiler.getLangOpts()));
+    preprocessor.setPredefines(preprocessor.getPredefines() + driver::define_flags(compiler.getLangOpts()));
     const std::string path = kept_path(file, compiler.getFrontendOpts().OutputFile);
     auto receive = [&compiler, path, prints = prints_code_, text = std::string()](const std::string& part) mutable {
       if (prints) llvm::errs() << part;
       if (!path.empty()) keep(text += part, path, compiler.getDiagnostics());
     };
-    return frontend::make_consumer(compiler, options_, {receive, path});
+    return driver::make_consumer(compiler, options_, {receive, path});
   }
 
   bool ParseArgs(const clang::CompilerInstance& compiler, const std::vector<std::string>& arguments) override {

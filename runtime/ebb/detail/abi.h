@@ -24,12 +24,13 @@ enum class Mode : std::uint8_t {
 // The options of a request. A function is repeatable if it changes nothing but the arguments that are restored, and
 // detached if copies of its arguments hold all that it reads.
 inline constexpr unsigned kHasRegions = 1;
-inline constexpr unsigned kWide = 2;  ///< Takes kDirections at once, if it can.
+inline constexpr unsigned kVectorMode = 2;  ///< Takes kDirections at once, if it can.
 inline constexpr unsigned kIfRepeatable = 4;
 inline constexpr unsigned kUnlessRepeatable = 8;
 inline constexpr unsigned kIfDetached = 16;
 inline constexpr unsigned kIfDifferentiable = 32;  ///< Declined, and no error, if there is no derivative in this mode.
-inline constexpr unsigned kHasty = 64;    ///< If it is wide, a zero times an infinite partial derivative may give NaN.
+inline constexpr unsigned kUnguarded =
+    64;                                   ///< If it is wide, a zero times an infinite partial derivative may give NaN.
 inline constexpr unsigned kTraced = 128;  ///< Also has a sweep that traces dependence, if it can.
 
 inline constexpr int kDirections = 4;
@@ -64,9 +65,11 @@ enum class Kept : std::uint8_t {
 // What the runtime must know of such a loop.
 inline constexpr unsigned kWritesArguments = 1;  ///< The floating values of active arguments are restored.
 inline constexpr unsigned kReplaysCheaply = 2;   ///< It works on arrays, and nothing is logged or looked up.
-inline constexpr unsigned kCallsStrangers = 4;   ///< Opaque calls are trusted to change a plain argument only if they are handed it.
+inline constexpr unsigned kCallsStrangers =
+    4;  ///< Opaque calls are trusted to change a plain argument only if they are handed it.
 
-/// Of each slot for the shadow of a scalar that a call passes in a register: the result has the first, then each operand.
+/// Of each slot for the shadow of a scalar that a call passes in a register: the result has the first, then each
+/// operand.
 inline constexpr int kSlotBytes = 16;
 
 /// The pointers for which a sweep remembers its last check on overlaps.

@@ -3,10 +3,10 @@
 
 #include <ebb/detail/agreement.h>
 #include <ebb/detail/errors.h>
-#include <ebb/detail/lane_math.h>
-#include <ebb/detail/local_names.h>
-#include <ebb/detail/path_counts.h>
+#include <ebb/detail/jacobians/path_counts.h>
+#include <ebb/detail/language/local_names.h>
 #include <ebb/detail/request.h>
+#include <ebb/detail/vectors/lane_math.h>
 #include <ebb/rule.h>
 
 #include <cstdlib>

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <ebb/detail/abi.h>
+#include <ebb/detail/arguments/whole.h>
 #include <ebb/detail/late.h>
-#include <ebb/detail/sweep.h>
-#include <ebb/detail/whole.h>
+#include <ebb/detail/sweep/sweep.h>
 
 #include <cstdint>
 #include <tuple>
@@ -120,7 +120,8 @@ struct TracedBits {};
 constexpr Use use_of(unsigned long changes, std::size_t parameter, Mode mode) {
   const unsigned long bits = changes >> place_of_changes(parameter);
   const bool is_written = (bits & kIsWritten) != 0;
-  return {is_written, (bits & kIsResized) != 0, is_written || mode != Mode::Forward ? Use::Shadow::Changed : Use::Shadow::Read};
+  return {is_written, (bits & kIsResized) != 0,
+          is_written || mode != Mode::Forward ? Use::Shadow::Changed : Use::Shadow::Read};
 }
 
 template <class T>
@@ -292,7 +293,7 @@ static Records run(Sweep& sweep, Slot result, Regions& regions, Arguments&... ar
     late<void>(static_cast<Traced<Key>*>(nullptr), sweep, first);
   else
     records.function = late<void*>(static_cast<Key*>(nullptr), sweep, first);
-  if constexpr (M == Mode::Joint) replay(records.arguments);
+  if constexpr (M == Mode::Joint) transpose_record(records.arguments);
   sweep.set_arguments(nullptr, nullptr, nullptr);
   sweep.trust(nullptr, 0);
   sweep.end_reversing();
@@ -307,7 +308,7 @@ static void pull_back(Sweep& sweep, Records& records) {
   if (!is_nested) sweep.begin_reversing();
   late<void>(static_cast<std::conditional_t<Traces, Traced<Key>, Reverse<Key>>*>(nullptr), sweep, records.function);
   if (is_nested) return;
-  replay(records.arguments);
+  transpose_record(records.arguments);
   sweep.end_reversing();
 }
 

@@ -1,7 +1,7 @@
 // The Tensor class. Everything that computes with one is a free function, in the headers beside this one.
 #pragma once
 
-#include <ebb/detail/whole.h>
+#include <ebb/detail/arguments/whole.h>
 #include <ebb/tensor/buffer.h>
 #include <ebb/tensor/shape.h>
 

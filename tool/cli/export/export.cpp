@@ -7,8 +7,8 @@
 #include "cli/failure.h"
 #include "cli/files.h"
 #include "cli/translate.h"
+#include "driver/source_lines.h"
 #include "frontend/attributes.h"
-#include "frontend/source_lines.h"
 #include "frontend/speller.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -107,7 +107,7 @@ class Exporter {
     runtime.own_headers.insert(flattened.own_headers.begin(), flattened.own_headers.end());
     parts->derivatives = flatten(with_text(source, parts->derivatives), installation_, runtime).text;
 
-    const std::string from = frontend::as_comment(fs::path(source.path).filename().string());
+    const std::string from = driver::as_comment(fs::path(source.path).filename().string());
     const std::string header = write_header(from, name + ".h", **plan, *parts);
     if (llvm::errorToBool(with_ast(with_text(source, header), [](Sema& /*sema*/) {})))
       return failure("the types that the functions of '" + from +

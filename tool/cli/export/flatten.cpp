@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "cli/files.h"
-#include "frontend/source_lines.h"
+#include "driver/source_lines.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
@@ -117,7 +117,7 @@ class Flattener : public PPCallbacks {
       result_.text += with_unix_lines(buffer.slice(std::exchange(done, edit.end), edit.begin)) + edit.text;
       if (edit.file.isInvalid()) continue;
       const std::size_t begin = result_.text.size();
-      result_.text += "\n// ---- " + frontend::as_comment(fs::path(name_of(edit.file)).filename().string()) + " ----\n";
+      result_.text += "\n// ---- " + driver::as_comment(fs::path(name_of(edit.file)).filename().string()) + " ----\n";
       write(edit.file);
       if (file == sources_.getMainFileID()) result_.headers.emplace_back(begin, result_.text.size());
       result_.text += mark(sources_.getLineNumber(file, edit.end), name);
@@ -149,7 +149,7 @@ Flattened flatten(const Source& source, const Installation& installation, const 
 }
 
 std::string mark(std::size_t line, llvm::StringRef file) {
-  return (llvm::StringRef(frontend::line_directive(line, file)).rtrim() + kMarkEnd + "\n").str();
+  return (llvm::StringRef(driver::line_directive(line, file)).rtrim() + kMarkEnd + "\n").str();
 }
 
 std::string without_marks(llvm::StringRef text) {

@@ -25,8 +25,8 @@ bool is_whole_number_of(const ir::Value* bytes, std::int64_t stride) {
 
 }  // namespace
 
-const FunctionDecl* Lowering::library_twin(const FunctionDecl& function) {
-  if (const FunctionDecl* twin = complex_twin(function)) return twin;
+const FunctionDecl* Lowering::library_function(const FunctionDecl& function) {
+  if (const FunctionDecl* twin = complex_body(function)) return twin;
   llvm::StringRef name = function.getBuiltinID() != 0 && function.getIdentifier() != nullptr ? function.getName() : "";
   if (!name.consume_front("__builtin_")) return nullptr;
   for (const NamedDecl* found : context_.getTranslationUnitDecl()->lookup(&context_.Idents.get(name))) {

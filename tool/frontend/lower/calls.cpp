@@ -126,7 +126,7 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
     return given(callee.object != nullptr ? call_method_pointer(expression, result) : call_pointer(expression, result));
   if (callee.unused != nullptr) discard(callee.unused);
   if (const auto lowered = builtin(expression, *callee.function, result)) return given(*lowered);
-  const FunctionDecl* twin = library_twin(*callee.function);
+  const FunctionDecl* twin = library_function(*callee.function);
   const FunctionDecl& function = twin != nullptr ? *twin : *callee.function;
   if (function.isConstexpr() && expression.getNumArgs() == 0 && callee.object == nullptr && expression.isPRValue())
     if (Value* known = constant(expression)) return known;
@@ -173,10 +173,10 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
          llvm::zip(llvm::MutableArrayRef(native.parameters).take_back(callee.arguments.size()), callee.arguments)) {
       if (!source->getType()->isPointerType()) continue;
       const QualType type = original_type(source);
-      const ir::Reach original = reach_of(type);
+      const ir::ParameterModRef original = mod_ref_of(type);
       // A pointer to bytes may have been converted earlier.
-      const bool is_unknown = reach.as_bytes && !source->IgnoreParenCasts()->getType()->isArrayType() && type->isPointerType() &&
-                              (is_byte(type->getPointeeType()));
+      const bool is_unknown = reach.as_bytes && !source->IgnoreParenCasts()->getType()->isArrayType() &&
+                              type->isPointerType() && (is_byte(type->getPointeeType()));
       reach.reads_floats = original.reads_floats || is_unknown;
       reach.writes_floats = reach.reads_floats && reach.writes;
       reach.pointers = original.pointers;

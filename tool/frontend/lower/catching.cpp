@@ -11,9 +11,9 @@ namespace {
 bool throws_floats(const Function& function) {
   if (!function.native) return false;
   const Native& native = *function.native;
-  return native.origin == Origin::Runtime && !native.returns &&
+  return native.origin == Origin::Runtime && native.never_returns &&
          (llvm::any_of(function.parameters, [](Type type) { return type.is_floating(); }) ||
-          llvm::any_of(native.parameters, [](const Reach& reach) { return reach.reads_floats; }));
+          llvm::any_of(native.parameters, [](const ParameterModRef& reach) { return reach.reads_floats; }));
 }
 
 }  // namespace
@@ -74,7 +74,7 @@ class Catching::Expander : public Cloner {
         b_.site = b_.program().add(site);
       }
       results = b_.call(catching_.variant(callee), (*this)[op.operands], op.attributes);
-      results.push_back(callee.native->returns ? b_.call(Intrinsic::LastCallThrew, {}) : b_.boolean(true));
+      results.push_back(!callee.native->never_returns ? b_.call(Intrinsic::LastCallThrew, {}) : b_.boolean(true));
       b_.site = op.site;
     } else if (op.is(Kind::Allocate)) {
       Attributes attributes = op.attributes;
@@ -82,8 +82,8 @@ class Catching::Expander : public Cloner {
       const Values operands = (*this)[op.operands];
       Value* block = b_.append(op.kind, {kPointer}, operands, attributes)->result();
       // Testing the pointer keeps the allocation from being moved or removed.
-      results = {block, b_.binary(Kind::And, b_.logical_not(b_.cast(block, kBool)),
-                                  b_.call(Intrinsic::LastCallThrew, {}))};
+      results = {block,
+                 b_.binary(Kind::And, b_.logical_not(b_.cast(block, kBool)), b_.call(Intrinsic::LastCallThrew, {}))};
     } else if (op.is(Kind::If)) {
       results = rebuild_branch(op, [&](const Block& arm) { return expand(arm); });
     } else {
@@ -150,11 +150,11 @@ const Function& Catching::variant(const Function& function) {
   }
   // Ebb's own checks in a body still throw.
   native->may_throw = function.has_body() || unfinished_.contains(&function);
-  native->returns = true;
+  native->never_returns = false;
   native->pure = false;
   made.native = std::move(native);
   if (function.rule != nullptr) made.rule = &variant_of_rule(*function.rule);
-  if (function.plain != nullptr) made.plain = &variant(*function.plain);
+  if (function.expansion != nullptr) made.expansion = &variant(*function.expansion);
   if (!unfinished_.contains(&function)) define(made, function);
   return made;
 }

@@ -67,7 +67,7 @@ void Lowering::set_vtables(const CXXMethodDecl& structor) {
   if (destructor != nullptr && !is_in_place && may_observe_dynamic_type(structor))
     b_.when(b_.logical_not(exists), [&] {
       raise("LogicError", "ebb: the compiler has left out the virtual table that '" + function_.name +
-            "' needs; instantiate the class explicitly in this file");
+                              "' needs; instantiate the class explicitly in this file");
     });
 }
 

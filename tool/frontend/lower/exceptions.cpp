@@ -65,7 +65,9 @@ const OpaqueValueExpr* opaque_in(const Stmt* s) {
 }  // namespace
 
 void Lowering::raise(const std::string& type, const std::string& message) {
-  b_.call(message.empty() ? ir::Instance(ir::Intrinsic::Raise, {type}) : ir::Instance(ir::Intrinsic::RaiseWith, {type, message}), {});
+  b_.call(message.empty() ? ir::Instance(ir::Intrinsic::Raise, {type})
+                          : ir::Instance(ir::Intrinsic::RaiseWith, {type, message}),
+          {});
 }
 
 void Lowering::throw_expression(const CXXThrowExpr& expression) {
@@ -76,7 +78,7 @@ void Lowering::throw_expression(const CXXThrowExpr& expression) {
                                     [](auto given) { return Speller::Text("throw " + given.front()); });
   // Nothing comes back from here, so no derivative can be lost.
   native.origin = ir::Origin::Runtime;
-  native.returns = false;
+  native.never_returns = true;
   native.parameters.front().reads_floats = carries_floats(operand->getType());
   emit_call(importer_.add("throw", signature, std::move(native)), {argument(operand, operand->getType())}, nullptr);
 }

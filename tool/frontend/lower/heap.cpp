@@ -27,12 +27,14 @@ ir::Value* Lowering::allocate_on_heap(const ir::Instance& allocator, llvm::Array
   return b_.allocate(allocator, llvm::map_to_vector<4>(arguments, [&](Value* argument) { return b_.widen(argument); }));
 }
 
-ir::Value* Lowering::call_global_operator(bool allocates, bool is_array, bool is_nothrow, llvm::ArrayRef<Value*> arguments) {
+ir::Value* Lowering::call_global_operator(bool allocates, bool is_array, bool is_nothrow,
+                                          llvm::ArrayRef<Value*> arguments) {
   using enum ir::Intrinsic;
   const bool is_aligned = arguments.size() > 1;
   const std::string brackets = is_array ? "[]" : "";
   if (allocates)
-    return allocate_on_heap({is_nothrow ? (is_aligned ? TryNewAligned : TryNew) : (is_aligned ? NewAligned : New), {brackets}}, arguments);
+    return allocate_on_heap(
+        {is_nothrow ? (is_aligned ? TryNewAligned : TryNew) : (is_aligned ? NewAligned : New), {brackets}}, arguments);
   b_.free({is_aligned ? DeleteAligned : Delete, {brackets}}, arguments);
   return nullptr;
 }
@@ -41,8 +43,7 @@ ir::Value* Lowering::call_global_operator(bool allocates, bool is_array, bool is
 ir::Value* Lowering::reallocate(Value* block, Value* bytes) {
   Value* moved = allocate_on_heap(ir::Intrinsic::Malloc, {bytes});
   b_.when(b_.binary(ir::Kind::And, b_.cast(block, ir::kBool), b_.cast(moved, ir::kBool)), [&] {
-    b_.append(ir::Kind::Copy, {},
-              {moved, block, b_.call(ir::Intrinsic::BytesToCarry, {block, bytes})});
+    b_.append(ir::Kind::Copy, {}, {moved, block, b_.call(ir::Intrinsic::BytesToCarry, {block, bytes})});
     b_.free(ir::Intrinsic::FreeBlock, {block});
   });
   return moved;

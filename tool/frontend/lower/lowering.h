@@ -254,7 +254,7 @@ class Lowering {
   Value* are_equal(const Expr* left, const Expr* right);
   Value* pair_to_scalar(const clang::CastExpr& cast);
   /// The body that stands for one of C's complex functions, or null.
-  const clang::FunctionDecl* complex_twin(const clang::FunctionDecl& function);
+  const clang::FunctionDecl* complex_body(const clang::FunctionDecl& function);
   static std::int64_t member_pointer_shift(const clang::CastExpr& cast);
   Value* method_word(const clang::FunctionDecl& method);
   Value* null_value(QualType type);
@@ -273,7 +273,7 @@ class Lowering {
   Value* copy_bytes(Value* to, QualType to_type, Value* from, QualType from_type, Value* bytes);
   Value* fill_bytes(const clang::CallExpr& expression);
   /// The library function that a __builtin_ stands for, or null.
-  const clang::FunctionDecl* library_twin(const clang::FunctionDecl& function);
+  const clang::FunctionDecl* library_function(const clang::FunctionDecl& function);
 
   // ---- vector.cpp ----
   /// Lowers the commonest members of std::vector directly. Empty for any other function.

@@ -90,11 +90,11 @@ ir::Value* Lowering::atomic(const AtomicExpr& expression) {
   const QualType value = expression.getValueType();
   if (value->isPointerType()) {
     // The pointer is passed on, and not followed.
-    for (ir::Reach& reach : native.parameters) reach = {.writes = reach.writes, .pointers = true};
+    for (ir::ParameterModRef& reach : native.parameters) reach = {.writes = reach.writes, .pointers = true};
   } else if (reaches_floats(value)) {
     refusal = {nullptr, "cannot differentiate an atomic operation on a floating-point value; use a plain variable"};
   } else {
-    for (ir::Reach& reach : native.parameters) reach = {.writes = reach.writes};
+    for (ir::ParameterModRef& reach : native.parameters) reach = {.writes = reach.writes};
   }
   return emit_call(importer_.add(name, signature, std::move(native), refusal),
                    arguments(operands, signature.parameters, false), nullptr);

@@ -160,8 +160,7 @@ class Lowering::ParallelLoop {
     if (schedule.getScheduleKind() == OMPC_SCHEDULE_runtime)
       piece_ = b_.call(ir::Intrinsic::ChosenLength, {count_, shares_});
     else if (!llvm::is_contained({OMPC_SCHEDULE_static, OMPC_SCHEDULE_auto}, schedule.getScheduleKind()))
-      piece_ = b_.call(ir::Intrinsic::PieceLength,
-                                     {count_, piece_ != nullptr ? piece_ : b_.index(1)});
+      piece_ = b_.call(ir::Intrinsic::PieceLength, {count_, piece_ != nullptr ? piece_ : b_.index(1)});
   }
 
   bool is_counter(const Expr* item) const {
@@ -198,9 +197,9 @@ class Lowering::ParallelLoop {
         outcome.storage = in_.allocate(in_.flow_.block(), type);
         in_.write({outcome.storage, type}, b_.zero(in_.type_of(type)));
       } else {
-        outcome.storage = in_.allocate_on_heap(ir::plain_new(), {b_.mul(shares_, b_.index(in_.size(type)))});
+        outcome.storage = in_.allocate_on_heap(ir::ordinary_new(), {b_.mul(shares_, b_.index(in_.size(type)))});
         in_.flow_.block().add_cleanup(
-            [&in = in_, block = outcome.storage] { in.b_.free(ir::plain_delete(), {block}); });
+            [&in = in_, block = outcome.storage] { in.b_.free(ir::ordinary_delete(), {block}); });
       }
       outcome.storage->name = variable_in(outcome.original)->getName();
     }

@@ -97,7 +97,8 @@ ir::Value* Lowering::binary(const BinaryOperator& expression) {
   if (expression.isPtrMemOp()) return read(pointed_member(expression));
   Value* first = scalar(left);
   Value* second = scalar(right);
-  return arithmetic(expression.getOpcode(), first, left->getType(), second, right->getType(), contraction_of(expression, context_.getLangOpts()));
+  return arithmetic(expression.getOpcode(), first, left->getType(), second, right->getType(),
+                    contraction_of(expression, context_.getLangOpts()));
 }
 
 ir::Value* Lowering::arithmetic(BinaryOperatorKind operation, Value* left, QualType left_type, Value* right,
@@ -145,7 +146,8 @@ Lowering::Place Lowering::assign(const BinaryOperator& expression) {
     const QualType wide = compound->getComputationLHSType();
     const BinaryOperatorKind operation = BinaryOperator::getOpForCompoundAssignment(expression.getOpcode());
     if (!wide->isPointerType() && !BinaryOperator::isShiftOp(operation)) value = convert(value, wide);
-    value = arithmetic(operation, convert(read(target), wide), wide, value, right->getType(), contraction_of(expression, context_.getLangOpts()));
+    value = arithmetic(operation, convert(read(target), wide), wide, value, right->getType(),
+                       contraction_of(expression, context_.getLangOpts()));
     value = in_place(convert(value, target.type));
   }
   write(target, value);

@@ -139,7 +139,7 @@ ir::Value* Lowering::pair_to_scalar(const CastExpr& cast) {
              : first;
 }
 
-const FunctionDecl* Lowering::complex_twin(const FunctionDecl& function) {
+const FunctionDecl* Lowering::complex_body(const FunctionDecl& function) {
   // The library's own takes a short cut on the real axis, which would lose the derivative across it.
   if (function.isInStdNamespace() && function.getIdentifier() != nullptr && function.getName() == "pow" &&
       function.getNumParams() == 2) {

@@ -71,7 +71,7 @@ void Lowering::rule_body(const Rule& rule, const Signature& signature, bool diff
          llvm::zip_equal(rule.parameters, b_.parameters(), signature.parameters, rule.function->parameters())) {
       if (role == Rule::Parameter::Refused) attributes.size |= std::int64_t{1} << operands.size();
       if (role != Rule::Parameter::Passive) operands.push_back(given);
-      Value* constant = b_.make(ir::Kind::Detach, given->type, {given}, {.exact = role != Rule::Parameter::Passive});
+      Value* constant = b_.make(ir::Kind::Detach, given->type, {given}, {.of_rule = role != Rule::Parameter::Passive});
       if (parameter->getType()->isReferenceType() && !type->isReferenceType() && scalar_type(context_, type)) {
         const Place holder{allocate(scope, type), type};
         write(holder, constant);

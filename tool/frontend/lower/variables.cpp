@@ -59,9 +59,9 @@ void Lowering::declare_variable_length(const VarDecl& variable, const VariableAr
     return;
   }
   Value* bytes = b_.mul(b_.widen(scalar(array.getSizeExpr())), b_.index(size(element)));
-  Value* storage = variables_[&variable] = allocate_on_heap(ir::plain_new(), {bytes});
+  Value* storage = variables_[&variable] = allocate_on_heap(ir::ordinary_new(), {bytes});
   storage->name = variable.getName();
-  flow_.block().add_cleanup([this, storage] { b_.free(ir::plain_delete(), {storage}); });
+  flow_.block().add_cleanup([this, storage] { b_.free(ir::ordinary_delete(), {storage}); });
 }
 
 Lowering::Place Lowering::variable(const DeclRefExpr& reference) {
@@ -122,7 +122,9 @@ ir::Attributes Lowering::access(const Place& place) const {
   return {.punned = may_alias || is_punned(place.type),
           .raw_bits = place.punned && place.type->isIntegralOrEnumerationType(),
           // Any call may change errno.
-          .is_volatile = place.type.isVolatileQualified() || (follows_environment_ && place.address->defined_by(ir::Kind::Call) != nullptr && place.type->isSpecificBuiltinType(BuiltinType::Int)),
+          .is_volatile = place.type.isVolatileQualified() ||
+                         (follows_environment_ && place.address->defined_by(ir::Kind::Call) != nullptr &&
+                          place.type->isSpecificBuiltinType(BuiltinType::Int)),
           .start = place.start};
 }
 
@@ -143,7 +145,8 @@ ir::Value* Lowering::read(const Place& place) {
   if (place.bit_field == nullptr) {
     ir::Attributes attributes = access(place);
     // A reference does not show that it was bound to a byte of something else.
-    attributes.raw_bits |= is_byte(place.type) && place.address->defined_by(ir::Kind::Offset) == nullptr && importer_.differentiated().views_bytes();
+    attributes.raw_bits |= is_byte(place.type) && place.address->defined_by(ir::Kind::Offset) == nullptr &&
+                           importer_.differentiated().views_bytes();
     return b_.load(type, place.address, attributes);
   }
   unsigned shift = 0;

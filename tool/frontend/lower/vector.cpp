@@ -45,7 +45,7 @@ bool is_contiguous_iterator(const ASTContext& context, QualType type, QualType e
 }  // namespace
 
 ir::Value* Lowering::allocate_vector(Value* vector, QualType element, Value* count) {
-  Value* first = allocate_on_heap(ir::plain_new(), {b_.mul(count, b_.index(size(element)))});
+  Value* first = allocate_on_heap(ir::ordinary_new(), {b_.mul(count, b_.index(size(element)))});
   first->name = vector->name;
   b_.store(vector, first);
   for (const std::int64_t end : {kEnd, kEndOfStorage}) b_.store(b_.offset(vector, end), advance(first, count, element));
@@ -67,7 +67,7 @@ std::optional<ir::Value*> Lowering::vector_member(const FunctionDecl& callee, ll
   if (!is_plain(context_, element)) return std::nullopt;
 
   if (isa<CXXDestructorDecl>(method)) {
-    b_.free(ir::plain_delete(), {first_of(vector)});
+    b_.free(ir::ordinary_delete(), {first_of(vector)});
     return nullptr;
   }
   const auto* constructor = dyn_cast<CXXConstructorDecl>(method);
@@ -106,7 +106,7 @@ std::optional<ir::Value*> Lowering::vector_member(const FunctionDecl& callee, ll
   Value* first = allocate_vector(vector, element, count);
   if (!has_value && (by_default == nullptr || !by_default->isUserProvided())) zero(first, element, count);
   if (!has_value && (by_default == nullptr || by_default->isTrivial())) return nullptr;
-  Value* token = has_value ? nullptr : flow_.on_unwind([&] { b_.free(ir::plain_delete(), {first}); });
+  Value* token = has_value ? nullptr : flow_.on_unwind([&] { b_.free(ir::ordinary_delete(), {first}); });
   b_.counted(b_.index(0), count, {}, [&](llvm::ArrayRef<Value*> index) {
     Value* at = advance(first, index.front(), element);
     if (!has_value)

@@ -5,8 +5,8 @@
 #pragma once
 
 #include <ebb/detail/errors.h>
-#include <ebb/detail/pile.h>
-#include <ebb/detail/sweep.h>
+#include <ebb/detail/sweep/pile.h>
+#include <ebb/detail/sweep/sweep.h>
 
 namespace ebb::detail {
 

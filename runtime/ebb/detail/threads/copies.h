@@ -7,7 +7,7 @@ namespace ebb::detail {
 
 /// Lives on the tape. Generated code says which bytes each share may reach through each of the loop's pointers; the
 /// step that this is in the reverse sweep then adds the copies to their shadows, and leaves them as zeros.
-class ShadowCopies : Replayable {
+class ShadowCopies : Recorded {
  public:
   static char* start(Sweep& sweep, long shares, long pointers) {
     return reinterpret_cast<char*>(sweep.make<ShadowCopies>(sweep, shares, pointers));
@@ -15,7 +15,7 @@ class ShadowCopies : Replayable {
   static ShadowCopies& at(void* copies) { return *static_cast<ShadowCopies*>(copies); }
 
   ShadowCopies(Sweep& sweep, long shares, long pointers)
-      : Replayable{[](Replayable& self) { static_cast<ShadowCopies&>(self).add_up(); }},
+      : Recorded{[](Recorded& self) { static_cast<ShadowCopies&>(self).add_up(); }},
         sweep_(sweep),
         shares_(shares),
         pointers_(pointers),

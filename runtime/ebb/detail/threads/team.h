@@ -1,7 +1,7 @@
 // Runs the shares of an OpenMP loop, or of its reverse, each on a thread of its own.
 #pragma once
 
-#include <ebb/detail/sweep.h>
+#include <ebb/detail/sweep/sweep.h>
 
 #include <exception>
 #include <limits>

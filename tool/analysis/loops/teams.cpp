@@ -1,0 +1,151 @@
+#include "analysis/loops/teams.h"
+
+#include "analysis/memory/alias.h"
+#include "analysis/memory/points_to.h"
+#include "ir/builder.h"
+#include "ir/module.h"
+
+namespace ebb::analysis {
+namespace {
+
+using namespace ir;
+
+constexpr std::size_t kMostCorners = 16;
+
+bool is_search(const Op& op) { return op.calls(Intrinsic::Find); }
+
+bool is_released_in_block(const Value* shadow) {
+  return shadow->defined_by(Kind::ShadowAllocate) != nullptr && llvm::any_of(shadow->block->ops, [&](const Op* op) {
+           return releases_shadow(*op) && op->operands[0] == shadow;
+         });
+}
+
+// What an iteration stores, no other thread uses.
+bool is_also_stored(const Op& load, const Op& team, const Uses& uses) {
+  return llvm::any_of(uses.of(load.operands[0]), [&](const Uses::Use& use) {
+    return use.block == nullptr && use.op->is(Kind::Store) && use.index == 0 && is_within(*use.op, team) &&
+           use.op->parent->encloses(load.result());
+  });
+}
+
+std::optional<Type> only_type_of(const Layout& layout) {
+  const auto is_like_first = [&](const Layout::Run& run) { return run.type == layout.runs.front().type; };
+  return llvm::all_of(layout.runs, is_like_first) ? std::optional(layout.runs.front().type) : std::nullopt;
+}
+
+bool may_observe_thread(const Block& block, llvm::DenseSet<const Function*>& seen) {
+  return contains(block, [&](const Op& op) {
+    if (op.is_pure() || op.parent->diverges()) return false;
+    if (!op.is(Kind::Call)) return op.is(Kind::Address);
+    const Function& callee = *op.attributes.callee;
+    if (callee.has_body()) return seen.insert(&callee).second && may_observe_thread(callee.body(), seen);
+    return !callee.native || callee.native->origin != Origin::Runtime || op.calls(Intrinsic::TeamSize);
+  });
+}
+
+}  // namespace
+
+bool may_observe_thread(const Block& block) {
+  llvm::DenseSet<const Function*> seen;
+  return may_observe_thread(block, seen);
+}
+
+TeamPlan::TeamPlan(const Op& team, const Uses& uses, bool is_transposed)
+    : team_(team), uses_(uses), is_transposed_(is_transposed) {
+  for (const auto [i, carried] : llvm::enumerate(team.carried()))
+    if (carried->type.is_pointer() || !is_running_sum(team, i, carried, uses))
+      obstacle_ = "its threads write to one variable";
+  walk_forward(team.body(), [&](const Op& op) {
+    if (obstacle_.empty() && !op.parent->diverges()) check(op);
+  });
+  if (llvm::none_of(shadows_, [](const SharedShadow& shadow) { return shadow.read.has_value(); }))
+    shadows_.clear();
+  else if (writes_anywhere_ && obstacle_.empty())
+    obstacle_ = "it writes active values through pointers that it loads";
+}
+
+void TeamPlan::check(const Op& op) {
+  if (op.attributes.once || op.attributes.kept != Kept::No) {
+    if (!op.calls(Intrinsic::TeamSize))
+      obstacle_ = "a loop round it takes checkpoints, and it has effects that those must follow";
+  } else if (inner_call(op) != InnerCall::None) {
+    obstacle_ = "it is part of a derivative within a derivative";
+  } else if (op.is(Kind::ShadowAllocate) || releases_shadow(op) || op.attributes.pooled) {
+    const bool is_temporary =
+        op.attributes.pooled || is_released_in_block(op.results.empty() ? op.operands[0] : op.result());
+    if (!is_transposed_ || !is_temporary) obstacle_ = "it makes or frees active objects on the heap";
+  } else if (op.is(Kind::Call) && !op.is_pure()) {
+    const Native* native = op.attributes.callee->native.get();
+    if (native == nullptr)
+      obstacle_ = "it calls an active function that is not inlined";
+    else if (native->origin == Origin::Runtime && !op.attributes.callee->intrinsic.has(kInTeam))
+      obstacle_ = "it calls a rule that is not for scalars, or has derivatives that are looked up by address";
+  } else if (!is_transposed_) {
+    return;
+  } else if (op.is(Kind::Load) && op.result()->type.linear) {
+    if (!is_also_stored(op, team_, uses_)) add(op, op.operands[0], op.result()->type.primal());
+  } else if (op.attributes.shadow ? op.is(Kind::Copy) || op.is(Kind::Fill)
+                                  : op.is(Kind::Store) && op.operands[1]->type.linear) {
+    add(op, op.operands[0], std::nullopt);
+    if (!op.is(Kind::Copy)) return;
+    const auto type = only_type_of(*op.attributes.layout);
+    if (!type) obstacle_ = "it copies objects that hold several floating types";
+    if (type) add(op, op.operands[1], type);
+  }
+}
+
+bool TeamPlan::is_known_early(const Value* value) const {
+  if (!team_.body().encloses(value) || value == team_.loop_index()) return true;
+  const Op* op = value->op;
+  const bool always_runs = op != nullptr && op->parent == &team_.body();
+  return op != nullptr && (always_runs ? op->is_pure() || is_search(*op) : is_speculatable(*op)) &&
+         llvm::all_of(op->operands, [&](const Value* operand) { return is_known_early(operand); });
+}
+
+void TeamPlan::add(const Op& access, Value* address, std::optional<Type> read) {
+  Value* root = root_of(address);
+  if (team_.body().encloses(root) && is_own_object(root)) return;
+  if (!is_known_early(root) || root->defined_by(Kind::ShadowLocal) != nullptr) {
+    if (read) obstacle_ = "it reads active values through pointers that it loads";
+    writes_anywhere_ = true;
+    return;
+  }
+  auto shadow =
+      llvm::find_if(shadows_, [&](const SharedShadow& known) { return known.root == root && known.read == read; });
+  if (shadow == shadows_.end()) shadow = shadows_.insert(shadow, {root, read});
+  shadow->accesses.push_back(&access);
+  const Polynomial first = Polynomial::offset_of(address);
+  const bool is_scalar = access.is(Kind::Load) || access.is(Kind::Store);
+  bound(*shadow, access, first);
+  bound(*shadow, access,
+        first + (is_scalar ? Polynomial(accessed_type(access).size()) : Polynomial::of(access.operands[2])));
+  if (!shadow->is_bounded) shadow->extremes.clear();
+}
+
+// An offset that is affine in each index is least, and greatest, at a corner of the loop nest.
+void TeamPlan::bound(SharedShadow& shadow, const Op& access, const Polynomial& offset) const {
+  std::vector<Polynomial> corners{offset};
+  for (const Op* loop = access.parent->parent; loop != &team_; loop = loop->parent->parent) {
+    if (!loop->is(Kind::For) || corners.size() > kMostCorners) continue;
+    for (const Polynomial& corner : std::exchange(corners, {})) {
+      const auto affine = corner.varies_in(loop->body()) ? corner.affine_in(*loop) : std::nullopt;
+      corners.push_back(affine ? affine->slope * Polynomial::of(loop->operands[0]) + affine->rest : corner);
+      if (affine) corners.push_back(affine->slope * (Polynomial::of(loop->operands[1]) - Polynomial(1)) + affine->rest);
+    }
+  }
+  for (const Polynomial& corner : corners) {
+    std::int64_t constant = 0;
+    for (const Polynomial::Term& term : corner.terms()) {
+      if (term.factors.empty()) constant = term.coefficient;
+      shadow.is_bounded &= llvm::all_of(term.factors, [&](const Value* factor) { return is_known_early(factor); });
+    }
+    const Polynomial start = corner - Polynomial(constant);
+    const auto known = llvm::find_if(shadow.extremes, [&](const auto& extreme) { return extreme.start == start; });
+    if (known == shadow.extremes.end())
+      shadow.extremes.push_back({start, constant, constant});
+    else
+      *known = {start, std::min(known->least, constant), std::max(known->most, constant)};
+  }
+}
+
+}  // namespace ebb::analysis
