@@ -2,6 +2,7 @@
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
 add_library(ebb_fuzz_harness STATIC ${harness_sources})
 target_compile_features(ebb_fuzz_harness PRIVATE cxx_std_20)
+target_link_libraries(ebb_fuzz_harness PRIVATE ebb_headers)
 target_compile_options(ebb_fuzz_harness PRIVATE -O2)
 
 file(GLOB fuzz_sources CONFIGURE_DEPENDS *.cpp)

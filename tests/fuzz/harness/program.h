@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "dual.h"
+#include "elsewhere.h"
 
 namespace fuzz {
 

@@ -124,7 +124,7 @@ bool carry_subscripts(Program& program, Function& function) {
   walk(original.body(), [&](const Op& op) {
     if (!op.is(Kind::Offset)) return;
     const Provenance& provenance = provenances.of(op.result());
-    const Value* origin = provenance.origins.size() == 1 && !family.has_null && !provenance.is_stored
+    const Value* origin = provenance.origins.size() == 1 && !provenance.has_null && !provenance.is_stored
                               ? provenance.origins.front()
                               : nullptr;
     if (origin == nullptr || origin->is_constant() || origin->defined_by(Kind::Detach) != nullptr) return;

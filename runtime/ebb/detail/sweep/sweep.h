@@ -108,10 +108,10 @@ class Sweep {
     noted_ = make<Step<Action>>(noted_, action);
   }
 
-  /// A record for replay() of the steps that have been noted since the last call.
+  /// A record for transpose_record() of the steps that have been noted since the last call.
   char* take_record() { return reinterpret_cast<char*>(std::exchange(noted_, nullptr)); }
 
-  /// Ends the forward sweep of a function that uses whole values. Gives a record for replay().
+  /// Ends the forward sweep of a function that uses whole values. Gives a record for transpose_record().
   char* turn() {
     if (workspace_ != nullptr && !workspace_->bindings.empty()) closer_(arguments_, *this);
     return take_record();
@@ -299,7 +299,8 @@ class Sweep {
     return shadow;
   }
 
-  // Each of these comes before the operation on the program's memory, and gives a record for replay() or push().
+  // Each of these comes before the operation on the program's memory, and gives a record for transpose_record() or
+  // push().
 
   char* clear(void* to, long bytes) {
     Transfer* record = new_transfer(0);

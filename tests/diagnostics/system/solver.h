@@ -1,0 +1,3 @@
+#pragma GCC system_header
+extern "C" void set_stiffness(double k);
+extern "C" double energy();
