@@ -12,7 +12,7 @@ endif()
 configure_file(cmake/ebb.pc.in lib/pkgconfig/ebb.pc @ONLY)
 configure_file(cmake/ebbConfig.cmake.in "${package}/ebbConfig.cmake" @ONLY)
 configure_file(cmake/Differentiate.cmake "${package}" COPYONLY)
-write_basic_package_version_file("${package}/ebbConfigVersion.cmake" COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file("${package}/ebbConfigVersion.cmake" COMPATIBILITY SameMajorVersion)
 
 install(FILES "${PROJECT_BINARY_DIR}/lib/pkgconfig/ebb.pc" DESTINATION lib/pkgconfig)
 install(DIRECTORY "${package}" DESTINATION lib/cmake)

@@ -56,12 +56,12 @@ double e = ebb::gradient<calls_a_closure_back>(1.0);  // expected-note {{asked f
 double packs_byte_by_byte(double x) {
   const auto* bytes = reinterpret_cast<const unsigned char*>(&x);
   std::vector<unsigned char> buffer;
-  for (int i = 0; i < 8; ++i) buffer.push_back(bytes[i]);
+  for (int i = 0; i < 8; ++i) buffer.push_back(bytes[i]);  // expected-error {{not differentiable}} expected-note@*:* {{rebuilt from its bits}}
   double received;
   std::memcpy(&received, buffer.data(), 8);  // expected-error {{not differentiable}} expected-note {{rebuilt from its bits}}
   return received;
 }
-double f = ebb::gradient<packs_byte_by_byte>(1.0);  // expected-note {{asked for here}}
+double f = ebb::gradient<packs_byte_by_byte>(1.0);  // expected-note 2 {{asked for here}}
 
 double through_a_stream(double x) {
   std::stringstream stream;

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
@@ -330,23 +331,41 @@ double* hidden = nullptr;
 
 [[no_derivative]] void tamper() { hidden[0] += 1e-3; }
 
+// Ebb cannot tell that this one writes floating values.
+std::uintptr_t hidden_address = 0;
+
+// NOLINTNEXTLINE(performance-no-int-to-ptr)
+[[no_derivative]] void tamper_unseen() { reinterpret_cast<double*>(hidden_address)[0] += 1e-3; }
+
+template <void (*Tamper)()>
 double forced(const Vector& x, const Vector& forcing) {
   Vector u = x;
   Vector next(x.size());
   for (int step = 0; step < kSteps; ++step) {
-    tamper();
+    Tamper();
     advance(u.data(), 1e-3, next.data());
     for (int i = 0; i < kCells; ++i) u[i] = next[i] * (1 + 1e-3 * forcing[i]);
   }
   return score(u);
 }
 
+TEST(Budget, ReplayFollowsWhatAConstantFunctionStores) {
+  Vector forcing;
+  const auto fresh = [&]() -> const Vector& {
+    forcing.assign(kCells, 0);
+    hidden = forcing.data();
+    return forcing;
+  };
+  expect_same_under_budgets([&](const Vector& x) { return forced<tamper>(x, fresh()); },
+                            [&](const Vector& x) { return ebb::gradient<forced<tamper>>(ebb::wrt(x), fresh()); });
+  hidden = nullptr;
+}
+
 TEST(Budget, ReplayThatDiffersThrows) {
   Vector forcing(kCells);
-  hidden = forcing.data();
+  hidden_address = reinterpret_cast<std::uintptr_t>(forcing.data());
   const Budget budget(kBudgets[0]);
-  EXPECT_THROW(ebb::gradient<forced>(ebb::wrt(start()), forcing), std::logic_error);
-  hidden = nullptr;
+  EXPECT_THROW(ebb::gradient<forced<tamper_unseen>>(ebb::wrt(start()), forcing), std::logic_error);
 }
 
 // The default budget follows the least limit of the process's control group and of each one above it.

@@ -294,16 +294,14 @@ ir::Native describe_function(ASTContext& context, Speller& speller, const Functi
   if (isa<CXXConstructorDecl>(function)) native.parameters.front().constructs = true;
   for (auto [reach, parameter] : llvm::zip(llvm::reverse(native.parameters), llvm::reverse(function.parameters())))
     reach.ignored = !function.isVariadic() && has_mark(parameter, Mark::NoDerivative);
-  // A hash table keeps its load factor beside its elements, and only decides by it when to grow.
-  if (const auto* method = dyn_cast<CXXMethodDecl>(&function);
-      method != nullptr && is_in_library(method) && method->getParent()->getName() == "_Prime_rehash_policy")
-    for (ir::ParameterModRef& reach : native.parameters) reach.reads_floats = reach.writes_floats = false;
   if (signature.parameters.size() >= function.getNumParams()) find_runs_of_bytes(function, native);
   const bool is_open = dispatch && !is_text_type(signature.parameters.front().getNonReferenceType());
   native.origin = is_open && origin_of(function) == ir::Origin::Summarised ? ir::Origin::Unseen : origin_of(function);
   native.in_library = is_in_library(function.getFirstDecl());
   native.handles_text = is_text_function(function);
   if (const auto summary = summary_of(function)) {
+    if (summary->keeps_floats_intact)
+      for (ir::ParameterModRef& reach : native.parameters) reach.writes_floats = false;
     native.is_stream = summary->is_stream;
     native.reports_exhaustion = summary->reports_exhaustion;
     native.mathematics = summary->mathematics;

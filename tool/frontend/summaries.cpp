@@ -1,5 +1,6 @@
 #include "frontend/summaries.h"
 
+#include "frontend/attributes.h"
 #include "frontend/cuda.h"
 #include "frontend/types.h"
 #include "llvm/ADT/StringExtras.h"
@@ -12,10 +13,10 @@ using namespace clang;
 class Table {
  public:
   Table() {
-    enum class Effects : std::uint8_t { Handed, Stream, Environment, Exhaustion };
-#define EBB_SUMMARY(kind, names)                                                       \
-  add(names, {Effects::kind == Effects::Stream, Effects::kind == Effects::Environment, \
-              Effects::kind == Effects::Exhaustion});
+    enum class Effects : std::uint8_t { Handed, Observer, Stream, Environment, Exhaustion };
+#define EBB_SUMMARY(kind, names)                                                    \
+  add(names, {Effects::kind == Effects::Observer, Effects::kind == Effects::Stream, \
+              Effects::kind == Effects::Environment, Effects::kind == Effects::Exhaustion});
 #define EBB_MATHEMATICS(kind, names) add_mathematics(Shape::kind, names);
 #include "ebb/derivatives/summaries.def"
   }
@@ -67,7 +68,9 @@ bool lends_buffers(const DeclContext& scope, FileID file) {
   return llvm::any_of(scope.decls(), [&](const Decl* declaration) {
     if (isa<LinkageSpecDecl, CXXRecordDecl>(declaration)) return lends_buffers(*cast<DeclContext>(declaration), file);
     const auto* function = dyn_cast<FunctionDecl>(declaration);
-    if (function == nullptr || !function->isReferenced() || function->isDefined()) return false;
+    if (function == nullptr || !function->isReferenced() || function->isDefined() ||
+        has_mark(function, Mark::NoDerivative))
+      return false;
     const SourceManager& sources = function->getASTContext().getSourceManager();
     const auto takes_buffer = [](const ParmVarDecl* parameter) { return is_buffer(parameter->getType()); };
     return (is_buffer(function->getReturnType()) || llvm::any_of(function->parameters(), takes_buffer)) &&
@@ -111,8 +114,9 @@ std::optional<Summary> summary_of(const FunctionDecl& function) {
 bool may_hold_buffers(const FunctionDecl& function) {
   const FunctionDecl& first = *function.getFirstDecl();
   const SourceManager& sources = first.getASTContext().getSourceManager();
-  // A C library declares all its functions in one block, or in none.
-  return lends_buffers(*first.getLexicalDeclContext(), sources.getFileID(sources.getExpansionLoc(first.getLocation())));
+  const DeclContext* scope = first.getLexicalDeclContext();
+  while (!scope->isFileContext()) scope = scope->getLexicalParent();
+  return lends_buffers(*scope, sources.getFileID(sources.getExpansionLoc(first.getLocation())));
 }
 
 }  // namespace ebb::frontend

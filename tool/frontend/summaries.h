@@ -7,6 +7,7 @@
 namespace ebb::frontend {
 
 struct Summary {
+  bool keeps_floats_intact = false;
   bool is_stream = false;
   bool uses_environment = false;
   bool reports_exhaustion = false;

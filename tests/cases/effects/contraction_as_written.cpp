@@ -7,7 +7,8 @@
 std::vector<double> a(40, 0.1), b(40, 0.3);
 [[gnu::noinline]] bool cancels_as_written(double p, double q, double r) { return p * q - r == 0; }
 double probe(const double* x) {
-  const volatile double rounded = a[0] * b[0];
+  const volatile double factor = a[0];  // g++ does not fuse a product that it can share with another statement.
+  const volatile double rounded = factor * b[0];
   const double r = rounded;
   const bool expected = cancels_as_written(a[0], b[0], r);
   double agree = 0;

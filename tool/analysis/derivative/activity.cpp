@@ -341,10 +341,9 @@ Activity::Node Activity::node_of_call(const ir::Op& call) {
 }
 
 // The bits of a floating value may leave as an integer or as bytes, and come back as either.
-void Activity::visit_bytes(const ir::Op& call, Node self) {
+void Activity::visit_bytes(const ir::Op& call, Node bytes) {
   const ir::Function& callee = *call.attributes.callee;
   const ir::Native& native = *callee.native;
-  const Node bytes = native.is_stream ? streams_ : origin_of(callee) == Origin::Summarised ? new_node() : self;
   for (const auto [i, operand, reach] : llvm::enumerate(call.operands, native.parameters)) {
     if (operand->type.is_integer() && !reach.ignored) link(operand, bytes);
     if (!reach.as_bytes && !reach.is_text) continue;
@@ -355,23 +354,28 @@ void Activity::visit_bytes(const ir::Op& call, Node self) {
     }
     if (!reach.writes) continue;
     for (const ObjectId object : handed.all()) link(bytes, node(object, Facet::Bits));
-    if (!reach.as_bytes || !reach.writes_floats || bytes == self) continue;
+    if (!reach.as_bytes || !reach.writes_floats || origin_of(callee) != Origin::Summarised) continue;
     const Node rebuilt = suspect(call, llvm::formatv(kFromStream, callee.name));
     link(bytes, rebuilt);
     for (const ObjectId object : handed.all()) link(rebuilt, node(object, Facet::Stored));
   }
+  const auto is_text = [](const ir::ParameterModRef& reach) { return reach.is_text; };
   if (!native.is_stream) return;
+  for (const ir::Value* result : call.results)
+    if (result->type.is_integer() && result->type.size() <= ir::kInt.size()) link(bytes, node(result));
+  if (native.never_returns || llvm::none_of(native.parameters, is_text)) return;
   // A string keeps its characters in memory of its own.
   for (const Facet facet : {Facet::Bits, Facet::Bytes}) link(node(kForeign, facet), bytes);
   link(bytes, node(kForeign, Facet::Bits));
-  for (const ir::Value* result : call.results)
-    if (result->type.is_integer() && result->type.size() <= ir::kInt.size()) link(bytes, node(result));
 }
 
 void Activity::visit_opaque(const ir::Op& call) {
   const ir::Function& callee = *call.attributes.callee;
   const Origin origin = origin_of(callee);
   const bool carries = origin != Origin::NoDerivative;
+  // This comes first, as an operation is reported with the first of its reasons.
+  if (origin == Origin::Summarised && !callee.native->pure)
+    visit_bytes(call, callee.native->is_stream ? streams_ : new_node());
   const Node self = node_of_call(call);
   if (callee.native->sends) sinks_.push_back(self);
   if (callee.native->receives) sources_.push_back(self);
@@ -388,10 +392,9 @@ void Activity::visit_opaque(const ir::Op& call) {
   if (!carries) return;
   for (const ir::Value* result : call.results)
     if (result->type.is_floating()) link(self, node(result));
-  if (callee.native->pure) return;
-  visit_bytes(call, self);
-  if (origin == Origin::Summarised) return;
+  if (callee.native->pure || origin == Origin::Summarised) return;
 
+  visit_bytes(call, self);
   for (const ObjectId object : {kPlain, kGlobals})
     link(node(object, origin == Origin::Exported ? Facet::Floats : Facet::Stored), self);
   if (callee.refusal || origin == Origin::Exported) link(node(kStatics, Facet::Stored), self);

@@ -57,7 +57,7 @@ class Activity {
   void visit_copy(const ir::Op& op);
   void visit_custom(const ir::Op& op);
   void visit_opaque(const ir::Op& call);
-  void visit_bytes(const ir::Op& call, Node self);
+  void visit_bytes(const ir::Op& call, Node bytes);
   void visit_scalar_rule(const ir::Op& call);
   void visit_tracked(const ir::Op& call);
   void visit_unmarked(const ir::Op& call, Node self);
