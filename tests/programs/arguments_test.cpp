@@ -208,6 +208,19 @@ TEST(Alias, OfAScalarThatIsWrittenThrows) {
   EXPECT_THROW(ebb::gradient<add_then_square>(x, x), std::invalid_argument);
 }
 
+double clear_then_add(std::vector<double>& all, const double& term) {
+  all[1] = 0;
+  return all[0] + term;
+}
+
+TEST(Alias, OfAScalarThatIsWrittenWithItsOwnValueThrows) {
+  double zero = 0;
+  EXPECT_THROW(ebb::gradient<add_then_square>(zero, zero), std::invalid_argument);
+  std::vector<double> all{1, 0};
+  EXPECT_EQ(std::get<1>(ebb::gradient<clear_then_add>(all, zero)), 1);
+  EXPECT_THROW(ebb::gradient<clear_then_add>(all, all[1]), std::invalid_argument);
+}
+
 double weigh_copy(const std::deque<double>& x) {
   const std::vector<double> copy(x.begin(), x.end());
   const std::deque<double> again = x;  // NOLINT(*-unnecessary-copy-initialization)

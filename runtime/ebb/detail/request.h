@@ -194,6 +194,9 @@ struct Inert {
   static constexpr bool kSharesShadow = false;  ///< With the caller.
   static constexpr bool kCanBeCopied = false;   ///< Then hold_copy() makes it a copy from here on.
 
+  /// Throws if it stands for memory that another argument lets the function write. `for_each` visits them all.
+  template <class ForEach>
+  static void refuse_writers(const ForEach& /*for_each*/) {}
   /// Comes before anything takes the address of a shadow.
   static void prepare(Use /*use*/) {}
   template <class Target>
@@ -259,6 +262,7 @@ static Records run(Sweep& sweep, Slot result, Regions& regions, Arguments&... ar
   };
   separate(changes, arguments...);
   for_each([](auto& argument, Use use) { argument.prepare(use); });
+  (arguments.refuse_writers(for_each), ...);
   const Slot slots[] = {result, arguments.slot()...};
   const Slot* first = slots;
   // The tool must see all that happens to the shadows, so nothing is left for the sweep to call.

@@ -77,13 +77,13 @@ class Operators {
   }
 
   static Answer gradient(const Call& call) {
-    return with_arguments(call, {Answer::ByColumn}, [](Answer& answer, Model& a, Model& b, R& t) {
+    return by_value(call, {Answer::ByColumn}, [](Answer& answer, Model& a, Model& b, R& t) {
       add_columns(answer, ebb::gradient<scalar>(ebb::wrt(a), ebb::wrt(b), ebb::wrt(t)));
     });
   }
 
   static Answer value_and_gradient(const Call& call) {
-    return with_arguments(call, {Answer::ByColumn}, [](Answer& answer, Model& a, Model& b, R& t) {
+    return by_value(call, {Answer::ByColumn}, [](Answer& answer, Model& a, Model& b, R& t) {
       const auto [value, slopes] = ebb::value_and_gradient<scalar>(ebb::wrt(a), ebb::wrt(b), ebb::wrt(t));
       append(answer.values, value);
       add_columns(answer, slopes);
@@ -91,7 +91,7 @@ class Operators {
   }
 
   static Answer value_with_pullback(const Call& call) {
-    return with_arguments(call, {Answer::ByColumn, 1, false}, [](Answer& answer, Model& a, Model& b, R& t) {
+    return by_value(call, {Answer::ByColumn, 1, false}, [](Answer& answer, Model& a, Model& b, R& t) {
       const auto [value, pullback] = ebb::value_with_pullback<F>(ebb::wrt(a), ebb::wrt(b), ebb::wrt(t));
       append(answer.values, value);
       for (const Outputs<R>& row : {Outputs<R>{1, 0, 0}, Outputs<R>{0, 1, 0}, Outputs<R>{0, 0, 1}})
@@ -100,7 +100,7 @@ class Operators {
   }
 
   static Answer value_with_differential(const Call& call) {
-    return with_arguments(call, {Answer::Along, 1, false}, [&](Answer& answer, Model& a, Model& b, R& t) {
+    return by_value(call, {Answer::Along, 1, false}, [&](Answer& answer, Model& a, Model& b, R& t) {
       const All v = shadows(call, call.direction);
       const auto [value, differential] = ebb::value_with_differential<F>(ebb::wrt(a), ebb::wrt(b), ebb::wrt(t));
       append(answer.values, value);
@@ -234,6 +234,13 @@ class Operators {
     apply(answer, z.first.first, call.second(z.first), z.second);
     append(answer.finals, z.first.first);
     return answer;
+  }
+
+  // These operators copy a scalar that the function cannot write.
+  template <class Operator>
+  static Answer by_value(const Call& call, Answer answer, Operator apply) {
+    answer.copies_first = kIsScalar<Model> && !std::is_same_v<First, Model&>;
+    return with_arguments(call, std::move(answer), apply);
   }
 
   static std::size_t columns(const Model& a) {

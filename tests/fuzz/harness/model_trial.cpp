@@ -60,6 +60,10 @@ class Trial {
     if (answer.form == Answer::Nothing && (plan_.draw != Draw::Generic || evaluation_has_stopped_derivative()))
       return {};
     if (!answer.complaint.empty()) return {Outcome::Mismatch, answer.complaint};
+    if (answer.copies_first && plan_.alias == Alias::Global) {
+      plan_.alias = Alias::Constant;
+      outputs_ = evaluate(direction_);
+    }
 
     Comparison comparison(epsilon_, [](std::size_t index) { return std::to_string(index); });
     const auto compare = [&](const char* name, const std::vector<double>& actual,

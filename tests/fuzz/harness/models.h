@@ -31,6 +31,7 @@ enum class Alias : std::uint8_t {
   None,
   Argument,  ///< It is passed for `b` too. The point and the direction then have its numbers twice.
   Global,    ///< `view` points into it.
+  Constant,  ///< For the oracle: as Global, but what is read through `view` has no derivative.
 };
 
 template <class R>
@@ -52,8 +53,11 @@ struct ModelCall {
 
   template <class Model>
   void aim_view(const Model& a) const {
-    // An operator that takes a scalar by value differentiates with respect to the parameter alone.
-    view<R> = alias == Alias::Global && !kIsScalar<Model> ? &at<R>(a, 1) : table;
+    view<R> = alias == Alias::Global ? &at<R>(a, 1) : table;
+    if constexpr (std::is_same_v<R, Dual>) {
+      static Dual constant;
+      if (alias == Alias::Constant) view<R> = &(constant = without_derivative(at<R>(a, 1)));
+    }
   }
 
   const R* point;
@@ -77,6 +81,7 @@ struct Answer {
   bool is_scalar = true;     ///< Of the weighted outputs, and not of each.
   bool is_in_place = false;  ///< The final contents of `a` are outputs too, and a scalar is weighted by the seed.
   bool has_region = false;
+  bool copies_first = false;  ///< The operator differentiates with respect to a copy of `a`.
   std::vector<double> derivatives = {};
   std::vector<double> values = {};  ///< If the operator gives them.
   std::vector<double> finals = {};  ///< Of `a`.

@@ -194,6 +194,8 @@ struct ActiveArgument {
     zip_array(visit, count, values, shadows);
   }
 
+  template <class ForEach>
+  static void refuse_writers(const ForEach& /*for_each*/) {}
   static void confirm() {}
 
   void close([[maybe_unused]] Sweep& sweep) const {
