@@ -13,6 +13,8 @@ namespace {
 using namespace clang;
 using ir::InnerCall;
 
+constexpr std::array kSweepLayers{"Recorder", "ShadowBuffers", "KeyedAdjoints", "Sweep"};
+
 // The members of the runtime's Sweep that its operators call.
 struct SweepMember {
   llvm::StringLiteral name;
@@ -166,7 +168,8 @@ bool Nesting::intercept_member(const CXXMethodDecl& method, ir::Function& functi
                         /*at_run_time=*/true};
     return true;
   }
-  if (!is_named(*method.getParent(), "Sweep", "ebb::detail")) return false;
+  const auto is_owner = [&](const char* layer) { return is_named(*method.getParent(), layer, "ebb::detail"); };
+  if (llvm::none_of(kSweepLayers, is_owner)) return false;
   if (function.name == "allocate") {
     ir::Builder b(program_, function.parameters);
     function.definition = b.finish(transform::allocate_in_sweep(b, b.parameters()[0], b.parameters()[1]));
