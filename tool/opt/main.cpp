@@ -22,6 +22,7 @@ llvm::Error run(llvm::StringRef text, llvm::ArrayRef<std::string> names) {
 
   const Options options;
   transform::Preparation preparation(program, options);
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the program owns every function
   const auto as_it_is = [](const ir::Function& function) -> const ir::Function& { return function; };
   transform::Compilation compilation(parsed->request, preparation, as_it_is,
                                      [](const ir::Site&) { return std::string(); });

@@ -42,6 +42,7 @@ void ConstantCalls::detach(Function& function) {
 const Function& ConstantCalls::version_of(const Function& function) {
   const bool is_unseen = !function.has_body() && !function.native->tracked && !function.native->pure &&
                          llvm::is_contained({Origin::Unseen, Origin::Exported}, origin_of(function));
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the program owns every function
   if (function.is_constant || (!function.has_body() && !is_unseen)) return function;
   const Function*& known = versions_[&function];
   if (known != nullptr) return *known;

@@ -63,7 +63,7 @@ class RangeCollector : public ShapeVisitor {
 
   template <class T>
   void storage(std::size_t count, T* values, T* shadows) {
-    target_.add_argument({address_of(values), address_of(values + count + std::exchange(spare_, 0)),
+    target_.add_argument({address_of(erase(values)), address_of(erase(values + count + std::exchange(spare_, 0))),
                           reinterpret_cast<char*>(shadows), kElementSize<T>, owner_, use_});
   }
 
@@ -167,7 +167,7 @@ struct ActiveArgument {
   static constexpr bool kSharesShadow = !ByValue;
   static constexpr bool kCanBeCopied = false;
 
-  Slot slot() const { return {erase(values), shadows, count * sizeof(Element)}; }
+  Slot slot() const { return {erase(values), erase(shadows), count * sizeof(Element)}; }
 
   void prepare([[maybe_unused]] Use use) const {
     if constexpr (!kIsFlat) {

@@ -174,7 +174,9 @@ struct ObjectPort {
   }
 
   /// The function may run several times, so only a copy is moved from.
-  static std::conditional_t<std::is_rvalue_reference_v<Parameter>, Value, Type> given(Type passed) { return passed; }
+  static std::conditional_t<std::is_rvalue_reference_v<Parameter>, Value, Type> given(Type passed) {
+    return passed;  // NOLINT(bugprone-return-const-ref-from-parameter): it binds no temporary
+  }
   std::size_t count() const { return count_parameters(argument); }
 
   bool overlaps(Addresses other) const {

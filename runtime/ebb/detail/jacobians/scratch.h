@@ -25,7 +25,7 @@ class Scratch {
   Other* take_as(std::size_t count) {
     constexpr std::size_t kUnit = alignof(std::max_align_t) / sizeof(T);
     used_ = (used_ + kUnit - 1) / kUnit * kUnit;
-    return static_cast<Other*>(static_cast<void*>(take((count * sizeof(Other) + sizeof(T) - 1) / sizeof(T))));
+    return reinterpret_cast<Other*>(take((count * sizeof(Other) + sizeof(T) - 1) / sizeof(T)));
   }
 
   /// For the function's recording, where there is one.
