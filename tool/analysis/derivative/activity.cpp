@@ -30,7 +30,8 @@ constexpr const char* kFromStream =
     "'{0}' may give back the bytes of active values, which have lost their derivatives; keep the values in variables, "
     "or write 'ebb::without_derivative' of them";
 constexpr const char* kUnknownLibrary =
-    "'{0}' is a library function with no known derivative; give it a '[[derivative_of]]' rule";
+    "'{0}' is a library function with no known derivative; give it a '[[derivative_of]]' rule, or, if it only logs or "
+    "gives constants, call it from a '[[no_derivative]]' function";
 constexpr const char* kMayCommunicate =
     "'{0}' is defined in another file, where it may compute with active values or exchange them with another MPI rank";
 
@@ -323,7 +324,8 @@ void Activity::visit_tracked(const ir::Op& call) {
 
 Activity::Node Activity::node_of_call(const ir::Op& call) {
   const ir::Function& callee = *call.attributes.callee;
-  if (callee.refusal) return callee.refusal->at_run_time ? node(&call) : suspect(call, callee.refusal->reason);
+  if (callee.refusal)
+    return callee.refusal->at_run_time ? throwers_.emplace_back(node(&call)) : suspect(call, callee.refusal->reason);
   switch (origin_of(callee)) {
     case Origin::Exported: return node(&call);
     case Origin::Unseen:
@@ -503,9 +505,11 @@ std::vector<Problem> Activity::problems() const {
       if (ir::calls_body(op)) first_call.try_emplace(&module_.version(*op.attributes.callee), &op);
     });
 
+  const llvm::BitVector varied = reachable(sources_, successors_, throwers_);
+  const llvm::BitVector useful = reachable(sinks_, predecessors_, throwers_);
   std::vector<Problem> found;
   for (const Suspect& suspect : suspects_) {
-    if (!varied_.test(suspect.node) || !useful_.test(suspect.node)) continue;
+    if (!varied.test(suspect.node) || !useful.test(suspect.node)) continue;
     Problem& problem = found.emplace_back(Problem{{}, suspect.reason, suspect.declaration});
     if (suspect.op->is(Kind::Call) && suspect.op->attributes.callee->refusal)
       problem.add(suspect.op->attributes.callee->refusal->site);

@@ -81,12 +81,13 @@ class Activity {
   std::vector<Node> sinks_;
   std::vector<Node> outputs_;
   std::vector<Node> detached_writes_;
-  Node hidden_state_;       ///< What the functions of other files keep between calls.
-  Node unknown_reads_;      ///< What lowered code may find in their globals.
-  Node buffered_reads_;     ///< What it may find in a plain argument that one of them has been lent.
-  Node streams_;            ///< The bytes that files, strings and other streams hold.
-  Node messages_;           ///< What is sent to single ranks, whose receivers they may be.
-  Objects behind_globals_;  ///< The objects of known extent that their code can find by itself.
+  std::vector<Node> throwers_;  ///< Calls that throw if they are active, so that no derivative passes through them.
+  Node hidden_state_;           ///< What the functions of other files keep between calls.
+  Node unknown_reads_;          ///< What lowered code may find in their globals.
+  Node buffered_reads_;         ///< What it may find in a plain argument that one of them has been lent.
+  Node streams_;                ///< The bytes that files, strings and other streams hold.
+  Node messages_;               ///< What is sent to single ranks, whose receivers they may be.
+  Objects behind_globals_;      ///< The objects of known extent that their code can find by itself.
 
   // An object that is handed to one of them is seen as it is at the time, by that call and by all the others.
   Precedence precedence_;
