@@ -91,7 +91,24 @@ class Communicator {
     };
     int key = 0;
     require(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_free, &key, nullptr));
+    free_at_finalize(key);
     return key;
+  }
+
+  // MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF. A key that is freed lasts while it is in use.
+  static void free_at_finalize(int key) {
+    const auto on_finalize = [](MPI_Comm /*handle*/, int /*own*/, void* value, void* /*state*/) -> int {
+      const std::unique_ptr<int> freed(static_cast<int*>(value));
+      void* attribute = nullptr;
+      int found = 0;
+      MPI_Comm_get_attr(MPI_COMM_WORLD, *freed, static_cast<void*>(&attribute), &found);
+      if (found != 0) MPI_Comm_delete_attr(MPI_COMM_WORLD, *freed);
+      return MPI_Comm_free_keyval(freed.get());
+    };
+    int hook = 0;
+    require(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &hook, nullptr));
+    require(MPI_Comm_set_attr(MPI_COMM_SELF, hook, new int(key)));
+    require(MPI_Comm_free_keyval(&hook));
   }
 
   void take(int from) {
