@@ -12,7 +12,7 @@
 #include <ebb/attributes.h>
 
 namespace ebb::eigen {
-[[ebb::refuses("this version of Eigen is unknown to it, so use 3.4 or 5.0", "Eigen")]] void other_versions();
+[[ebb::refuses("this version of Eigen is unknown to it, so use 3.4 or 5.0", "Eigen::*")]] void other_versions();
 }
 
 #else

@@ -4,7 +4,6 @@
 
 #include "clang/Lex/HeaderSearch.h"
 #include "frontend/libraries.h"
-#include "llvm/Support/Path.h"
 
 namespace ebb::cli {
 namespace {
@@ -34,10 +33,8 @@ bool OwnFiles::contains(SourceLocation at) const {
   if (at.isInvalid() || !sources_.getFileEntryRefForID(sources_.getFileID(at))) return false;
   const llvm::StringRef name = sources_.getPresumedLoc(at).getFilename();
   const auto holds_it = [&](const std::string& folder) { return name.starts_with(folder); };
-  const bool is_module_of_eigen =
-      llvm::sys::path::parent_path(name).ends_with("Eigen") && !llvm::sys::path::has_extension(name);
   return !(sources_.isInSystemHeader(at) && llvm::any_of(system_folders_, holds_it)) &&
-         llvm::none_of(ebb_folders_, holds_it) && !frontend::is_in_eigen(sources_, at) && !is_module_of_eigen;
+         llvm::none_of(ebb_folders_, holds_it) && !frontend::is_in_named_library(sources_, at);
 }
 
 std::string OwnFiles::check_dates() const {

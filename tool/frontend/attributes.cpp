@@ -83,6 +83,13 @@ class Attributes : public ParsedAttrInfo {
     if (mark == Mark::NoDerivative && !isa<FunctionDecl, ParmVarDecl, FieldDecl>(declaration))
       return reject("applies to functions, parameters and fields; for a variable, use 'ebb::without_derivative'");
     if (mark != Mark::NoDerivative && !isa<FunctionDecl>(declaration)) return reject("applies only to functions");
+    const auto is_text = [&](unsigned i) {
+      return attribute.isArgExpr(i) && isa<StringLiteral>(attribute.getArgAsExpr(i));
+    };
+    if (mark > Mark::DerivativeOf && !llvm::all_of(llvm::seq(attribute.getNumArgs()), is_text))
+      return reject("takes string literals");
+    if (mark == Mark::Refuses)
+      return attribute.getNumArgs() > 1 || reject("must give a cure, and then name a function");
     if (mark >= Mark::DerivativeOf) return attribute.getNumArgs() > 0 || reject("must name a function");
     return attribute.getNumArgs() == 0 || reject("takes no arguments");
   }

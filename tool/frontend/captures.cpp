@@ -8,34 +8,6 @@ namespace {
 
 using namespace clang;
 
-/// A class template of the standard library's or Eigen's, and its kind of ebb::detail::Storage.
-struct Holder {
-  llvm::StringLiteral name;
-  llvm::StringLiteral storage;
-};
-
-constexpr std::array<Holder, 21> kHolders{{{"optional", "Optional"},
-                                           {"vector", "Vector"},
-                                           {"basic_string", "Vector"},
-                                           {"valarray", "Matrix"},
-                                           {"Matrix", "Matrix"},
-                                           {"Array", "Matrix"},
-                                           {"CompressedStorage", "Sparse"},
-                                           {"deque", "Nodes"},
-                                           {"list", "Nodes"},
-                                           {"forward_list", "Nodes"},
-                                           {"set", "Nodes"},
-                                           {"multiset", "Nodes"},
-                                           {"map", "Nodes"},
-                                           {"multimap", "Nodes"},
-                                           {"unordered_set", "Nodes"},
-                                           {"unordered_multiset", "Nodes"},
-                                           {"unordered_map", "Nodes"},
-                                           {"unordered_multimap", "Nodes"},
-                                           {"unique_ptr", "Unique"},
-                                           {"shared_ptr", "Shared"},
-                                           {"array", "Array"}}};
-
 // Compilers agree on the order of the captures that a lambda lists. The others come as they are first used, which they
 // judge differently in a template, and for constants.
 bool has_one_layout(const CXXRecordDecl& lambda) {
@@ -77,16 +49,13 @@ class Describer {
     if (const ArrayType* array = context_.getAsArrayType(type)) return {{"Array", array->getElementType()}};
     if (type->getAsCXXRecordDecl()->getQualifiedNameAsString() == "ebb::detail::Buffer")
       return {{"Buffer", context_.CharTy}};
-    for (const Holder& holder : kHolders) {
-      const ClassTemplateSpecializationDecl* instance = as_standard(type, holder.name);
-      if (instance == nullptr) instance = as_eigen(type, holder.name);
-      if (instance == nullptr) continue;
-      const auto* pair = instance->lookup(&context_.Idents.get("value_type")).find_first<TypedefNameDecl>();
-      return {{holder.storage, holder.name.ends_with("map") && pair != nullptr
-                                   ? pair->getUnderlyingType()
-                                   : instance->getTemplateArgs()[0].getAsType()}};
-    }
-    return std::nullopt;
+    const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+    const llvm::StringRef* storage = instance != nullptr ? storage_of_holder(*instance) : nullptr;
+    if (storage == nullptr) return std::nullopt;
+    // A map's nodes hold pairs.
+    const auto* node = instance->lookup(&context_.Idents.get("value_type")).find_first<TypedefNameDecl>();
+    return {{*storage, *storage == "Nodes" && node != nullptr ? node->getUnderlyingType()
+                                                              : instance->getTemplateArgs()[0].getAsType()}};
   }
 
   std::string part(QualType type, std::int64_t offset, bool is_portable, llvm::StringRef storage, QualType element) {

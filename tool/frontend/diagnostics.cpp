@@ -30,7 +30,7 @@ DiagnosticBuilder Diagnostics::note(SourceLocation at, const llvm::Twine& text) 
 
 bool Diagnostics::is_foreign(SourceLocation at) const {
   const SourceManager& sources = sema_.SourceMgr;
-  if (at.isInvalid() || sources.isInSystemHeader(at) || is_in_eigen(sources, at)) return true;
+  if (at.isInvalid() || sources.isInSystemHeader(at) || is_in_named_library(sources, at)) return true;
   // Ebb's headers are all under the folder that is two above the one that declares `late`.
   const auto file_of = [&](SourceLocation location) { return sources.getPresumedLoc(location).getFilename(); };
   const llvm::StringRef anchor = file_of(find_in_runtime(sema_.Context, "late")->getCanonicalDecl()->getLocation());

@@ -1,26 +1,40 @@
 #include "frontend/libraries.h"
 
+#include "frontend/name_table.h"
+#include "llvm/Support/Path.h"
+
 namespace ebb::frontend {
 namespace {
 
 using namespace clang;
 
-struct Library {
-  llvm::StringLiteral guard;  ///< A macro of its own.
-  llvm::StringLiteral header;
-  llvm::StringLiteral names = "";  ///< What the header needs, and another file with that guard may not declare.
+struct Header {
+  llvm::StringRef file;
+  llvm::StringRef macros;
+  llvm::StringRef needs;
 };
 
-constexpr llvm::StringLiteral kCblasNames =
-    "cblas_sgemm cblas_dgemm cblas_strsm cblas_dtrsm cblas_sscal cblas_dscal CblasRowMajor CblasConjTrans";
+struct Facts {
+  Facts() {
+#define EBB_HEADER(file, macros, needs) headers.push_back({file, macros, needs});
+#define EBB_LIBRARY(name, path, header) libraries.push_back({name, path, header});
+#define EBB_CONTAINER(names, walker, element, owns) containers.add_all(names, {walker, element, owns});
+#define EBB_HOLDER(storage, names) holders.add_all(names, #storage);
+#define EBB_TRAIT(trait, names) traits[Trait::trait].add_all(names, {});
+#include "ebb/derivatives/libraries.def"
+  }
 
-constexpr std::array<Library, 7> kLibraries{{{"EIGEN_CORE_H", "eigen.h"},
-                                             {"EIGEN_CORE_MODULE_H", "eigen.h"},
-                                             {"CBLAS_H", "cblas.h", kCblasNames},
-                                             {"__GSL_CBLAS_H__", "cblas.h", kCblasNames},
-                                             {"MPI_VERSION", "mpi.h"},
-                                             {"_LIBCPP_VERSION", "libcxx.h"},
-                                             {"EBB_CUDA", "cuda.h"}}};
+  std::vector<Header> headers;
+  std::vector<NamedLibrary> libraries;
+  NameTable<Container> containers;
+  NameTable<llvm::StringRef> holders;
+  std::map<Trait, NameTable<std::monostate>> traits;
+};
+
+const Facts& facts() {
+  static const Facts facts;
+  return facts;
+}
 
 struct RuntimePart {
   llvm::StringLiteral word;  ///< With which generated code uses it.
@@ -32,27 +46,21 @@ constexpr std::array<RuntimePart, 4> kRuntimeParts{{{"Journal::", "replay/journa
                                                     {"Team::", "threads/team.h"},
                                                     {"ShadowCopies::", "threads/copies.h"}}};
 
-// The names of the namespaces round the declaration, from the innermost.
-llvm::SmallVector<llvm::StringRef, 4> namespaces_of(const Decl& declaration) {
-  llvm::SmallVector<llvm::StringRef, 4> names;
-  for (const DeclContext* scope = declaration.getDeclContext(); scope != nullptr; scope = scope->getParent())
-    if (const auto* space = dyn_cast<NamespaceDecl>(scope)) names.push_back(space->getName());
-  return names;
-}
-
-bool is_used(Sema& sema, const Library& library) {
+bool is_used(Sema& sema, const Header& header) {
+  const auto is_defined = [&](llvm::StringRef macro) { return sema.PP.isMacroDefined(macro); };
   const auto is_declared = [&](llvm::StringRef name) {
     return name.empty() || !sema.Context.getTranslationUnitDecl()->lookup(sema.PP.getIdentifierInfo(name)).empty();
   };
-  return sema.PP.isMacroDefined(library.guard) && llvm::all_of(llvm::split(library.names, ' '), is_declared);
+  return llvm::any_of(llvm::split(header.macros, ' '), is_defined) &&
+         llvm::all_of(llvm::split(header.needs, ' '), is_declared);
 }
 
 }  // namespace
 
 std::string include_derivatives_of_libraries(Sema& sema) {
   std::string text;
-  for (const Library& library : kLibraries)
-    if (is_used(sema, library)) text += ("#include <ebb/derivatives/" + library.header + ">\n").str();
+  for (const Header& header : facts().headers)
+    if (is_used(sema, header)) text += ("#include <ebb/derivatives/" + header.file + ">\n").str();
   return text;
 }
 
@@ -63,24 +71,42 @@ std::string include_runtime_for(llvm::StringRef generated) {
   return text;
 }
 
-bool is_in_eigen(const Decl& declaration) {
-  const auto names = namespaces_of(declaration);
-  return !names.empty() && names.back() == "Eigen";
+llvm::StringRef outermost_namespace_of(const Decl& declaration) {
+  const NamespaceDecl* outermost = nullptr;
+  for (const DeclContext* scope = declaration.getDeclContext(); scope != nullptr; scope = scope->getParent())
+    if (const auto* space = dyn_cast<NamespaceDecl>(scope)) outermost = space;
+  return outermost != nullptr ? outermost->getName() : "";
 }
 
-bool is_in_eigen(const SourceManager& sources, SourceLocation at) {
-  return llvm::StringRef(sources.getPresumedLoc(at).getFilename()).contains("Eigen/src/");
+const NamedLibrary* named_library_of(const Decl& declaration) {
+  const llvm::StringRef space = outermost_namespace_of(declaration);
+  for (const NamedLibrary& library : facts().libraries)
+    if (library.name == space) return &library;
+  return nullptr;
 }
 
-const ClassTemplateSpecializationDecl* as_eigen(QualType type, llvm::StringRef name) {
-  const auto* instance = dyn_cast_if_present<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
-  return instance != nullptr && instance->getName() == name && is_in_eigen(*instance) ? instance : nullptr;
+bool is_in_named_library(const SourceManager& sources, SourceLocation at) {
+  const llvm::StringRef file = sources.getPresumedLoc(at).getFilename();
+  return llvm::any_of(facts().libraries, [&](const NamedLibrary& library) {
+    // Such as <Eigen/Core>.
+    const bool is_module =
+        llvm::sys::path::parent_path(file).ends_with(library.name) && !llvm::sys::path::has_extension(file);
+    return is_module || file.contains(library.path);
+  });
 }
 
-bool is_layer(const FunctionDecl& function) {
-  const auto names = namespaces_of(function);
-  return is_in_eigen(function) ||
-         (names.size() == 2 && names[1] == "ebb" && llvm::is_contained({"eigen", "cblas", "linear"}, names[0]));
+const Container* container_of(const ClassTemplateSpecializationDecl& instance) {
+  return facts().containers.find(instance);
 }
+
+const llvm::StringRef* storage_of_holder(const ClassTemplateSpecializationDecl& instance) {
+  return facts().holders.find(instance);
+}
+
+bool has_trait(const NamedDecl& declaration, Trait trait) {
+  return facts().traits.at(trait).find(declaration) != nullptr;
+}
+
+bool has_trait(llvm::StringRef name, Trait trait) { return facts().traits.at(trait).find(name) != nullptr; }
 
 }  // namespace ebb::frontend

@@ -1,26 +1,69 @@
-// The libraries, beside the standard one, for which Ebb has headers in derivatives/. A file need not include those: the
-// tool does, at its end, so the order of the file's own includes never matters.
+// What derivatives/libraries.def says of libraries, which explains each kind of fact.
 #pragma once
 
 #include "frontend/clang.h"
 
 namespace ebb::frontend {
 
-/// An #include for each such library that the file uses.
+/// An #include for each header of derivatives/ whose library the file uses. The tool puts them at the file's end, so
+/// the order of its own includes never matters.
 std::string include_derivatives_of_libraries(clang::Sema& sema);
 
 /// The directives for the parts of the runtime that the text uses and that <ebb/ebb.h> leaves out.
 std::string include_runtime_for(llvm::StringRef generated);
 
-/// Whether the declaration is Eigen's, whose headers are as often found by -I as among the system's.
-bool is_in_eigen(const clang::Decl& declaration);
-bool is_in_eigen(const clang::SourceManager& sources, clang::SourceLocation at);
+/// One that is a library wherever it is installed.
+struct NamedLibrary {
+  llvm::StringRef name;
+  llvm::StringRef path;
+  llvm::StringRef header;
+};
 
-/// The specialisation, if the type is one of Eigen's template of that name.
-const clang::ClassTemplateSpecializationDecl* as_eigen(clang::QualType type, llvm::StringRef name);
+/// Null if it is in none.
+const NamedLibrary* named_library_of(const clang::Decl& declaration);
+bool is_in_named_library(const clang::SourceManager& sources, clang::SourceLocation at);
+inline bool is_in_eigen(const clang::Decl& declaration) { return named_library_of(declaration) != nullptr; }
 
-/// Whether the function is a layer of expression templates, or a loop that stands in for one. The objects that they
-/// pass about dissolve only if every layer is inlined.
-bool is_layer(const clang::FunctionDecl& function);
+/// Empty in the global namespace.
+llvm::StringRef outermost_namespace_of(const clang::Decl& declaration);
+
+struct Container {
+  llvm::StringRef walker;
+  unsigned element;
+  bool owns;
+};
+
+/// Null if it is none.
+const Container* container_of(const clang::ClassTemplateSpecializationDecl& instance);
+
+/// Its kind of ebb::detail::Storage, or null.
+const llvm::StringRef* storage_of_holder(const clang::ClassTemplateSpecializationDecl& instance);
+
+enum class Trait : std::uint8_t {
+  Layer,
+  Text,
+  PassesConstOn,
+  SharesStorage,
+  StartOfArray,
+  ContiguousIterator,
+  OwnsDerived,
+  ReversesBases,
+  MpiFunction,
+  MpiObject,
+  MpiHoldsAddresses,
+  MpiDatatype,
+  MpiWorksOnDatatypes,
+  MpiAlwaysActive,
+  MpiLocal,
+  MpiKeepsAddress,
+  MpiStarts,
+  MpiSends,
+  MpiReceives,
+};
+
+bool has_trait(const clang::NamedDecl& declaration, Trait trait);
+bool has_trait(llvm::StringRef name, Trait trait);
+
+inline bool is_layer(const clang::FunctionDecl& function) { return has_trait(function, Trait::Layer); }
 
 }  // namespace ebb::frontend

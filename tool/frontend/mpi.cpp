@@ -1,5 +1,6 @@
 #include "frontend/mpi.h"
 
+#include "frontend/libraries.h"
 #include "frontend/types.h"
 
 namespace ebb::frontend {
@@ -8,42 +9,26 @@ using namespace clang;
 
 namespace {
 
-// These may end a receive, and so give values to a buffer that they are not handed; or they act on a request, a message
-// or a communicator that a derivative has a part in. So their rules always apply.
-constexpr std::array<llvm::StringLiteral, 18> kAlwaysActive{"Wait",
-                                                            "Waitall",
-                                                            "Waitany",
-                                                            "Waitsome",
-                                                            "Test",
-                                                            "Testall",
-                                                            "Testany",
-                                                            "Testsome",
-                                                            "Start",
-                                                            "Startall",
-                                                            "Cancel",
-                                                            "Request_free",
-                                                            "Request_get_status",
-                                                            "Probe",
-                                                            "Iprobe",
-                                                            "Mprobe",
-                                                            "Improbe",
-                                                            "Comm_free"};
+// Without the P of the profiling interface.
+llvm::StringRef plain_name_of(const FunctionDecl& function) {
+  llvm::StringRef name = function.getName();
+  name.consume_front("P");
+  return name;
+}
 
 // Handles are integers in some implementations, so only their names tell them apart.
-bool is_named(QualType type, llvm::StringRef name) {
+bool is_named(QualType type, Trait trait) {
   for (const auto* alias = type->getAs<TypedefType>(); alias != nullptr; alias = alias->desugar()->getAs<TypedefType>())
-    if (alias->getDecl()->getName() == name) return true;
+    if (has_trait(alias->getDecl()->getName(), trait)) return true;
   return false;
 }
 
-bool has_parameter(const FunctionDecl& function, llvm::StringRef type) {
+bool has_parameter(const FunctionDecl& function, Trait type) {
   return llvm::any_of(function.parameters(),
                       [&](const ParmVarDecl* parameter) { return is_named(parameter->getType(), type); });
 }
 
-bool holds_addresses(QualType type) {
-  return is_named(type, "MPI_Datatype") || is_named(type, "MPI_Request") || is_named(type, "MPI_Aint");
-}
+bool holds_addresses(QualType type) { return is_named(type, Trait::MpiHoldsAddresses); }
 
 bool uses_bottom(Preprocessor& preprocessor) {
   const MacroInfo* macro = preprocessor.getMacroInfo(preprocessor.getIdentifierInfo("MPI_BOTTOM"));
@@ -58,17 +43,13 @@ bool declares_mpi(const ASTContext& context) {
 
 bool is_mpi(const FunctionDecl& function) {
   return function.isExternC() && function.getIdentifier() != nullptr && !function.isVariadic() &&
-         (function.getName().starts_with("MPI_") || function.getName().starts_with("PMPI_"));
-}
-
-bool is_behind_mpi_handle(const CXXRecordDecl& record) {
-  return record.getName().starts_with("ompi_") || record.getName().starts_with("MPI_ABI_");
+         has_trait(plain_name_of(function), Trait::MpiFunction);
 }
 
 void describe_mpi(const FunctionDecl& function, ir::Native& native) {
-  const llvm::StringRef name = function.getName().split('_').second;
-  const bool has_buffers = has_parameter(function, "MPI_Datatype") && !name.starts_with("Type_");
-  const bool is_local = name.starts_with("File_") || name == "Reduce_local";
+  const auto is = [&](Trait trait) { return has_trait(plain_name_of(function), trait); };
+  const bool has_buffers = has_parameter(function, Trait::MpiDatatype) && !is(Trait::MpiWorksOnDatatypes);
+  const bool is_local = is(Trait::MpiLocal);
   bool has_buffer = false;
   bool writes = false;
   for (auto [reach, parameter] : llvm::zip_equal(native.parameters, function.parameters())) {
@@ -84,19 +65,17 @@ void describe_mpi(const FunctionDecl& function, ir::Native& native) {
       writes = writes || reach.writes;
     }
   }
-  if (name == "Get_address" || name == "Address" || name == "Recv_init") native.parameters.front().lent = true;
-  if (name == "Start" || name == "Startall")
+  if (is(Trait::MpiKeepsAddress)) native.parameters.front().lent = true;
+  if (is(Trait::MpiStarts))
     native.parameters.back() = {.writes_floats = true, .writes = true, .handled = ir::Handled::Lent};
-  const bool is_always_active = llvm::is_contained(kAlwaysActive, name);
+  const bool is_always_active = is(Trait::MpiAlwaysActive);
   native.origin = ir::Origin::Summarised;
   native.may_throw = false;
   // What is packed is as good as sent, as it has no derivative from then on.
   native.sends = is_always_active || (!is_local && has_buffer);
-  native.awaits_receiver = has_buffer && name.contains_insensitive("send");
+  native.awaits_receiver = has_buffer && is(Trait::MpiSends);
   // Every rank makes a collective call, so one with no rule is refused at the rank whose values are active.
-  const bool only_receives =
-      name.contains_insensitive("recv") || name.contains_insensitive("get") || name.starts_with("Unpack");
-  native.receives = is_always_active || (!is_local && writes && only_receives);
+  native.receives = is_always_active || (!is_local && writes && is(Trait::MpiReceives));
 }
 
 void describe_user_of_mpi(const FunctionDecl& function, ir::Native& native) {

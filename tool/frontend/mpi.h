@@ -9,9 +9,6 @@ namespace ebb::frontend {
 bool declares_mpi(const clang::ASTContext& context);
 bool is_mpi(const clang::FunctionDecl& function);
 
-/// Whether MPI's handles point to this class, which <mpi.h> leaves undefined. That header is often not a system one.
-bool is_behind_mpi_handle(const clang::CXXRecordDecl& record);
-
 /// Its handles lead only to memory that MPI has been lent, and its buffers are seen by other processes.
 void describe_mpi(const clang::FunctionDecl& function, ir::Native& native);
 

@@ -21,7 +21,8 @@ StandIns::StandIns(Sema& sema, llvm::ArrayRef<MarkedFunction> marked) : sema_(se
       if (entry.mark == Mark::StandsFor)
         candidates_[name].push_back(entry.function);
       else if (i > 0)
-        cures_[name] = words.front();
+        cures_.add(name, words.front());
+      if (is_in_ebb(entry.function)) covered_.insert(name.split("::").first);
     }
   }
 }
@@ -57,13 +58,13 @@ const FunctionDecl* StandIns::match(const FunctionDecl& function) {
 }
 
 std::optional<std::string> StandIns::refusal(const FunctionDecl& function) const {
-  if (!is_in_eigen(function)) return std::nullopt;
   // A file that has been preprocessed has lost the macros by which the tool would know.
-  if (llvm::none_of(cures_.keys(), [](llvm::StringRef name) { return name.starts_with("Eigen"); }))
-    return "Ebb's rules for Eigen are missing; include <ebb/derivatives/eigen.h> after Eigen";
-  auto cure = cures_.find(name_of(function));
-  if (cure == cures_.end()) cure = cures_.find("Eigen");  // All of a version that Ebb does not know.
-  return cure != cures_.end() ? std::optional(no_derivative_for(function, cure->second)) : std::nullopt;
+  if (const NamedLibrary* library = named_library_of(function);
+      library != nullptr && !library->header.empty() && !covered_.contains(library->name))
+    return llvm::formatv("Ebb's rules for {0} are missing; include <ebb/derivatives/{1}> after {0}", library->name,
+                         library->header);
+  const llvm::StringRef* cure = cures_.find(function);
+  return cure != nullptr ? std::optional(no_derivative_for(function, *cure)) : std::nullopt;
 }
 
 std::string no_derivative_for(const FunctionDecl& function, llvm::StringRef cure) {

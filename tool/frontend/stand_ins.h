@@ -4,13 +4,14 @@
 //   [[ebb::stands_for("a::B::f", ...)]]   The function is lowered in place of each that has such a name and its
 //                                         parameters. A method's object comes first; for a static member, a pointer to
 //                                         its class does, and is never read. It may call the function for its own body.
-//   [[ebb::refuses("cure", "a::B::f", ...)]]   Such a function has no derivative, unless a stand-in fits it.
+//   [[ebb::refuses("cure", "a::B::f", ...)]]   Such a function has no derivative, unless a rule or a stand-in fits it.
+//                                         A * in a name stands for any text, as in "a::B::*".
 //
 // A name has no template arguments. A call that is not active still goes to the library's own function.
 #pragma once
 
 #include "frontend/attributes.h"
-#include "llvm/ADT/StringMap.h"
+#include "frontend/name_table.h"
 
 namespace ebb::frontend {
 
@@ -28,7 +29,8 @@ class StandIns {
 
   clang::Sema& sema_;
   llvm::StringMap<llvm::SmallVector<clang::FunctionDecl*, 1>> candidates_;
-  llvm::StringMap<llvm::StringRef> cures_;
+  NameTable<llvm::StringRef> cures_;
+  llvm::StringSet<> covered_;  ///< The namespaces of which Ebb's own headers have said something.
   llvm::DenseMap<const clang::FunctionDecl*, const clang::FunctionDecl*> found_;
 };
 

@@ -10,35 +10,6 @@ namespace {
 
 using namespace clang;
 
-/// A container of the standard library's or Eigen's, and the runtime function that walks it. zip() itself knows vectors
-/// and arrays.
-struct Container {
-  llvm::StringLiteral name;
-  llvm::StringLiteral walker;
-  unsigned element = 0;  ///< Among the template's arguments.
-  bool owns = true;
-};
-
-constexpr std::array<Container, 19> kContainers{{{"vector", ""},
-                                                 {"array", ""},
-                                                 {"valarray", "zip_contiguous"},
-                                                 {"span", "zip_contiguous", 0, false},
-                                                 {"deque", "zip_nodes"},
-                                                 {"list", "zip_nodes"},
-                                                 {"forward_list", "zip_nodes"},
-                                                 {"map", "zip_map", 1},
-                                                 {"unordered_map", "zip_map", 1},
-                                                 {"multimap", "zip_multimap", 1},
-                                                 {"unordered_multimap", "zip_multimap", 1},
-                                                 {"optional", "zip_optional"},
-                                                 {"variant", "zip_variant"},
-                                                 {"unique_ptr", "zip_owner"},
-                                                 {"Matrix", "zip_matrix"},
-                                                 {"Array", "zip_matrix"},
-                                                 {"Map", "zip_view", 0, false},
-                                                 {"Ref", "zip_view", 0, false},
-                                                 {"SparseMatrix", "zip_sparse"}}};
-
 constexpr llvm::StringLiteral kBase = "a base";
 
 struct Match {
@@ -48,21 +19,18 @@ struct Match {
 };
 
 std::optional<Match> as_container(QualType type) {
-  for (const Container& container : kContainers) {
-    const ClassTemplateSpecializationDecl* instance = as_standard(type, container.name);
-    if (instance == nullptr) instance = as_eigen(type, container.name);
-    if (instance == nullptr) continue;
-    const TemplateArgument& given = instance->getTemplateArgs()[container.element];
-    Match match{&container, {}, container.owns};
-    for (const TemplateArgument& element : given.getKind() == TemplateArgument::Pack ? given.pack_elements() : given)
-      match.elements.push_back(element.getAsType().getUnqualifiedType());
-    // Neither the length of such an array nor the fields of such a class are known.
-    if (llvm::any_of(match.elements, [](QualType element) { return element->isIncompleteType(); })) return std::nullopt;
-    // What an object of a derived class holds is known only when the program runs.
-    if (container.name == "unique_ptr" && is_extensible(match.elements.front())) match.owns = false;
-    return match;
-  }
-  return std::nullopt;
+  const auto* instance = dyn_cast_if_present<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+  const Container* container = instance != nullptr ? container_of(*instance) : nullptr;
+  if (container == nullptr) return std::nullopt;
+  const TemplateArgument& given = instance->getTemplateArgs()[container->element];
+  Match match{container, {}, container->owns};
+  for (const TemplateArgument& element : given.getKind() == TemplateArgument::Pack ? given.pack_elements() : given)
+    match.elements.push_back(element.getAsType().getUnqualifiedType());
+  // Neither the length of such an array nor the fields of such a class are known.
+  if (llvm::any_of(match.elements, [](QualType element) { return element->isIncompleteType(); })) return std::nullopt;
+  // What an object of a derived class holds is known only when the program runs.
+  if (has_trait(*instance, Trait::OwnsDerived) && is_extensible(match.elements.front())) match.owns = false;
+  return match;
 }
 
 // Of the key Fields<T> or Fields<Derived<T>>.
@@ -218,9 +186,8 @@ bool Structures::walk_part(QualType type, const Position& at, llvm::StringRef na
 
 bool Structures::walk_fields(const CXXRecordDecl& record, const Position& at, std::string& body) {
   const ASTRecordLayout& layout = context_.getASTRecordLayout(&record);
-  // std::tuple keeps its elements in bases, the last of them first in libstdc++.
   std::vector<CXXBaseSpecifier> bases(record.bases_begin(), record.bases_end());
-  if (is_in_library(&record) && record.getName() == "_Tuple_impl") std::ranges::reverse(bases);
+  if (has_trait(record, Trait::ReversesBases)) std::ranges::reverse(bases);
   const auto walk_base = [&](const CXXBaseSpecifier& base) {
     if (base.isVirtual()) return true;
     const std::int64_t offset = layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity();

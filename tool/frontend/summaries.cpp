@@ -14,9 +14,9 @@ class Table {
  public:
   Table() {
     enum class Effects : std::uint8_t { Handed, Observer, Stream, Environment, Exhaustion };
-#define EBB_SUMMARY(kind, names)                                                    \
-  add(names, {Effects::kind == Effects::Observer, Effects::kind == Effects::Stream, \
-              Effects::kind == Effects::Environment, Effects::kind == Effects::Exhaustion});
+#define EBB_SUMMARY(kind, names)                                                                   \
+  summaries_.add_all(names, {Effects::kind == Effects::Observer, Effects::kind == Effects::Stream, \
+                             Effects::kind == Effects::Environment, Effects::kind == Effects::Exhaustion});
 #define EBB_MATHEMATICS(kind, names) add_mathematics(Shape::kind, names);
 #include "ebb/derivatives/summaries.def"
   }
@@ -26,23 +26,12 @@ class Table {
     in_c.consume_front("std::");
     if (const auto found = mathematics_.find(in_c); found != mathematics_.end())
       return Summary{.mathematics = found->second};
-    if (const auto found = named_.find(name); found != named_.end()) return found->second;
-    for (const auto& [prefix, summary] : prefixed_)
-      if (name.starts_with(prefix)) return summary;
-    return std::nullopt;
+    const Summary* found = summaries_.find(name);
+    return found != nullptr ? std::optional(*found) : std::nullopt;
   }
 
  private:
   enum class Shape : std::uint8_t { Jumps, Continuous, Vector, ExactVector };
-
-  void add(llvm::StringRef names, const Summary& summary) {
-    for (llvm::StringRef name : llvm::split(names, ' ')) {
-      if (name.consume_back("*"))
-        prefixed_.emplace_back(name, summary);
-      else
-        named_[name] = summary;
-    }
-  }
 
   void add_mathematics(Shape shape, llvm::StringRef names) {
     for (const llvm::StringRef name : llvm::split(names, ' ')) {
@@ -54,8 +43,7 @@ class Table {
   }
 
   llvm::StringMap<ir::Mathematics> mathematics_;
-  llvm::StringMap<Summary> named_;
-  std::vector<std::pair<llvm::StringRef, Summary>> prefixed_;
+  NameTable<Summary> summaries_;
 };
 
 bool is_buffer(QualType type) {
@@ -79,14 +67,6 @@ bool lends_buffers(const DeclContext& scope, FileID file) {
 }
 
 }  // namespace
-
-std::string name_of(const FunctionDecl& function) {
-  std::string name = function.getNameAsString();
-  for (const DeclContext* scope = function.getDeclContext(); scope != nullptr; scope = scope->getParent())
-    if (const auto* named = dyn_cast<NamedDecl>(scope); named != nullptr && !scope->isInlineNamespace())
-      name.insert(0, named->getNameAsString() + "::");
-  return name;
-}
 
 bool is_callback(QualType type) {
   type = type.getNonReferenceType();

@@ -1,7 +1,7 @@
 // The declared effects of library functions, from derivatives/summaries.def.
 #pragma once
 
-#include "frontend/clang.h"
+#include "frontend/name_table.h"
 #include "ir/symbol.h"
 
 namespace ebb::frontend {
@@ -19,9 +19,6 @@ std::optional<Summary> summary_of(const clang::FunctionDecl& function);
 
 /// Whether a parameter of the type is a function, or points to one, other than a stream's manipulator.
 bool is_callback(clang::QualType type);
-
-/// With its classes and namespaces, but with no template arguments and no inline namespace.
-std::string name_of(const clang::FunctionDecl& function);
 
 /// Whether the file uses a bodiless function, from the same header as this one, that could keep a pointer to floating
 /// values. Calls into that header may then use memory that they are not handed, as FFTW's plans do.

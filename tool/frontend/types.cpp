@@ -2,7 +2,6 @@
 
 #include "clang/AST/CXXInheritance.h"
 #include "frontend/libraries.h"
-#include "frontend/mpi.h"
 
 namespace ebb::frontend {
 namespace {
@@ -152,7 +151,7 @@ bool is_unknown(QualType type) {
   // A library's template that has not been instantiated is searched by its arguments.
   if (is_in_library(record) && (isa<ClassTemplateSpecializationDecl>(record) || record->isInStdNamespace()))
     return false;
-  return !is_c_library_type(*record) && !is_behind_mpi_handle(*record);
+  return !is_c_library_type(*record) && !has_trait(*record, Trait::MpiObject);
 }
 
 }  // namespace
@@ -287,11 +286,8 @@ ir::ParameterModRef mod_ref_of(QualType parameter) {
   const auto is_writable_pointer = [](QualType part) {
     const CXXRecordDecl* holder = part->getAsCXXRecordDecl();
     if (holder == nullptr || !holder->hasDefinition()) return false;
-    if (as_eigen(part, "DenseStorage") || as_eigen(part, "DenseStorage_impl") || as_eigen(part, "CompressedStorage"))
-      return false;
-    if (is_in_library(holder) && !is_in_eigen(*holder))
-      return as_standard(part, "span") || as_standard(part, "shared_ptr") || as_standard(part, "unique_ptr") ||
-             as_standard(part, "reference_wrapper") || as_standard(part, "function");
+    if (has_trait(*holder, Trait::PassesConstOn)) return false;
+    if (is_in_library(holder) && named_library_of(*holder) == nullptr) return has_trait(*holder, Trait::SharesStorage);
     return llvm::any_of(holder->getDefinition()->fields(), [](const FieldDecl* field) {
       const QualType type = field->getType();
       return compatible::is_pointer_or_reference(type) && !type->getPointeeType().isConstQualified() &&
@@ -318,8 +314,7 @@ ir::ParameterModRef mod_ref_of(QualType parameter) {
 bool is_text_type(QualType type) {
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (record == nullptr || !is_in_library(record)) return false;
-  static constexpr std::array kRoots{"basic_string", "ios_base", "basic_streambuf", "locale", "exception", "_IO_FILE"};
-  if (record->getIdentifier() != nullptr && llvm::is_contained(kRoots, record->getName())) return true;
+  if (has_trait(*record, Trait::Text)) return true;
   return record->hasDefinition() &&
          llvm::any_of(record->bases(), [](const CXXBaseSpecifier& base) { return is_text_type(base.getType()); });
 }
@@ -329,12 +324,7 @@ const ClassTemplateSpecializationDecl* as_standard(QualType type, llvm::StringRe
   return instance != nullptr && instance->isInStdNamespace() && instance->getName() == name ? instance : nullptr;
 }
 
-bool is_in_ebb(const Decl* declaration) {
-  const NamespaceDecl* outermost = nullptr;
-  for (const DeclContext* scope = declaration->getDeclContext(); scope != nullptr; scope = scope->getParent())
-    if (const auto* space = dyn_cast<NamespaceDecl>(scope)) outermost = space;
-  return outermost != nullptr && outermost->getName() == "ebb";
-}
+bool is_in_ebb(const Decl* declaration) { return outermost_namespace_of(*declaration) == "ebb"; }
 
 bool is_runtime_template(const FunctionDecl& function, llvm::StringRef name) {
   return function.getPrimaryTemplate() != nullptr && function.getIdentifier() != nullptr &&
@@ -344,7 +334,7 @@ bool is_runtime_template(const FunctionDecl& function, llvm::StringRef name) {
 bool is_in_library(const Decl* declaration) {
   if (declaration == nullptr) return false;
   const SourceLocation location = declaration->getLocation();
-  return location.isInvalid() || is_in_eigen(*declaration) ||
+  return location.isInvalid() || named_library_of(*declaration) != nullptr ||
          (declaration->getASTContext().getSourceManager().isInSystemHeader(location) && !is_in_ebb(declaration));
 }
 

@@ -107,11 +107,8 @@ Lowering::Place Lowering::field(Value* object, const FieldDecl& field) {
     return {b_.load(ir::kPointer, address), field.getType().getNonReferenceType()};
   const RecordDecl& record = *field.getParent();
   const bool overlaps = record.isUnion() && !leaves_of(context_, context_.getCanonicalTagType(&record));
-  // As libstdc++, libc++ and Eigen keep it.
-  const bool is_start = is_in_library(&field) && field.getType()->isPointerType() &&
-                        (field.getName() == "_M_start" || field.getName() == "__begin_" ||
-                         as_eigen(context_.getCanonicalTagType(&record), "DenseStorage") != nullptr ||
-                         as_eigen(context_.getCanonicalTagType(&record), "DenseStorage_impl") != nullptr);
+  const bool is_start =
+      is_in_library(&field) && field.getType()->isPointerType() && has_trait(field, Trait::StartOfArray);
   return {address,  field.getType(),
           nullptr,  overlaps || record.hasAttr<PackedAttr>() || record.hasAttr<MaxFieldAlignmentAttr>(),
           is_start, has_mark(&field, Mark::NoDerivative)};

@@ -1,6 +1,7 @@
 // The members of std::vector that numerical code is made of, lowered to what they mean. The library's own bodies give
 // the same results, and serve every other member, but they hide an allocation's size and origin behind branches.
 // Both libstdc++ and libc++ keep three pointers: the first element, the end, and the end of the storage.
+#include "frontend/libraries.h"
 #include "frontend/lower/lowering.h"
 #include "frontend/types.h"
 
@@ -35,8 +36,7 @@ bool is_plain(const ASTContext& context, QualType element) {
 // Whether the type is a pointer to such elements, or a vector's iterator, which holds just that.
 bool is_contiguous_iterator(const ASTContext& context, QualType type, QualType element) {
   const auto* wrapper = dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
-  if (wrapper != nullptr && is_in_library(wrapper) &&
-      (wrapper->getName() == "__normal_iterator" || wrapper->getName() == "__wrap_iter"))
+  if (wrapper != nullptr && has_trait(*wrapper, Trait::ContiguousIterator))
     type = wrapper->getTemplateArgs()[0].getAsType();
   return type->isPointerType() && !type->getPointeeType().isVolatileQualified() &&
          context.hasSameUnqualifiedType(type->getPointeeType(), element);
