@@ -28,6 +28,7 @@
 #include "transform/tune/skip_guards.h"
 #include "transform/tune/skip_zero_work.h"
 #include "transform/tune/split_boundaries.h"
+#include "transform/tune/vector_calls.h"
 #include "transform/tune/vectorise.h"
 
 namespace ebb::transform {
@@ -209,6 +210,7 @@ constexpr auto kPasses = std::to_array<Pass>({
        for (Function* f : c.functions()) vectorise(c.program(), *f, !c.options().exact_order);
      }},
     {"batch-calls", batch},
+    {"keep-ties", [](Compilation& c) { keep_ties(c.program(), c.functions()); }},
     {"skip-guards", on_each<skip_guards>},
     {"vector-mode", [](Compilation& c) { use_vector_mode(c.program(), c.functions(), c.module.form.is_unguarded); }},
     {"nest", nest},

@@ -62,6 +62,7 @@ constexpr auto kSteps = std::to_array<Step>({
     {"hoist-checks", kTuned},  // The interior of a stencil has lost its branches.
     {"vectorise", kTuned},
     {"batch-calls", kTuned | kInexact},
+    {"keep-ties", kTuned | kInexact},
     {"skip-guards", kTuned},
     {"remove-dead-code", kTuned, true},
     {"vector-mode", kVectorMode},

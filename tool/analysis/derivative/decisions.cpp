@@ -59,6 +59,17 @@ bool only_serves_derivatives(const Value* test, const Uses& uses) {
   });
 }
 
+// As in max(a, b), or in abs(a - b).
+bool is_between_computed_values(const Op& test) {
+  const auto are_computed = [](const Op& op) {
+    return op.operands.size() == 2 && !op.operands[0]->is_constant() && !op.operands[1]->is_constant();
+  };
+  return are_computed(test) || llvm::any_of(test.operands, [&](const Value* operand) {
+           const Op* difference = attached(operand)->defined_by(Kind::Sub);
+           return difference != nullptr && are_computed(*difference);
+         });
+}
+
 }  // namespace
 
 Decisions::Decisions(Module& module, const ModRef& mod_ref) : module_(module), mod_ref_(mod_ref) {
@@ -66,10 +77,17 @@ Decisions::Decisions(Module& module, const ModRef& mod_ref) : module_(module), m
     const Uses uses(function->body());
     walk_forward(function->body(), [&](const Op& op) { visit(op, uses); });
   }
-  while (!pending_.empty()) {
-    const Node node = pending_.pop_back_val();
-    if (reached_.insert(node).second) pending_.append(inputs_.lookup(node));
+  deciding_ = sources_of(decided_on_);
+  tying_ = sources_of(candidates_);
+}
+
+llvm::DenseSet<Decisions::Node> Decisions::sources_of(Nodes pending) const {
+  llvm::DenseSet<Node> reached;
+  while (!pending.empty()) {
+    const Node node = pending.pop_back_val();
+    if (reached.insert(node).second) pending.append(inputs_.lookup(node));
   }
+  return reached;
 }
 
 // All that the caller shares is one node.
@@ -99,10 +117,12 @@ void Decisions::visit(const Op& op, const Uses& uses) {
   if (gives_float) inputs_[op.result()].append(read);
   if (gives_float && (!op.is(Kind::Call) || mathematics_of(op).is_continuous)) return;
   if (op.is_pure() && op.result()->type.is_bool() &&
-      (is_continuous_choice(op, uses) || only_serves_derivatives(op.result(), uses)))
+      (is_continuous_choice(op, uses) || only_serves_derivatives(op.result(), uses))) {
+    if (is_between_computed_values(op)) candidates_.append(read);
     return;
+  }
   // Text carries nothing back into the function. What else is handed to a call may decide something there.
-  if (!op.is(Kind::Call) || !op.attributes.callee->native->handles_text) pending_.append(read);
+  if (!op.is(Kind::Call) || !op.attributes.callee->native->handles_text) decided_on_.append(read);
 }
 
 }  // namespace ebb::analysis

@@ -1,6 +1,6 @@
 // The floating values on which the program's decisions depend: its branches, its integers, and the steps of functions
 // such as floor. A pass must keep their bits. A choice whose arms meet at the tie, as in min, max and abs, is no
-// decision.
+// decision; but its candidates must all be rounded alike, or a tie would go the wrong way.
 #pragma once
 
 #include "analysis/loops/sums.h"
@@ -13,7 +13,9 @@ class Decisions {
  public:
   Decisions(ir::Module& module, const ModRef& mod_ref);
 
-  bool depend_on(const ir::Value* value) const { return value->type.is_floating() && reached_.contains(value); }
+  bool depend_on(const ir::Value* value) const { return value->type.is_floating() && deciding_.contains(value); }
+  /// Whether the value leads to a choice that is no decision, between two values that are both computed.
+  bool may_tie(const ir::Value* value) const { return tying_.contains(value); }
 
  private:
   /// A value, or an object.
@@ -22,12 +24,15 @@ class Decisions {
 
   Nodes nodes_of(const Objects& objects) const;
   void visit(const ir::Op& op, const Uses& uses);
+  llvm::DenseSet<Node> sources_of(Nodes pending) const;
 
   ir::Module& module_;
   const ModRef& mod_ref_;
   llvm::DenseMap<Node, Nodes> inputs_;
-  Nodes pending_;
-  llvm::DenseSet<Node> reached_;
+  Nodes decided_on_;
+  Nodes candidates_;
+  llvm::DenseSet<Node> deciding_;
+  llvm::DenseSet<Node> tying_;
 };
 
 }  // namespace ebb::analysis

@@ -76,7 +76,7 @@ std::optional<llvm::StringRef> vector_function(const Op& call, bool vector_math)
   const Type type = call.result()->type;
   // The host compiler does better with a constant exponent.
   const auto is_variable = [&](const Value* operand) {
-    return operand->type == type && !operand->equals(2) && !operand->equals(1);
+    return operand->type == type && !(known.is_power && (operand->equals(2) || operand->equals(1)));
   };
   const bool may_round = vector_math && !call.attributes.decides;
   if (known.in_lanes.empty() || !(known.is_exact_in_lanes || may_round) || !type.is_floating() ||

@@ -6,11 +6,18 @@ namespace ebb::transform {
 namespace {
 
 using namespace ir;
+/// Mathematical functions, each by its vector version.
+using Versions = llvm::DenseSet<llvm::StringRef>;
+
+bool may_tie(const Op& op, const analysis::Decisions& decisions) {
+  return !mathematics_of(op).in_lanes.empty() && !mathematics_of(op).is_exact_in_lanes &&
+         decisions.may_tie(op.result());
+}
 
 class Marker : public Cloner {
  public:
-  Marker(Builder& builder, const analysis::Decisions& decisions, bool regroups)
-      : Cloner(builder), decisions_(decisions), regroups_(regroups) {}
+  Marker(Builder& builder, const analysis::Decisions& decisions, const Versions& exact, bool regroups)
+      : Cloner(builder), decisions_(decisions), exact_(exact), regroups_(regroups) {}
 
  private:
   void visit(const Op& op) override {
@@ -19,10 +26,13 @@ class Marker : public Cloner {
     Op marked = op;
     if (op.is(Kind::For)) marked.attributes.regroupable = regroups_ && !decides;
     if (op.is(Kind::Mul) || is_contracted || mathematics_of(op).is_continuous) marked.attributes.decides = decides;
+    if (may_tie(op, decisions_))
+      (exact_.contains(mathematics_of(op).in_lanes) ? marked.attributes.decides : marked.attributes.may_tie) = true;
     Cloner::visit(marked);
   }
 
   const analysis::Decisions& decisions_;
+  const Versions& exact_;
   bool regroups_;
 };
 
@@ -49,8 +59,15 @@ class Pinner : public Cloner {
 
 void mark_decisions(Module& module, const analysis::ModRef& mod_ref, bool regroups) {
   const analysis::Decisions decisions(module, mod_ref);
-  for (Function* function : module.functions())
-    rewrite<Marker>(module.program(), *function, /*hoist=*/false, decisions, regroups);
+  const std::vector<Function*> functions = module.functions();
+  // Where one candidate must keep its bits, so must its rivals.
+  Versions exact;
+  for (const Function* function : functions)
+    walk_forward(function->body(), [&](const Op& op) {
+      if (may_tie(op, decisions) && decisions.depend_on(op.result())) exact.insert(mathematics_of(op).in_lanes);
+    });
+  for (Function* function : functions)
+    rewrite<Marker>(module.program(), *function, /*hoist=*/false, decisions, exact, regroups);
 }
 
 void pin_contractions(Program& program, Function& function) {

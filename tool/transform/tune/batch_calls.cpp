@@ -39,19 +39,6 @@ class Plan {
 
   bool is_ahead(const Value* value) const { return ahead.contains(value) || !loop_.body().encloses(value); }
 
-  /// Whether the loop compares what follows from an early call with what it carries. Equal candidates must then tie,
-  /// but the last few of a batch are computed by the scalar function, which may round otherwise.
-  bool is_search() const {
-    llvm::DenseSet<const Value*> candidates(early.begin(), early.end());
-    return llvm::any_of(loop_.body().ops, [&](const Op* op) {
-      if (llvm::none_of(op->operands, [&](const Value* operand) { return candidates.contains(operand); })) return false;
-      if (op->results.empty()) return false;
-      if (!ahead.contains(op->results.front())) return op->is(Kind::Lt) || op->is(Kind::Le);
-      candidates.insert(op->result());
-      return false;
-    });
-  }
-
   llvm::DenseSet<const Value*> ahead;  ///< What can be computed for any iteration, at any time.
   Values early;                        ///< The calls among them.
 
@@ -200,7 +187,7 @@ class Batcher : public Cloner {
         size_of(op.body()) > kLargestBody)
       return Cloner::visit(op);
     const Plan plan(op, uses_, aliasing_);
-    if ((plan.early.empty() && plan.late.ops.empty()) || plan.is_search()) return Cloner::visit(op);
+    if (plan.early.empty() && plan.late.ops.empty()) return Cloner::visit(op);
 
     changed_ = true;
     b_.program().remark(op, "its mathematical functions are called in batches");

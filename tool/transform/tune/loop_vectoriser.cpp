@@ -6,6 +6,7 @@
 #include "ir/access_check.h"
 #include "ir/module.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include "transform/tune/vector_calls.h"
 
 namespace ebb::transform {
 namespace {
@@ -194,8 +195,7 @@ class LoopVectoriser : public Cloner {
     const Type type = wide(op.result()->type);
     Values operands = llvm::map_to_vector<4>(op.operands, [&](const Value* operand) { return in_lanes(operand); });
     if (op.is(Kind::Call)) {
-      if (const auto name = analysis::vector_function(op, vector_math_))
-        return b_.call({Intrinsic::VectorMath, {name->str()}}, operands, type);
+      if (analysis::vector_function(op, vector_math_)) return call_vector_version(b_, op, operands);
       return b_.append(Kind::Call, {type}, operands, op.attributes)->result();
     }
     if (op.is(Kind::Shl) || op.is(Kind::Shr)) operands[1] = spread(b_.cast((*this)[op.operands[1]], op.result()->type));

@@ -1,5 +1,6 @@
 // Mathematical functions in lanes: glibc's libmvec where there is one, which libm links by itself, and otherwise the
-// scalar functions. libmvec is accurate to four units in the last place.
+// scalar functions. libmvec is accurate to four units in the last place. Each also takes a scalar, which it rounds as
+// it would a lane.
 #pragma once
 
 #include <ebb/detail/vectors/lanes.h>
@@ -15,6 +16,21 @@ namespace lanewise {
 
 using Doubles = VectorOf<double, EBB_VECTOR_BYTES / sizeof(double)>::Type;
 using Floats = VectorOf<float, EBB_VECTOR_BYTES / sizeof(float)>::Type;
+
+template <class T, int Parts = 1>
+using Register = Pack<T, sizeof(T), Parts>;
+
+/// With its lanes repeated, or cut short.
+template <class To, class From>
+EBB_INLINE To resized(const From& from) {
+  return To::of([&](int lane) { return from[static_cast<int>(lane % From::kLanes)]; });
+}
+
+/// Floats beside doubles take half of each register. These fill theirs.
+template <class P>
+EBB_INLINE auto filled(const P& x) {
+  return resized<Register<typename P::Scalar, (P::kParts + 1) / 2>>(x);
+}
 
 // NOLINTBEGIN(bugprone-macro-parentheses, bugprone-reserved-identifier)
 #if defined(__x86_64__) && defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 35)
@@ -36,8 +52,10 @@ using Floats = VectorOf<float, EBB_VECTOR_BYTES / sizeof(float)>::Type;
   extern "C" [[gnu::const]] Floats EBB_OF_FLOATS(arguments, name)(PARAMETERS(Floats)) noexcept;    \
   template <class P, class... More>                                                                \
   EBB_INLINE P name(P x, const More&... more) {                                                    \
-    if constexpr (sizeof(typename P::Part) != EBB_VECTOR_BYTES) {                                  \
-      return each_lane<P>([](auto... scalars) { return std::name(scalars...); }, x, more...);      \
+    if constexpr (std::is_floating_point_v<P>) {                                                   \
+      return name(Register<P>(x), Register<P>(more)...)[0];                                        \
+    } else if constexpr (sizeof(typename P::Part) != EBB_VECTOR_BYTES) {                           \
+      return resized<P>(name(filled(x), filled(more)...));                                         \
     } else {                                                                                       \
       EBB_UNROLLED for (int k = 0; k < P::kParts; ++k) {                                           \
         if constexpr (std::is_same_v<typename P::Scalar, float>)                                   \
@@ -51,10 +69,13 @@ using Floats = VectorOf<float, EBB_VECTOR_BYTES / sizeof(float)>::Type;
 
 #else
 
-#define EBB_LANEWISE(name, arguments, PARAMETERS)                                           \
-  template <class P, class... More>                                                         \
-  EBB_INLINE P name(const P& x, const More&... more) {                                      \
-    return each_lane<P>([](auto... scalars) { return std::name(scalars...); }, x, more...); \
+#define EBB_LANEWISE(name, arguments, PARAMETERS)                                             \
+  template <class P, class... More>                                                           \
+  EBB_INLINE P name(const P& x, const More&... more) {                                        \
+    if constexpr (std::is_floating_point_v<P>)                                                \
+      return std::name(x, more...);                                                           \
+    else                                                                                      \
+      return each_lane<P>([](auto... scalars) { return std::name(scalars...); }, x, more...); \
   }
 
 #endif
