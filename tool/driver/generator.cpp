@@ -147,7 +147,7 @@ Generator::Generator(Sema& sema, const Options& options)
       marked_(marked_functions(sema.Context)),
       diagnostics_(sema),
       request_sites_(sema.Context, diagnostics_),
-      speller_(sema, options.compiled_in_place),
+      speller_(sema, symbols_, options.compiled_in_place),
       rules_(sema, diagnostics_, marked_),
       importer_(sema, program_, speller_, rules_, nesting_, options_),
       structures_(sema.Context, speller_, diagnostics_, importer_.variants()),
@@ -156,7 +156,10 @@ Generator::Generator(Sema& sema, const Options& options)
       nesting_(sema, program_, asked_, request_sites_, structures_, pipeline_),
       emitter_({[&sema](llvm::StringRef name) { return is_reserved(sema.Context, name); },
                 line_describer(sema.SourceMgr, diagnostics_),
-                [this](const ir::Function& function) -> const ir::Function& { return pipeline_.prepared(function); }}) {
+                [this](const ir::Function& function) -> const ir::Function& { return pipeline_.prepared(function); },
+                [this](const ir::Function& function) { return symbols_.spell(function.native->call); },
+                [this](ir::Symbol symbol, const ir::Function*) { return symbols_.spell(symbol); }}) {
+  program_.can_name = [this](ir::Symbol symbol) { return symbols_.spell(symbol).has_value(); };
 }
 
 std::string Generator::finish(const std::string& text) {

@@ -48,6 +48,7 @@ class Generator {
   ir::Program program_;
   Diagnostics diagnostics_;
   RequestSites request_sites_;
+  SymbolTable symbols_;
   Speller speller_;
   Rules rules_;
   Importer importer_;

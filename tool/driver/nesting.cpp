@@ -88,8 +88,8 @@ llvm::SetVector<const ir::Function*> reached_from(const ir::Function& root) {
   found.insert(&root);
   for (std::size_t i = 0; i < found.size(); ++i) {
     const ir::Function& function = *found[i];
-    for (const ir::Function* rule : {function.rule, function.twin})
-      if (rule != nullptr) found.insert(rule);
+    if (const ir::InlinedRule* rule = function.rule())
+      for (const ir::Function* wrapper : {rule->reverse, rule->forward}) found.insert(wrapper);
     if (!function.has_body()) continue;
     ir::walk(function.body(), [&](const ir::Op& op) {
       if (op.attributes.callee != nullptr) found.insert(op.attributes.callee);
@@ -149,12 +149,12 @@ bool Nesting::intercept(const FunctionDecl& declaration, ir::Function& function)
   }
   for (const auto& [name, scope, reason] : kRefused) {
     if (!is_named(declaration, name, scope)) continue;
-    function.refusal = {nullptr, reason};
+    function.treatment = ir::Refusal{nullptr, reason};
     return true;
   }
   if (!supplies_body(declaration) && !is_named(declaration, "nesting_of", "ebb::detail")) return false;
   if (key_of(declaration).getName() == "Fields")
-    function.refusal = {nullptr, "a rule cannot be differentiated through a walk over a class's fields"};
+    function.treatment = ir::Refusal{nullptr, "a rule cannot be differentiated through a walk over a class's fields"};
   else
     placeholders_.emplace(&function, Placeholder{&declaration, &function});
   return true;
@@ -162,10 +162,11 @@ bool Nesting::intercept(const FunctionDecl& declaration, ir::Function& function)
 
 bool Nesting::intercept_member(const CXXMethodDecl& method, ir::Function& function) {
   if (is_named(*method.getParent(), "Recording", "ebb::detail") && function.name == "reverse_made_outside") {
-    function.refusal = {nullptr,
-                        "a pullback has a derivative only within the function that has made it; make it there, or give "
-                        "it a constant",
-                        /*at_run_time=*/true};
+    function.treatment =
+        ir::Refusal{nullptr,
+                    "a pullback has a derivative only within the function that has made it; make it there, or give "
+                    "it a constant",
+                    /*at_run_time=*/true};
     return true;
   }
   const auto is_owner = [&](const char* layer) { return is_named(*method.getParent(), layer, "ebb::detail"); };
@@ -179,7 +180,8 @@ bool Nesting::intercept_member(const CXXMethodDecl& method, ir::Function& functi
   change_native(function, [&](ir::Native& native) { is_known = describe_sweep_member(function.name, native); });
   // The other templates come down to those members.
   if (!is_known && method.getPrimaryTemplate() != nullptr) return false;
-  if (!is_known) function.refusal = {nullptr, "a derivative of a derivative cannot go through this argument or result"};
+  if (!is_known)
+    function.treatment = ir::Refusal{nullptr, "a derivative of a derivative cannot go through this argument or result"};
   return true;
 }
 
@@ -196,13 +198,13 @@ void Nesting::resolve(const ir::Function& root) {
     if (pending == nullptr) continue;
     unsettled_.erase(function);
     const llvm::SetVector<const ir::Function*> parts = reached_from(*pending);
-    const auto blamed =
-        llvm::find_if(parts, [&](const ir::Function* part) { return part->refusal && placeholders_.contains(part); });
-    if (blamed != parts.end()) refused.emplace_back(pending, *(*blamed)->refusal);
+    const auto blamed = llvm::find_if(
+        parts, [&](const ir::Function* part) { return part->refusal() != nullptr && placeholders_.contains(part); });
+    if (blamed != parts.end()) refused.emplace_back(pending, *(*blamed)->refusal());
   }
   for (auto& [function, refusal] : refused) {
     function->definition = nullptr;
-    function->refusal = std::move(refusal);
+    function->treatment = std::move(refusal);
   }
 }
 
@@ -218,26 +220,27 @@ const transform::Derivative& Nesting::derivative_of(const Asked& asked) {
 void Nesting::define(Placeholder& placeholder) {
   ir::Function& function = *placeholder.function;
   if (placeholder.is_being_defined)
-    function.refusal = {nullptr,
-                        "this function leads to its own derivative, which would have to be taken to every order; give "
-                        "each order a function of its own, as a template can"};
+    function.treatment =
+        ir::Refusal{nullptr,
+                    "this function leads to its own derivative, which would have to be taken to every order; give "
+                    "each order a function of its own, as a template can"};
   if (placeholder.is_being_defined || placeholder.is_defined) return;
   const ClassTemplateSpecializationDecl& key = key_of(*placeholder.declaration);
   placeholder.is_being_defined = true;
   const Asked* asked = requests_.decode(request_in(key), sites_.find(*placeholder.declaration));
   placeholder.is_being_defined = false;
   placeholder.is_defined = true;
-  if (asked == nullptr) function.refusal = {nullptr, "this operator has an error"};
-  if (asked == nullptr || function.refusal) return;
+  if (asked == nullptr) function.treatment = ir::Refusal{nullptr, "this operator has an error"};
+  if (asked == nullptr || function.refusal() != nullptr) return;
   const transform::Derivative& derivative = derivative_of(*asked);
   if (!derivative.problems.empty() && !asked->is_optional) {
     const analysis::Problem& problem = derivative.problems.front();
-    function.refusal = {problem.sites.empty() ? nullptr : problem.sites.front(), problem.reason};
+    function.treatment = ir::Refusal{problem.sites.empty() ? nullptr : problem.sites.front(), problem.reason};
     return;
   }
 
   // It is written out, and never called by its name.
-  change_native(function, [](ir::Native& native) { native.call = [] { return std::nullopt; }; });
+  change_native(function, [](ir::Native& native) { native.call = {}; });
   ir::Builder b(program_, function.parameters);
   const bool is_answered = derivative.problems.empty() && !asked->is_declined;
   ir::Values results = llvm::map_to_vector<4>(function.results, [&](ir::Type type) { return b.zero(type); });

@@ -13,11 +13,14 @@ std::optional<std::string> Emitter::native_text(const Op& op) {
   const bool is_address = op.is(Kind::Address);
   const auto [entry, is_new] = native_texts_.try_emplace(
       {callee != nullptr ? static_cast<const void*>(callee) : op.attributes.global, is_address});
-  if (is_new && callee == nullptr)
-    entry->second = op.attributes.global->address();
-  else if (is_new && callee->native)
-    entry->second = is_address ? callee->native->address() : callee->native->call();
-  return entry->second;
+  std::optional<std::string>& text = entry->second;
+  if (!is_new || (callee != nullptr && !callee->native)) return text;
+  if (is_address)
+    return text =
+               host_.spell_address(callee != nullptr ? callee->native->address : op.attributes.global->address, callee);
+  text = host_.spell_call(*callee);
+  if (text && callee->native->catches) text = "catching([&] { return " + *text + "; })";
+  return text;
 }
 
 bool Emitter::is_address_of_copy(const Op& op) {
@@ -41,9 +44,9 @@ void Emitter::reach(const Function& function, std::vector<const Function*>& orde
       if ((callee == nullptr && op.attributes.global == nullptr) || native_text(op)) return;
       if (op.is(Kind::Call) && (callee->has_body() || callee->exported)) return reach(*callee, order, problems);
       analysis::Problem& problem = problems.emplace_back();
-      if (callee != nullptr && callee->refusal) {
-        problem.reason = callee->refusal->reason;
-        problem.add(callee->refusal->site);
+      if (callee != nullptr && callee->refusal() != nullptr) {
+        problem.reason = callee->refusal()->reason;
+        problem.add(callee->refusal()->site);
       } else {
         problem.reason = "generated code cannot name '" +
                          (callee != nullptr ? callee->name : op.attributes.global->name) +

@@ -15,6 +15,10 @@ struct Host {
   std::function<std::string(const ir::Site&)> describe;
   /// The body to copy for a callee that is not active, but that has no name by which to call it.
   std::function<const ir::Function&(const ir::Function&)> prepared;
+  /// The C++ for a call of the function, if it can be named.
+  std::function<std::optional<std::string>(const ir::Function&)> spell_call;
+  /// Likewise for an address, of the function if there is one.
+  std::function<std::optional<std::string>(ir::Symbol, const ir::Function*)> spell_address;
 };
 
 class Emitter {

@@ -19,7 +19,7 @@ llvm::StringRef why_host_only(const ir::Op& op) {
   if (op.is(Kind::Allocate) || op.is(Kind::Free)) return "it uses the heap; use an array of a fixed size";
   const ir::Native* native = op.is(Kind::Call) ? op.attributes.callee->native.get() : nullptr;
   if (native == nullptr || op.is_pure()) return {};
-  if (native->tracked) return "only a rule from scalars to a scalar can run there";
+  if (op.attributes.callee->tracked() != nullptr) return "only a rule from scalars to a scalar can run there";
   if (native->origin != ir::Origin::Runtime || op.attributes.callee->intrinsic.has(ir::kOnDevice)) return {};
   if (native->never_returns) return "it may throw";
   return "it keeps active values where their derivatives must be looked up, such as in a global, in a plain argument "

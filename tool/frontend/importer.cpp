@@ -90,7 +90,7 @@ ir::Function& Importer::declare(const std::string& name, const Signature& signat
 const ir::Function& Importer::add(const std::string& name, const Signature& signature, ir::Native native,
                                   std::optional<ir::Refusal> refusal) {
   ir::Function& added = declare(name, signature, std::move(native));
-  added.refusal = std::move(refusal);
+  if (refusal) added.treatment = std::move(*refusal);
   return added;
 }
 
@@ -103,9 +103,10 @@ void Importer::lower_later(const FunctionDecl& definition, ir::Function& functio
   lowered_.push_back(&definition);
   unlowered_.emplace_back([this, &definition, &function] {
     lower_function(*this, definition, function);
-    if (function.is_constant) function.refusal.reset();
+    if (function.is_constant) function.treatment = {};
     // The cure for a construct is to change it, which the user cannot do in Eigen.
-    if (function.refusal && is_in_eigen(definition)) function.refusal->reason = no_derivative_for(definition);
+    if (function.refusal() != nullptr && is_in_eigen(definition))
+      function.treatment = ir::Refusal{function.refusal()->site, no_derivative_for(definition)};
   });
 }
 
@@ -119,41 +120,45 @@ const ir::Function& Importer::function(const FunctionDecl& declaration) {
   const Rule* rule = rules_.find(declaration);
   const bool is_member = is_tracked_member(declaration);
   const bool has_general_rule = rule != nullptr && !rule->is_scalar();
+  ir::Treatment treatment;
   if (is_member)
-    track_member(speller_, declaration, native);
+    treatment = track_member(speller_, declaration, native);
   else if (has_general_rule)
-    track_rule(speller_, declaration, *rule, native);
-  const auto bilinear = track_bilinear(speller_, declaration, native);
+    treatment = track_rule(speller_, declaration, *rule, native);
+  auto bilinear = track_bilinear(speller_, declaration, native);
   ir::Function& function = declare(declaration.getNameAsString(), signature, std::move(native));
   functions_[declaration.getCanonicalDecl()] = &function;
-  function.bilinear = bilinear;
-  if (function.bilinear) {
+  function.treatment = std::move(treatment);
+  if (bilinear) {
     ir::Function& plain =
         declare(function.name, signature, describe_function(sema_.Context, speller_, declaration, signature));
     lower_later(*declaration.getDefinition(), plain);
-    function.expansion = &plain;
+    bilinear->expansion = &plain;
+    function.treatment = std::move(*bilinear);
     return function;
   }
   if (has_general_rule) rules_of_[&function] = rule;
   function.is_layer = is_layer(declaration);
   function.is_constant = visible && has_mark(&declaration, Mark::NoDerivative);
-  if (const FunctionDecl* stand_in = has_general_rule ? stand_ins_.find(declaration) : nullptr)
-    function.expansion = &this->function(*stand_in);
+  if (const FunctionDecl* stand_in = has_general_rule && !is_member ? stand_ins_.find(declaration) : nullptr)
+    std::get<ir::TrackedRule>(function.treatment).expansion = &this->function(*stand_in);
   if (is_member || has_general_rule || supplier_.intercept(declaration, function)) return function;
 
   // The library's min and max come here when the reference that they return is kept; their bodies agree with their
   // rules.
   if (rule != nullptr && !(is_in_library(&declaration) && visible)) {
-    function.refusal = {nullptr, "the rule for '" + function.name +
-                                     "' gives a value, but a reference to its result is kept here; copy the result"};
+    function.treatment =
+        ir::Refusal{nullptr, "the rule for '" + function.name +
+                                 "' gives a value, but a reference to its result is kept here; copy the result"};
   } else if (const FunctionDecl* stand_in = visible ? stand_ins_.find(declaration) : nullptr) {
     lower_later(*stand_in, function);
   } else if (auto reason = stand_ins_.refusal(declaration)) {
-    function.refusal = {nullptr, std::move(*reason)};
+    function.treatment = ir::Refusal{nullptr, std::move(*reason)};
   } else if (differs_on_device(declaration)) {
-    function.refusal = {nullptr, "'" + function.name +
-                                     "' tests __CUDA_ARCH__, and Ebb reads only its host side; move that test into a "
-                                     "function that has a '[[derivative_of]]' rule"};
+    function.treatment =
+        ir::Refusal{nullptr, "'" + function.name +
+                                 "' tests __CUDA_ARCH__, and Ebb reads only its host side; move that test into a "
+                                 "function that has a '[[derivative_of]]' rule"};
   } else if (visible) {
     lower_later(*declaration.getDefinition(), function);
   }
@@ -173,10 +178,15 @@ const ir::Function& Importer::by_value(const FunctionDecl& declaration, const Ru
   ir::Function& function = declare(declaration.getNameAsString(), signature, std::move(native));
   ir::Function& wrapper =
       program_.add(ir::Function{function.name, function.parameters, function.results, nullptr, nullptr});
-  function.rule = &wrapper;
+  ir::Function& forward =
+      rule.has_pullback && rule.in_forward_mode().has_differential ? program_.add(wrapper) : wrapper;
+  function.treatment = ir::InlinedRule{&wrapper, &forward};
   rules_of_[&function] = &rule;
   by_value_[declaration.getCanonicalDecl()] = &function;
-  unlowered_.emplace_back([this, &wrapper, &rule, signature] { lower_rule(*this, rule, signature, wrapper); });
+  unlowered_.emplace_back([this, &wrapper, &forward, &rule, signature] {
+    if (&forward != &wrapper) lower_rule(*this, rule.in_forward_mode(), signature, forward, /*differential=*/true);
+    lower_rule(*this, rule, signature, wrapper, !rule.has_pullback);
+  });
   return function;
 }
 

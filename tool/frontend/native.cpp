@@ -255,7 +255,7 @@ ir::Native describe_call(const ASTContext& context, Speller& speller, const Sign
     native.parameters.front().constructs = native.parameters.front().is_result = true;
   }
   for (const QualType type : signature.parameters) native.parameters.push_back(mod_ref_of(type));
-  native.call = [&context, &speller, signature, writer = std::move(writer)]() -> Speller::Text {
+  native.call = speller.symbol([&context, &speller, signature, writer = std::move(writer)]() -> Speller::Text {
     std::vector<std::string> arguments;
     const std::size_t first = signature.returns_in_memory(context) ? 1 : 0;
     for (const QualType type : signature.parameters) {
@@ -266,7 +266,7 @@ ir::Native describe_call(const ASTContext& context, Speller& speller, const Sign
     }
     const Speller::Text call = writer(arguments);
     return call ? stored_result(context, speller, signature.result, *call) : std::nullopt;
-  };
+  });
   return native;
 }
 
@@ -290,7 +290,7 @@ ir::Native describe_function(ASTContext& context, Speller& speller, const Functi
       describe_call(context, speller, signature, [&context, &speller, &function, dispatch](auto arguments) {
         return write_call(context, speller, function, arguments, dispatch);
       });
-  native.address = [&speller, &function] { return write_address(speller, function); };
+  native.address = speller.symbol([&speller, &function] { return write_address(speller, function); });
   if (isa<CXXConstructorDecl>(function)) native.parameters.front().constructs = true;
   for (auto [reach, parameter] : llvm::zip(llvm::reverse(native.parameters), llvm::reverse(function.parameters())))
     reach.ignored = !function.isVariadic() && has_mark(parameter, Mark::NoDerivative);
@@ -329,18 +329,14 @@ bool is_constant_table(const ASTContext& context, const VarDecl& variable) {
 ir::Global describe_variable(const ASTContext& context, Speller& speller, const VarDecl& variable, bool may_be_region,
                              bool is_exposed) {
   const QualType type = variable.getType();
-  auto copy = std::make_shared<std::string>();
-  const auto address = [&context, &speller, &variable, copy, may_be_region]() -> Speller::Text {
+  const ir::Symbol address = speller.symbol([&context, &speller, &variable, may_be_region]() -> Speller::Text {
     if (const Speller::Text named = speller.address(&variable)) return "raw(" + *named + ")";
-    if (copy->empty()) {
-      Speller::Text table =
-          may_be_region && speller.can_reach(variable) ? std::nullopt : write_table(context, variable);
-      if (!table) return speller.static_address(variable);
-      *copy = speller.fresh_name(variable.getName());
-      speller.declare(table->replace(table->find("$0"), 2, *copy));
-    }
-    return "raw(" + *copy + ")";
-  };
+    Speller::Text table = may_be_region && speller.can_reach(variable) ? std::nullopt : write_table(context, variable);
+    if (!table) return speller.static_address(variable);
+    const std::string copy = speller.fresh_name(variable.getName());
+    speller.declare(table->replace(table->find("$0"), 2, copy));
+    return "raw(" + copy + ")";
+  });
   // Only OpenMP takes generated code from one thread to another.
   const bool per_thread = context.getLangOpts().OpenMP != 0 &&
                           (variable.getTLSKind() != VarDecl::TLS_None || variable.hasAttr<OMPThreadPrivateDeclAttr>());
@@ -354,35 +350,32 @@ ir::Global describe_variable(const ASTContext& context, Speller& speller, const 
           per_thread};
 }
 
-ir::Global describe_string(const ASTContext& context, const StringLiteral& literal) {
+ir::Global describe_string(const ASTContext& context, Speller& speller, const StringLiteral& literal) {
   std::string text = "raw(";
   llvm::raw_string_ostream out(text);
   literal.outputString(out);
   out << ")";
-  return {"text", [text] { return text; }, size_of(context, literal.getType()), true};
+  return {"text", speller.portable_symbol(text), size_of(context, literal.getType()), true};
 }
 
 ir::Global describe_source_location(const ASTContext& context, Speller& speller,
                                     const UnnamedGlobalConstantDecl& record) {
-  auto name = std::make_shared<std::string>();
-  const auto address = [&speller, &record, name] {
-    if (name->empty()) {
-      std::string fields;
-      llvm::raw_string_ostream out(fields);
-      for (const unsigned i : llvm::seq(record.getValue().getStructNumFields())) {
-        const APValue& field = record.getValue().getStructField(i);
-        out << (field.isInt() ? "unsigned" : "const char*") << " field" << i << " = ";
-        if (field.isInt())
-          out << field.getInt();
-        else
-          cast<StringLiteral>(field.getLValueBase().get<const Expr*>())->outputString(out);
-        out << "; ";
-      }
-      *name = speller.fresh_name("location");
-      speller.declare("constexpr struct { " + fields + "} " + *name + "{};");
+  const ir::Symbol address = speller.symbol([&speller, &record] {
+    std::string fields;
+    llvm::raw_string_ostream out(fields);
+    for (const unsigned i : llvm::seq(record.getValue().getStructNumFields())) {
+      const APValue& field = record.getValue().getStructField(i);
+      out << (field.isInt() ? "unsigned" : "const char*") << " field" << i << " = ";
+      if (field.isInt())
+        out << field.getInt();
+      else
+        cast<StringLiteral>(field.getLValueBase().get<const Expr*>())->outputString(out);
+      out << "; ";
     }
-    return "raw(&" + *name + ")";
-  };
+    const std::string name = speller.fresh_name("location");
+    speller.declare("constexpr struct { " + fields + "} " + name + "{};");
+    return "raw(&" + name + ")";
+  });
   return {"location", address, size_of(context, record.getType()), true};
 }
 

@@ -45,7 +45,7 @@ bool is_noexcept(const clang::FunctionDecl& function);
 ir::Global describe_variable(const clang::ASTContext& context, Speller& speller, const clang::VarDecl& variable,
                              bool may_be_region, bool is_exposed);
 
-ir::Global describe_string(const clang::ASTContext& context, const clang::StringLiteral& literal);
+ir::Global describe_string(const clang::ASTContext& context, Speller& speller, const clang::StringLiteral& literal);
 /// What a `std::source_location` points to.
 ir::Global describe_source_location(const clang::ASTContext& context, Speller& speller,
                                     const clang::UnnamedGlobalConstantDecl& record);

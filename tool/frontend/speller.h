@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/clang.h"
+#include "frontend/symbols.h"
 
 namespace ebb::frontend {
 
@@ -11,7 +12,15 @@ class Speller {
 
   /// With `may_alias`, anything that has no name, such as a closure's type, is given one in the AST. Such text compiles
   /// only in this compiler run. Without it, only that is named which an edit of the source can name too.
-  Speller(clang::Sema& sema, bool may_alias) : sema_(sema), may_alias_(may_alias) {}
+  Speller(clang::Sema& sema, SymbolTable& symbols, bool may_alias)
+      : sema_(sema), symbols_(symbols), may_alias_(may_alias) {}
+
+  /// For text that names something of this file.
+  ir::Symbol symbol(Spelling spelling) { return symbols_.add(std::move(spelling), this); }
+  /// For text that needs only Ebb's headers.
+  ir::Symbol portable_symbol(std::string text) {
+    return symbols_.add([text = std::move(text)] { return text; }, nullptr);
+  }
 
   Text type(clang::QualType type);
   /// For typeid: a type that has no name is stood for by another, which is its alone.
@@ -54,6 +63,7 @@ class Speller {
   std::string expose(const std::string& instance_of, const std::string& text);
 
   clang::Sema& sema_;
+  SymbolTable& symbols_;
   bool may_alias_;
   bool may_edit_ = true;
   bool failed_ = false;

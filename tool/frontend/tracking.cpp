@@ -29,7 +29,7 @@ void narrow_to_wholes(const Signature& signature, const ASTContext& context, ir:
 }
 
 // The writer is given the address of a result that is in memory, the arguments, the slots and the mask.
-ir::Spelling spell_tracked(const ASTContext& context, Speller& speller, Signature signature, CallWriter writer) {
+ir::Symbol spell_tracked(const ASTContext& context, Speller& speller, Signature signature, CallWriter writer) {
   if (signature.returns_in_memory(context)) {
     signature.result = context.VoidTy;
     signature.parameters.insert(signature.parameters.begin(), context.VoidPtrTy);
@@ -139,7 +139,7 @@ bool is_tracked_member(const FunctionDecl& function) {
          lends_elements(*method);
 }
 
-void track_member(Speller& speller, const FunctionDecl& function, ir::Native& native) {
+ir::Treatment track_member(Speller& speller, const FunctionDecl& function, ir::Native& native) {
   const ASTContext& context = function.getASTContext();
   const Signature signature = Signature::of(function);
   narrow_to_wholes(signature, context, native);
@@ -147,18 +147,19 @@ void track_member(Speller& speller, const FunctionDecl& function, ir::Native& na
   if (isa<CXXDestructorDecl>(function)) {
     // Its adjoint is on the tape, so nothing is lost with the object.
     native.parameters.front().constructs = true;
-    return;
+    return {};
   }
   native.lends_elements = lends_elements(cast<CXXMethodDecl>(function));
   const char* pattern = native.lends_elements               ? "elements_of(sweep, {1})"
                         : isa<CXXConstructorDecl>(function) ? "construct_whole(sweep, {0}, {1})"
                                                             : "assign_whole(sweep, {0}, {1})";
-  native.tracked = spell_tracked(context, speller, signature, [pattern](Arguments given) {
+  const ir::Symbol call = spell_tracked(context, speller, signature, [pattern](Arguments given) {
     return Speller::Text(llvm::formatv(false, pattern, given.back(), llvm::join(given.drop_back(2), ", ")));
   });
+  return ir::TrackedRule{call, call};
 }
 
-std::optional<ir::Bilinear> track_bilinear(Speller& speller, const FunctionDecl& function, ir::Native& native) {
+std::optional<ir::TrackedRule> track_bilinear(Speller& speller, const FunctionDecl& function, ir::Native& native) {
   if (!is_runtime_template(function, "bilinear")) return std::nullopt;
   const TemplateArgumentList& arguments = *function.getTemplateSpecializationArgs();
   ir::Bilinear made{
@@ -167,12 +168,12 @@ std::optional<ir::Bilinear> track_bilinear(Speller& speller, const FunctionDecl&
     bytes = arguments[1 + i].getAsIntegral().getExtValue() * made.element.size();
   std::string call =
       llvm::formatv("{0}::apply(as<{1}>($0), as<{1}>($1), as<{1}>($2))", made.kernel, made.element.spelling());
-  native.call = native.tracked = [call] { return call; };
+  native.call = speller.symbol([call] { return call; });
   native.origin = ir::Origin::Summarised;
-  return made;
+  return ir::TrackedRule{native.call, native.call, nullptr, made};
 }
 
-void track_rule(Speller& speller, const FunctionDecl& function, const Rule& rule, ir::Native& native) {
+ir::TrackedRule track_rule(Speller& speller, const FunctionDecl& function, const Rule& rule, ir::Native& native) {
   const ASTContext& context = function.getASTContext();
   const Signature signature = Signature::of(function);
   narrow_to_wholes(signature, context, native);
@@ -183,13 +184,15 @@ void track_rule(Speller& speller, const FunctionDecl& function, const Rule& rule
     reach.refused = role == Rule::Parameter::Refused;
     reach.declared = role == Rule::Parameter::InMemory;
   }
-  native.tracked = spell_tracked(context, speller, signature, [&speller, &function, &rule](Arguments given) {
+  ir::TrackedRule made;
+  made.reverse = spell_tracked(context, speller, signature, [&speller, &function, &rule](Arguments given) {
     return write_application(speller, function, rule, "Flow::Reverse",
                              describe_captures(function.getASTContext(), speller, kept_closure(rule)), given);
   });
-  native.tracked_forward = spell_tracked(context, speller, signature, [&speller, &function, &rule](Arguments given) {
+  made.forward = spell_tracked(context, speller, signature, [&speller, &function, &rule](Arguments given) {
     return write_application(speller, function, rule.in_forward_mode(), "Flow::Forward", "Captures<>", given);
   });
+  return made;
 }
 
 }  // namespace ebb::frontend

@@ -21,7 +21,9 @@ Value* written_address(const Op& op) {
   return writes ? op.operands.front() : nullptr;
 }
 
-Origin origin_of(const Function& callee) { return callee.refusal ? Origin::Unseen : callee.native->origin; }
+Origin origin_of(const Function& callee) {
+  return callee.refusal() != nullptr ? Origin::Unseen : callee.native->origin;
+}
 
 bool is_opaque_call(const Op& op) {
   return op.is(Kind::Call) && !op.attributes.callee->has_body() && origin_of(*op.attributes.callee) != Origin::Runtime;

@@ -38,7 +38,7 @@ Origin origin_of(const Function& callee);
 bool is_opaque_call(const Op& op);
 
 /// Whether it is such a call, whose derivative the runtime takes.
-inline bool is_tracked_call(const Op& op) { return is_opaque_call(op) && op.attributes.callee->native->tracked; }
+inline bool is_tracked_call(const Op& op) { return is_opaque_call(op) && op.attributes.callee->tracked() != nullptr; }
 
 /// What the operation does for the sweep of a nested derivative.
 inline InnerCall inner_call(const Op& op) {

@@ -4,9 +4,11 @@
 
 #include <array>
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "ir/intrinsic.h"
@@ -132,6 +134,28 @@ struct Bilinear {
   std::array<std::int64_t, 3> bytes;  ///< Behind each operand.
 };
 
+/// A rule on scalars, which takes the place of an active call. Each mode has a function with the callee's signature
+/// that ends in a Custom operation. One may serve both.
+struct InlinedRule {
+  const Function* reverse = nullptr;
+  const Function* forward = nullptr;
+};
+
+/// A rule that the runtime applies. Each mode has an expression to use in place of the call, with two more arguments:
+/// slots for the adjoints of scalars, and a bit for each argument that may be active.
+struct TrackedRule {
+  Symbol reverse = {};
+  Symbol forward = {};
+  /// A body of the same meaning, for the derivatives that the rule cannot give.
+  const Function* expansion = nullptr;
+  std::optional<Bilinear> bilinear = std::nullopt;
+};
+
+/// What a function has in place of a body that can be differentiated.
+using Treatment = std::variant<std::monostate, InlinedRule, TrackedRule, Refusal>;
+
+/// A callee is one of four things: a body, a rule, a refusal, or else an external function, of which only the effects
+/// in `native` are known.
 struct Function {
   std::string name;
   Types parameters;
@@ -140,28 +164,28 @@ struct Function {
   std::shared_ptr<const Body> definition;
   /// Null for a function that exists only in the IR.
   std::shared_ptr<const Native> native;
-  /// The custom derivative: a function of the same signature that ends in a Custom operation.
-  const Function* rule = nullptr;
+  Treatment treatment = {};
   /// Has C linkage under its name, for other files to call; or, with no body and nothing native, is theirs.
   bool exported = false;
-  /// Why there is no body although the definition is visible.
-  std::optional<Refusal> refusal = std::nullopt;
-  /// Of a rule: the one to use in its place in forward mode.
-  const Function* twin = nullptr;
   /// A layer of a library's expression templates, which is inlined even where it is not active.
   bool is_layer = false;
-  /// Of a function with a tracked rule: a body of the same meaning, for the derivatives that the rule cannot give.
-  const Function* expansion = nullptr;
-  std::optional<Bilinear> bilinear = std::nullopt;
   /// Marked [[no_derivative]]. It has a body only so that its stores are seen, and all that it reads are constants.
   bool is_constant = false;
   Instance intrinsic = {};
 
   bool has_body() const { return definition != nullptr; }
   const Block& body() const { return *definition->entry; }
+  // Each is null unless the function is of that kind.
+  const InlinedRule* rule() const { return std::get_if<InlinedRule>(&treatment); }
+  const TrackedRule* tracked() const { return std::get_if<TrackedRule>(&treatment); }
+  const Refusal* refusal() const { return std::get_if<Refusal>(&treatment); }
+  const Function* expansion() const { return tracked() != nullptr ? tracked()->expansion : nullptr; }
+  const Bilinear* bilinear() const {
+    return tracked() != nullptr && tracked()->bilinear ? &*tracked()->bilinear : nullptr;
+  }
 };
 
-/// Owns all that the functions of one translation unit share.
+/// Owns all that the functions of one program share.
 class Program {
  public:
   Value* constant(Type type, const llvm::APInt& bits);
@@ -182,6 +206,9 @@ class Program {
 
   /// The bodiless function that stands for the intrinsic, at these types.
   const Function* intrinsic(const Instance& instance, Types parameters, Types results);
+
+  /// Whether generated code can name the thing. The front end finds that out only when it is asked.
+  std::function<bool(Symbol)> can_name = [](Symbol symbol) { return static_cast<bool>(symbol); };
 
  private:
   llvm::BumpPtrAllocator allocator_;
@@ -219,7 +246,7 @@ bool is_or_contains(const Op& op, Test&& test) {
   return test(op) || llvm::any_of(op.blocks, [&](const Block* block) { return contains(*block, test); });
 }
 
-inline bool is_bilinear(const Op& op) { return op.is(Kind::Call) && op.attributes.callee->bilinear; }
+inline bool is_bilinear(const Op& op) { return op.is(Kind::Call) && op.attributes.callee->bilinear() != nullptr; }
 
 /// The number of operations, nested ones included.
 std::size_t size_of(const Block& block);

@@ -56,8 +56,8 @@ class Printer {
   }
 
   // Overloads and instances have one name, so later ones are numbered.
-  template <class Symbols, class Symbol>
-  void name(Symbols& symbols, const Symbol* symbol) {
+  template <class Symbols, class Named>
+  void name(Symbols& symbols, const Named* symbol) {
     if (symbols.contains(symbol)) return;
     const std::string stem = identifier_of(llvm::StringRef(symbol->name).split('.').first);
     const unsigned earlier = stems_[stem]++;
@@ -99,16 +99,17 @@ class Printer {
     llvm::interleaveComma(function.results, out_, [&](Type result) { type(result); });
     out_ << ")";
     flags(function, text::function_flags());
-    if (llvm::is_contained(defined_, function.rule)) out_ << " rule=@" << functions_[function.rule];
-    if (function.refusal) {
-      out_ << (function.refusal->at_run_time ? " throws=" : " refusal=");
-      string(function.refusal->reason);
+    if (const InlinedRule* rule = function.rule(); rule != nullptr && llvm::is_contained(defined_, rule->reverse))
+      out_ << " rule=@" << functions_[rule->reverse];
+    if (const Refusal* refusal = function.refusal()) {
+      out_ << (refusal->at_run_time ? " throws=" : " refusal=");
+      string(refusal->reason);
     }
-    if (function.native) native(*function.native);
+    if (function.native) native(*function.native, function.tracked() != nullptr);
   }
 
-  void native(const Native& described) {
-    out_ << " " << word_for(described.origin) << (described.tracked ? " tracked" : "");
+  void native(const Native& described, bool is_tracked) {
+    out_ << " " << word_for(described.origin) << (is_tracked ? " tracked" : "");
     flags(described, text::native_flags());
     flags(described.mathematics, text::mathematics_flags());
     option("inner", described.inner);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -35,12 +34,16 @@ struct Refusal {
   bool at_run_time = false;
 };
 
-/// C++ text that is worked out only if the generated code needs it. Empty where no C++ text can name the thing.
-using Spelling = std::function<std::optional<std::string>()>;
+/// Something that only the host compiler can name. The front end's table says how it is spelt, and only emit/ asks.
+struct Symbol {
+  std::uint32_t number = 0;  ///< Zero for what has no name.
+
+  explicit operator bool() const { return number != 0; }
+};
 
 struct Global {
   std::string name;
-  Spelling address;
+  Symbol address;
   std::int64_t size = 0;
   bool constant = false;
   bool visible_elsewhere = false;  ///< Unseen code can name it, or reach it some other way.
@@ -127,14 +130,10 @@ struct Mathematics {
 
 /// A function as the host compiler can call it.
 struct Native {
-  /// An expression in which $0, $1, ... stand for the IR arguments.
-  Spelling call;
-  /// Set where the runtime takes the derivative: an expression that also notes the steps of the reverse sweep. It has
-  /// two more arguments: slots for the adjoints of scalars, and a bit for each argument that may be active.
-  Spelling tracked = nullptr;
-  Spelling tracked_forward = nullptr;  ///< In its place in forward mode, if that differs.
-  bool lends_elements = false;         ///< Tracked, and gives a pointer to the elements of a whole value.
-  Spelling address = nullptr;
+  Symbol call = {};  ///< An expression in which $0, $1, ... stand for the IR arguments.
+  Symbol address = {};
+  bool catches = false;         ///< What the call throws is caught, and LastCallThrew says so.
+  bool lends_elements = false;  ///< Tracked, and gives a pointer to the elements of a whole value.
   std::string linker_name = {};
   Origin origin = Origin::Runtime;
   std::vector<ParameterModRef> parameters;

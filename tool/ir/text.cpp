@@ -41,7 +41,7 @@ llvm::ArrayRef<Flag<Native>> native_flags() {
        EBB_WORD(Native, reports_exhaustion), EBB_WORD(Native, handles_text), EBB_WORD(Native, is_stream),
        EBB_WORD(Native, in_library), EBB_WORD(Native, holds_buffers), EBB_WORD(Native, lends_elements),
        EBB_WORD(Native, is_operator), EBB_WORD(Native, sends), EBB_WORD(Native, receives),
-       EBB_WORD(Native, awaits_receiver), EBB_WORD(Native, may_communicate)});
+       EBB_WORD(Native, awaits_receiver), EBB_WORD(Native, may_communicate), EBB_WORD(Native, catches)});
   return kFlags;
 }
 

@@ -22,6 +22,8 @@ Types types_of(const Definitions& definitions) {
   return llvm::map_to_vector<4>(definitions, [](const Definition& each) { return each.type; });
 }
 
+InlinedRule rule_for_both_modes(const Function& wrapper) { return {&wrapper, &wrapper}; }
+
 class Parser {
  public:
   Parser(Program& program, llvm::StringRef text) : program_(program), in_(text) {}
@@ -70,7 +72,7 @@ class Parser {
   }
 
   void global() {
-    Global parsed{symbol().str(), [] { return std::nullopt; }};
+    Global parsed{symbol().str(), {}};
     if (in_.accept_key("size")) parsed.size = in_.number();
     while (in_.accept_flag(parsed, text::global_flags()) != nullptr) {
     }
@@ -103,7 +105,7 @@ class Parser {
     Function& parsed = named_function();
     if (!std::exchange(parsed.name, name).empty()) in_.fail("'" + name + "' is declared twice");
     Native native;
-    native.call = native.address = [name = name.str()] { return name; };
+    native.call = native.address = {static_cast<std::uint32_t>(functions_.size())};
     in_.expect("(");
     in_.list(")", [&] {
       parsed.parameters.push_back(type());
@@ -118,7 +120,7 @@ class Parser {
     }
     if (const auto origin = in_.accept_word<Origin>()) {
       native.origin = *origin;
-      while (native_property(native)) {
+      while (native_property(parsed, native)) {
       }
       parsed.native = std::make_shared<Native>(std::move(native));
     }
@@ -128,17 +130,17 @@ class Parser {
   bool function_property(Function& parsed) {
     const bool at_run_time = in_.accept_key("throws");
     if (at_run_time || in_.accept_key("refusal"))
-      parsed.refusal = Refusal{nullptr, in_.string(), at_run_time};
+      parsed.treatment = Refusal{nullptr, in_.string(), at_run_time};
     else if (in_.accept_key("rule"))
-      parsed.rule = &named_function();
+      parsed.treatment = rule_for_both_modes(named_function());
     else
       return in_.accept_flag(parsed, text::function_flags()) != nullptr;
     return true;
   }
 
-  bool native_property(Native& native) {
+  bool native_property(Function& parsed, Native& native) {
     if (in_.accept("tracked"))
-      native.tracked = native.call;
+      parsed.treatment = TrackedRule{native.call, native.call};
     else if (in_.accept_key("in_lanes"))
       native.mathematics.in_lanes = program_.intern(in_.string());
     else

@@ -179,7 +179,7 @@ void Activity::visit(const ir::Op& op) {
     case Kind::Copy: return visit_copy(op);
     case Kind::Custom: return visit_custom(op);
     case Kind::Call:
-      if (op.attributes.callee->rule != nullptr) {
+      if (op.attributes.callee->rule() != nullptr) {
         visit_scalar_rule(op);
       } else if (is_tracked_call(op)) {
         visit_tracked(op);
@@ -324,8 +324,9 @@ void Activity::visit_tracked(const ir::Op& call) {
 
 Activity::Node Activity::node_of_call(const ir::Op& call) {
   const ir::Function& callee = *call.attributes.callee;
-  if (callee.refusal)
-    return callee.refusal->at_run_time ? throwers_.emplace_back(node(&call)) : suspect(call, callee.refusal->reason);
+  if (callee.refusal() != nullptr)
+    return callee.refusal()->at_run_time ? throwers_.emplace_back(node(&call))
+                                         : suspect(call, callee.refusal()->reason);
   switch (origin_of(callee)) {
     case Origin::Exported: return node(&call);
     case Origin::Unseen:
@@ -399,7 +400,7 @@ void Activity::visit_opaque(const ir::Op& call) {
   visit_bytes(call, self);
   for (const ObjectId object : {kPlain, kGlobals})
     link(node(object, origin == Origin::Exported ? Facet::Floats : Facet::Stored), self);
-  if (callee.refusal || origin == Origin::Exported) link(node(kStatics, Facet::Stored), self);
+  if (callee.refusal() != nullptr || origin == Origin::Exported) link(node(kStatics, Facet::Stored), self);
   for (const ObjectId object : behind_globals_) {
     link(node(object, Facet::Floats), self);
     link(self, node(object, Facet::Stored));
@@ -416,7 +417,7 @@ void Activity::visit_communicating(const ir::Op& call, Node self) {
   const ir::Function& callee = *call.attributes.callee;
   sinks_.push_back(self);
   if (origin_of(callee) == Origin::Exported) return sources_.push_back(self);
-  if (callee.refusal && callee.refusal->at_run_time) return;
+  if (callee.refusal() != nullptr && callee.refusal()->at_run_time) return;
   // A sender that is as hidden as this is refused itself.
   const Node received = node_of_call(call);
   link(messages_, received);
@@ -430,11 +431,11 @@ void Activity::visit_communicating(const ir::Op& call, Node self) {
 void Activity::visit_unmarked(const ir::Op& call, Node self) {
   const ir::Function& callee = *call.attributes.callee;
   unmarked_calls_.emplace_back(&call, self);
-  if (callee.refusal) link(self, node(kStatics, Facet::Floats));
+  if (callee.refusal() != nullptr) link(self, node(kStatics, Facet::Floats));
   link(self, hidden_state_);
   link(hidden_state_, self);
   if (callee.native->holds_buffers) visit_buffer_holder(call, self);
-  if (callee.refusal && callee.refusal->at_run_time) return link(self, node(kGlobals, Facet::Floats));
+  if (callee.refusal() != nullptr && callee.refusal()->at_run_time) return link(self, node(kGlobals, Facet::Floats));
   // It may also overwrite a global that holds an active value.
   const Node overwritten = node_of_call(call);
   link(node(kGlobals, Facet::Stored), overwritten);
@@ -453,8 +454,8 @@ void Activity::visit_buffer_holder(const ir::Op& call, Node self) {
 void Activity::hand(const ir::Op& call, ObjectId object, bool writable, Node self) {
   const ir::Function& callee = *call.attributes.callee;
   const ir::Op* allocation = points_to_[object].allocation;
-  if (callee.refusal || origin_of(callee) != Origin::Unseen || callee.native->pure || allocation == nullptr ||
-      !precedence_.makes_one_at_a_time(*allocation))
+  if (callee.refusal() != nullptr || origin_of(callee) != Origin::Unseen || callee.native->pure ||
+      allocation == nullptr || !precedence_.makes_one_at_a_time(*allocation))
     return link(node(object, Facet::Floats), self);
   kept_[object] |= writable;
   // It may leave the pointer in a global.
@@ -511,8 +512,8 @@ std::vector<Problem> Activity::problems() const {
   for (const Suspect& suspect : suspects_) {
     if (!varied.test(suspect.node) || !useful.test(suspect.node)) continue;
     Problem& problem = found.emplace_back(Problem{{}, suspect.reason, suspect.declaration});
-    if (suspect.op->is(Kind::Call) && suspect.op->attributes.callee->refusal)
-      problem.add(suspect.op->attributes.callee->refusal->site);
+    if (suspect.op->is(Kind::Call) && suspect.op->attributes.callee->refusal() != nullptr)
+      problem.add(suspect.op->attributes.callee->refusal()->site);
     for (const ir::Op* op = suspect.op;; op = first_call.lookup(&function_of(*op, functions))) {
       problem.add(op->site);
       if (&function_of(*op, functions) == &module_.entry()) break;

@@ -160,9 +160,12 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
   if (function.hasAttr<ReturnsTwiceAttr>())
     refuse("cannot differentiate a function that calls 'setjmp'; use an exception");
   if (is_mpi(function) && !importer_.is_visible(function)) {
-    ir::Native native = *importer_.function(function).native;
+    const ir::Function& general = importer_.function(function);
+    ir::Native native = *general.native;
     narrow_mpi(importer_.sema().PP, llvm::map_to_vector(callee.arguments, original_type), native);
-    return given(emit_call(importer_.add(function.getNameAsString(), signature, std::move(native)), passed, result));
+    ir::Function& narrowed = b_.program().add(importer_.add(general.name, signature, std::move(native)));
+    if (general.tracked() != nullptr) narrowed.treatment = general.treatment;
+    return given(emit_call(narrowed, passed, result));
   }
   if (!refusal_of(function) && !function.isTrivial() && !importer_.is_visible(function) &&
       !has_mark(&function, Mark::Differentiable)) {

@@ -141,33 +141,33 @@ const Function& Catching::variant(const Function& function) {
   originals_[&made] = &function;
   may_throw_[&made] = false;
   auto native = std::make_shared<Native>(*function.native);
-  for (Spelling* spelling : {&native->call, &native->tracked, &native->tracked_forward}) {
-    if (!*spelling) continue;
-    *spelling = [call = *spelling]() -> std::optional<std::string> {
-      const auto text = call();
-      return text ? std::optional("catching([&] { return " + *text + "; })") : std::nullopt;
-    };
-  }
+  native->catches = true;
   // Ebb's own checks in a body still throw.
   native->may_throw = function.has_body() || unfinished_.contains(&function);
   native->never_returns = false;
   native->pure = false;
   made.native = std::move(native);
-  if (function.rule != nullptr) made.rule = &variant_of_rule(*function.rule);
-  if (function.expansion != nullptr) made.expansion = &variant(*function.expansion);
+  if (const InlinedRule* rule = function.rule()) {
+    const Function* reverse = &variant_of_rule(*rule->reverse);
+    made.treatment = InlinedRule{reverse, rule->forward != rule->reverse ? &variant_of_rule(*rule->forward) : reverse};
+  }
+  if (const Function* expansion = function.expansion())
+    std::get<TrackedRule>(made.treatment).expansion = &variant(*expansion);
   if (!unfinished_.contains(&function)) define(made, function);
   return made;
 }
 
 const Function& Catching::variant_of_rule(const Function& rule) {
   Function& made = program_.add(rule);
-  if (rule.twin != nullptr) made.twin = &variant_of_rule(*rule.twin);
   define(made, rule);
   return made;
 }
 
 void Catching::define(Function& variant, const Function& function) {
-  variant.refusal = throws_floats(function) ? Refusal{nullptr, kActiveException} : function.refusal;
+  if (throws_floats(function))
+    variant.treatment = Refusal{nullptr, kActiveException};
+  else if (function.refusal() != nullptr || variant.refusal() != nullptr)
+    variant.treatment = function.treatment;
   if (!function.has_body()) return;
   Builder builder(program_, function.parameters);
   Values results = Expander(builder, *this).expand(function.body(), builder.parameters());

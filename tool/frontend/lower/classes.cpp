@@ -49,11 +49,8 @@ void Lowering::set_vtables(const CXXMethodDecl& structor) {
   const ir::Function*& locate = importer_.variants()[{kind, record.getCanonicalDecl()}];
   const bool is_in_place = importer_.options().compiled_in_place;
   if (locate == nullptr) {
-    const auto text = [&importer = importer_, &record, &structor, is_in_place,
-                       address = std::make_shared<std::string>()] {
-      if (address->empty())
-        *address = write_vtable_address(importer.sema(), importer.speller(), record, structor, is_in_place);
-      return *address;
+    const auto text = [&importer = importer_, &record, &structor, is_in_place] {
+      return write_vtable_address(importer.sema(), importer.speller(), record, structor, is_in_place);
     };
     locate = &pure_function("vtable", {context_.UnsignedLongTy, {}}, text);
   }
@@ -232,7 +229,7 @@ ir::Value* Lowering::type_information(const CXXTypeidExpr& expression) {
     return "raw(&typeid(" + speller.type_or_stand_in(type) + "))";
   };
   return b_.make(ir::Kind::Address, ir::kPointer, {},
-                 {.global = b_.program().add(ir::Global{"typeid", text, 0, true})});
+                 {.global = b_.program().add(ir::Global{"typeid", importer_.speller().symbol(text), 0, true})});
 }
 
 }  // namespace ebb::frontend

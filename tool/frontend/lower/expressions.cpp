@@ -175,7 +175,7 @@ Lowering::Place Lowering::place(const Expr* expression) {
     case Stmt::CXXTypeidExprClass: return {type_information(cast<CXXTypeidExpr>(e)), type};
     case Stmt::PredefinedExprClass: return place(cast<PredefinedExpr>(e).getFunctionName());
     case Stmt::StringLiteralClass: {
-      const ir::Global* text = b_.program().add(describe_string(context_, cast<StringLiteral>(e)));
+      const ir::Global* text = b_.program().add(describe_string(context_, importer_.speller(), cast<StringLiteral>(e)));
       return {b_.make(ir::Kind::Address, ir::kPointer, {}, {.global = text}), type};
     }
     default: break;

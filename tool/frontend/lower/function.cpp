@@ -47,7 +47,7 @@ ir::Type Lowering::type_of(QualType type) {
 std::int64_t Lowering::size(QualType type) const { return size_of(context_, type); }
 
 ir::Value* Lowering::refuse(const llvm::Twine& reason, QualType type) {
-  if (!function_.refusal) function_.refusal = {b_.site, reason.str()};
+  if (function_.refusal() == nullptr) function_.treatment = ir::Refusal{b_.site, reason.str()};
   if (!type.isNull() && type->isVoidType()) return nullptr;
   return b_.zero(type.isNull() ? ir::kPointer : scalar_type(context_, type).value_or(ir::kPointer));
 }
@@ -68,7 +68,7 @@ ir::Value* Lowering::refuse(const Stmt& construct) {
 
 void Lowering::finish(llvm::ArrayRef<Value*> results) {
   auto body = b_.finish(results);
-  if (!function_.refusal) function_.definition = std::move(body);
+  if (function_.refusal() == nullptr) function_.definition = std::move(body);
 }
 
 void Lowering::function_body() {
@@ -82,7 +82,7 @@ void Lowering::function_body() {
     if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&definition_)) initialise_members(*constructor);
     if (const auto* destructor = dyn_cast<CXXDestructorDecl>(&definition_)) destroy_members_at_exit(*destructor);
     if (method != nullptr && method->isLambdaStaticInvoker()) invoke_lambda(*method);
-    if (!function_.refusal) statement(definition_.getBody());
+    if (function_.refusal() == nullptr) statement(definition_.getBody());
   }
   finish(function_.results.empty() ? ir::Values{} : ir::Values{b_.load(function_.results.front(), result_)});
   importer_.variants().catching.end(function_);
@@ -154,7 +154,7 @@ const ir::Function& Lowering::variant(const Variants::Key& key, const FunctionDe
   ir::Native native = describe_function(context_, importer_.speller(), function, signature,
                                         /*dispatch=*/key.kind == Variants::Kind::DynamicDestructor);
   // C++ can construct and destroy only complete objects.
-  if (within.complete != nullptr) native.call = [] { return std::nullopt; };
+  if (within.complete != nullptr) native.call = {};
   ir::Function& made = b_.program().add(importer_.add(function.getNameAsString(), signature, std::move(native)));
   importer_.variants()[key] = &made;
   Lowering inner(importer_, made, *function.getDefinition());
@@ -163,9 +163,9 @@ const ir::Function& Lowering::variant(const Variants::Key& key, const FunctionDe
   return made;
 }
 
-const ir::Function& Lowering::pure_function(const std::string& name, const Signature& signature, ir::Spelling text) {
+const ir::Function& Lowering::pure_function(const std::string& name, const Signature& signature, Spelling text) {
   ir::Native native;
-  native.call = std::move(text);
+  native.call = importer_.speller().symbol(std::move(text));
   native.parameters.resize(signature.parameters.size());
   native.pure = true;
   native.may_trap = !signature.parameters.empty();

@@ -11,8 +11,9 @@ namespace ebb::frontend {
 /// Gives `function` its body, or its refusal.
 void lower_function(Importer& importer, const clang::FunctionDecl& definition, ir::Function& function);
 
-/// Gives `wrapper` a body that runs a scalar rule and attaches its pullback to its value.
-void lower_rule(Importer& importer, const Rule& rule, const Signature& signature, ir::Function& wrapper);
+/// Gives `wrapper` a body that runs a scalar rule and attaches its pullback, or its differential, to its value.
+void lower_rule(Importer& importer, const Rule& rule, const Signature& signature, ir::Function& wrapper,
+                bool differential);
 
 class Lowering {
  public:
@@ -63,7 +64,7 @@ class Lowering {
   const ir::Function& variant(const Variants::Key& key, const clang::FunctionDecl& function, Within within);
   /// A bodiless function that has no effect, and touches none of the program's memory. Its argument, if it has
   /// one, is the address of a virtual table.
-  const ir::Function& pure_function(const std::string& name, const Signature& signature, ir::Spelling text);
+  const ir::Function& pure_function(const std::string& name, const Signature& signature, Spelling text);
   /// Makes the function a refusal. Gives a placeholder for the value of that type.
   Value* refuse(const llvm::Twine& reason, QualType type = {});
   Value* refuse(const clang::Stmt& construct);

@@ -25,14 +25,9 @@ Speller::Text result_type(Speller& speller, const FunctionDecl& function) {
 
 }  // namespace
 
-void lower_rule(Importer& importer, const Rule& rule, const Signature& signature, ir::Function& wrapper) {
-  const Rule& forward = rule.in_forward_mode();
-  if (rule.has_pullback && forward.has_differential) {
-    ir::Function& twin = importer.program().add(wrapper);
-    wrapper.twin = &twin;
-    Lowering(importer, twin, *forward.function).rule_body(forward, signature, /*differential=*/true);
-  }
-  Lowering(importer, wrapper, *rule.function).rule_body(rule, signature, !rule.has_pullback);
+void lower_rule(Importer& importer, const Rule& rule, const Signature& signature, ir::Function& wrapper,
+                bool differential) {
+  Lowering(importer, wrapper, *rule.function).rule_body(rule, signature, differential);
 }
 
 // A refused input has a place in the block, but none in the closure.

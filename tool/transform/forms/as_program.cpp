@@ -121,8 +121,7 @@ Nested as_program(Program& program, llvm::ArrayRef<Function*> functions, Directi
     Function& copy = program.add(Function{function->name, {kPointer}, {}, nullptr, nullptr});
     for (const Type type : function->parameters) copy.parameters.push_back(type.primal());
     for (const Type type : function->results) copy.results.push_back(type.primal());
-    copy.native = std::make_shared<Native>(Native{.call = [] { return std::nullopt; },
-                                                  .origin = Origin::Unseen,
+    copy.native = std::make_shared<Native>(Native{.origin = Origin::Unseen,
                                                   .parameters = std::vector<ParameterModRef>(copy.parameters.size()),
                                                   .may_throw = true});
     context.nested.functions.push_back(context.copies[function] = &copy);

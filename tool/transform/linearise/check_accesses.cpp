@@ -97,7 +97,7 @@ void AccessChecker::emit(Intrinsic kind, const Op& op, unsigned operand) {
   Value* pointer = primal_[op.operands[operand]];
   Value* root = root_of(pointer);
   Value* bytes = is_scalar(op)     ? b_.index(ir::accessed_type(op).size())
-                 : is_bilinear(op) ? b_.index(op.attributes.callee->bilinear->bytes[operand])
+                 : is_bilinear(op) ? b_.index(op.attributes.callee->bilinear()->bytes[operand])
                                    : primal_[op.operands[2]];
   Value* is_made =
       op.is(Kind::Load) && op.operands.size() > 1 ? primal_[op.operands[1]] : b_.compare(Kind::Lt, b_.index(0), bytes);

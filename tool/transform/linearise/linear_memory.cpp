@@ -99,7 +99,7 @@ Values LinearMemory::tracked_call(const Op& op, const Function& version) {
 // forward:  c = f(a, b)
 // tangent:  dc = f(da, b) + f(a, db)
 void LinearMemory::bilinear(const Op& op) {
-  const Bilinear& callee = *op.attributes.callee->bilinear;
+  const Bilinear& callee = *op.attributes.callee->bilinear();
   const auto is_active = [&](unsigned i) { return facts_.homes.route(op, i) != Route::None; };
   if (!is_active(0)) return;
   Values operands{shadow_of_range(op, 0)};

@@ -58,8 +58,8 @@ class Versions {
     Function*& known = linearised_[&callee];
     if (known != nullptr) return *known;
     const std::string& name = callee.native->linker_name;
-    known = &module_.program().add(Function{is_forward() ? exported_tangent(name) : name, callee.parameters,
-                                            callee.results, nullptr, nullptr, nullptr, true});
+    known = &module_.program().add(Function{
+        is_forward() ? exported_tangent(name) : name, callee.parameters, callee.results, nullptr, nullptr, {}, true});
     for (const Type type : callee.parameters)
       if (type.is_floating()) known->parameters.push_back(type.tangent());
     for (const Type type : callee.results)
@@ -72,10 +72,11 @@ class Versions {
     Function*& known = linearised_[&callee];
     if (known != nullptr) return *known;
     auto native = std::make_shared<Native>(*callee.native);
-    native->call = is_forward() && native->tracked_forward ? native->tracked_forward : native->tracked;
+    native->call = is_forward() ? callee.tracked()->forward : callee.tracked()->reverse;
     native->parameters.resize(native->parameters.size() + 2);
     native->may_throw = true;
-    known = &module_.program().add(Function{callee.name, callee.parameters, callee.results, nullptr, native});
+    known = &module_.program().add(
+        Function{callee.name, callee.parameters, callee.results, nullptr, native, TrackedRule()});
     known->parameters.insert(known->parameters.end(), {kPointer, Scalar::U64});
     return *known;
   }
@@ -286,7 +287,7 @@ class Lineariser : public Cloner, private Duals {
     }
     if (is_bilinear(op)) memory_.bilinear(op);
     if (is_bilinear(op) || !ir::is_opaque_call(op) || !facts_.homes.is_active(op)) return Cloner::visit(op);
-    if (callee.native->tracked) return bind(op.results, memory_.tracked_call(op, versions_.tracked(callee)));
+    if (callee.tracked() != nullptr) return bind(op.results, memory_.tracked_call(op, versions_.tracked(callee)));
     Values operands = (*this)[op.operands];
     for (const Value* operand : op.operands)
       if (operand->type.is_floating()) operands.push_back(dual(operand));

@@ -24,7 +24,7 @@ constexpr const char* kNestedClosure =
     "a derivative of a derivative cannot go through a rule whose closure stays in memory; let it capture only scalars";
 
 bool is_active_call(const Op& op, const analysis::Homes& homes) {
-  return ir::is_opaque_call(op) && !op.attributes.callee->refusal && homes.is_active(op);
+  return ir::is_opaque_call(op) && op.attributes.callee->refusal() == nullptr && homes.is_active(op);
 }
 
 std::string why_not_nested(const Op& op, const analysis::Homes& homes) {

@@ -40,7 +40,7 @@ void ConstantCalls::detach(Function& function) {
 }
 
 const Function& ConstantCalls::version_of(const Function& function) {
-  const bool is_unseen = !function.has_body() && !function.native->tracked && !function.native->pure &&
+  const bool is_unseen = !function.has_body() && function.tracked() == nullptr && !function.native->pure &&
                          llvm::is_contained({Origin::Unseen, Origin::Exported}, origin_of(function));
   // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the program owns every function
   if (function.is_constant || (!function.has_body() && !is_unseen)) return function;
@@ -52,7 +52,7 @@ const Function& ConstantCalls::version_of(const Function& function) {
     auto native = std::make_shared<Native>(*function.native);
     native->origin = Origin::NoDerivative;
     copy.native = std::move(native);
-    copy.refusal.reset();
+    if (copy.refusal() != nullptr) copy.treatment = {};
   }
   return *(known = &copy);
 }

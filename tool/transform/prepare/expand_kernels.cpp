@@ -16,7 +16,7 @@ llvm::DenseSet<const Op*> find_calls_to_expand(Module& module, const Form& asked
   llvm::DenseSet<const Op*> found;
   for (const Function* function : module.functions()) {
     walk_forward(function->body(), [&](const Op& op) {
-      if (!op.is(Kind::Call) || op.attributes.callee->expansion == nullptr || !activity.is_active(op)) return;
+      if (!op.is(Kind::Call) || op.attributes.callee->expansion() == nullptr || !activity.is_active(op)) return;
       if (asked.is_nested || asked.on_device ||
           !llvm::all_of(llvm::seq<unsigned>(0, op.operands.size()), [&](unsigned i) { return can_serve(op, i); }))
         found.insert(&op);

@@ -44,10 +44,10 @@ bool inline_active_calls(Module& module, const Form& asked, analysis::Analyses& 
   for (const Function* function : functions) {
     std::size_t size = size_of(function->body());
     walk_forward(function->body(), [&](const Op& op) {
-      if (const Function* rule = op.is(Kind::Call) ? op.attributes.callee->rule : nullptr;
+      if (const InlinedRule* rule = op.is(Kind::Call) ? op.attributes.callee->rule() : nullptr;
           rule != nullptr && activity.is_active(op.result())) {
-        const bool takes_twin = module.form.direction == Direction::Forward && rule->twin != nullptr;
-        choices[&op] = &preparation.prepared_rule(takes_twin ? *rule->twin : *rule);
+        const bool is_forward = module.form.direction == Direction::Forward;
+        choices[&op] = &preparation.prepared_rule(is_forward ? *rule->forward : *rule->reverse);
       }
       if (!calls_body(op) || !preparation.options().optimise) return;
       const Function& callee = module.version(*op.attributes.callee);
@@ -62,7 +62,7 @@ bool inline_active_calls(Module& module, const Form& asked, analysis::Analyses& 
   }
   if (choices.empty())
     for (const Op* call : find_calls_to_expand(module, asked, analyses.points_to(), activity, homes))
-      choices[call] = &preparation.prepared(*call->attributes.callee->expansion);
+      choices[call] = &preparation.prepared(*call->attributes.callee->expansion());
   // Callees first, so that a chain of calls is inlined in one round.
   for (Function* function : llvm::reverse(functions))
     if (inline_calls(module.program(), *function, [&](const Op& call) { return choices.lookup(&call); }))

@@ -8,8 +8,8 @@ namespace {
 using namespace ir;
 
 bool is_refused(const Op& op, const analysis::Activity& activity) {
-  return ir::is_opaque_call(op) && op.attributes.callee->refusal && op.attributes.callee->refusal->at_run_time &&
-         activity.is_active(op);
+  return ir::is_opaque_call(op) && op.attributes.callee->refusal() != nullptr &&
+         op.attributes.callee->refusal()->at_run_time && activity.is_active(op);
 }
 
 class Raiser : public Cloner {
@@ -19,7 +19,7 @@ class Raiser : public Cloner {
  private:
   void visit(const Op& op) override {
     if (!is_refused(op, activity_)) return Cloner::visit(op);
-    b_.call({Intrinsic::RaiseWith, {std::string("LogicError"), "ebb: " + op.attributes.callee->refusal->reason}}, {});
+    b_.call({Intrinsic::RaiseWith, {std::string("LogicError"), "ebb: " + op.attributes.callee->refusal()->reason}}, {});
   }
 
   const analysis::Activity& activity_;

@@ -27,7 +27,7 @@ bool may_take_tape(const Op& op) {
 bool may_be_refused(const Op& op) {
   if (!op.is(Kind::Call) || !op.attributes.callee->native || is_bilinear(op)) return false;
   const Function& callee = *op.attributes.callee;
-  return callee.refusal || callee.native->tracked || callee.native->origin == Origin::Exported;
+  return callee.refusal() != nullptr || callee.tracked() != nullptr || callee.native->origin == Origin::Exported;
 }
 
 // Linearisation puts a check before an access to the caller's memory.

@@ -18,11 +18,12 @@ bool is_marked(const ReplayPlan& plan, const Op& op) {
 
 // A function that is marked, or that calls one, is written out in place of being called, even if it is not active.
 bool can_write_out(Module& module, const ReplayPlan& plan, const analysis::Homes& homes) {
-  const auto has_no_name = [](const Op& op) {
+  const auto has_no_name = [&can_name = module.program().can_name](const Op& op) {
     const Function* callee = op.attributes.callee;
-    if (op.attributes.global != nullptr) return !op.attributes.global->address();
+    if (op.attributes.global != nullptr) return !can_name(op.attributes.global->address);
     if (callee == nullptr || !callee->native || callee->intrinsic) return false;
-    return op.is(Kind::Address) ? !callee->native->address() : !callee->has_body() && !callee->native->call();
+    return op.is(Kind::Address) ? !can_name(callee->native->address)
+                                : !callee->has_body() && !can_name(callee->native->call);
   };
   llvm::DenseSet<const Function*> written;
   const auto is_written = [&](const Op& op) {

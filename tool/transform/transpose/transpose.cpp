@@ -20,7 +20,7 @@ Sweeps declare_sweeps(Program& program, const Function& linearised, bool is_join
     const std::string name =
         linearised.exported ? ("ebb1_" + which + "_" + linearised.name).str() : (linearised.name + "_" + which).str();
     return &program.add(
-        Function{name, std::move(parameters), std::move(results), nullptr, nullptr, nullptr, linearised.exported});
+        Function{name, std::move(parameters), std::move(results), nullptr, nullptr, {}, linearised.exported});
   };
   Types results = linear_types(linearised.results, false);
   if (is_joint) return {declare("pullback", linear_types(linearised.parameters, false), results)};
