@@ -43,5 +43,8 @@ namespace ebb::eigen {
 #ifdef EIGEN_GEOMETRY_MODULE_H
 #include <ebb/derivatives/eigen/geometry.h>
 #endif
+#ifdef EIGEN_SPARSECORE_MODULE_H
+#include <ebb/derivatives/eigen/sparse.h>
+#endif
 
 #endif

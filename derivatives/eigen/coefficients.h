@@ -107,7 +107,7 @@ template <class X, IfReal<X> = true>
 template <class T, IfFloating<T> = true>
 [[ebb::stands_for("Eigen::internal::scalar_replace_zero_with_one_op::operator()")]] T divisor(
     const internal::scalar_replace_zero_with_one_op<T>& /*operation*/, const T& norm) {
-  return norm != 0 ? norm : linear::zero_if_active(norm);
+  return norm != 0 ? norm : 1 - linear::one_if_active(norm);
 }
 #endif
 

@@ -27,16 +27,41 @@ template <int Target, class A, class B, class T>
   return internal::cross3_impl<Target, A, B, T, false>::run(a, b);
 }
 
-// With no rotation, Eigen gives constants for the angle and the axis, though neither has a derivative.
+// With no rotation, Eigen gives constants for the angle and the axis. Neither has a derivative, but their product has:
+// it is 2 vec / w. So the angle becomes a constant too small to matter, and the axis carries the product over that.
+// This holds only to first order, and the second derivative is NaN.
 template <class T, class Q>
 [[ebb::stands_for("Eigen::AngleAxis::operator=")]] auto& to_angle_and_axis(Eigen::AngleAxis<T>& turn,
                                                                            const Eigen::QuaternionBase<Q>& q) {
+  constexpr T kTiny = std::numeric_limits<T>::epsilon() * std::numeric_limits<T>::epsilon();
   turn = q;
   if (turn.angle() == 0) {
-    turn.angle() += undefined_along(q.vec());
-    turn.axis().array() += undefined_along(q.vec());
+    const T undefined = undefined_along(q.vec());
+    turn.angle() = kTiny + undefined * q.vec().sum();
+    for (Index i = 0; i < 3; ++i) turn.axis()(i) += q.w() != 0 ? q.vec()(i) / q.w() * (2 / kTiny) : undefined;
   }
   return turn;
+}
+
+/// sin(t angle) / sin(angle), where the angle is small and `versine` is 1 - cos(angle), by its hypergeometric series.
+template <class T>
+T ratio_of_sines(T t, T versine) {
+  T sum = 1;
+  for (int k = 6; k > 0; --k) sum = 1 + sum * (T(k * k) - t * t) / T(k * (2 * k + 1)) * versine;
+  return t * sum;
+}
+
+// Between equal ends Eigen draws a straight line, and just beside them the derivative of its arc cosine has no digits.
+template <class A, class B, class T>
+[[ebb::stands_for("Eigen::QuaternionBase::slerp")]] Eigen::Quaternion<T> slerp(const Eigen::QuaternionBase<A>& from,
+                                                                               const T& t,
+                                                                               const Eigen::QuaternionBase<B>& to) {
+  const T cosine = from.dot(to);
+  const T versine = 1 - std::abs(cosine);
+  if (versine < -16 * std::numeric_limits<T>::epsilon() || versine * (1 + t * t) > T(0.002)) return from.slerp(t, to);
+  const T share = ratio_of_sines(t, versine);
+  return Eigen::Quaternion<T>(ratio_of_sines(1 - t, versine) * from.coeffs() +
+                              (cosine < 0 ? -share : share) * to.coeffs());
 }
 
 // AngleAxis(w.norm(), w.normalized()) has an axis of zero where w is. Both factors of each term are then zero, which

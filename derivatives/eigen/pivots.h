@@ -18,6 +18,12 @@ Index largest_element(const View<T>& column) {
   return best;
 }
 
+/// Reaches the sign of a factorisation's permutation.
+template <class Factors>
+struct Permuted : Factors {
+  static int sign(const Factors& factors) { return static_cast<int>(factors.*&Permuted::m_det_p); }
+};
+
 /// As linear::undefined_along(), of a real or complex number.
 template <class T>
 T undefined_along_parts(const T& x) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ebb/derivatives/eigen/householder.h>
+#include <ebb/derivatives/eigen/pivots.h>
 #include <ebb/derivatives/eigen/qr_steps.h>
 
 #include <numeric>
@@ -122,11 +123,13 @@ template <class X, If<kMayFactoriseByRule<X>> = true>
 }
 
 // Eigen 5 gives a constant for a singular matrix.
-template <class QR>
+template <class QR, IfFloating<typename QR::Scalar> = true>
 [[ebb::stands_for("Eigen::ColPivHouseholderQR::determinant", "Eigen::FullPivHouseholderQR::determinant")]]
 typename QR::Scalar
 determinant(const QR& qr) {
-  return qr.isInjective() ? qr.determinant() : undefined_along(qr.matrixQR());
+  auto product = qr.matrixQR().diagonal().prod() * static_cast<typename QR::Scalar>(Permuted<QR>::sign(qr));
+  for (Index k = 0; k < qr.hCoeffs().size(); ++k) product = qr.hCoeffs()(k) != 0 ? -product : product;
+  return qr.isInjective() ? product : product - without_derivative(product);
 }
 
 }  // namespace ebb::eigen

@@ -9,7 +9,7 @@ namespace ebb::eigen {
 
 /// Of the lower triangle of `a`. All three arrays are column-major, and have no gaps.
 template <class X, bool Directly, class T>
-Eigen::ComputationInfo decompose(Index size, const T* a, T* values, T* vectors) {
+Eigen::ComputationInfo decompose(Index size, const T* a, T* values, T* vectors, bool /*shows_vectors*/) {
   using Square = typename Eigen::SelfAdjointEigenSolver<X>::EigenvectorsType;
   const X matrix = Eigen::Map<const Square>(a, size, size);
   Eigen::SelfAdjointEigenSolver<X> solver(size);
@@ -23,18 +23,20 @@ Eigen::ComputationInfo decompose(Index size, const T* a, T* values, T* vectors) 
 }
 
 template <class X, bool Directly, class T>
-[[derivative_of(decompose)]] auto decompose_derivative(Index size, const T* a, T* values, T* vectors) {
+[[derivative_of(decompose)]] auto decompose_derivative(Index size, const T* a, T* values, T* vectors,
+                                                       bool shows_vectors) {
   const Shadow<T> da = reads(a, size * size);
   const Shadow<T> dvalues = writes(values, size);
   const Shadow<T> dvectors = writes(vectors, size * size);
-  const Eigen::ComputationInfo info = decompose<X, Directly>(size, a, values, vectors);
+  const Eigen::ComputationInfo info = decompose<X, Directly>(size, a, values, vectors, shows_vectors);
   // The closed forms find a double root to only half the digits.
   const T epsilon = std::numeric_limits<T>::epsilon();
   const T accuracy = Directly && X::RowsAtCompileTime == 3 ? std::sqrt(epsilon) : epsilon;
   using Chosen = std::conditional_t<kMayFactoriseByRule<X>, Engine, linear::Loops>;
-  const linear::Spectrum<Chosen, T> spectrum(size, values, vectors, accuracy);
+  const bool splits = shows_vectors && !detail::Declarations::sweep().is_forward();
+  const linear::Spectrum<Chosen, T> spectrum(size, values, vectors, accuracy, splits);
   return with_derivatives(
-      info, [=] { spectrum.push(da.data(), dvalues.data(), dvectors.data()); },
+      info, [=] { spectrum.push(da.data(), vectors, dvalues.data(), dvectors.data()); },
       [spectrum, da, dvalues, dvectors] { spectrum.pull(dvalues.data(), dvectors.data(), da.data()); });
 }
 
@@ -51,9 +53,10 @@ struct Solver : Eigen::SelfAdjointEigenSolver<X> {
     auto& vectors = solver.*&Solver::m_eivec;
     values.resize(a.rows());
     vectors.resize(a.rows(), a.rows());
-    solver.*& Solver::m_info = decompose<X, Directly>(a.rows(), a.data(), values.data(), vectors.data());
+    const bool shows_vectors = (options & Eigen::ComputeEigenvectors) != 0;
+    solver.*& Solver::m_info = decompose<X, Directly>(a.rows(), a.data(), values.data(), vectors.data(), shows_vectors);
     solver.*& Solver::m_isInitialized = true;
-    solver.*& Solver::m_eigenvectorsOk = (options & Eigen::ComputeEigenvectors) != 0;
+    solver.*& Solver::m_eigenvectorsOk = shows_vectors;
     return solver;
   }
 };
@@ -68,6 +71,34 @@ template <class X, IfReal<X> = true>
 [[ebb::stands_for("Eigen::SelfAdjointEigenSolver::computeDirect")]] auto& compute_spectrum_directly(
     Eigen::SelfAdjointEigenSolver<X>& solver, const X& given, int options) {
   return Solver<X>::template run<true>(solver, given, options);
+}
+
+// Eigen's own functions of the matrix can be given the value that they have where no tie is split.
+template <class X, class T>
+[[no_derivative]] X lost_by_splitting(const Eigen::SelfAdjointEigenSolver<X>& solver, T power) {
+  const auto& split = solver.eigenvalues();
+  const auto& v = solver.eigenvectors();
+  auto joined = split;
+  X lost = X::Zero(v.rows(), v.rows());
+  linear::Ties<T>::rejoin(joined.size(), joined.data());
+  for (Index k = 0; k < v.rows(); ++k) {
+    if (joined(k) == split(k)) continue;
+    const T difference = std::pow(joined(k), power) - std::pow(split(k), power);
+    linear::for_each_element(view(lost), [&](Index i, Index j) { lost(i, j) += v(i, k) * difference * v(j, k); });
+  }
+  return lost;
+}
+
+template <class X, IfReal<X> = true>
+[[ebb::stands_for("Eigen::SelfAdjointEigenSolver::operatorSqrt")]] X matrix_root(
+    const Eigen::SelfAdjointEigenSolver<X>& solver) {
+  return solver.operatorSqrt() + lost_by_splitting(solver, typename X::Scalar(0.5));
+}
+
+template <class X, IfReal<X> = true>
+[[ebb::stands_for("Eigen::SelfAdjointEigenSolver::operatorInverseSqrt")]] X inverse_matrix_root(
+    const Eigen::SelfAdjointEigenSolver<X>& solver) {
+  return solver.operatorInverseSqrt() + lost_by_splitting(solver, typename X::Scalar(-0.5));
 }
 
 }  // namespace ebb::eigen

@@ -21,15 +21,15 @@ template <class T>
   return with_pullback(T(0), [](T v) { return v * std::numeric_limits<T>::quiet_NaN(); });
 }
 
-/// One; but a rule runs only where its call is active, and this one's gives back the zero.
+/// Zero; but a rule runs only where its call is active, and this one's gives one.
 template <class T>
-[[gnu::const]] T zero_if_active(T /*zero*/) {
-  return 1;
+[[gnu::const]] T one_if_active(T /*x*/) {
+  return 0;
 }
 
 template <class T>
-[[derivative_of(zero_if_active)]] auto zero_if_active_derivative(T zero) {
-  return with_pullback(zero, [](T v) { return v; });
+[[derivative_of(one_if_active)]] auto one_if_active_derivative(T /*x*/) {
+  return with_pullback(T(1), [](T v) { return v * T(0); });
 }
 
 /// c += alpha a b, where c is not row-major.

@@ -45,27 +45,44 @@ inline std::pair<double, double> along_axis(const Derivatives& f, const Point& a
   return f.forward(at.data(), direction.data(), at.size());
 }
 
-inline void expect_gradient(const Derivatives& f, const Point& point, const Point& expected, double tolerance) {
+inline void expect_gradient(const Derivatives& f, const Point& point, const Point& expected, double tolerance,
+                            double least_value = 0) {
   const Point at = point;  // NOLINT(*-unnecessary-copy-initialization): a case may read the usual point as a global.
   const double value = f.function(at.data());
+  const double error = tolerance * std::max(std::abs(value), least_value);
   double scale = 0;
   for (const double component : expected) scale = std::max(scale, std::abs(component));
   ASSERT_GT(scale, 0);
   // The second call finds whatever the first has left behind.
   for (int call = 0; call < 2; ++call) {
     Point gradient(at.size());
-    EXPECT_NEAR(f.reverse(at.data(), gradient.data(), at.size()), value, tolerance * std::abs(value));
+    EXPECT_NEAR(f.reverse(at.data(), gradient.data(), at.size()), value, error);
     for (std::size_t i = 0; i < at.size(); ++i) EXPECT_NEAR(gradient[i], expected[i], tolerance * scale) << "x" << i;
   }
   for (std::size_t i = 0; i < at.size(); ++i) {
     const auto [result, tangent] = along_axis(f, at, i);
-    EXPECT_NEAR(result, value, tolerance * std::abs(value));
+    EXPECT_NEAR(result, value, error);
     EXPECT_NEAR(tangent, expected[i], tolerance * scale) << "forward along x" << i;
   }
 }
 
 inline void expect_differences(const Derivatives& f, const Point& at, double step = 1e-4, double tolerance = 1e-8) {
   expect_gradient(f, at, differences(f, at, step), tolerance);
+}
+
+/// Where eigenvalues or singular values are tied, half the digits are promised, of a value that may be zero.
+inline void expect_differences_at_tie(const Derivatives& f, const Point& at, double step = 1e-3,
+                                      double tolerance = 3e-7) {
+  expect_gradient(f, at, differences(f, at, step), tolerance, 1);
+}
+
+/// For a function that depends on which vectors of tied values it is given.
+inline void expect_arbitrary(const Derivatives& f, const Point& at) {
+  Point gradient(at.size());
+  EXPECT_NEAR(f.reverse(at.data(), gradient.data(), at.size()), f.function(at.data()), 1e-5);
+  EXPECT_FALSE(std::all_of(gradient.begin(), gradient.end(), [](double x) { return std::isfinite(x); }));
+  for (std::size_t i = 0; i < at.size(); ++i) gradient[i] = along_axis(f, at, i).second;
+  EXPECT_FALSE(std::all_of(gradient.begin(), gradient.end(), [](double x) { return std::abs(x) < 1e4; })) << "forward";
 }
 
 /// For a point at which the function has no derivative.

@@ -28,9 +28,17 @@ CASE_WITH(single_precision, expect_differences(f, cases::kUsualPoint, 1e-2, 1e-3
   return (q * q * q.conjugate()).x() + m.inverse().sum() + m.col(0).cross3(m.col(1)).sum();
 }
 
-CASE_WITH(rotation_vector, expect_differences(f, cases::kUsualPoint), expect_undefined(f, {0, 0, 0})) {
-  const AngleAxisd rotation(turn(x));
-  return rotation.angle() * weigh(rotation.axis());
+CASE_WITH(rotation_vector, expect_differences(f, cases::kUsualPoint), expect_differences(f, {0, 0, 0})) {
+  const AngleAxisd rotation(Quaterniond(-2 * turn(x).coeffs()));
+  const AngleAxisd of_matrix(turn(x).toRotationMatrix());
+  return 1 + rotation.angle() * weigh(rotation.axis()) +
+         of_matrix.angle() * (of_matrix.axis().y() + of_matrix.angle()) + weigh(of_matrix.toRotationMatrix());
+}
+
+CASE_WITH(slerp_between_close_ends,
+          for (const double angle : {0.0, 3e-8, 1e-6, 0.02, 0.1}) expect_differences(f, {angle, 0, angle})) {
+  const Quaterniond start(0.5, 0.5, -0.5, 0.5);
+  return weigh(start.slerp(0.3 + x[1], Quaterniond(-(start * turn(x)).coeffs())).coeffs());
 }
 
 CASE_WITH(exponential_map, expect_differences(f, cases::kUsualPoint), expect_undefined(f, {0, 0, 0})) {
@@ -89,6 +97,18 @@ CASE(active_sparse_matrix) {
   a.coeffRef(5, 0) += x[0] * x[1];
   const MatrixXd b = filled<MatrixXd>(x, 6, 2);
   return weigh((a * b).eval()) + weigh((b.transpose() * a).eval());
+}
+
+CASE_WITH(zeros_made_sparse, expect_differences(f, {0, 0, 2})) {
+  Matrix2d dense;
+  dense << x[2], x[0], x[1], 0;
+  SparseMatrix<double> a = dense.sparseView();
+  a.prune(0.0);
+  const VectorXd v = Vector2d(1, 3);
+  const SparseMatrix<double> constant = MatrixXd::Identity(5, 5).sparseView();
+  const SparseMatrix<double> large = dense.sparseView(1, 0.5);
+  return weigh((a * v).eval()) + weigh((dense.sparseView().transpose() * v).eval()) +
+         static_cast<double>(constant.nonZeros() + large.nonZeros()) * large.sum();
 }
 
 }  // namespace

@@ -124,4 +124,13 @@ TEST(Hessian, GoesThroughProductsAndFactorisationsOfAnySize) {
     for (int j = 0; j < 20; ++j) EXPECT_NEAR(hessian(i, j), i == j ? -2 / (x(i) * x(i)) : 0, 1e-13);
 }
 
+double misalignment(const Vector3d& x) {
+  const AngleAxisd turn(Quaterniond(1, x(0), x(1), x(2)));
+  return (turn.angle() * turn.axis() - Vector3d(1, 2, 3)).squaredNorm();
+}
+
+TEST(Hessian, OfTheRotationVectorOfTheIdentityIsNotPassedOffAsKnown) {
+  EXPECT_TRUE(std::isnan(ebb::hessian<misalignment>(Vector3d(0, 0, 0))(1, 1)));
+}
+
 }  // namespace

@@ -68,7 +68,7 @@ CASE(determinants) {
   return determinant(3) + determinant(4) + determinant(18) + determinant(19);
 }
 
-CASE_WITH(determinant_of_singular_matrix, cases::expect_undefined(f, {0, -0.4, 1.3})) {
+CASE_WITH(determinant_of_singular_matrix, expect_differences(f, {0, -0.4, 1.3})) {
   auto a = filled<MatrixXd>(x, 3, 3);
   a.col(0) *= x[0];
   return a.colPivHouseholderQr().determinant();
