@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdio>
 #include <cstdlib>
+#include <exception>
 #include <fstream>
 #include <sstream>
 #include <string>
@@ -19,17 +20,23 @@ namespace {
 
 using Vector = std::vector<double>;
 
-/// The numbers on the line `// key: ...`, or none if the file has no such line.
-Vector numbers_after(const char* path, const std::string& key) {
+/// The text on the line `// key: ...`, or none if the file has no such line.
+std::string text_after(const char* path, const std::string& key) {
   const std::string prefix = "// " + key + ":";
   std::ifstream file(path);
-  Vector numbers;
-  for (std::string line; numbers.empty() && std::getline(file, line);) {
+  for (std::string line; std::getline(file, line);) {
     if (line.compare(0, prefix.size(), prefix) != 0) continue;
-    std::istringstream words(line.substr(prefix.size()));
-    // Unlike a stream, strtod reads "inf" and "nan".
-    for (std::string word; words >> word;) numbers.push_back(std::strtod(word.c_str(), nullptr));
+    line.erase(line.find_last_not_of(" \r") + 1);
+    return line.erase(0, line.find_first_not_of(' ', prefix.size()));
   }
+  return "";
+}
+
+Vector numbers_after(const char* path, const std::string& key) {
+  std::istringstream words(text_after(path, key));
+  Vector numbers;
+  // Unlike a stream, strtod reads "inf" and "nan".
+  for (std::string word; words >> word;) numbers.push_back(std::strtod(word.c_str(), nullptr));
   return numbers;
 }
 
@@ -82,19 +89,45 @@ bool check_call(const std::string& call, const Expected& expected, double start)
   return right;
 }
 
+std::pair<double, double> forward_along(const Vector& at, std::size_t input) {
+  Vector direction(at.size());
+  direction[input] = 1;
+  return forward_probe(at.data(), direction.data(), direction.size());
+}
+
 /// One call for each input, along it.
 bool check_forward(const Expected& expected) {
   const Vector scales = scales_of(expected.gradient);
   bool right = true;
   for (std::size_t i = 0; i < expected.at.size(); ++i) {
-    Vector direction(expected.at.size());
-    direction[i] = 1;
-    const auto [value, tangent] = forward_probe(expected.at.data(), direction.data(), direction.size());
+    const auto [value, tangent] = forward_along(expected.at, i);
     const std::string call = "forward along x[" + std::to_string(i) + "]: ";
     right &= agrees(call + "the value", value, expected.value, expected.tolerance * std::fabs(expected.value));
     right &= agrees(call + "the tangent", tangent, expected.gradient[i], expected.tolerance * scales[i]);
   }
   return right;
+}
+
+template <class Call>
+bool throws(const char* mode, const std::string& text, Call call) {
+  try {
+    call();
+    std::printf("%s threw nothing\n", mode);
+  } catch (const std::exception& error) {
+    if (std::string(error.what()).find(text) != std::string::npos) return true;
+    std::printf("%s threw '%s', which lacks '%s'\n", mode, error.what(), text.c_str());
+  }
+  return false;
+}
+
+/// Forward mode need only throw along one of the inputs, as the derivatives along the others may exist.
+bool check_throws(const Vector& at, const std::string& text) {
+  const auto reverse = [&] { reverse_probe(at.data(), Vector(at.size()).data(), at.size()); };
+  const auto forward = [&] {
+    for (std::size_t i = 0; i < at.size(); ++i) forward_along(at, i);
+  };
+  return throws("the first call", text, reverse) && throws("the second call", text, reverse) &&
+         (&forward_probe == nullptr || throws("forward mode", text, forward));
 }
 
 }  // namespace
@@ -105,11 +138,13 @@ int main(int argc, char** argv) {
     return 2;
   }
   const Vector at = numbers_after(argv[1], "at");
+  const std::string thrown = text_after(argv[1], "throws");
+  if (!at.empty() && !thrown.empty()) return check_throws(at, thrown) ? 0 : 1;
   const Vector value = numbers_after(argv[1], "value");
   const Vector gradient = numbers_after(argv[1], "gradient");
   const Vector tolerance = numbers_after(argv[1], "tolerance");
   if (at.empty() || value.size() != 1 || gradient.size() != at.size()) {
-    std::printf("%s needs the lines '// at:', '// value:' and '// gradient:', the last as long as the first\n",
+    std::printf("%s needs '// at:', and either '// throws:' or '// value:' and a '// gradient:' for each input\n",
                 argv[1]);
     return 2;
   }
