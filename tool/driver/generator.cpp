@@ -116,8 +116,7 @@ std::optional<analysis::Problem> find_too_deep(std::vector<const ir::Function*> 
   }
   if (found == nullptr) return std::nullopt;
   analysis::Problem problem;
-  problem.reason = llvm::formatv(
-      "this is nested more than {0} blocks deep, counting each 'else if'; use a table or a loop", kDeepestBlock);
+  problem.reason = llvm::formatv("this is nested more than {0} blocks deep; use a table or a loop", kDeepestBlock);
   problem.add(found->site);
   return problem;
 }

@@ -82,6 +82,19 @@ bool Expressions::mentions(const Value* value, const Value* other) const {
                             }));
 }
 
+void Expressions::find_variables(llvm::ArrayRef<Value*> values, Variables& found) const {
+  for (const Value* value : values)
+    if (is_inline(value))
+      find_variables(value->op->operands, found);
+    else if (!value->is_constant())
+      found.insert(value);
+}
+
+void Expressions::find_variables(const Op& op, Variables& found) const {
+  find_variables(op.operands, found);
+  for (const Block* block : op.blocks) find_variables(free_values(*block), found);
+}
+
 Type Expressions::pointee(const Value* pointer) const {
   if (is_inline(pointer)) {
     const Op* offset = pointer->defined_by(Kind::Offset);

@@ -3,6 +3,7 @@
 
 #include "ir/ir.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace ebb::emit {
 
@@ -20,6 +21,11 @@ class Expressions {
   const std::string& variable(const ir::Value* value) const { return variables_.find(value)->second; }
   /// Whether writing `value` mentions the variable of `other`.
   bool mentions(const ir::Value* value, const ir::Value* other) const;
+  using Variables = llvm::SetVector<const ir::Value*>;
+  /// Adds the values whose variables are mentioned where these are written.
+  void find_variables(llvm::ArrayRef<ir::Value*> values, Variables& found) const;
+  /// Likewise for all that an operation and its blocks take from outside it.
+  void find_variables(const ir::Op& op, Variables& found) const;
 
   /// The C++ type of the value's variable. A pointer has the type that is accessed through it, where there is just one.
   std::string type(const ir::Value* value) const;

@@ -4,9 +4,11 @@
 #include "emit/emitter.h"
 #include "emit/expressions.h"
 #include "emit/intrinsics.h"
+#include "emit/parts.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace ebb::emit {
 
@@ -49,7 +51,11 @@ class FunctionWriter {
   }
 
  private:
-  void line(const llvm::Twine& code) { text_ += std::string(2 * indent_, ' ') + code.str() + "\n"; }
+  static constexpr std::size_t kDeepestIndent = 32;
+
+  void line(const llvm::Twine& code) {
+    text_ += std::string(2 * std::min(indent_, kDeepestIndent), ' ') + code.str() + "\n";
+  }
 
   void open(const llvm::Twine& head) {
     line(head + " {");
@@ -166,14 +172,68 @@ class FunctionWriter {
   }
 
   void statements(const Block& block) {
-    for (const Op* op : block.ops) {
-      if (!op->results.empty() && e_.is_inline(op->result())) continue;
-      comment(*op);
-      statement(*op);
+    const llvm::SaveAndRestore cut(may_cut_, may_cut_ && is_large(block));
+    if (may_cut_) return in_parts(block);
+    for (const Op* op : block.ops) statement(*op);
+  }
+
+  // What one part passes on to later ones is in a frame.
+  void in_parts(const Block& block) {
+    const Parts parts(block, e_);
+    const llvm::SaveAndRestore framed(has_frame_, true);
+    const std::string frame = emitter_.names_.take("frame");
+    Names names(emitter_.host_.is_reserved);
+    llvm::DenseMap<const Value*, std::string> members;
+    open("[[maybe_unused]] struct");
+    for (const Value* value : parts.passed_on()) {
+      const std::string name = names.take(name_for(value));
+      line(e_.type(value) + " " + name + ";");
+      members[value] = frame + "." + name;
+    }
+    close(" " + frame + ";");
+    for (const Op* op : block.ops)
+      if (Parts::is_declared_first(*op)) local(*op);
+
+    for (const Part& part : parts.all()) {
+      std::optional<Names::Scope> scope;
+      if (part.is_apart) {
+        scope.emplace(emitter_.names_);
+        open("[&]() __attribute__((noinline))");
+      }
+      Values passed;
+      for (const Op* op : part.ops) {
+        if (!Parts::is_declared_first(*op)) statement(*op);
+        for (Value* result : op->results)
+          if (members.contains(result)) line(members[passed.emplace_back(result)] + " = " + e_.use(result) + ";");
+      }
+      for (const Value* value : passed) e_.set_variable(value, members[value]);
+      if (part.is_apart) close("();");
     }
   }
 
+  // A closure may outlive a frame, and a loop is faster with copies that no store can change.
+  void with_copies(const Op& op) {
+    Expressions::Variables used;
+    e_.find_variables(op, used);
+    std::vector<std::pair<const Value*, std::string>> originals;
+    for (const Value* value : used) {
+      if (value->defined_by(Kind::Local) != nullptr) continue;
+      originals.emplace_back(value, e_.variable(value));
+      line("[[maybe_unused]] " + e_.type(value) + " " + declare(value) + " = " + originals.back().second + ";");
+    }
+    const llvm::SaveAndRestore framed(has_frame_, false);
+    construct(op);
+    for (const auto& [value, variable] : originals) e_.set_variable(value, variable);
+  }
+
   void statement(const Op& op) {
+    if (!op.results.empty() && e_.is_inline(op.result())) return;
+    comment(op);
+    const bool is_closure = op.is(Kind::OnUnwind) || op.attributes.team || op.attributes.checkpointed;
+    has_frame_ && (is_closure || (op.is_loop() && !is_large(op.body()))) ? with_copies(op) : construct(op);
+  }
+
+  void construct(const Op& op) {
     switch (op.kind) {
       case Kind::Store:
       case Kind::Accumulate: return line(performed(op, e_.assignment(op)) + ";");
@@ -404,6 +464,8 @@ class FunctionWriter {
   std::string last_comment_;
   std::vector<std::string> outputs_;  ///< The variables for the further results of the call being written.
   std::size_t indent_ = 0;
+  bool may_cut_ = true;     ///< All the blocks round this point are large.
+  bool has_frame_ = false;  ///< A variable from outside may be in one.
 };
 
 std::string write_function(Emitter& emitter, const Function& function) {

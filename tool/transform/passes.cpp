@@ -50,9 +50,7 @@ void clean_up_if(Compilation& c, llvm::function_ref<bool(Function&)> changes) {
 
 // ---- On the program ----
 
-void inline_active(Compilation& c) {
-  while (inline_active_calls(c.module, c.request.form, c.analyses, c.preparation)) c.analyses.invalidate();
-}
+void inline_active(Compilation& c) { inline_active_calls(c.module, c.request.form, c.analyses, c.preparation); }
 
 void check(Compilation& c) {
   const analysis::Activity& activity = c.analyses.activity();

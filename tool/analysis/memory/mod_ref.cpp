@@ -1,5 +1,7 @@
 #include "analysis/memory/mod_ref.h"
 
+#include "analysis/call_graph.h"
+
 namespace ebb::analysis {
 namespace {
 
@@ -24,11 +26,11 @@ bool Effects::add(const Effects& more) {
 ModRef::ModRef(ir::Module& module, const PointsTo& points_to)
     : module_(module), points_to_(points_to), escaped_(points_to.behind_globals() | points_to.kept_by_unseen_code()) {
   for (const ObjectId id : {kGlobals, kForeign}) escaped_.set(id);
-  const std::vector<ir::Function*> functions = module.functions();
+  const std::vector<ir::Function*> functions = CallGraph(module).callees_first();
   for (const ir::Function* function : functions) summaries_[function];
   // Callees first, so that only a recursion needs more than one round.
   for (bool changed = true; std::exchange(changed, false);)
-    for (const ir::Function* function : llvm::reverse(functions))
+    for (const ir::Function* function : functions)
       changed |= summaries_[function].add(of(function->body())) && functions.size() > 1;
 }
 

@@ -1,5 +1,7 @@
 #include "analysis/memory/points_to.h"
 
+#include "analysis/call_graph.h"
+
 namespace ebb::analysis {
 namespace {
 
@@ -34,11 +36,16 @@ PointsTo::PointsTo(ir::Module& module) : module_(module) {
   exposed_ = only(kPlain);
   seed_parameters();
 
-  const std::vector<ir::Function*> functions = module.functions();
+  std::vector<ir::Function*> functions = CallGraph(module).callees_first();
   do {
     changed_ = false;
+    loaded_.clear();
+    // Arguments go down the calls, and results come up.
+    std::ranges::reverse(functions);
     for (const ir::Function* function : functions)
       ir::walk_forward(function->body(), [&](const ir::Op& op) { visit(op); });
+    for (const auto& [holders, stored] : std::exchange(stored_, {}))
+      for (const ObjectId holder : holders) changed_ |= contents_[holder].add(stored);
     // A pointer stored in one of these may be read through another.
     for (const ObjectId holder : {kPlain, kGlobals, kStatics}) {
       Targets stored = contents_[holder];
@@ -79,10 +86,17 @@ const Targets& PointsTo::targets(const ir::Value* pointer) const {
   return found != targets_.end() ? found->second : kNone;
 }
 
+Targets PointsTo::contents_of(const Objects& holders) const {
+  if (const auto known = loaded_.find(holders); known != loaded_.end()) return known->second;
+  Targets contents;
+  for (const ObjectId holder : holders) contents.add(contents_[holder]);
+  if (are_many(holders)) loaded_.emplace(holders, contents);
+  return contents;
+}
+
 Targets PointsTo::loaded_from(const Targets& holders) const {
-  Targets loaded;
-  for (const ObjectId holder : holders.attached) loaded.add(contents_[holder]);
-  for (const ObjectId holder : holders.detached) loaded.detached |= contents_[holder].all();
+  Targets loaded = contents_of(holders.attached);
+  if (!holders.detached.empty()) loaded.detached |= contents_of(holders.detached).all();
   return loaded;
 }
 
@@ -115,6 +129,8 @@ void PointsTo::flow(const Targets& from, const ir::Value* to) {
 }
 
 void PointsTo::flow_into(const Targets& from, const Objects& holders) {
+  if (from.attached.empty() && from.detached.empty()) return;
+  if (are_many(holders)) return (void)stored_[holders].add(from);
   for (const ObjectId holder : holders) changed_ |= contents_[holder].add(from);
 }
 

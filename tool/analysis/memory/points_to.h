@@ -2,6 +2,8 @@
 // promotion of locals supply the precision.
 #pragma once
 
+#include <unordered_map>
+
 #include "ir/module.h"
 #include "llvm/ADT/SparseBitVector.h"
 
@@ -9,6 +11,19 @@ namespace ebb::analysis {
 
 using ObjectId = unsigned;
 using Objects = llvm::SparseBitVector<64>;
+
+struct HashOfObjects {
+  std::size_t operator()(const Objects& objects) const {
+    return llvm::hash_combine(objects.count(), objects.find_first(), objects.find_last());
+  }
+};
+
+/// In a large program, thousands of pointers have one and the same large set of objects. What takes a step for each of
+/// those is done once, and kept in such a table.
+template <class T>
+using ByObjects = std::unordered_map<Objects, T, HashOfObjects>;
+
+inline bool are_many(const Objects& objects) { return objects.count() > 8; }
 
 struct Object {
   enum class Kind : std::uint8_t {
@@ -84,6 +99,7 @@ class PointsTo {
   void flow(const Targets& from, const ir::Value* to);
   void flow_into(const Targets& from, const Objects& holders);
   Targets loaded_from(const Targets& holders) const;
+  Targets contents_of(const Objects& holders) const;
 
   ir::Module& module_;
   std::vector<Object> objects_;
@@ -95,6 +111,9 @@ class PointsTo {
   Targets kept_;           ///< Those that unseen code has been handed to write.
   Targets inner_shadows_;  ///< Those that the sweeps of nested derivatives can find.
   Objects inner_memory_;
+  // For many holders. Both lag by a round, which makes no difference in the last one.
+  mutable ByObjects<Targets> loaded_;
+  ByObjects<Targets> stored_;
   bool changed_ = false;
 };
 

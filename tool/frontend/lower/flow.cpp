@@ -6,7 +6,7 @@ namespace ebb::frontend {
 namespace {
 
 // Nested guards simplify best, but a long run of early exits must not nest without bound.
-constexpr unsigned kMostNestedGuards = 24;
+constexpr unsigned kMostNestedGuards = 8;
 
 void add_all(Flow::Targets& targets, llvm::ArrayRef<Flow::Target> more) {
   for (const Flow::Target target : more)

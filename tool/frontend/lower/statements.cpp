@@ -5,6 +5,24 @@ namespace ebb::frontend {
 
 using namespace clang;
 
+namespace {
+
+// What a branch saves is passed out through each one round it, so a longer chain of `else if` is not nested.
+constexpr unsigned kLongestNestedChain = 8;
+
+const IfStmt* as_plain_if(const Stmt* statement) {
+  const auto* found = dyn_cast_if_present<IfStmt>(statement);
+  return found != nullptr && !found->isConstexpr() && !found->isConsteval() ? found : nullptr;
+}
+
+bool starts_long_chain(const IfStmt* link) {
+  for (unsigned length = 0; link != nullptr && length < kLongestNestedChain; ++length)
+    link = as_plain_if(link->getElse());
+  return link != nullptr;
+}
+
+}  // namespace
+
 struct Lowering::LoopParts {
   const Stmt* variable = nullptr;  ///< Declared in the condition.
   const Expr* condition = nullptr;
@@ -128,12 +146,38 @@ ir::Value* Lowering::condition(const Expr* test) {
 
 void Lowering::if_statement(const IfStmt& s) {
   if (s.isConsteval()) return statement(s.isNegatedConsteval() ? s.getThen() : s.getElse());
-  statement(s.getInit());
-  statement(s.getConditionVariableDeclStmt());
-  if (const auto kept = s.getNondiscardedCase(context_)) return statement(*kept);
+  const auto declare_variables = [&](const IfStmt& link) {
+    statement(link.getInit());
+    statement(link.getConditionVariableDeclStmt());
+  };
+  const auto test = [&](const IfStmt& link) {
+    return flow_.unless_jumping([&] { return condition(link.getCond()); }, labels_.within(link.getThen()));
+  };
+  if (!starts_long_chain(as_plain_if(&s))) {
+    declare_variables(s);
+    if (const auto kept = s.getNondiscardedCase(context_)) return statement(*kept);
+    return choose(test(s), [&] { scoped_statement(s.getThen()); }, [&] { scoped_statement(s.getElse()); });
+  }
 
-  Value* holds = flow_.unless_jumping([&] { return condition(s.getCond()); }, labels_.within(s.getThen()));
-  choose(holds, [&] { scoped_statement(s.getThen()); }, [&] { scoped_statement(s.getElse()); });
+  // The links follow one another, and each arm jumps past the rest.
+  const Flow::Target end = flow_.new_target();
+  {
+    const Flow::Scope chain(flow_, Flow::Scope::Kind::Block);
+    const Stmt* rest = &s;
+    for (const IfStmt* link = &s; link != nullptr; link = as_plain_if(rest = link->getElse())) {
+      const Position position(*this, link->getBeginLoc());
+      declare_variables(*link);
+      if (!flow_.enter(labels_.within(link->getThen()))) continue;
+      const auto arm = [&] {
+        const Flow::Scope scope(flow_, Flow::Scope::Kind::Block);
+        scoped_statement(link->getThen());
+        if (flow_.enter({})) flow_.jump(end);
+      };
+      choose(test(*link), arm, [] {});
+    }
+    scoped_statement(rest);
+  }
+  flow_.land(end);
 }
 
 void Lowering::choose(Value* condition, llvm::function_ref<void()> then_arm, llvm::function_ref<void()> else_arm) {

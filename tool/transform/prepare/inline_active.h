@@ -6,9 +6,9 @@
 
 namespace ebb::transform {
 
-/// Expands the rule of each active call that has one, and inlines the other active calls that are worth it. `asked` is
-/// the form that the request would like. Gives whether there was any, as that may make more calls active.
-bool inline_active_calls(ir::Module& module, const ir::Form& asked, analysis::Analyses& analyses,
+/// Expands the rule of each active call that has one, and inlines the other active calls that are worth it, within a
+/// budget for the whole module. `asked` is the form that the request would like.
+void inline_active_calls(ir::Module& module, const ir::Form& asked, analysis::Analyses& analyses,
                          Preparation& preparation);
 
 /// Only the entry's loops can be fused. So a recursion that branches in a loop has its first level moved there, and
