@@ -40,11 +40,23 @@ namespace ebb::eigen {
 #ifdef EIGEN_EIGENVALUES_MODULE_H
 #include <ebb/derivatives/eigen/spectrum.h>
 #endif
+#ifdef EIGEN_SVD_MODULE_H
+#include <ebb/derivatives/eigen/singular.h>
+#endif
 #ifdef EIGEN_GEOMETRY_MODULE_H
 #include <ebb/derivatives/eigen/geometry.h>
 #endif
 #ifdef EIGEN_SPARSECORE_MODULE_H
 #include <ebb/derivatives/eigen/sparse.h>
+#endif
+#ifdef EIGEN_SPARSECHOLESKY_MODULE_H
+#include <ebb/derivatives/eigen/sparse_cholesky.h>
+#endif
+#ifdef EIGEN_SPARSELU_MODULE_H
+#include <ebb/derivatives/eigen/sparse_lu.h>
+#endif
+#ifdef EIGEN_ITERATIVELINEARSOLVERS_MODULE_H
+#include <ebb/derivatives/eigen/iterative.h>
 #endif
 
 #endif

@@ -6,10 +6,9 @@
 
 namespace ebb::eigen {
 
-[[ebb::refuses("use SelfAdjointEigenSolver of the matrix times its transpose, or a QR solve",
-               "Eigen::JacobiSVD::compute", "Eigen::JacobiSVD::compute_impl", "Eigen::BDCSVD::compute",
-               "Eigen::BDCSVD::compute_impl")]] void
-singular_values();
+[[ebb::refuses("use JacobiSVD of a real matrix", "Eigen::JacobiSVD::compute", "Eigen::JacobiSVD::compute_impl",
+               "Eigen::BDCSVD::compute", "Eigen::BDCSVD::compute_impl")]] void
+other_singular_values();
 
 [[ebb::refuses("use SelfAdjointEigenSolver's 'compute' of a real symmetric matrix", "Eigen::EigenSolver::compute",
                "Eigen::ComplexEigenSolver::compute", "Eigen::GeneralizedEigenSolver::compute",
@@ -30,11 +29,15 @@ other_reflections();
 [[ebb::refuses("use LLT or PartialPivLU for a complex matrix", "Eigen::internal::ldlt_inplace::unblocked")]] void
 other_ldl();
 
-[[ebb::refuses("use a dense LLT, LDLT, LU or QR solve", "Eigen::SimplicialCholeskyBase::factorize_preordered",
-               "Eigen::SparseLU::factorize", "Eigen::SparseQR::factorize",
-               "Eigen::IterativeSolverBase::_solve_with_guess_impl",
-               "Eigen::internal::sparse_solve_triangular_selector::run",
+[[ebb::refuses("use the 'solve' of SimplicialLDLT, SparseLU, ConjugateGradient or BiCGSTAB, on a real SparseMatrix",
+               "Eigen::SimplicialCholeskyBase::factorize_preordered", "Eigen::SparseLU::factorize",
+               "Eigen::SparseQR::factorize", "Eigen::IterativeSolverBase::_solve_with_guess_impl",
                "Eigen::internal::sparse_solve_triangular_sparse_selector::run")]] void
 sparse_solves();
+
+[[ebb::refuses("use its 'solve', or the factors of SimplicialLDLT or of a dense LU", "Eigen::SparseLU::matrixL",
+               "Eigen::SparseLU::matrixU", "Eigen::SparseLU::determinant", "Eigen::SparseLU::absDeterminant",
+               "Eigen::SparseLU::logAbsDeterminant")]] void
+sparse_lu_factors();
 
 }  // namespace ebb::eigen

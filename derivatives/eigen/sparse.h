@@ -1,10 +1,36 @@
-// Eigen drops the zeros of a matrix that it makes sparse, and would drop their derivatives with them. So an active
-// matrix keeps its zeros. A threshold above zero is a decision like any other.
+// The places where Eigen's sparse matrices pass over a zero, and would lose its derivative.
 #pragma once
 
 #include <ebb/derivatives/eigen/engine.h>
 
 namespace ebb::eigen {
+
+template <class Lhs, class Rhs, int Mode, int Part, int Order, class A, class B>
+[[ebb::stands_for("Eigen::internal::sparse_solve_triangular_selector::run")]] void solve_sparse_triangle(
+    internal::sparse_solve_triangular_selector<Lhs, Rhs, Mode, Part, Order>* /*selector*/, const A& a, B& b) {
+  using Iterator = typename internal::evaluator<A>::InnerIterator;
+  constexpr bool kByRows = Order == Eigen::RowMajor;
+  const internal::evaluator<A> elements(a);
+  const Index n = a.rows();
+  for (Index j = 0; j < b.cols(); ++j) {
+    for (Index step = 0; step < n; ++step) {
+      const Index k = Part == Eigen::Lower ? step : n - 1 - step;
+      const auto is_known = [&](Index i) { return Part == Eigen::Lower ? i < k : i > k; };
+      typename B::Scalar x = b.coeff(k, j);
+      typename A::Scalar pivot(0);
+      for (Iterator it(elements, k); it; ++it) {
+        if (it.index() == k) pivot = it.value();
+        if (kByRows && is_known(it.index())) x -= it.value() * b.coeff(it.index(), j);
+      }
+      if constexpr ((Mode & Eigen::UnitDiag) == 0) x /= pivot;
+      b.coeffRef(k, j) = x;
+      for (Iterator it(elements, k); !kByRows && it; ++it)
+        if (it.index() != k && !is_known(it.index())) b.coeffRef(it.index(), j) -= it.value() * x;
+    }
+  }
+}
+
+// ---- An active matrix keeps its zeros when it is made sparse. A threshold is a decision like any other. ----
 
 // Eigen drops x if |x| <= |reference| epsilon, which a negative epsilon prevents.
 template <class X, class T, IfFloating<T> = true>

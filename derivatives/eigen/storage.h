@@ -28,9 +28,11 @@ using IfPlain = If<!Eigen::NumTraits<T>::RequireInitialization>;
 // Each matrix has several checks that would otherwise end in a copy of the throw.
 [[ebb::stands_for("Eigen::internal::throw_std_bad_alloc")]] inline void fail_to_allocate() { run_out_of_memory(); }
 
-// An empty matrix has a block too, so that the allocation is under no condition.
+// An empty matrix has a block too, so that the allocation is under no condition. Empty indices have none, as Eigen
+// knows a missing permutation by its null pointer.
 template <class T, bool Align, IfPlain<T> = true>
 [[ebb::stands_for("Eigen::internal::conditional_aligned_new_auto")]] T* allocate(std::size_t count) {
+  if (std::is_integral_v<T> && count == 0) return nullptr;
   internal::check_size_for_overflow<T>(count);
   return static_cast<T*>(internal::conditional_aligned_malloc<Align>(count * sizeof(T)));
 }

@@ -12,6 +12,8 @@ template <class T>
 class Operand {
  public:
   static Operand read(const T* first, Shape shape) { return Operand(first, shape, false).keep(); }
+  /// One that is read, but whose values no closure needs.
+  static Operand unkept(const T* first, Shape shape) { return Operand(first, shape, false); }
   static Operand updated(T* first, Shape shape) { return Operand(first, shape, true); }
 
   /// Makes values() the present ones. A pullback runs when they may have changed, so it gets a copy on the tape.

@@ -158,8 +158,12 @@ class Ties {
     for (Index j = 0; j < e.rows; ++j) {
       if (run != runs_.end() && run->end == j) ++run;
       const Index untied = run != runs_.end() ? std::min(j, run->first) : j;
-      for (Index i = 0; i < untied; ++i)
-        e(i, j) = e(j, i) = weights[i] + weights[j] == 0 ? 0 : over_gap(e(i, j) - e(j, i), value(j) - value(i)) / 2;
+      for (Index i = 0; i < untied; ++i) {
+        const T turn = e(i, j) - e(j, i);
+        const T weight = weights[i] + weights[j];
+        const bool is_zero = weight == 0 || (dvalues[i] == 0 && is_only_rounding(turn, weight, 0, dvalues[j]));
+        e(i, j) = e(j, i) = is_zero ? 0 : over_gap(turn, value(j) - value(i)) / 2;
+      }
     }
     for (const Run& tied : runs_) {
       if (tied.state != State::Split)
@@ -171,8 +175,9 @@ class Ties {
     }
   }
 
-  /// Whether the adjoint of a turn of two vectors, whose own adjoints have this size, is only rounding.
-  bool is_indifferent(T turn, T weight) const { return std::abs(turn) <= 8 * rounding_ * weight; }
+  /// Whether a function does not mind which of two vectors is which, given the adjoint of turning them and the size of
+  /// their own adjoints.
+  static bool ignores_basis(T turn, T weight) { return std::abs(turn) <= kGap * weight; }
 
  private:
   enum class State : unsigned char { Close, Equal, Split };
@@ -189,6 +194,12 @@ class Ties {
     Index end;
     State state;
   };
+
+  /// Whether the adjoint of a turn is only rounding, which a small gap would magnify, and the values' own adjoints
+  /// confirm that there is nothing to find. So it is for a projection, and for a polar factor.
+  bool is_only_rounding(T turn, T weight, T first, T second) const {
+    return std::abs(turn) <= 8 * rounding_ * weight && std::abs(first - second) <= rounding_ * std::abs(first);
+  }
 
   // Jacobi's method. Its last sweeps put the diagonal in the order that the values are about to take.
   void diagonalise(const Run& run, View<T> e, Bases bases) const {
@@ -217,7 +228,7 @@ class Ties {
     const T noise = std::max(kGap, rounding_) * largest_of(dvalues, e.rows);
     run.for_each_pair([&](Index i, Index j) {
       const bool is_smooth =
-          std::abs(dvalues[i] - dvalues[j]) <= noise && is_indifferent(e(i, j) - e(j, i), weights[i] + weights[j]);
+          std::abs(dvalues[i] - dvalues[j]) <= noise && ignores_basis(e(i, j) - e(j, i), weights[i] + weights[j]);
       e(i, j) = e(j, i) = is_smooth ? 0 : kUndefined;
     });
   }
@@ -237,17 +248,18 @@ class Ties {
 
   void pull_split_vectors(const Run& run, const T* dvalues, const T* weights, View<T> e) const {
     const T slope = largest_of(dvalues + run.first, run.size());
+    const T* const least = std::min_element(dvalues + run.first, dvalues + run.end);
+    const T* const most = std::max_element(dvalues + run.first, dvalues + run.end);
     run.for_each_pair([&](Index i, Index j) {
       const T gap = std::abs(value(j) - value(i));
       const T weight = weights[i] + weights[j];
       const T turn = e(i, j) - e(j, i);
-      const bool is_nothing = is_indifferent(turn, weight);
-      const bool is_smooth = is_nothing || std::abs(turn) <= 16 * gap * slope / kSlight;
+      const bool is_smooth = std::abs(turn) <= 8 * rounding_ * weight + 16 * gap * slope / kSlight;
       // At values too small to move the function, as exp does not move at 1e-12, the gap leaves no digits.
       const T expected = std::max({std::abs(turn), gap * slope, gap * weight / std::max(std::abs(value(i)), T(1))});
       const bool has_digits = kEpsilon * weight <= 4 * kSlight * expected;
       const T quotient = is_smooth && has_digits ? turn / (2 * (value(j) - value(i))) : kUndefined;
-      e(i, j) = e(j, i) = is_nothing && slope == 0 ? 0 : quotient;
+      e(i, j) = e(j, i) = is_only_rounding(turn, weight, *least, *most) ? 0 : quotient;
     });
   }
 

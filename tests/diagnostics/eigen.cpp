@@ -4,11 +4,13 @@
 
 #include <Eigen/Eigenvalues>
 #include <Eigen/SVD>
+#include <Eigen/SparseLU>
 
-[[differentiable]] double spectral_norm(const Eigen::Matrix2d& a) {  // expected-note {{is marked}}
+[[differentiable]] double spectral_norm(double x) {  // expected-note {{is marked}}
+  const Eigen::Matrix2cd a = x * Eigen::Matrix2cd::Identity();
   // expected-error@+2 {{expression is not differentiable}}
-  // expected-note@*:* {{Ebb has no derivative for 'Eigen::JacobiSVD::compute'; use SelfAdjointEigenSolver}}
-  const Eigen::JacobiSVD<Eigen::Matrix2d> svd(a);
+  // expected-note@*:* {{Ebb has no derivative for 'Eigen::JacobiSVD::compute'; use JacobiSVD of a real matrix}}
+  const Eigen::JacobiSVD<Eigen::Matrix2cd> svd(a);
   return svd.singularValues()(0);
 }
 
@@ -26,7 +28,16 @@
 }
 
 [[differentiable]] double scaled(double x, [[no_derivative]] const Eigen::Matrix2d& a) {
-  return x * Eigen::JacobiSVD<Eigen::Matrix2d>(a).singularValues()(0);
+  return x * a.eigenvalues()(0).real();
+}
+
+[[differentiable]] double log_determinant(double x) {  // expected-note {{is marked}}
+  Eigen::SparseMatrix<double> a(1, 1);
+  a.insert(0, 0) = x;
+  const Eigen::SparseLU<Eigen::SparseMatrix<double>> lu(a);
+  // expected-error@+2 {{expression is not differentiable}}
+  // expected-note@*:* {{or the factors of SimplicialLDLT}}
+  return lu.logAbsDeterminant();
 }
 
 void fill(Eigen::Ref<Eigen::Vector2d> out);  // expected-note {{mark the declaration}}
