@@ -5,8 +5,6 @@
 
 #include <cmath>
 
-#ifdef __cpp_lib_math_special_functions
-
 namespace ebb::derivatives {
 namespace detail {
 
@@ -39,6 +37,12 @@ template <class T>
 T ladder_factor(unsigned l, unsigned m) {
   return std::sqrt(static_cast<T>(l - m) * static_cast<T>(l + m + 1));
 }
+
+}  // namespace detail
+
+#ifdef __cpp_lib_math_special_functions
+
+namespace detail {
 
 /// The derivative of the spherical harmonic Y(l, m) in θ, from its neighbours in m, where Y(l, -1) = -Y(l, 1).
 template <class T>
@@ -92,6 +96,6 @@ template <class T, IfFloating<T> = true>
   return with_pullback(std::assoc_laguerre(n, m, x), [slope](T v) { return v * slope; });
 }
 
-}  // namespace ebb::derivatives
-
 #endif
+
+}  // namespace ebb::derivatives

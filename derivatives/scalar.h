@@ -6,8 +6,6 @@
 #pragma once
 
 #include <ebb/derivatives/arithmetic.h>
-#include <ebb/derivatives/bessel.h>
-#include <ebb/derivatives/elliptic.h>
 #include <ebb/derivatives/exponential.h>
 #include <ebb/derivatives/glibc.h>
 #include <ebb/derivatives/hyperbolic.h>

@@ -1,4 +1,4 @@
-// Derivatives of the error and gamma functions and their relatives.
+// Derivatives of the error and gamma functions.
 #pragma once
 
 #include <ebb/derivatives/detail/constants.h>
@@ -32,24 +32,25 @@ template <class T, IfFloating<T> = true>
   return with_pullback(y, [y, psi](T v) { return v * y * psi; });
 }
 
-#ifdef __cpp_lib_math_special_functions
+// The libraries' own algorithms for the other special functions are reached only where the tool has not included their
+// stand-ins, as in a file that was preprocessed first.
+[[ebb::refuses("use C++17's function, with <ebb/derivatives/special_functions.h> included after it",
+               "std::*::__riemann_zeta", "std::*::__expint", "std::*::__cyl_bessel_i", "std::*::__cyl_bessel_j",
+               "std::*::__cyl_bessel_k", "std::*::__cyl_neumann_n", "std::*::__sph_bessel", "std::*::__sph_neumann",
+               "std::*::__ellint_rf", "std::*::__ellint_1", "std::*::__ellint_2", "std::*::__ellint_3",
+               "std::*::__comp_ellint_2", "std::*::__comp_ellint_3")]] void
+standard_algorithms();
 
-template <class T, IfFloating<T> = true>
-[[derivative_of(std::beta, std::betaf, std::betal)]] auto beta_derivative(T a, T b) {
-  const T value = std::beta(a, b);
-  const T psi_of_sum = detail::digamma(a + b);
-  const T by_a = value * (detail::digamma(a) - psi_of_sum);
-  const T by_b = value * (detail::digamma(b) - psi_of_sum);
-  return with_pullback(value, [by_a, by_b](T v) { return std::tuple<T, T>{v * by_a, v * by_b}; });
-}
+[[ebb::refuses("include <ebb/derivatives/boost/distributions.h> after Boost.Math", "boost::math::detail::gamma_imp",
+               "boost::math::detail::lgamma_imp", "boost::math::detail::gamma_incomplete_imp",
+               "boost::math::detail::gamma_p_derivative_imp", "boost::math::detail::digamma_imp",
+               "boost::math::detail::erf_imp", "boost::math::detail::erf_inv_imp", "boost::math::detail::beta_imp",
+               "boost::math::detail::ibeta_imp", "boost::math::detail::ibeta_derivative_imp",
+               "boost::math::detail::zeta_imp", "boost::math::detail::bessel_jy",
+               "boost::math::detail::bessel_ik")]] void
+boost_algorithms();
 
-// e^x / x, in halves, since e^x overflows before the quotient does.
-template <class T, IfFloating<T> = true>
-[[derivative_of(std::expint, std::expintf, std::expintl)]] auto expint_derivative(T x) {
-  const T root = std::exp(x / 2);
-  return with_pullback(std::expint(x), [x, root](T v) { return v * (root / x * root); });
-}
-
-#endif
+// libstdc++'s extensions, which return a constant at zero.
+[[ebb::refuses("", "std::*::__airy", "std::*::__hyperg", "std::*::__conf_hyperg")]] void gnu_extensions();
 
 }  // namespace ebb::derivatives

@@ -27,35 +27,6 @@ TEST(SpecialRules, DigammaHasFullPrecision) {
 
 #ifdef __cpp_lib_math_special_functions
 
-TEST(SpecialRules, BetaAndExponentialIntegral) {
-  EXPECT_RULE(beta, 0.7, 2.5);
-  EXPECT_RULE(expint, -0.8);
-  EXPECT_RULE(expint, 3.0);
-  EXPECT_TRUE(std::isfinite(expint_derivative(712.0).pullback(1)));
-}
-
-TEST(SpecialRules, Bessel) {
-  for (const double at : {0.8, 4.5}) {
-    for (const float order : {0.0F, 0.25F, 1.0F, 2.5F}) {
-      EXPECT_RULE_WITH(cyl_bessel_j, (order, x...), at);
-      EXPECT_RULE_WITH(cyl_bessel_i, (order, x...), at);
-      EXPECT_RULE_WITH(cyl_bessel_k, (order, x...), at);
-      EXPECT_RULE_WITH(cyl_neumann, (order, x...), at);
-    }
-    for (const unsigned n : {0U, 1U, 3U}) {
-      EXPECT_RULE_WITH(sph_bessel, (n, x...), at);
-      EXPECT_RULE_WITH(sph_neumann, (n, x...), at);
-    }
-  }
-}
-
-TEST(SpecialRules, BesselIsRegularAtZero) {
-  EXPECT_EQ(cyl_bessel_j_derivative(0, 0.0).pullback(1), 0);
-  EXPECT_EQ(cyl_bessel_j_derivative(1, 0.0).pullback(1), 0.5);
-  EXPECT_EQ(cyl_bessel_i_derivative(1, 0.0F).pullback(1), 0.5F);
-  EXPECT_DOUBLE_EQ(sph_bessel_derivative(1, 0.0).pullback(1), 1.0 / 3);
-}
-
 TEST(SpecialRules, Polynomials) {
   for (const unsigned n : {0U, 1U, 4U}) {
     EXPECT_RULE_WITH(legendre, (n, x...), -0.3);
@@ -73,23 +44,6 @@ TEST(SpecialRules, LegendreIsRegularAtTheEnds) {
   EXPECT_EQ(legendre_derivative(4, 1.0).pullback(1), 10);
   EXPECT_EQ(legendre_derivative(4, -1.0).pullback(1), -10);
   EXPECT_EQ(assoc_legendre_derivative(2, 2, 1.0).pullback(1), -6);
-}
-
-TEST(SpecialRules, Elliptic) {
-  for (const double k : {-0.6, 0.0, 0.8}) {
-    EXPECT_RULE(comp_ellint_1, k);
-    EXPECT_RULE(comp_ellint_2, k);
-    for (const double phi : {-0.9, 0.0, 2.0, 7.0}) {
-      EXPECT_RULE(ellint_1, k, phi);
-      EXPECT_RULE(ellint_2, k, phi);
-    }
-  }
-}
-
-TEST(SpecialRules, EllipticAtExtremeModuli) {
-  EXPECT_NEAR(comp_ellint_1_derivative(1e-10).pullback(1e10), detail::pi<double> / 4, 1e-14);
-  EXPECT_NEAR(comp_ellint_2_derivative(1e-10).pullback(1e10), -detail::pi<double> / 4, 1e-14);
-  EXPECT_EQ(comp_ellint_2_derivative(1.0).pullback(1), -HUGE_VAL);
 }
 
 #endif

@@ -12,11 +12,13 @@ struct Header {
   llvm::StringRef file;
   llvm::StringRef macros;
   llvm::StringRef needs;
+  llvm::StringRef calls;
 };
 
 struct Facts {
   Facts() {
-#define EBB_HEADER(file, macros, needs) headers.push_back({file, macros, needs});
+#define EBB_HEADER(file, macros, needs) headers.push_back({file, macros, needs, ""});
+#define EBB_HEADER_FOR_CALLS(file, macros, calls) headers.push_back({file, macros, "", calls});
 #define EBB_LIBRARY(name, path, header) libraries.push_back({name, path, header});
 #define EBB_CONTAINER(names, walker, element, owns) containers.add_all(names, {walker, element, owns});
 #define EBB_HOLDER(storage, names) holders.add_all(names, #storage);
@@ -46,12 +48,27 @@ constexpr std::array<RuntimePart, 4> kRuntimeParts{{{"Journal::", "replay/journa
                                                     {"Team::", "threads/team.h"},
                                                     {"ShadowCopies::", "threads/copies.h"}}};
 
+bool is_referenced(const NamedDecl* found) {
+  const auto* pattern = dyn_cast<FunctionTemplateDecl>(found);
+  return pattern != nullptr ? !pattern->specializations().empty() : found->isReferenced();
+}
+
+bool calls_standard_function(Sema& sema, llvm::StringRef name) {
+  const auto is_called = [&](const char* suffix) {
+    return llvm::any_of(sema.getStdNamespace()->lookup(sema.PP.getIdentifierInfo((name + suffix).str())),
+                        is_referenced);
+  };
+  return sema.getStdNamespace() != nullptr && llvm::any_of(std::array{"", "f", "l"}, is_called);
+}
+
 bool is_used(Sema& sema, const Header& header) {
   const auto is_defined = [&](llvm::StringRef macro) { return sema.PP.isMacroDefined(macro); };
   const auto is_declared = [&](llvm::StringRef name) {
     return name.empty() || !sema.Context.getTranslationUnitDecl()->lookup(sema.PP.getIdentifierInfo(name)).empty();
   };
+  const auto is_called = [&](llvm::StringRef name) { return name.empty() || calls_standard_function(sema, name); };
   return llvm::any_of(llvm::split(header.macros, ' '), is_defined) &&
+         llvm::any_of(llvm::split(header.calls, ' '), is_called) &&
          llvm::all_of(llvm::split(header.needs, ' '), is_declared);
 }
 
@@ -91,7 +108,7 @@ bool is_in_named_library(const SourceManager& sources, SourceLocation at) {
     // Such as <Eigen/Core>.
     const bool is_module =
         llvm::sys::path::parent_path(file).ends_with(library.name) && !llvm::sys::path::has_extension(file);
-    return is_module || file.contains(library.path);
+    return is_module || llvm::cantFail(llvm::GlobPattern::create(library.path)).match(file);
   });
 }
 

@@ -3,6 +3,7 @@
 // by abs(), whose derivative at zero is not that of either side.
 #pragma once
 
+#include <ebb/derivatives/detail/vanishing.h>
 #include <ebb/detail/ieee.h>
 
 #include <cmath>
@@ -22,7 +23,7 @@ struct ComplexMath {
 
   // Smith's method, which squares nothing.
   static Z divide(Z a, Z b) {
-    if (b.re == 0 && b.im == 0) return {a.re / b.re, a.im / b.re};
+    if (is_zero(b)) return {a.re / b.re, a.im / b.re};
     if (std::fabs(b.re) >= std::fabs(b.im)) {
       const T ratio = b.im / b.re;
       const T scale = b.re + b.im * ratio;
@@ -46,14 +47,18 @@ struct ComplexMath {
     const T size = std::exp(z.re);
     return {size * std::cos(z.im), size * std::sin(z.im)};
   }
-  static Z log(Z z) { return {std::log(abs(z)), arg(z)}; }
-  static Z pow(Z z, Z w) { return exp(multiply(w, log(z))); }
+  static Z log(Z z) {
+    const Z logarithm{std::log(abs(z)), arg(z)};
+    return is_zero(z) ? add(logarithm, vanishing(T(0.5), z)) : logarithm;
+  }
+  static Z pow(Z z, Z w) { return is_zero(z) && w.re > 0 ? power_of_zero(z, w) : exp(multiply(w, log(z))); }
   static Z real_power(const Z& z, const T& power) {
+    if (is_zero(z)) return pow(z, {power, 0});
     const T size = std::pow(abs(z), power);
     return {size * std::cos(power * arg(z)), size * std::sin(power * arg(z))};
   }
   static Z sqrt(Z z) {
-    if (z.re == 0 && z.im == 0) return {std::sqrt(z.re), z.im};
+    if (is_zero(z)) return {vanishing(T(0.5), z).re, signed_as(vanishing(T(0.5), z).im, z.im)};
     const T larger = std::sqrt((abs(z) + signed_as(z.re, z.re)) / 2);
     const T smaller = z.im / (2 * larger);
     return std::signbit(z.re) ? Z{signed_as(smaller, z.im), signed_as(larger, z.im)} : Z{larger, smaller};
@@ -61,10 +66,15 @@ struct ComplexMath {
 
   static Z sinh(Z z) { return {std::sinh(z.re) * std::cos(z.im), std::cosh(z.re) * std::sin(z.im)}; }
   static Z cosh(Z z) { return {std::cosh(z.re) * std::cos(z.im), std::sinh(z.re) * std::sin(z.im)}; }
+  // (sinh x cosh x + i sin y cos y) / (sinh² x + cos² y), with both over cosh² x. Neither tan y nor cosh x appears, as
+  // each is huge where the function is not.
   static Z tanh(Z z) {
     const T hyperbolic = std::tanh(z.re);
-    const T circular = std::tan(z.im);
-    return divide({hyperbolic, circular}, {1, hyperbolic * circular});
+    const T decay = std::exp(-2 * signed_as(z.re, z.re));
+    const T cosine = std::cos(z.im);
+    const T weight = 4 * decay / ((1 + decay) * (1 + decay)) * cosine;
+    const T divisor = hyperbolic * hyperbolic + weight * cosine;
+    return {hyperbolic / divisor, weight * std::sin(z.im) / divisor};
   }
   static Z sin(Z z) { return over_i(sinh(times_i(z))); }
   static Z cos(Z z) { return cosh(times_i(z)); }
@@ -95,6 +105,24 @@ struct ComplexMath {
   static Z atan(Z z) { return over_i(atanh(times_i(z))); }
 
  private:
+  static bool is_zero(Z z) { return z.re == 0 && z.im == 0; }
+  static Z add(Z a, Z b) { return {a.re + b.re, a.im + b.im}; }
+  static Z vanishing(T order, Z z) {
+    const T zero = derivatives::detail::vanishing(order, z.re, z.im);
+    return {zero, derivatives::detail::vanishing(order, z.im, z.re)};
+  }
+
+  // A whole power is a polynomial in z, though its slope in w, zⁿ log z, is not. Any other has only the derivatives
+  // that are zero.
+  static Z power_of_zero(Z z, Z w) {
+    const Z zero = vanishing(w.re, z);
+    const T whole = std::round(w.re);
+    if (w.im != 0 || w.re != whole || whole > 16) return zero;
+    Z power = z;
+    for (int n = 1; n < static_cast<int>(whole); ++n) power = multiply(power, z);
+    return add(power, multiply({w.re - whole, w.im}, zero));
+  }
+
   static T signed_as(T value, T sign) { return std::signbit(sign) ? -value : value; }
   static Z times_i(Z z) { return {-z.im, z.re}; }
   static Z over_i(Z z) { return {z.im, -z.re}; }
