@@ -59,6 +59,10 @@ add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/epidemic.cpp" 
 add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/newton.cpp" plugin)
 add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/nlopt_can.cpp" plugin)
 add_configured_tests(programs/run "${PROJECT_SOURCE_DIR}/examples/ceres_pose.cpp" plugin)
+# The rest of the sweep is left to `./dev sweep`.
+add_configured_tests(programs/run "sweep/standard.cpp" cli-O0)
+add_configured_tests(programs/run "sweep/eigen.cpp" cli-O0)
+add_configured_tests(programs/run "sweep/complex_libcxx.cpp" plugin)
 # Eigen is slow to compile, so the other configurations of these are left to `./dev test-eigen`.
 add_configured_tests(programs/run "eigen/*_test.cpp" cli-O0)
 add_configured_tests(programs/run "eigen/cblas_test.cpp" plugin)
@@ -105,7 +109,7 @@ add_script_test(benchmarks/fields env "EBB_BENCH_FLAGS=-O1 -march=native" bash b
 # Never built. It gives clang-tidy and editors the flags of the sources that scripts compile.
 file(GLOB scripted_sources CONFIGURE_DEPENDS cases/*.cpp programs/*.cpp benchmarks/*.cpp install/project/*.cpp
   eigen/*.cpp benchmarks/eigen/*.cpp benchmarks/higher/*.cpp large/*.cpp benchmarks/large/*.cpp
-  ../examples/*.cpp)
+  sweep/*.cpp ../examples/*.cpp)
 add_library(ebb_scripted_sources OBJECT EXCLUDE_FROM_ALL ${scripted_sources})
 target_link_libraries(ebb_scripted_sources PRIVATE ebb_headers)
 target_include_directories(ebb_scripted_sources PRIVATE benchmarks/workloads "${CMAKE_CURRENT_BINARY_DIR}")
