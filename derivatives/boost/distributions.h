@@ -51,6 +51,11 @@ using IfKnown = std::enable_if_t<kIsKnown<D>, typename D::value_type>;
 // ---- Densities, whose value at x is y ----
 
 template <class T, class P>
+T density(const beta_distribution<T, P>& d, T x, T y) {
+  return modelled<BetaDensity>(y, d.alpha(), d.beta(), x);
+}
+
+template <class T, class P>
 T density(const binomial_distribution<T, P>& d, T k, T y) {
   const T n = d.trials();
   return modelled<BetaDensity>(y * (n + 1), k + 1, n - k + 1, d.success_fraction()) / (n + 1);
@@ -312,6 +317,17 @@ template <class D, class X, class T = IfKnown<D>>
   const T numerator = math::pdf(d, x);
   const T survival = math::cdf(math::complement(d, x));
   return numerator == 0 && survival > 0 ? numerator / survival : math::hazard(d, x);
+}
+
+// Later versions of Boost have these two, with short cuts at zero.
+template <class T, class P>
+[[ebb::stands_for("boost::math::logcdf")]] T geometric_logcdf(const geometric_distribution<T, P>& d, const T& k) {
+  return k == 0 ? std::log(math::cdf(d, k)) : logcdf(d, k);
+}
+
+template <class T, class P>
+[[ebb::stands_for("boost::math::logpdf")]] T weibull_logpdf(const weibull_distribution<T, P>& d, const T& x) {
+  return x == 0 ? revalued(logpdf(d, x), std::log(math::pdf(d, x))) : logpdf(d, x);
 }
 
 // Boost's take δ² = α² / (1 + α²) for a constant where the shape α is zero.

@@ -245,7 +245,7 @@ distribution("rayleigh", lambda s, x: x / s ** 2 * exp(-x * x / (2 * s * s)),
              lambda s, x: -mp.expm1(-x * x / (2 * s * s)), [(1,)], (0, 1), (0, 9))
 add("rayleigh_hazard", lambda s, x: x / s ** 2, (2,), (0, 1))
 distribution("weibull", lambda k, s, x: k / s * (x / s) ** (k - 1) * exp(-(x / s) ** k),
-             lambda k, s, x: -mp.expm1(-(x / s) ** k), [(1, 1), (2, 1)], (1, 2), (0, 9), pdf_edges=[(2, 1, 0)])
+             lambda k, s, x: -mp.expm1(-(x / s) ** k), [(1, 1), (2, 1)], (1, 2), (0, 9), pdf_edges=[(3, 1, 0)])
 distribution("pareto", lambda s, a, x: a * s ** a / x ** (a + 1), lambda s, a, x: 1 - (s / x) ** a,
              [(1, 1), (1, 2)], (2,))
 add("pareto_quantile", lambda s, a, p: s / (1 - p) ** (1 / a), (1,), (1, 2), (0, 0.5))
