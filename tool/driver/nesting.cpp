@@ -13,7 +13,7 @@ namespace {
 using namespace clang;
 using ir::InnerCall;
 
-constexpr std::array kSweepLayers{"Recorder", "ShadowBuffers", "KeyedAdjoints", "Sweep"};
+constexpr std::array kSweepLayers{"TapeEnd", "Recorder", "ShadowBuffers", "KeyedAdjoints", "Sweep"};
 
 // The members of the runtime's Sweep that its operators call.
 struct SweepMember {

@@ -193,10 +193,8 @@ struct Inert {
   static constexpr bool kIsFlat = true;         ///< It has no shadows in memory that it owns.
   static constexpr bool kSharesShadow = false;  ///< With the caller.
   static constexpr bool kCanBeCopied = false;   ///< Then hold_copy() makes it a copy from here on.
+  static constexpr bool kIsCopy = false;        ///< Of what its `original` points to, if that is not null.
 
-  /// Throws if it stands for memory that another argument lets the function write. `for_each` visits them all.
-  template <class ForEach>
-  static void refuse_writers(const ForEach& /*for_each*/) {}
   /// Comes before anything takes the address of a shadow.
   static void prepare(Use /*use*/) {}
   template <class Target>
@@ -220,11 +218,24 @@ struct ResultRange : Inert {
   std::size_t size;
 };
 
-/// One object may be passed twice, and each parameter then has a derivative of its own. But a copy would not see what
-/// is written through the other, so such an object stays as it is, and the checks on overlaps decide.
-template <class... Arguments>
-void separate([[maybe_unused]] unsigned long changes, Arguments&... arguments) {
-  [[maybe_unused]] const auto each = [&](auto& argument) {
+[[noreturn]] inline void refuse_written_reference() {
+  throw InvalidArgument("ebb: the function changes an argument that it also takes by const reference; pass a copy");
+}
+
+/// Takes the ranges of an argument, to find whether it holds the address.
+struct AddressSearch {
+  void add_argument(const Range& range) { is_found = is_found || range.contains(address); }
+
+  std::uintptr_t address;
+  bool is_found;
+};
+
+/// Prepares the arguments, so that each has a derivative of its own even if one object is passed twice. That takes a
+/// copy, which would not see what the function writes under another name. So an object that may be written stays as it
+/// is, and the checks on overlaps decide; a scalar, which is always a copy, is refused. `for_each` visits regions too.
+template <class ForEach, class... Arguments>
+void separate([[maybe_unused]] unsigned long changes, const ForEach& for_each, Arguments&... arguments) {
+  [[maybe_unused]] const auto copy_if_shared = [&](auto& argument) {
     if constexpr (std::remove_reference_t<decltype(argument)>::kCanBeCopied) {
       std::size_t parameter = 0;
       int names = 0;
@@ -239,7 +250,21 @@ void separate([[maybe_unused]] unsigned long changes, Arguments&... arguments) {
       if (names > 1 && !is_written) argument.hold_copy();
     }
   };
-  (each(arguments), ...);
+  [[maybe_unused]] const auto check_copy = [&](auto& argument) {
+    if constexpr (std::remove_reference_t<decltype(argument)>::kIsCopy)
+      for_each([&](auto& other, [[maybe_unused]] Use use) {
+        if constexpr (std::remove_reference_t<decltype(other)>::kIsWritable) {
+          const void* original = argument.original;
+          if (original == nullptr || !use.is_written) return;
+          AddressSearch search{address_of(original), other.slot().value == original};
+          other.add_ranges(search, use);
+          if (search.is_found) refuse_written_reference();
+        }
+      });
+  };
+  (copy_if_shared(arguments), ...);
+  for_each([](auto& argument, Use use) { argument.prepare(use); });
+  (check_copy(arguments), ...);
 }
 
 /// Runs the forward sweep, and in Joint mode the reverse one too. With `Traces`, it is the one that traces dependence.
@@ -260,9 +285,7 @@ static Records run(Sweep& sweep, Slot result, Regions& regions, Arguments&... ar
     }
     std::apply([&](auto&... region) { (action(region, use_of(changes, 0, M)), ...); }, regions);
   };
-  separate(changes, arguments...);
-  for_each([](auto& argument, Use use) { argument.prepare(use); });
-  (arguments.refuse_writers(for_each), ...);
+  separate(changes, for_each, arguments...);
   const Slot slots[] = {result, arguments.slot()...};
   const Slot* first = slots;
   // The tool must see all that happens to the shadows, so nothing is left for the sweep to call.

@@ -166,6 +166,7 @@ struct ActiveArgument {
   static constexpr bool kIsFlat = std::is_trivially_copyable_v<Element> && !std::is_polymorphic_v<Element>;
   static constexpr bool kSharesShadow = !ByValue;
   static constexpr bool kCanBeCopied = false;
+  static constexpr bool kIsCopy = false;
 
   Slot slot() const { return {erase(values), erase(shadows), count * sizeof(Element)}; }
 
@@ -194,8 +195,6 @@ struct ActiveArgument {
     zip_array(visit, count, values, shadows);
   }
 
-  template <class ForEach>
-  static void refuse_writers(const ForEach& /*for_each*/) {}
   static void confirm() {}
 
   void close([[maybe_unused]] Sweep& sweep) const {

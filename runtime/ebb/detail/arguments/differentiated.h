@@ -38,22 +38,11 @@ template <class T>
 inline constexpr bool kIsDifferentiated<T, std::void_t<typename T::allocator_type, typename T::iterator>> =
     kIsDifferentiated<typename T::value_type> && !std::is_same_v<typename T::iterator, typename T::const_iterator>;
 
-[[noreturn]] inline void refuse_written_reference() {
-  throw InvalidArgument("ebb: the function changes an argument that it also takes by const reference; pass a copy");
-}
-
-/// Takes the ranges of an argument, to find whether it holds the address.
-struct AddressSearch {
-  void add_argument(const Range& range) { is_found = is_found || range.contains(address); }
-
-  std::uintptr_t address;
-  bool is_found;
-};
-
 /// A floating scalar that the function cannot change through its parameter, which may be a reference.
 template <class T, bool IsReference = false>
 struct ScalarArgument : Inert {
   using Pass = detail::Pass<Role::Input, T&&>;
+  static constexpr bool kIsCopy = IsReference;
 
   template <class Given>
   explicit ScalarArgument(const Given& given) : value(static_cast<T>(given)) {
@@ -61,21 +50,6 @@ struct ScalarArgument : Inert {
   }
   template <class Given>
   explicit ScalarArgument(const Selected<Given>& given) : ScalarArgument(given.argument) {}
-
-  // The function reads a copy, where a plain call would see what it writes under another name.
-
-  template <class ForEach>
-  void refuse_writers([[maybe_unused]] const ForEach& for_each) const {
-    if constexpr (IsReference)
-      for_each([this](auto& other, [[maybe_unused]] Use use) {
-        if constexpr (Bare<decltype(other)>::kIsWritable) {
-          if (original == nullptr || !use.is_written) return;
-          AddressSearch search{address_of(original), other.slot().value == original};
-          other.add_ranges(search, use);
-          if (search.is_found) refuse_written_reference();
-        }
-      });
-  }
 
   void confirm() const {
     if (IsReference && original != nullptr && *original != value &&

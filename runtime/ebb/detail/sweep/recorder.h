@@ -11,7 +11,7 @@ namespace ebb::detail {
 /// In forward mode, shadows hold tangents. They are used at once, where a reverse sweep would note a step for later.
 enum class Flow : std::uint8_t { Reverse, Forward };
 
-class Recorder {
+class Recorder : public TapeEnd<Recorder> {
  public:
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
@@ -25,16 +25,6 @@ class Recorder {
   bool is_reversed_once() const { return reversing_; }
 
   // ---- The tape ----
-
-  char* allocate(long bytes) {
-    return room_.take(static_cast<std::size_t>(bytes), [this](std::size_t size) { refill(size); });
-  }
-
-  char* allocate(long bytes, std::size_t alignment) {
-    return aligned_up(allocate(bytes + static_cast<long>(alignment)), alignment);
-  }
-
-  char* mark() const { return room_.begin; }
 
   void rewind(void* mark) {
     if (mark == room_.begin) return;
@@ -91,12 +81,14 @@ class Recorder {
     return *workspace_;
   }
 
-  Room room_;
+  using TapeEnd::room_;
   Workspace* workspace_ = nullptr;
   Owned* owned_ = nullptr;
   Recorded* noted_ = nullptr;
 
  private:
+  friend TapeEnd;
+
   [[gnu::noinline]] void refill(std::size_t bytes) { room_ = workspace().tape.advance(bytes); }
 
   // Static, so that a sweep whose address nothing else takes costs nothing at all.

@@ -48,6 +48,28 @@ struct Room {
   char* end = nullptr;
 };
 
+/// The end of a tape, where generated code writes. `Owner::refill(bytes)` makes a room in which that many fit.
+template <class Owner>
+class TapeEnd {
+ public:
+  char* allocate(long bytes) {
+    return room_.take(static_cast<std::size_t>(bytes),
+                      [this](std::size_t size) { static_cast<Owner*>(this)->refill(size); });
+  }
+
+  char* allocate(long bytes, std::size_t alignment) {
+    return aligned_up(allocate(bytes + static_cast<long>(alignment)), alignment);
+  }
+
+  char* mark() const { return room_.begin; }
+
+ private:
+  friend Owner;
+  TapeEnd() = default;
+
+  Room room_;
+};
+
 /// Chunks never move, so records may point to one another.
 class Tape {
  public:

@@ -16,19 +16,9 @@
 namespace ebb::detail {
 
 /// Stands for the sweep in one thread. Its tape is made of blocks of the sweep's, and so goes when that is rewound.
-class ThreadSweep {
+class ThreadSweep : public TapeEnd<ThreadSweep> {
  public:
   ThreadSweep(Sweep& sweep, std::atomic<bool>& is_busy) : sweep_(sweep), is_busy_(is_busy) {}
-
-  char* allocate(long bytes) {
-    return room_.take(static_cast<std::size_t>(bytes), [this](std::size_t size) { refill(size); });
-  }
-
-  char* allocate(long bytes, std::size_t alignment) {
-    return aligned_up(allocate(bytes + static_cast<long>(alignment)), alignment);
-  }
-
-  char* mark() const { return room_.begin; }
 
   void rewind(void* mark) {
     while (block_ != &none_ && address_of(mark) - address_of(block_ + 1) > block_->size) block_ = block_->earlier;
@@ -53,6 +43,8 @@ class ThreadSweep {
   }
 
  private:
+  friend TapeEnd;
+
   static constexpr std::size_t kSmallestBlock = 512;
   static constexpr std::size_t kLargestBlock = std::size_t{1} << 16U;
 
@@ -104,7 +96,6 @@ class ThreadSweep {
   std::atomic<bool>& is_busy_;
   Block none_{};
   Block* block_ = &none_;
-  Room room_;
   Range found_;
   Clearances clearances_;
 };
