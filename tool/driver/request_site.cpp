@@ -8,6 +8,24 @@ namespace {
 
 using namespace clang;
 
+const FunctionDecl* function_named_by(const Stmt& code) {
+  if (const auto* call = dyn_cast<CallExpr>(&code)) return call->getDirectCallee();
+  if (const auto* construction = dyn_cast<CXXConstructExpr>(&code)) return construction->getConstructor();
+  const auto* reference = dyn_cast<DeclRefExpr>(&code);
+  return reference != nullptr ? dyn_cast<FunctionDecl>(reference->getDecl()) : nullptr;
+}
+
+// As std::make_unique may be, to construct one of Ebb's classes.
+bool is_given_ebb(const FunctionDecl& function) {
+  const TemplateArgumentList* arguments = function.getTemplateSpecializationArgs();
+  return arguments != nullptr && llvm::any_of(arguments->asArray(), [](const TemplateArgument& argument) {
+           const CXXRecordDecl* record = argument.getKind() == TemplateArgument::Type
+                                             ? argument.getAsType().getNonReferenceType()->getAsCXXRecordDecl()
+                                             : nullptr;
+           return record != nullptr && is_in_ebb(record);
+         });
+}
+
 /// Finds the calls to Ebb in the user's code.
 class OperatorCalls : public RecursiveASTVisitor<OperatorCalls> {
  public:
@@ -27,9 +45,11 @@ class OperatorCalls : public RecursiveASTVisitor<OperatorCalls> {
     return RecursiveASTVisitor::TraverseDecl(declaration);
   }
 
-  bool VisitCallExpr(const CallExpr* call) {
-    const FunctionDecl* callee = call->getDirectCallee();
-    if (callee != nullptr && is_in_ebb(callee)) found_(*callee, call->getBeginLoc(), is_shared() ? holder_ : nullptr);
+  // A call is visited before its callee.
+  bool VisitExpr(const Expr* use) {
+    const FunctionDecl* used = function_named_by(*use);
+    if (used != nullptr && diagnostics_.is_foreign(used->getLocation()) && (is_in_ebb(used) || is_given_ebb(*used)))
+      found_(*used, use->getBeginLoc(), is_shared() ? holder_ : nullptr);
     return true;
   }
 
@@ -50,16 +70,20 @@ class OperatorCalls : public RecursiveASTVisitor<OperatorCalls> {
 void RequestSites::follow(const FunctionDecl& function, SourceLocation site, const NamedDecl* sharer) {
   const auto [entry, is_new] = uses_.try_emplace(function.getCanonicalDecl(), Uses{site, {}});
   const bool has_new_sharer = sharer != nullptr && entry->second.sharers.insert(sharer);
-  if (!(is_new || has_new_sharer) || !function.isTemplateInstantiation()) return;
+  if (!(is_new || has_new_sharer) || !(function.isTemplateInstantiation() || function.isImplicit())) return;
   std::vector<const Stmt*> pending{function.getBody()};
+  // To make an object is to use its virtual methods.
+  if (const auto* constructor = dyn_cast_if_present<CXXConstructorDecl>(function.getDefinition())) {
+    for (const CXXCtorInitializer* initialiser : constructor->inits()) pending.push_back(initialiser->getInit());
+    for (const CXXMethodDecl* method : constructor->getParent()->methods())
+      if (method->isVirtual()) follow(*method, site, sharer);
+  }
   while (!pending.empty()) {
     const Stmt* statement = pending.back();
     pending.pop_back();
     if (statement == nullptr) continue;
     llvm::append_range(pending, statement->children());
-    const FunctionDecl* callee = nullptr;
-    if (const auto* call = dyn_cast<CallExpr>(statement)) callee = call->getDirectCallee();
-    if (const auto* construction = dyn_cast<CXXConstructExpr>(statement)) callee = construction->getConstructor();
+    const FunctionDecl* callee = function_named_by(*statement);
     if (callee != nullptr && diagnostics_.is_foreign(callee->getLocation())) follow(*callee, site, sharer);
   }
 }

@@ -30,7 +30,11 @@ DiagnosticBuilder Diagnostics::note(SourceLocation at, const llvm::Twine& text) 
 
 bool Diagnostics::is_foreign(SourceLocation at) const {
   const SourceManager& sources = sema_.SourceMgr;
-  if (at.isInvalid() || sources.isInSystemHeader(at) || is_in_named_library(sources, at)) return true;
+  return at.isInvalid() || sources.isInSystemHeader(at) || is_in_named_library(sources, at) || is_in_ebb(at);
+}
+
+bool Diagnostics::is_in_ebb(SourceLocation at) const {
+  const SourceManager& sources = sema_.SourceMgr;
   // Ebb's headers are all under the folder that is two above the one that declares `late`.
   const auto file_of = [&](SourceLocation location) { return sources.getPresumedLoc(location).getFilename(); };
   const llvm::StringRef anchor = file_of(find_in_runtime(sema_.Context, "late")->getCanonicalDecl()->getLocation());
@@ -47,8 +51,9 @@ void Diagnostics::report(const analysis::Problem& problem, SourceLocation reques
 
   error(at, "expression is not differentiable");
   const bool is_inside_library = blamed != problem.sites.begin() && blamed != problem.sites.end();
-  note(is_inside_library ? sema_.SourceMgr.getExpansionLoc(location_of(problem.sites.front()->location)) : at,
-       problem.reason);
+  const SourceLocation inside =
+      is_inside_library ? sema_.SourceMgr.getExpansionLoc(location_of(problem.sites.front()->location)) : at;
+  note(inside.isValid() && !is_in_ebb(inside) ? inside : at, problem.reason);
   if (problem.declaration != 0) {
     const SourceLocation declaration = location_of(problem.declaration);
     note(declaration, "mark the declaration '[[differentiable]]', or '[[no_derivative]]' if its result is a constant")

@@ -27,6 +27,7 @@ class Diagnostics {
   bool is_foreign(clang::SourceLocation at) const;
 
  private:
+  bool is_in_ebb(clang::SourceLocation at) const;
   clang::DiagnosticBuilder emit(unsigned id, clang::SourceLocation at, const llvm::Twine& text);
 
   clang::Sema& sema_;
