@@ -350,7 +350,8 @@ class FunctionWriter {
     const std::string index = declare(op.loop_index(), op.loop_index()->name.empty() ? "i" : "");
     const std::string lower = e_.bound(op.operands[0]);
     const std::string upper = e_.bound(op.operands[1]);
-    if (op.attributes.as_written) line("EBB_AS_WRITTEN");
+    // g++ warns of a pragma on a loop that never repeats.
+    if (op.attributes.as_written && !op.body().diverges()) line("EBB_AS_WRITTEN");
     open(op.attributes.descending
              ? llvm::formatv("for (long {0} = {2} - 1; {0} >= {1}; --{0})", index, lower, upper).str()
              : llvm::formatv("for (long {0} = {1}; {0} < {2}; ++{0})", index, lower, upper).str());

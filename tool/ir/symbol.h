@@ -80,15 +80,16 @@ enum class Handled : std::uint8_t {
 struct ParameterModRef {
   bool reads_floats = false;
   bool writes_floats = false;
-  bool writes = false;      ///< Anything at all.
-  bool pointers = false;    ///< Can follow, keep or replace pointers in the memory that it is given.
-  bool constructs = false;  ///< The memory is raw, so nothing in it is read or lost.
-  bool is_result = false;   ///< It is where the result is constructed.
-  bool ignored = false;     ///< Marked [[no_derivative]].
-  bool is_handle = false;   ///< It points to a type that is not defined here.
-  bool is_text = false;     ///< A string or a stream, which owns all that it points to.
-  bool as_bytes = false;    ///< A counted run of bytes, which may be those of floating values.
-  bool kept = false;        ///< Leads to shadows that an inner sweep may hand out again.
+  bool writes = false;         ///< Anything at all.
+  bool pointers = false;       ///< Can follow, keep or replace pointers in the memory that it is given.
+  bool constructs = false;     ///< The memory is raw, so nothing in it is read or lost.
+  bool is_result = false;      ///< It is where the result is constructed.
+  bool ignored = false;        ///< Marked [[no_derivative]].
+  bool is_handle = false;      ///< It points to a type that is not defined here.
+  bool is_text = false;        ///< A string or a stream, which owns all that it points to.
+  bool as_bytes = false;       ///< A counted run of bytes, which may be those of floating values.
+  bool is_dispatched = false;  ///< It is the object of a virtual call.
+  bool kept = false;           ///< Leads to shadows that an inner sweep may hand out again.
 
   // Of a tracked function.
   bool only_wholes = false;  ///< All its floating values are in whole values, so none has a shadow.

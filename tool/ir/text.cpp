@@ -57,7 +57,8 @@ llvm::ArrayRef<Flag<ParameterModRef>> mod_ref_flags() {
       {EBB_WORD(ParameterModRef, reads_floats), EBB_WORD(ParameterModRef, writes_floats),
        EBB_WORD(ParameterModRef, writes), EBB_WORD(ParameterModRef, pointers), EBB_WORD(ParameterModRef, constructs),
        EBB_WORD(ParameterModRef, is_result), EBB_WORD(ParameterModRef, ignored), EBB_WORD(ParameterModRef, is_handle),
-       EBB_WORD(ParameterModRef, is_text), EBB_WORD(ParameterModRef, as_bytes), EBB_WORD(ParameterModRef, kept),
+       EBB_WORD(ParameterModRef, is_text), EBB_WORD(ParameterModRef, as_bytes),
+       EBB_WORD(ParameterModRef, is_dispatched), EBB_WORD(ParameterModRef, kept),
        EBB_WORD(ParameterModRef, only_wholes), EBB_WORD(ParameterModRef, refused), EBB_WORD(ParameterModRef, declared),
        EBB_WORD(ParameterModRef, lent)});
   return kFlags;

@@ -52,10 +52,23 @@ void clean_up_if(Compilation& c, llvm::function_ref<bool(Function&)> changes) {
 
 void inline_active(Compilation& c) { inline_active_calls(c.module, c.request.form, c.analyses, c.preparation); }
 
+// A call that throws hands nothing on, so each round leaves less that is active.
+void raise_all_refusals(Compilation& c) {
+  for (;; c.analyses.invalidate()) {
+    const analysis::Activity& activity = c.analyses.activity();
+    c.derivative.depends_on_input |= activity.has_dependent_output();
+    c.derivative.problems = find_certain_refusals(c.module.entry(), activity);
+    if (!c.derivative.problems.empty()) return;
+    const std::vector<Function*> changed = raise_refusals(c.module, activity, c.describe);
+    if (changed.empty()) return;
+    for (Function* function : changed) c.preparation.clean_up(*function);
+  }
+}
+
 void check(Compilation& c) {
   const analysis::Activity& activity = c.analyses.activity();
-  c.derivative.problems = activity.problems();
-  c.derivative.depends_on_input = activity.has_dependent_output();
+  llvm::append_range(c.derivative.problems, activity.problems());
+  c.derivative.depends_on_input |= activity.has_dependent_output();
   if (!c.derivative.problems.empty()) return;
   c.derivative.problems = find_unsupported(c.module, activity, c.analyses.homes());
   c.can_trace = c.request.is_traced && !c.request.form.is_nested && can_trace(c.module, activity, c.analyses.homes());
@@ -151,11 +164,8 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"clean-up", [](Compilation& c) { clean_up_if(c, [](Function&) { return true; }); }},
 
     {"inline", inline_active},
+    {"raise-refusals", raise_all_refusals},
     {"check", check},
-    {"raise-refusals",
-     [](Compilation& c) {
-       clean_up_if(c, [&](Function& f) { return raise_refusals(c.program(), f, c.analyses.activity()); });
-     }},
     {"peel-recursion",
      [](Compilation& c) {
        if (peel_recursion(c.module)) c.preparation.clean_up(c.module.entry());

@@ -29,8 +29,6 @@ struct Step {
 };
 
 constexpr auto kSteps = std::to_array<Step>({
-    {"raise-refusals"},
-
     // Reshape the program, with its values unchanged, into one whose derivative is cheaper.
     {"peel-recursion", kOptimised | kReschedulable},
     {"unfold-recursion", kOptimised},
@@ -99,6 +97,7 @@ analysis::Repeatability Pipeline::repeatability(const Request& request) {
 Derivative Pipeline::differentiate(const Request& request) {
   Compilation compilation = start(request);
   compilation.run(*find_pass("inline"), /*verifies=*/true);
+  compilation.run(*find_pass("raise-refusals"), /*verifies=*/false);
   compilation.run(*find_pass("check"), /*verifies=*/false);
   if (!compilation.derivative.problems.empty() || request.check_only) return std::move(compilation.derivative);
   for (const Step& step : kSteps)

@@ -53,7 +53,8 @@ Activity::Activity(ir::Module& module, const PointsTo& points_to)
       buffered_reads_(new_node()),
       streams_(new_node()),
       messages_(new_node()),
-      behind_globals_(points_to.behind_globals()),
+      behind_globals_(points_to.behind_visible_globals()),
+      behind_statics_(points_to.behind_globals()),
       precedence_(module.entry()) {
   seed();
   link(hidden_state_, unknown_reads_);
@@ -61,6 +62,7 @@ Activity::Activity(ir::Module& module, const PointsTo& points_to)
     ir::walk_forward(function->body(), [&](const ir::Op& op) { visit(*(visited_ = &op)); });
   link_kept_objects();
   varied_ = reachable(sources_, successors_);
+  varied_at_first_hand_ = throwers_.empty() ? varied_ : reachable(sources_, successors_, throwers_);
   useful_ = reachable(sinks_, predecessors_);
 }
 
@@ -94,14 +96,15 @@ Activity::Node Activity::suspect(const ir::Op& op, std::string reason, std::uint
 llvm::BitVector Activity::reachable(llvm::ArrayRef<Node> start, const std::vector<llvm::SmallVector<Node, 2>>& edges,
                                     llvm::ArrayRef<Node> barriers) const {
   llvm::BitVector seen(successors_.size());
-  for (const Node barrier : barriers) seen.set(barrier);
+  llvm::BitVector is_barrier(successors_.size());
+  for (const Node barrier : barriers) is_barrier.set(barrier);
   std::vector<Node> pending = start.vec();
   while (!pending.empty()) {
     const Node next = pending.back();
     pending.pop_back();
     if (seen.test(next)) continue;
     seen.set(next);
-    llvm::append_range(pending, edges[next]);
+    if (!is_barrier.test(next)) llvm::append_range(pending, edges[next]);
   }
   return seen;
 }
@@ -400,8 +403,9 @@ void Activity::visit_opaque(const ir::Op& call) {
   visit_bytes(call, self);
   for (const ObjectId object : {kPlain, kGlobals})
     link(node(object, origin == Origin::Exported ? Facet::Floats : Facet::Stored), self);
-  if (callee.refusal() != nullptr || origin == Origin::Exported) link(node(kStatics, Facet::Stored), self);
-  for (const ObjectId object : behind_globals_) {
+  const bool finds_statics = callee.refusal() != nullptr || origin == Origin::Exported;
+  if (finds_statics) link(node(kStatics, Facet::Stored), self);
+  for (const ObjectId object : finds_statics ? behind_statics_ : behind_globals_) {
     link(node(object, Facet::Floats), self);
     link(self, node(object, Facet::Stored));
   }
@@ -506,11 +510,10 @@ std::vector<Problem> Activity::problems() const {
       if (ir::calls_body(op)) first_call.try_emplace(&module_.version(*op.attributes.callee), &op);
     });
 
-  const llvm::BitVector varied = reachable(sources_, successors_, throwers_);
   const llvm::BitVector useful = reachable(sinks_, predecessors_, throwers_);
   std::vector<Problem> found;
   for (const Suspect& suspect : suspects_) {
-    if (!varied.test(suspect.node) || !useful.test(suspect.node)) continue;
+    if (!varied_at_first_hand_.test(suspect.node) || !useful.test(suspect.node)) continue;
     Problem& problem = found.emplace_back(Problem{{}, suspect.reason, suspect.declaration});
     if (suspect.op->is(Kind::Call) && suspect.op->attributes.callee->refusal() != nullptr)
       problem.add(suspect.op->attributes.callee->refusal()->site);

@@ -18,6 +18,10 @@ class Activity {
   bool is_any_active(const Objects& objects) const;
   /// Of a call to a function that another file, or the runtime, differentiates.
   bool is_active(const ir::Op& call) const { return is_active_node(&call); }
+  /// Of a call that is refused at run time: whether it is active, even if no other such call hands it anything.
+  bool must_throw(const ir::Op& call) const {
+    return is_active(call) && varied_at_first_hand_.test(nodes_.lookup(&call));
+  }
 
   /// Whether anything that the entry gives back depends on an input, other than through a [[no_derivative]] field.
   bool has_dependent_output() const;
@@ -69,6 +73,7 @@ class Activity {
   Node node_of_call(const ir::Op& call);
   void write(Node from, const Targets& to);
   void read(const ir::Op& op, const Targets& from, Node to);
+  /// A barrier may be reached, but is not passed.
   llvm::BitVector reachable(llvm::ArrayRef<Node> start, const std::vector<llvm::SmallVector<Node, 2>>& edges,
                             llvm::ArrayRef<Node> barriers = {}) const;
 
@@ -88,6 +93,7 @@ class Activity {
   Node streams_;                ///< The bytes that files, strings and other streams hold.
   Node messages_;               ///< What is sent to single ranks, whose receivers they may be.
   Objects behind_globals_;      ///< The objects of known extent that their code can find by itself.
+  Objects behind_statics_;      ///< Those, and what it can find by calling this file's functions.
 
   // An object that is handed to one of them is seen as it is at the time, by that call and by all the others.
   Precedence precedence_;
@@ -98,6 +104,7 @@ class Activity {
 
   std::vector<Suspect> suspects_;
   llvm::BitVector varied_;
+  llvm::BitVector varied_at_first_hand_;  ///< Not by way of one of the throwers.
   llvm::BitVector useful_;
 };
 

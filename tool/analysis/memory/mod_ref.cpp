@@ -72,9 +72,7 @@ Effects ModRef::of(const ir::Op& op) const {
 
 Effects ModRef::through(const ir::Op& call, unsigned argument) const {
   const ir::ParameterModRef& reach = call.attributes.callee->native->parameters[argument];
-  Objects objects =
-      reach.is_text ? points_to_.objects(call.operands[argument]) : points_to_.reached(call, argument).all();
-  if (reach.is_text) objects.set(kForeign);
+  const Objects objects = points_to_.reached(call, argument).all();
   const auto only_if = [&](bool holds) { return holds ? objects : Objects(); };
   return {{only_if(reach.reads_floats), objects}, {only_if(reach.writes_floats), only_if(reach.writes)}, true};
 }

@@ -13,6 +13,8 @@ Targets only(ObjectId id) {
   return targets;
 }
 
+constexpr std::array kOuterMemory{kPlain, kGlobals, kStatics};
+
 Objects of_known_extent(Objects objects) {
   for (const ObjectId id : {kPlain, kGlobals, kStatics, kForeign, kConstants}) objects.reset(id);
   return objects;
@@ -44,13 +46,11 @@ PointsTo::PointsTo(ir::Module& module) : module_(module) {
     std::ranges::reverse(functions);
     for (const ir::Function* function : functions)
       ir::walk_forward(function->body(), [&](const ir::Op& op) { visit(op); });
-    for (const auto& [holders, stored] : std::exchange(stored_, {}))
-      for (const ObjectId holder : holders) changed_ |= contents_[holder].add(stored);
-    // A pointer stored in one of these may be read through another.
-    for (const ObjectId holder : {kPlain, kGlobals, kStatics}) {
+    for (const auto& [holders, stored] : std::exchange(stored_, {})) add_contents(stored, holders);
+    for (const ObjectId holder : kOuterMemory) {
       Targets stored = contents_[holder];
-      for (const ObjectId known : {kPlain, kGlobals, kStatics}) stored.attached.reset(known);
-      for (const ObjectId other : {kPlain, kGlobals, kStatics}) changed_ |= contents_[other].add(stored);
+      for (const ObjectId known : kOuterMemory) stored.attached.reset(known);
+      changed_ |= in_outer_memory_.add(stored);
     }
   } while (changed_);
 }
@@ -59,6 +59,12 @@ ObjectId PointsTo::add_object(Object object) {
   objects_.push_back(object);
   contents_.emplace_back();
   return objects_.size() - 1;
+}
+
+ObjectId PointsTo::allocated_by(const ir::Op& call, Object::Kind kind) {
+  const auto [entry, is_new] = allocated_.try_emplace(&call, objects_.size());
+  if (is_new) contents_[add_object({kind})] = only(entry->second);
+  return entry->second;
 }
 
 void PointsTo::seed_parameters() {
@@ -97,6 +103,10 @@ Targets PointsTo::contents_of(const Objects& holders) const {
 Targets PointsTo::loaded_from(const Targets& holders) const {
   Targets loaded = contents_of(holders.attached);
   if (!holders.detached.empty()) loaded.detached |= contents_of(holders.detached).all();
+  for (const ObjectId holder : kOuterMemory) {
+    if (holders.attached.test(holder)) loaded.add(in_outer_memory_);
+    if (holders.detached.test(holder)) loaded.detached |= in_outer_memory_.all();
+  }
   return loaded;
 }
 
@@ -108,12 +118,22 @@ Targets PointsTo::closure(Targets targets) const {
 
 Objects PointsTo::behind_globals() const { return of_known_extent(closure(only(kGlobals)).attached | lent_.attached); }
 
+// A static whose address, or whose storage, may have reached another file counts as a global.
+Objects PointsTo::behind_visible_globals() const {
+  Objects found = contents_[kGlobals].attached | contents_[kPlain].attached;
+  for (bool grew = true; std::exchange(grew, false);)
+    for (const ObjectId holder : Objects(found)) grew |= found |= contents_[holder].attached;
+  return of_known_extent(found | lent_.attached);
+}
+
 Objects PointsTo::kept_by_unseen_code() const { return of_known_extent(kept_.all()); }
 
 Targets PointsTo::reached(const ir::Op& call, unsigned argument) const {
   const Targets& direct = targets(call.operands[argument]);
   const ir::ParameterModRef& reach = call.attributes.callee->native->parameters[argument];
-  Targets found = reach.pointers ? closure(direct) : direct;
+  Targets found = reach.pointers && !reach.is_text ? closure(direct) : direct;
+  // A string or a stream owns all that it points to.
+  if (reach.is_text) found.attached.set(kForeign);
   if (reach.handled != ir::Handled::Nothing) found.add(lent_);
   if (reach.handled != ir::Handled::Anything) return found;
   found.add(exposed_);
@@ -131,7 +151,12 @@ void PointsTo::flow(const Targets& from, const ir::Value* to) {
 void PointsTo::flow_into(const Targets& from, const Objects& holders) {
   if (from.attached.empty() && from.detached.empty()) return;
   if (are_many(holders)) return (void)stored_[holders].add(from);
-  for (const ObjectId holder : holders) changed_ |= contents_[holder].add(from);
+  add_contents(from, holders);
+}
+
+void PointsTo::add_contents(const Targets& from, const Objects& holders) {
+  for (const ObjectId holder : holders)
+    if (holder != kConstants) changed_ |= contents_[holder].add(from);
 }
 
 void PointsTo::visit(const ir::Op& op) {
@@ -144,10 +169,9 @@ void PointsTo::visit(const ir::Op& op) {
       break;
     case Kind::Address: {
       const ir::Global* global = op.attributes.global;
-      flow(only(global == nullptr || global->constant ? kConstants
-                : global->visible_elsewhere           ? kGlobals
-                                                      : kStatics),
-           op.result());
+      // A function is no object.
+      if (global != nullptr)
+        flow(only(global->constant ? kConstants : global->visible_elsewhere ? kGlobals : kStatics), op.result());
       break;
     }
     case Kind::Detach: flow({{}, objects(op.operands[0])}, op.result()); break;
@@ -202,17 +226,14 @@ void PointsTo::visit_tracked(const ir::Op& call) {
   if (llvm::none_of(parameters, [](const ir::ParameterModRef& reach) { return reach.writes && reach.pointers; }))
     return;
 
-  if (!returned_.contains(&call)) {
-    const ObjectId id = returned_[&call] = add_object({Object::Kind::Returned});
-    contents_[id] = only(id);
-  }
-  Targets given = only(returned_[&call]);
+  const Targets returned = only(allocated_by(call, Object::Kind::Returned));
+  Targets given = returned;
   Objects changed;
   for (const auto [i, reach] : llvm::enumerate(parameters)) {
     if (reach.declared || !reach.reads_floats) given.add(reached(call, i));
     if (!reach.writes || !reach.pointers) continue;
     if (reach.constructs)
-      flow_into(only(returned_[&call]), objects(call.operands[i]));
+      flow_into(returned, objects(call.operands[i]));
     else
       changed |= reached(call, i).all();
   }
@@ -223,18 +244,25 @@ void PointsTo::visit_tracked(const ir::Op& call) {
 void PointsTo::visit_opaque(const ir::Op& call) {
   const ir::Native& native = *call.attributes.callee->native;
   const ir::Origin origin = origin_of(*call.attributes.callee);
-  Targets handed = only(kForeign);
+  const ir::Refusal* refusal = call.attributes.callee->refusal();
+  const auto hides_nothing = [](const ir::ParameterModRef& reach) {
+    return reach.writes_floats || !reach.writes || !reach.pointers;
+  };
+  const bool is_apart = refusal != nullptr && refusal->at_run_time && llvm::all_of(native.parameters, hides_nothing);
+  Targets handed = only(is_apart ? allocated_by(call, Object::Kind::Hidden) : kForeign);
   Objects changed;
   for (const auto [i, reach] : llvm::enumerate(native.parameters)) {
     const Targets seen = reached(call, i);
-    if (!reach.constructs && (reach.pointers || reach.reads_floats || !call.results.empty())) handed.add(seen);
+    const bool is_new_object = i == 0 && reach.constructs;
+    if (!call.results.empty() || (!is_new_object && (reach.pointers || reach.reads_floats))) handed.add(seen);
     if (reach.writes && reach.pointers) changed |= seen.all();
     // A constructor may register its object, but the place for a result has no lasting address.
     if (reach.writes && !native.pure && origin != ir::Origin::Summarised && !reach.is_result)
       changed_ |= kept_.add(seen);
   }
-  // Strings and streams copy what they are given.
+  // Strings and streams copy what they are given. One in outer memory counts as having its characters there.
   if (native.handles_text) {
+    for (const ObjectId holder : kOuterMemory) changed.reset(holder);
     flow_into(only(kForeign), changed);
     changed.clear();
   }

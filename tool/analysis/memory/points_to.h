@@ -36,6 +36,7 @@ struct Object {
     Constants,  ///< Globals that never change.
     Own,        ///< A Local, or an Allocate.
     Returned,   ///< The storage of the containers that one tracked call gives.
+    Hidden,     ///< What one call that is refused at run time may allocate. It throws if that is active.
     Parameter,  ///< What a parameter of the entry points to.
     Behind,     ///< The storage of the containers in an active parameter.
   };
@@ -47,7 +48,7 @@ struct Object {
 
   bool is_unbounded() const { return kind <= Kind::Foreign; }
   /// The caller may have given it other names.
-  bool is_shared() const { return is_unbounded() || role == ir::Role::Active; }
+  bool is_shared() const { return is_unbounded() || kind == Kind::Hidden || role == ir::Role::Active; }
 };
 
 inline constexpr ObjectId kPlain = 0;
@@ -76,6 +77,8 @@ class PointsTo {
   Targets closure(Targets targets) const;
   /// The objects of known extent whose addresses may have been stored in a global, or in a library's handle.
   Objects behind_globals() const;
+  /// Those of them that other files can find by themselves, and not only through this file's statics.
+  Objects behind_visible_globals() const;
   /// The objects of known extent that unseen code has been handed to write, and so may write again at any later call.
   Objects kept_by_unseen_code() const;
   /// What a call to a bodiless function can reach through one argument.
@@ -91,6 +94,8 @@ class PointsTo {
 
  private:
   ObjectId add_object(Object object);
+  /// The one object of that kind that stands for all that the call allocates.
+  ObjectId allocated_by(const ir::Op& call, Object::Kind kind);
   void seed_parameters();
   void visit(const ir::Op& op);
   void visit_opaque(const ir::Op& call);
@@ -98,6 +103,7 @@ class PointsTo {
   void visit_inner(const ir::Op& call);
   void flow(const Targets& from, const ir::Value* to);
   void flow_into(const Targets& from, const Objects& holders);
+  void add_contents(const Targets& from, const Objects& holders);
   Targets loaded_from(const Targets& holders) const;
   Targets contents_of(const Objects& holders) const;
 
@@ -105,7 +111,9 @@ class PointsTo {
   std::vector<Object> objects_;
   std::vector<Targets> contents_;
   llvm::DenseMap<const ir::Value*, Targets> targets_;
-  llvm::DenseMap<const ir::Op*, ObjectId> returned_;
+  llvm::DenseMap<const ir::Op*, ObjectId> allocated_;
+  Targets
+      in_outer_memory_;    ///< What is stored in any of kPlain, kGlobals and kStatics, and so may be read through each.
   Targets exposed_;        ///< Objects whose addresses have been integers.
   Targets lent_;           ///< Those whose addresses a library keeps in its handles.
   Targets kept_;           ///< Those that unseen code has been handed to write.

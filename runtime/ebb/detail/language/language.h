@@ -6,6 +6,7 @@
 #include <ebb/detail/language/complex.h>
 #include <ebb/detail/language/dispatch.h>
 #include <ebb/detail/language/local_names.h>
+#include <ebb/detail/language/refusals.h>
 
 #include <cstdlib>
 
