@@ -79,7 +79,9 @@ void print(Attempt attempt) {
     std::printf("%g,", attempt());
   } catch (const std::logic_error& error) {
     const auto says = [&](const char* words) { return std::strstr(error.what(), words) != nullptr; };
-    std::printf("%s,", says("this file does not know") ? "unknown" : says("catch it in that") ? "handler" : error.what());
+    const bool names_call = says("shapes.h:8: 'at' is called on an object of class '(anonymous namespace)::Hidden'") ||
+                            says("main.cpp:8: cannot differentiate a call through a pointer");
+    std::printf("%s,", names_call ? "unknown" : says("catch it in that") ? "handler" : error.what());
   }
 }
 

@@ -9,8 +9,8 @@ namespace {
 
 using namespace clang;
 
-constexpr std::array<llvm::StringLiteral, 5> kNames{"ebb.differentiable", "ebb.no_derivative", "ebb.derivative_of",
-                                                    "ebb.stands_for", "ebb.refuses"};
+constexpr std::array<llvm::StringLiteral, 6> kNames{"ebb.differentiable", "ebb.no_derivative", "ebb.accessor",
+                                                    "ebb.derivative_of",  "ebb.stands_for",    "ebb.refuses"};
 constexpr unsigned kMostTargets = 15;
 
 llvm::StringRef name_of(Mark mark) { return kNames[static_cast<std::size_t>(mark)]; }
@@ -55,15 +55,23 @@ void list_function(Sema& sema, FunctionDecl* function, const ParsedAttr& attribu
   context.getTranslationUnitDecl()->addDecl(entry);
 }
 
+bool can_be_accessor(const FunctionDecl& function) {
+  const auto is_floating = [](const ParmVarDecl* parameter) { return parameter->getType()->isFloatingType(); };
+  const QualType result = function.getReturnType();
+  return (compatible::is_pointer_or_reference(result) || result->isIntegralOrEnumerationType()) &&
+         llvm::none_of(function.parameters(), is_floating);
+}
+
 class Attributes : public ParsedAttrInfo {
  public:
   Attributes() {
     constexpr auto kSyntax = ParsedAttr::AS_CXX11;
     // Clang parses the arguments of a scoped attribute only if it also knows the bare name.
-    static constexpr std::array<Spelling, 10> kSpellings{{{kSyntax, "differentiable"},
+    static constexpr std::array<Spelling, 11> kSpellings{{{kSyntax, "differentiable"},
                                                           {kSyntax, "ebb::differentiable"},
                                                           {kSyntax, "no_derivative"},
                                                           {kSyntax, "ebb::no_derivative"},
+                                                          {kSyntax, "ebb::accessor"},
                                                           {kSyntax, "derivative_of"},
                                                           {kSyntax, "ebb::derivative_of"},
                                                           {kSyntax, "stands_for"},
@@ -83,6 +91,8 @@ class Attributes : public ParsedAttrInfo {
     if (mark == Mark::NoDerivative && !isa<FunctionDecl, ParmVarDecl, FieldDecl>(declaration))
       return reject("applies to functions, parameters and fields; for a variable, use 'ebb::without_derivative'");
     if (mark != Mark::NoDerivative && !isa<FunctionDecl>(declaration)) return reject("applies only to functions");
+    if (mark == Mark::Accessor && !can_be_accessor(*cast<FunctionDecl>(declaration)))
+      return reject("is for a function that gives a pointer, a reference or an integer, and takes no floating value");
     const auto is_text = [&](unsigned i) {
       return attribute.isArgExpr(i) && isa<StringLiteral>(attribute.getArgAsExpr(i));
     };

@@ -1,12 +1,12 @@
-// [[differentiable]], [[no_derivative]], [[derivative_of]] and the marks of stand_ins.h: how they are parsed and found
-// again.
+// [[differentiable]], [[no_derivative]], [[derivative_of]], [[ebb::accessor]] and the marks of stand_ins.h: how they
+// are parsed and found again.
 #pragma once
 
 #include "frontend/clang.h"
 
 namespace ebb::frontend {
 
-enum class Mark : std::uint8_t { Differentiable, NoDerivative, DerivativeOf, StandsFor, Refuses };
+enum class Mark : std::uint8_t { Differentiable, NoDerivative, Accessor, DerivativeOf, StandsFor, Refuses };
 
 /// Whether any declaration of the function, parameter or field carries the mark.
 bool has_mark(const clang::Decl* declaration, Mark mark);

@@ -65,7 +65,7 @@ const Mentions& Importer::differentiated() {
 bool Importer::follows_environment() {
   const auto uses_environment = [](const FunctionDecl& callee) {
     const auto summary = summary_of(callee);
-    return summary && summary->uses_environment;
+    return summary && summary->kind == Summary::Kind::Environment;
   };
   if (!follows_environment_)
     follows_environment_ = sema_.getLangOpts().RoundingMath || differentiated().any<FunctionDecl>(uses_environment);
@@ -104,8 +104,8 @@ void Importer::lower_later(const FunctionDecl& definition, ir::Function& functio
   unlowered_.emplace_back([this, &definition, &function] {
     lower_function(*this, definition, function);
     if (function.is_constant) function.treatment = {};
-    // The cure for a construct is to change it, which the user cannot do in Eigen.
-    if (function.refusal() != nullptr && is_in_eigen(definition))
+    // The cure for a construct is to change it, which the user cannot do in a library.
+    if (function.refusal() != nullptr && named_library_of(definition) != nullptr)
       function.treatment = ir::Refusal{function.refusal()->site, no_derivative_for(definition)};
   });
 }

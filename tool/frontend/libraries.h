@@ -22,7 +22,6 @@ struct NamedLibrary {
 /// Null if it is in none.
 const NamedLibrary* named_library_of(const clang::Decl& declaration);
 bool is_in_named_library(const clang::SourceManager& sources, clang::SourceLocation at);
-inline bool is_in_eigen(const clang::Decl& declaration) { return named_library_of(declaration) != nullptr; }
 
 /// Empty in the global namespace.
 llvm::StringRef outermost_namespace_of(const clang::Decl& declaration);
@@ -42,6 +41,7 @@ const llvm::StringRef* storage_of_holder(const clang::ClassTemplateSpecializatio
 enum class Trait : std::uint8_t {
   Layer,
   Text,
+  Bookkeeper,
   PassesConstOn,
   SharesStorage,
   StartOfArray,

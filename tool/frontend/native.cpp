@@ -295,16 +295,13 @@ ir::Native describe_function(ASTContext& context, Speller& speller, const Functi
   for (auto [reach, parameter] : llvm::zip(llvm::reverse(native.parameters), llvm::reverse(function.parameters())))
     reach.ignored = !function.isVariadic() && has_mark(parameter, Mark::NoDerivative);
   if (signature.parameters.size() >= function.getNumParams()) find_runs_of_bytes(function, native);
+  if (dispatch) native.parameters[signature.returns_in_memory(context) ? 1 : 0].is_dispatched = true;
   const bool is_open = dispatch && !is_text_type(signature.parameters.front().getNonReferenceType());
   native.origin = is_open && origin_of(function) == ir::Origin::Summarised ? ir::Origin::Unseen : origin_of(function);
   native.in_library = is_in_library(function.getFirstDecl());
   native.handles_text = is_text_function(function);
   if (const auto summary = summary_of(function)) {
-    if (summary->keeps_floats_intact)
-      for (ir::ParameterModRef& reach : native.parameters) reach.writes_floats = false;
-    native.is_stream = summary->is_stream;
-    native.reports_exhaustion = summary->reports_exhaustion;
-    native.mathematics = summary->mathematics;
+    summary->narrow(native);
   } else if (!function.isDefined() && !function.isImplicitlyInstantiable()) {
     native.holds_buffers = may_hold_buffers(function);
   }

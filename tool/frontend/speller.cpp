@@ -210,8 +210,8 @@ std::string Speller::write_name(const FunctionDecl& function) {
     const auto* pack =
         llvm::find_if(given, [](const auto& argument) { return argument.getKind() == TemplateArgument::Pack; });
     if (pack != given.end()) given = given.take_front(pack - given.begin() + 1);
-    // They would be tried on every overload, and many of Eigen's are ill-formed with another's.
-    if (is_in_eigen(function) && is_deduced(sema_, function)) given = {};
+    // They would be tried on every overload, and many of a template library's are ill-formed with another's.
+    if (named_library_of(function) != nullptr && is_deduced(sema_, function)) given = {};
     name += (function.isOverloadedOperator() ? " <" : "<") + write(given) + ">";
   }
   return name;

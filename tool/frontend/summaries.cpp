@@ -13,10 +13,7 @@ using namespace clang;
 class Table {
  public:
   Table() {
-    enum class Effects : std::uint8_t { Handed, Observer, Stream, Environment, Exhaustion };
-#define EBB_SUMMARY(kind, names)                                                                   \
-  summaries_.add_all(names, {Effects::kind == Effects::Observer, Effects::kind == Effects::Stream, \
-                             Effects::kind == Effects::Environment, Effects::kind == Effects::Exhaustion});
+#define EBB_SUMMARY(kind, names) summaries_.add_all(names, {Summary::Kind::kind});
 #define EBB_MATHEMATICS(kind, names) add_mathematics(Shape::kind, names);
 #include "ebb/derivatives/summaries.def"
   }
@@ -68,6 +65,16 @@ bool lends_buffers(const DeclContext& scope, FileID file) {
 
 }  // namespace
 
+void Summary::narrow(ir::Native& native) const {
+  for (ir::ParameterModRef& reach : native.parameters) {
+    if (kind == Kind::Observer) reach.writes_floats = false;
+    if (kind == Kind::Accessor) reach = {.pointers = reach.pointers, .ignored = true};
+  }
+  native.is_stream = kind == Kind::Stream;
+  native.reports_exhaustion = kind == Kind::Exhaustion;
+  native.mathematics = mathematics;
+}
+
 bool is_callback(QualType type) {
   type = type.getNonReferenceType();
   if (type->isPointerType()) type = type->getPointeeType();
@@ -77,6 +84,7 @@ bool is_callback(QualType type) {
 
 std::optional<Summary> summary_of(const FunctionDecl& function) {
   static const Table table;
+  if (has_mark(&function, Mark::Accessor)) return Summary{Summary::Kind::Accessor};
   const unsigned builtin = function.getBuiltinID();
   if (builtin == 0 && !is_in_library(function.getFirstDecl())) return std::nullopt;
   const auto calls_back = [](const ParmVarDecl* parameter) { return is_callback(parameter->getType()); };

@@ -7,10 +7,12 @@
 namespace ebb::frontend {
 
 struct Summary {
-  bool keeps_floats_intact = false;
-  bool is_stream = false;
-  bool uses_environment = false;
-  bool reports_exhaustion = false;
+  enum class Kind : std::uint8_t { Handed, Observer, Accessor, Stream, Environment, Exhaustion };
+
+  /// Takes from the worst case what the function is declared not to do.
+  void narrow(ir::Native& native) const;
+
+  Kind kind = Kind::Handed;
   ir::Mathematics mathematics = {};
 };
 

@@ -22,78 +22,6 @@ std::optional<ir::Type> integer_of_size(std::uint64_t bits, bool is_signed) {
   }
 }
 
-class LeafCollector {
- public:
-  explicit LeafCollector(const ASTContext& context) : context_(context) {}
-
-  bool add(QualType type, std::int64_t offset) {
-    if (leaves.size() > kMostLeaves) return false;
-    if (scalar_type(context_, type)) return add_run(type, offset, 1);
-    if (const auto* complex = type->getAs<ComplexType>()) return add_run(complex->getElementType(), offset, 2);
-    if (type->isMemberFunctionPointerType()) return add_run(context_.UnsignedLongTy, offset, 2);
-    if (const ConstantArrayType* array = context_.getAsConstantArrayType(type)) return add_array(*array, offset);
-    const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-    if (record == nullptr || !record->hasDefinition() || record->getNumVBases() > 0) return false;
-    return record->isUnion() ? add_union(*record, offset) : add_class(*record, offset);
-  }
-
-  std::vector<Leaf> leaves;
-
- private:
-  bool add_run(QualType type, std::int64_t offset, std::int64_t count) {
-    type = type->isReferenceType() ? context_.VoidPtrTy : type.getCanonicalType().getUnqualifiedType();
-    if (!leaves.empty()) {
-      Leaf& last = leaves.back();
-      if (last.type == type && last.offset + last.count * size_of(context_, type) == offset) {
-        last.count += count;
-        return true;
-      }
-    }
-    leaves.push_back({offset, type, count});
-    return true;
-  }
-
-  bool add_array(const ConstantArrayType& array, std::int64_t offset) {
-    const QualType element = array.getElementType();
-    const std::int64_t size = size_of(context_, element);
-    const auto count = static_cast<std::int64_t>(array.getZExtSize());
-    const auto inner = leaves_of(context_, element);
-    if (!inner || inner->empty()) return inner.has_value();
-    const Leaf& first = inner->front();
-    if (first.count * size_of(context_, first.type) == size) return add_run(first.type, offset, first.count * count);
-    for (std::int64_t i = 0; i < count; ++i)
-      if (!add(element, offset + i * size)) return false;
-    return true;
-  }
-
-  // A union is known if it has one member that holds anything, as std::optional's has.
-  bool add_union(const CXXRecordDecl& record, std::int64_t offset) {
-    const auto holds_data = [](const FieldDecl* field) {
-      const CXXRecordDecl* member = field->getType()->getAsCXXRecordDecl();
-      return member == nullptr || !member->isEmpty();
-    };
-    std::vector<const FieldDecl*> members;
-    llvm::copy_if(record.fields(), std::back_inserter(members), holds_data);
-    return members.empty() || (members.size() == 1 && add(members.front()->getType(), offset));
-  }
-
-  bool add_class(const CXXRecordDecl& record, std::int64_t offset) {
-    const ASTRecordLayout& layout = context_.getASTRecordLayout(&record);
-    if (layout.hasOwnVFPtr()) add_run(context_.VoidPtrTy, offset, 1);
-    for (const CXXBaseSpecifier& base : record.bases())
-      if (!add(base.getType(), offset + layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity()))
-        return false;
-    return llvm::all_of(record.fields(), [&](const FieldDecl* field) {
-      if (!field->isBitField()) return add(field->getType(), offset + offset_of(context_, field));
-      const auto first = static_cast<std::int64_t>(context_.getFieldOffset(field));
-      const std::int64_t end = (first + compatible::bits_of(*field) + 7) / 8;
-      return add_run(context_.UnsignedCharTy, offset + first / 8, end - first / 8);
-    });
-  }
-
-  const ASTContext& context_;
-};
-
 // Searches a type, and optionally all that it points to, for one that passes a test.
 class TypeSearch {
  public:
@@ -135,6 +63,108 @@ class TypeSearch {
   llvm::function_ref<bool(QualType)> test_;
   bool deep_;
   llvm::SmallPtrSet<void*, 16> seen_;
+};
+
+bool holds_array_of_bytes(QualType type) {
+  const auto is_bytes = [](QualType part) {
+    return part->isArrayType() && is_byte(QualType(part->getBaseElementTypeUnsafe(), 0));
+  };
+  return TypeSearch(is_bytes, false).finds(type);
+}
+
+class LeafCollector {
+ public:
+  explicit LeafCollector(const ASTContext& context) : context_(context) {}
+
+  bool add(QualType type, std::int64_t offset) {
+    if (leaves.size() > kMostLeaves) return false;
+    if (scalar_type(context_, type)) return add_run(type, offset, 1);
+    if (const auto* complex = type->getAs<ComplexType>()) return add_run(complex->getElementType(), offset, 2);
+    if (type->isMemberFunctionPointerType()) return add_run(context_.UnsignedLongTy, offset, 2);
+    if (const ConstantArrayType* array = context_.getAsConstantArrayType(type)) return add_array(*array, offset);
+    const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+    if (record == nullptr || !record->hasDefinition() || record->getNumVBases() > 0) return false;
+    return record->isUnion() ? add_union(*record, offset) : add_class(*record, offset);
+  }
+
+  std::vector<Leaf> leaves;
+
+ private:
+  bool add_run(QualType type, std::int64_t offset, std::int64_t count, bool is_overlaid = false) {
+    type = type->isReferenceType() ? context_.VoidPtrTy : type.getCanonicalType().getUnqualifiedType();
+    if (!leaves.empty()) {
+      Leaf& last = leaves.back();
+      if (last.type == type && last.offset + last.count * size_of(context_, type) == offset) {
+        last.count += count;
+        last.is_overlaid |= is_overlaid;
+        return true;
+      }
+    }
+    leaves.push_back({offset, type, count, is_overlaid});
+    return true;
+  }
+
+  bool add_array(const ConstantArrayType& array, std::int64_t offset) {
+    const QualType element = array.getElementType();
+    const std::int64_t size = size_of(context_, element);
+    const auto count = static_cast<std::int64_t>(array.getZExtSize());
+    const auto inner = leaves_of(context_, element);
+    if (!inner || inner->empty()) return inner.has_value();
+    const Leaf& first = inner->front();
+    if (first.count * size_of(context_, first.type) == size)
+      return add_run(first.type, offset, first.count * count, first.is_overlaid);
+    for (std::int64_t i = 0; i < count; ++i)
+      if (!add(element, offset + i * size)) return false;
+    return true;
+  }
+
+  // A union is known if it has one member that holds anything, as std::optional's has, or if its members are alike.
+  bool add_union(const CXXRecordDecl& record, std::int64_t offset) {
+    const auto holds_data = [](const FieldDecl* field) {
+      const CXXRecordDecl* member = field->getType()->getAsCXXRecordDecl();
+      return member == nullptr || !member->isEmpty();
+    };
+    std::vector<const FieldDecl*> members;
+    llvm::copy_if(record.fields(), std::back_inserter(members), holds_data);
+    if (members.size() <= 1) return members.empty() || add(members.front()->getType(), offset);
+    // An array of bytes may be storage for anything.
+    const QualType whole = context_.getCanonicalTagType(&record);
+    if (holds_array_of_bytes(whole)) return false;
+    LeafCollector parts(context_);
+    if (!llvm::all_of(members, [&](const FieldDecl* member) { return parts.add(member->getType(), 0); }) ||
+        parts.leaves.empty())
+      return false;
+    const auto are_all = [&](auto test) {
+      return llvm::all_of(parts.leaves, [&](const Leaf& leaf) { return test(leaf.type); });
+    };
+    const auto add_words = [&](QualType word, bool is_overlaid) {
+      const std::int64_t size = size_of(context_, word);
+      return context_.getTypeAlignInChars(whole).getQuantity() >= size &&
+             add_run(word, offset, size_of(context_, whole) / size, is_overlaid);
+    };
+    const QualType first = parts.leaves.front().type;
+    if (are_all([](QualType type) { return type->isPointerType(); })) return add_words(context_.VoidPtrTy, false);
+    if (first->isRealFloatingType())
+      return are_all([&](QualType type) { return type == first; }) && add_words(first, false);
+    return are_all([](QualType type) { return type->isIntegralOrEnumerationType(); }) &&
+           add_words(context_.getIntTypeForBitwidth(std::min(context_.getTypeAlign(whole), 64U), /*Signed=*/0), true);
+  }
+
+  bool add_class(const CXXRecordDecl& record, std::int64_t offset) {
+    const ASTRecordLayout& layout = context_.getASTRecordLayout(&record);
+    if (layout.hasOwnVFPtr()) add_run(context_.VoidPtrTy, offset, 1);
+    for (const CXXBaseSpecifier& base : record.bases())
+      if (!add(base.getType(), offset + layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity()))
+        return false;
+    return llvm::all_of(record.fields(), [&](const FieldDecl* field) {
+      if (!field->isBitField()) return add(field->getType(), offset + offset_of(context_, field));
+      const auto first = static_cast<std::int64_t>(context_.getFieldOffset(field));
+      const std::int64_t end = (first + compatible::bits_of(*field) + 7) / 8;
+      return add_run(context_.UnsignedCharTy, offset + first / 8, end - first / 8);
+    });
+  }
+
+  const ASTContext& context_;
 };
 
 // Such as the parts of a FILE or of a locale_t.
@@ -210,6 +240,13 @@ std::optional<std::int64_t> offset_of_base(const CXXRecordDecl& complete, const 
                                     : offset + context.getASTRecordLayout(step.Class).getBaseClassOffset(next);
   }
   return offset.getQuantity();
+}
+
+bool is_at_fixed_offset(const CXXRecordDecl& derived, const CXXRecordDecl& base) {
+  CXXBasePaths paths;
+  const auto is_virtual = [](const CXXBasePathElement& step) { return step.Base->isVirtual(); };
+  return offset_of_base(derived, base) &&
+         (!derived.isDerivedFrom(&base, paths) || llvm::none_of(paths.front(), is_virtual));
 }
 
 bool holds_field_pointer(QualType type) {

@@ -23,6 +23,9 @@ std::int64_t offset_of(const clang::ASTContext& context, const clang::FieldDecl*
 /// Where a base, or the class itself, is in a complete object. Empty unless it is there exactly once.
 std::optional<std::int64_t> offset_of_base(const clang::CXXRecordDecl& complete, const clang::CXXRecordDecl& base);
 
+/// Whether the base, or the class itself, is there once and not by way of a virtual base.
+bool is_at_fixed_offset(const clang::CXXRecordDecl& derived, const clang::CXXRecordDecl& base);
+
 /// Whether the object holds a pointer to a field, whose null value is not all zeros.
 bool holds_field_pointer(clang::QualType type);
 
@@ -31,9 +34,11 @@ struct Leaf {
   std::int64_t offset;
   clang::QualType type;
   std::int64_t count;
+  bool is_overlaid = false;  ///< These are the words of a union of integers, which has no one type.
 };
 
-/// All the scalars in an object. Empty where that is not known, as in a union, or where there are very many runs.
+/// All the scalars in an object. Empty where that is not known, as in a union of unlike members, or where there are
+/// very many runs.
 std::optional<std::vector<Leaf>> leaves_of(const clang::ASTContext& context, clang::QualType type);
 
 /// The floating values in an array of the type. Empty where they are not known.

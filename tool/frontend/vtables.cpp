@@ -167,7 +167,7 @@ static std::string older_vtable_symbol(const CXXRecordDecl& record) {
 }
 
 std::string write_vtable_address(Sema& sema, Speller& speller, const CXXRecordDecl& record,
-                                 const CXXMethodDecl& structor, bool is_compiled_in_place) {
+                                 const CXXMethodDecl& structor, Table table, bool is_compiled_in_place) {
   const std::optional<std::string> symbol = vtable_symbol(record);
   if (!symbol) {
     add_bare_constructor(const_cast<CXXRecordDecl&>(record));
@@ -175,14 +175,15 @@ std::string write_vtable_address(Sema& sema, Speller& speller, const CXXRecordDe
                          *speller.type(sema.Context.getCanonicalTagType(&record)),
                          virtual_pointers(record).front().in_table);
   }
-  const auto declare = [&](const std::string& mangled, bool is_weak) {
+  const auto declare = [&](std::string mangled, bool is_weak) {
+    if (table == Table::OfTables) mangled.replace(0, std::strlen("_ZTV"), "_ZTT");
     const std::string name = speller.fresh_name(record.getName().str() + "_vtable");
     speller.declare(is_weak ? "static char " + name + " __attribute__((weakref(\"" + mangled + "\")));"
                             : "extern const char " + name + "[] __asm__(\"" + mangled + "\");");
     return "reinterpret_cast<unsigned long>(&" + name + ")";
   };
   const std::string older = is_compiled_in_place ? *symbol : older_vtable_symbol(record);
-  const std::string address = older == *symbol ? declare(*symbol, isa<CXXDestructorDecl>(structor))
+  const std::string address = older == *symbol ? declare(*symbol, table != Table::Required)
                                                : "(" + declare(*symbol, true) + " | " + declare(older, true) + ")";
   if (!has_home(record) && is_compiled_in_place)
     sema.MarkVTableUsed(record.getLocation(), const_cast<CXXRecordDecl*>(&record), /*DefinitionRequired=*/true);

@@ -1,12 +1,12 @@
 // Bases and dynamic types: what constructors and destructors do unasked, and the casts between classes.
 //
 // A class with virtual bases is built differently as a base, so its constructors and destructor have a variant for each
-// place in each complete class. That variant uses the tables of the complete class, which agree on all but the dynamic
-// type; one that could tell the difference is refused.
+// place in each complete class. The tables of the complete class agree with its own on all but the dynamic type, so the
+// variant uses construction tables only where some code could tell the difference.
 #include "clang/AST/CXXInheritance.h"
+#include "clang/AST/VTTBuilder.h"
 #include "frontend/lower/lowering.h"
 #include "frontend/types.h"
-#include "frontend/vtables.h"
 
 namespace ebb::frontend {
 
@@ -23,49 +23,107 @@ bool is_blind(const CXXDestructorDecl& destructor) {
   });
 }
 
+// Whether any code could see the tables of an object of the class while its bases are constructed, or destroyed.
+bool is_watched(const CXXRecordDecl& complete, bool in_destruction) {
+  return !complete.forallBases([&](const CXXRecordDecl* base) {
+    if (!in_destruction)
+      return llvm::none_of(base->ctors(), [](const CXXConstructorDecl* each) {
+        return each->isUsed() && may_observe_dynamic_type(*each);
+      });
+    const CXXDestructorDecl* destructor = base->getDestructor();
+    return base->getNumVBases() == 0 || destructor == nullptr || is_blind(*destructor);
+  });
+}
+
 }  // namespace
 
 ir::Value* Lowering::vtable_of(Value* object) { return b_.load(ir::Scalar::U64, object, {.punned = true}); }
+
+ir::Value* Lowering::table_entry(Value* table, std::int64_t offset) {
+  const std::string text = llvm::formatv("vtable_entry<long>($0, {0})", offset);
+  return b_
+      .call(pure_function("vtable", {context_.LongTy, {context_.UnsignedLongTy}}, [text] { return text; }), {table})
+      .front();
+}
+
+void Lowering::with_table(const CXXRecordDecl& record, const CXXMethodDecl& structor, Table table,
+                          llvm::function_ref<void(Value*)> use) {
+  const bool is_in_place = importer_.options().compiled_in_place;
+  const bool has_table = vtable_symbol(record) || (is_in_place && !record.isAbstract() && table != Table::OfTables);
+  if (!has_table || !importer_.speller().type(context_.getCanonicalTagType(&record))) {
+    if (table != Table::OfTables || may_observe_dynamic_type(structor))
+      refuse(
+          "cannot differentiate the construction of a polymorphic class that depends on a lambda or an unnamed type");
+    return;
+  }
+  const auto kind = table == Table::Required ? Variants::Kind::VirtualTable : Variants::Kind::OptionalVirtualTable;
+  const ir::Function*& locate =
+      importer_.variants()[{kind, record.getCanonicalDecl(), nullptr, llvm::to_underlying(table)}];
+  if (locate == nullptr) {
+    const auto text = [&importer = importer_, &record, &structor, table, is_in_place] {
+      return write_vtable_address(importer.sema(), importer.speller(), record, structor, table, is_in_place);
+    };
+    locate = &pure_function("vtable", {context_.UnsignedLongTy, {}}, text);
+  }
+  Value* address = b_.call(*locate, {}).front();
+  Value* exists = table != Table::Required ? b_.cast(address, ir::kBool) : b_.boolean(true);
+  b_.when(exists, [&] { use(address); });
+  if (table != Table::Required && (!is_in_place || table == Table::OfTables) && may_observe_dynamic_type(structor))
+    b_.when(b_.logical_not(exists), [&] {
+      raise("LogicError", "ebb: the compiler has left out the virtual table that '" + function_.name +
+                              "' needs; instantiate the class explicitly in this file, outside any unnamed namespace");
+    });
+}
 
 void Lowering::set_vtables(const CXXMethodDecl& structor) {
   const CXXRecordDecl& own = *structor.getParent();
   const auto* destructor = dyn_cast<CXXDestructorDecl>(&structor);
   if (!own.isDynamicClass()) return;
-  if (destructor != nullptr ? is_blind(*destructor)
-                            : own.isAbstract() && own.getNumVBases() == 0 && !may_observe_dynamic_type(structor))
-    return;
-  if (within_.complete != nullptr && may_observe_dynamic_type(structor))
-    refuse(
-        "cannot differentiate the constructor or destructor of a base that has virtual bases, if it calls virtual "
-        "functions or passes 'this' on; do that in another function");
-  // These are destroyed with the tables of the complete class, which the object already has.
-  if (destructor != nullptr && (own.getNumVBases() > 0 || own.isEffectivelyFinal())) return;
+  // A class that is final, or has virtual bases, is destroyed with the tables that the object already has.
+  const bool needs_tables = destructor != nullptr
+                                ? !is_blind(*destructor) && own.getNumVBases() == 0 && !own.isEffectivelyFinal()
+                                : !own.isAbstract() || own.getNumVBases() > 0 || may_observe_dynamic_type(structor);
   const CXXRecordDecl& record = within_.complete != nullptr ? *within_.complete : own;
-  const bool has_table = vtable_symbol(record) || (importer_.options().compiled_in_place && !record.isAbstract());
-  if (!has_table || !importer_.speller().type(context_.getCanonicalTagType(&record)))
-    refuse("cannot differentiate the construction of a polymorphic class that depends on a lambda or an unnamed type");
-
-  const auto kind = destructor != nullptr ? Variants::Kind::OptionalVirtualTable : Variants::Kind::VirtualTable;
-  const ir::Function*& locate = importer_.variants()[{kind, record.getCanonicalDecl()}];
-  const bool is_in_place = importer_.options().compiled_in_place;
-  if (locate == nullptr) {
-    const auto text = [&importer = importer_, &record, &structor, is_in_place] {
-      return write_vtable_address(importer.sema(), importer.speller(), record, structor, is_in_place);
-    };
-    locate = &pure_function("vtable", {context_.UnsignedLongTy, {}}, text);
-  }
-  Value* table = b_.call(*locate, {}).front();
-  Value* exists = destructor != nullptr ? b_.cast(table, ir::kBool) : b_.boolean(true);
-  b_.when(exists, [&] {
-    for (const auto [in_object, in_table] : virtual_pointers(record))
-      b_.store(b_.offset(this_, in_object - within_.offset), b_.add(table, b_.integer(ir::Scalar::U64, in_table)),
-               {.punned = true});
-  });
-  if (destructor != nullptr && !is_in_place && may_observe_dynamic_type(structor))
-    b_.when(b_.logical_not(exists), [&] {
-      raise("LogicError", "ebb: the compiler has left out the virtual table that '" + function_.name +
-                              "' needs; instantiate the class explicitly in this file");
+  if (needs_tables)
+    with_table(record, structor, destructor != nullptr ? Table::Optional : Table::Required, [&](Value* table) {
+      for (const auto [in_object, in_table] : virtual_pointers(record))
+        b_.store(b_.offset(this_, in_object - within_.offset), b_.add(table, b_.integer(ir::Scalar::U64, in_table)),
+                 {.punned = true});
     });
+  if (within_.complete != nullptr && (may_observe_dynamic_type(structor) || is_watched(record, destructor != nullptr)))
+    set_construction_vtables(structor);
+}
+
+// The complete class's VTT has a run for this base, which is laid out as the base's own VTT is.
+void Lowering::set_construction_vtables(const CXXMethodDecl& structor) {
+  const CXXRecordDecl& own = *structor.getParent();
+  const VTTBuilder whole(context_, within_.complete, /*GenerateDefinition=*/true);
+  const VTTBuilder part(context_, &own, /*GenerateDefinition=*/true);
+  const std::uint64_t first = whole.getSubVTTIndices().lookup({&own, CharUnits::fromQuantity(within_.offset)});
+  const auto offset_in = [](const VTTBuilder& list, std::uint64_t index) {
+    return list.getVTTComponents()[index].VTableBase.getBaseOffset().getQuantity();
+  };
+  // The rest of the run is for the base's own bases.
+  auto indices = llvm::to_vector(llvm::make_second_range(part.getSecondaryVirtualPointerIndices()));
+  llvm::sort(indices);
+  with_table(*within_.complete, structor, Table::OfTables, [&](Value* list) {
+    for (const std::uint64_t index : indices) {
+      Value* table = table_entry(list, static_cast<std::int64_t>((first + index) * ir::kPointer.size()));
+      b_.store(b_.offset(this_, offset_in(whole, first + index) - within_.offset), b_.cast(table, ir::Scalar::U64),
+               {.punned = true});
+    }
+  });
+
+  // It leaves out the parts that have nothing to do with a virtual base, for which the base's own tables serve.
+  std::vector<VirtualPointer> others = virtual_pointers(own);
+  llvm::erase_if(others, [&](const VirtualPointer& pointer) {
+    return llvm::any_of(indices, [&](std::uint64_t index) { return offset_in(part, index) == pointer.in_object; });
+  });
+  if (others.empty() || (!vtable_symbol(own) && !may_observe_dynamic_type(structor))) return;
+  with_table(own, structor, Table::Optional, [&](Value* table) {
+    for (const auto [in_object, in_table] : others)
+      b_.store(b_.offset(this_, in_object), b_.add(table, b_.integer(ir::Scalar::U64, in_table)), {.punned = true});
+  });
 }
 
 // Of the class whose constructor or destructor this is.
@@ -168,11 +226,8 @@ ir::Value* Lowering::follow(Value* pointer, const CXXRecordDecl* record, llvm::A
       if (step->isVirtual()) {
         // Only the object's table knows where a virtual base is.
         auto& tables = *cast<ItaniumVTableContext>(context_.getVTableContext());
-        std::string text =
-            llvm::formatv("vtable_entry<long>($0, {0})", tables.getVirtualBaseOffsetOffset(record, base).getQuantity());
-        const ir::Function& entry =
-            pure_function("vtable", {context_.LongTy, {context_.UnsignedLongTy}}, [text] { return text; });
-        moved = b_.offset(moved, b_.call(entry, {vtable_of(moved)}).front(), 1);
+        moved = b_.offset(
+            moved, table_entry(vtable_of(moved), tables.getVirtualBaseOffsetOffset(record, base).getQuantity()), 1);
       } else {
         const std::int64_t offset = context_.getASTRecordLayout(record).getBaseClassOffset(base).getQuantity();
         moved = b_.offset(moved, downwards ? -offset : offset);

@@ -45,12 +45,23 @@ std::vector<const FunctionDecl*> targets_of(Importer& importer, QualType type, b
   return targets;
 }
 
+bool is_implemented(Importer& importer, const CXXMethodDecl& method) {
+  return llvm::any_of(importer.variants().survey(method.getASTContext()).polymorphic_classes,
+                      [&](const CXXRecordDecl* record) {
+                        const CXXMethodDecl* final = method.getCorrespondingMethodInClass(record);
+                        return final != nullptr && !final->isPureVirtual();
+                      });
+}
+
 }  // namespace
 
 /// A method, and the classes whose objects it serves.
 struct Lowering::Override {
   const CXXMethodDecl* method;
-  std::int64_t shift;  ///< From the object that the caller has to the method's own.
+  std::int64_t shift;  ///< To the method's own object, from the one that the caller has, or else from the top.
+  /// Set where a virtual base lies between. That is somewhere else while the class is being built as a base.
+  bool is_from_top;
+  const CXXRecordDecl* only_class;  ///< Set if a virtual base also lies on the way down from the top.
   llvm::SmallVector<const CXXRecordDecl*, 1> classes;
   /// Gives an object's place in the list of the classes of all overrides, where these come from `first` on.
   const ir::Function* locate = nullptr;
@@ -118,7 +129,12 @@ ir::Value* Lowering::call_pointer(const CallExpr& expression, Value* result) {
     return Speller::Text(call_text(given.front(), given.drop_front()));
   });
   const auto targets = targets_of(importer_, pointer->getPointeeType(), /*methods=*/false);
-  if (targets.empty() && !is_in_library(&definition_))
+  // If nothing here could be its target, it may be a callback that the program never sets.
+  const auto fits = [&](const FunctionDecl* function) {
+    return context_.hasSameFunctionTypeIgnoringExceptionSpec(function->getType(), pointer->getPointeeType());
+  };
+  if (targets.empty() && !is_in_library(&definition_) &&
+      llvm::any_of(importer_.variants().survey(context_).address_taken, fits))
     return emit_call(importer_.add("a function pointer", signature, real, ir::Refusal{nullptr, kUnknownFunction}),
                      passed, result);
   const auto add_targets = [&](Dispatch& d) {
@@ -198,9 +214,17 @@ std::vector<Lowering::Override> Lowering::overrides_of(const CXXMethodDecl& meth
       continue;
     const auto own = offset_of_base(*record, *final->getParent());
     if (!own || !importer_.speller().type(context_.getCanonicalTagType(record))) continue;
-    const Override found{final, *own - *given, {}};
-    auto same = llvm::find_if(
-        overrides, [&](const Override& other) { return other.method == final && other.shift == found.shift; });
+    const bool is_from_top = !is_at_fixed_offset(*final->getParent(), *method.getParent()) &&
+                             record->getNumVBases() > 0 && !record->isEffectivelyFinal();
+    const Override found{final,
+                         is_from_top ? *own : *own - *given,
+                         is_from_top,
+                         is_from_top && !is_at_fixed_offset(*record, *final->getParent()) ? record : nullptr,
+                         {}};
+    const auto key = [](const Override& each) {
+      return std::tuple(each.method, each.shift, each.is_from_top, each.only_class);
+    };
+    auto same = llvm::find_if(overrides, [&](const Override& other) { return key(other) == key(found); });
     (same != overrides.end() ? *same : overrides.emplace_back(found)).classes.push_back(record);
   }
   std::vector<const CXXRecordDecl*> classes;
@@ -216,6 +240,13 @@ std::vector<Lowering::Override> Lowering::overrides_of(const CXXMethodDecl& meth
   const ir::Function& locate = pure_function("typeid", {context_.LongTy, {context_.UnsignedLongTy}}, text);
   for (Override& each : overrides) each.locate = &locate;
   return overrides;
+}
+
+ir::Value* Lowering::object_for(const Override& target, Value* object) {
+  if (!target.is_from_top) return b_.offset(object, target.shift);
+  Value* top = b_.offset(object, table_entry(vtable_of(object), kOffsetToTop), 1);
+  return target.only_class != nullptr ? to_base(top, *target.only_class, *target.method->getParent())
+                                      : b_.offset(top, target.shift);
 }
 
 ir::Value* Lowering::is_served_by(const Override& target, Value* object) {
@@ -235,14 +266,16 @@ ir::Value* Lowering::call_virtual(const CXXMethodDecl& method, llvm::ArrayRef<Va
     return refuse("cannot differentiate a call to a variadic virtual function", signature.result);
   if (real.origin != ir::Origin::Unseen) return emit_call(importer_.add(name, signature, real), arguments, result);
   const std::vector<Override> overrides = overrides_of(method);
-  if (overrides.empty() && !is_in_library(&method) && !isa<CXXDestructorDecl>(method))
+  // An interface that nothing here implements may be one that the program never uses.
+  if (overrides.empty() && !is_in_library(&method) && !isa<CXXDestructorDecl>(method) &&
+      is_implemented(importer_, method))
     return emit_call(importer_.add(name, signature, real, ir::Refusal{nullptr, kUnknownClass}), arguments, result);
 
   const auto add_targets = [&](Dispatch& d) {
     for (const Override& target : overrides) {
       const auto call = [&] {
         ir::Values own = d.arguments;
-        own.front() = d.in.b_.offset(own.front(), target.shift);
+        own.front() = d.in.object_for(target, own.front());
         Value* returned = d.in.call_target(*target.method, own, d.result);
         // An override may return a pointer to a derived class.
         const CXXRecordDecl* wanted = signature.result->getPointeeCXXRecordDecl();
@@ -270,13 +303,14 @@ void Lowering::delete_virtually(const CXXDestructorDecl& destructor, Value* obje
   };
   ir::Native real = describe_call(context_, importer_.speller(), signature, writer);
   real.may_throw = false;
+  real.parameters.front().is_dispatched = true;
   const std::vector<Override> overrides = overrides_of(destructor);
   const auto add_targets = [&](Dispatch& d) {
     for (const Override& target : overrides) {
       const FunctionDecl* deallocator = cast<CXXDestructorDecl>(target.method)->getOperatorDelete();
       const auto call = [&, deallocator]() -> Value* {
         const QualType type = context_.getCanonicalTagType(target.method->getParent());
-        Value* whole = d.in.b_.offset(d.arguments.front(), target.shift);
+        Value* whole = d.in.object_for(target, d.arguments.front());
         d.in.call_target(*target.method, {whole}, nullptr);
         d.in.deallocate(*deallocator, whole, b_.index(size(type)), type);
         return nullptr;

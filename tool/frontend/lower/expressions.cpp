@@ -151,6 +151,16 @@ Lowering::Place Lowering::place(const Expr* expression) {
     case Stmt::ArraySubscriptExprClass: {
       const auto& subscript = cast<ArraySubscriptExpr>(e);
       if (!subscript.getBase()->getType()->isPointerType()) break;
+      // An element of an array in a union may have been written as another member.
+      if (const auto* decay = dyn_cast<ImplicitCastExpr>(subscript.getLHS());
+          decay != nullptr && decay->getCastKind() == CK_ArrayToPointerDecay &&
+          isa<MemberExpr, ArraySubscriptExpr>(decay->getSubExpr()->IgnoreParens())) {
+        const Place array = place(decay->getSubExpr());
+        return {.address = advance(array.address, scalar(subscript.getRHS()), type),
+                .type = type,
+                .punned = array.punned,
+                .untyped = array.untyped};
+      }
       Value* left = scalar(subscript.getLHS());
       Value* right = scalar(subscript.getRHS());
       if (subscript.getBase() != subscript.getLHS()) std::swap(left, right);

@@ -1,4 +1,5 @@
 // new, delete and the malloc family.
+#include "frontend/libraries.h"
 #include "frontend/lower/lowering.h"
 #include "frontend/types.h"
 
@@ -49,7 +50,17 @@ ir::Value* Lowering::reallocate(Value* block, Value* bytes) {
   return moved;
 }
 
+// It may run any code of the user's, and end the life of all that it can reach. But no value passes through it.
+ir::Value* Lowering::call_bookkeeper(const FunctionDecl& callee, llvm::ArrayRef<Value*> arguments) {
+  const Signature signature = Signature::of(callee);
+  ir::Native native = describe_function(context_, importer_.speller(), callee, signature);
+  native.origin = ir::Origin::NoDerivative;
+  for (ir::ParameterModRef& reach : native.parameters) reach.constructs = true;
+  return emit_call(importer_.add(callee.getNameAsString(), signature, std::move(native)), arguments, nullptr);
+}
+
 std::optional<ir::Value*> Lowering::heap_call(const FunctionDecl& callee, llvm::ArrayRef<Value*> arguments) {
+  if (has_trait(callee, Trait::Bookkeeper)) return call_bookkeeper(callee, arguments);
   if (is_named(callee, "malloc")) return allocate_on_heap(ir::Intrinsic::Malloc, arguments);
   if (is_named(callee, "aligned_alloc"))
     return allocate_on_heap(ir::Intrinsic::AlignedAlloc, {arguments[1], arguments[0]});

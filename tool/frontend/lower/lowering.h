@@ -5,6 +5,7 @@
 #include "frontend/importer.h"
 #include "frontend/lower/flow.h"
 #include "frontend/lower/labels.h"
+#include "frontend/vtables.h"
 
 namespace ebb::frontend {
 
@@ -35,6 +36,7 @@ class Lowering {
     bool punned = false;                          ///< The memory may have been written as another type.
     bool start = false;                           ///< It holds the address of a vector's first element.
     bool frozen = false;                          ///< It is a field that is marked [[no_derivative]].
+    bool untyped = false;                         ///< It is in a union of integers, or may be misaligned.
   };
 
   /// The parts of a complex number, or of a pointer to a method. A real number has no second part.
@@ -183,6 +185,7 @@ class Lowering {
   Value* allocate_on_heap(const ir::Instance& allocator, llvm::ArrayRef<Value*> arguments);
   /// A global `operator new` or `operator delete`. The second argument, if there is one, is an alignment.
   Value* call_global_operator(bool allocates, bool is_array, bool is_nothrow, llvm::ArrayRef<Value*> arguments);
+  Value* call_bookkeeper(const clang::FunctionDecl& callee, llvm::ArrayRef<Value*> arguments);
   Value* reallocate(Value* block, Value* bytes);
   void deallocate(const clang::FunctionDecl& deallocator, Value* pointer, Value* bytes, QualType type);
 
@@ -221,6 +224,7 @@ class Lowering {
   Value* call_pointer(const clang::CallExpr& expression, Value* result);
   Value* call_method_pointer(const clang::CallExpr& expression, Value* result);
   std::vector<Override> overrides_of(const clang::CXXMethodDecl& method);
+  Value* object_for(const Override& target, Value* object);
   Value* is_served_by(const Override& target, Value* object);
   Value* call_virtual(const clang::CXXMethodDecl& method, llvm::ArrayRef<Value*> arguments, Value* result);
   void delete_virtually(const clang::CXXDestructorDecl& destructor, Value* object);
@@ -228,6 +232,12 @@ class Lowering {
   // ---- classes.cpp ----
   Value* vtable_of(Value* object);
   void set_vtables(const clang::CXXMethodDecl& structor);
+  void set_construction_vtables(const clang::CXXMethodDecl& structor);
+  /// Hands the table's address to `use`, unless it is optional and the program lacks it.
+  void with_table(const clang::CXXRecordDecl& record, const clang::CXXMethodDecl& structor, Table table,
+                  llvm::function_ref<void(Value*)> use);
+  /// The long that is `offset` bytes from that address in a table.
+  Value* table_entry(Value* table, std::int64_t offset);
   std::int64_t base_offset(const clang::CXXRecordDecl& base, bool is_virtual);
   void call_on_part(const clang::CXXMethodDecl& structor, llvm::ArrayRef<Value*> arguments, std::int64_t offset);
   void destroy_part_at_exit(const clang::CXXRecordDecl& part, std::int64_t offset, bool only_on_unwind);

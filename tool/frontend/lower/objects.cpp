@@ -22,9 +22,11 @@ std::optional<std::vector<Leaf>> few_leaves(const ASTContext& context, QualType 
   return count <= kMostSeparateScalars && is_typed ? leaves : std::nullopt;
 }
 
-bool is_misaligned(const ASTContext& context, QualType object, const Leaf& leaf) {
+// Whether an access of the leaf's own type would break the rules on aliasing or alignment.
+bool needs_punning(const ASTContext& context, QualType object, const Leaf& leaf) {
   const std::int64_t alignment = context.getTypeAlignInChars(leaf.type).getQuantity();
-  return leaf.offset % alignment != 0 || context.getTypeAlignInChars(object).getQuantity() < alignment;
+  return is_punned(leaf.type) || leaf.is_overlaid || leaf.offset % alignment != 0 ||
+         context.getTypeAlignInChars(object).getQuantity() < alignment;
 }
 
 }  // namespace
@@ -258,8 +260,7 @@ void Lowering::copy(Value* to, Value* from, QualType type) {
   }
   for (const Leaf& leaf : *leaves) {
     // A member that was never set is copied too, so a bool may be neither true nor false.
-    const ir::Attributes how{.punned = is_punned(leaf.type) || leaf.type->isBooleanType() ||
-                                       is_misaligned(context_, type, leaf)};
+    const ir::Attributes how{.punned = leaf.type->isBooleanType() || needs_punning(context_, type, leaf)};
     for (std::int64_t i = 0; i < leaf.count; ++i) {
       const std::int64_t offset = leaf.offset + i * size(leaf.type);
       b_.store(b_.offset(to, offset), b_.load(type_of(leaf.type), b_.offset(from, offset), how), how);
@@ -282,7 +283,7 @@ void Lowering::zero(Value* at, QualType element, Value* count) {
     for (const Leaf& leaf : *leaves)
       for (std::int64_t i = 0; i < leaf.count; ++i)
         b_.store(b_.offset(at, k * size(element) + leaf.offset + i * size(leaf.type)), null_value(leaf.type),
-                 {.punned = is_punned(leaf.type) || is_misaligned(context_, element, leaf)});
+                 {.punned = needs_punning(context_, element, leaf)});
 }
 
 }  // namespace ebb::frontend

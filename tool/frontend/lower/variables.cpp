@@ -91,7 +91,10 @@ Lowering::Place Lowering::member(const MemberExpr& expression) {
   const Place object = expression.isArrow() ? Place{scalar(expression.getBase()), {}} : place(expression.getBase());
   Place found = field(object.address, *data);
   found.type = expression.getType();
-  found.punned = found.punned || (object.punned && !data->getType()->isReferenceType());
+  if (!data->getType()->isReferenceType()) {
+    found.punned |= object.punned;
+    found.untyped |= object.untyped;
+  }
   if (has_mark(data, Mark::NoDerivative)) found.address = b_.make(ir::Kind::Detach, ir::kPointer, {found.address});
   return found;
 }
@@ -106,16 +109,21 @@ Lowering::Place Lowering::field(Value* object, const FieldDecl& field) {
   if (field.getType()->isReferenceType())
     return {b_.load(ir::kPointer, address), field.getType().getNonReferenceType()};
   const RecordDecl& record = *field.getParent();
-  const bool overlaps = record.isUnion() && !leaves_of(context_, context_.getCanonicalTagType(&record));
+  const auto leaves = record.isUnion() ? leaves_of(context_, context_.getCanonicalTagType(&record)) : std::nullopt;
+  const bool is_untyped = (leaves && llvm::any_of(*leaves, std::mem_fn(&Leaf::is_overlaid))) ||
+                          record.hasAttr<PackedAttr>() || record.hasAttr<MaxFieldAlignmentAttr>();
   const bool is_start =
       is_in_library(&field) && field.getType()->isPointerType() && has_trait(field, Trait::StartOfArray);
-  return {address,  field.getType(),
-          nullptr,  overlaps || record.hasAttr<PackedAttr>() || record.hasAttr<MaxFieldAlignmentAttr>(),
-          is_start, has_mark(&field, Mark::NoDerivative)};
+  return {.address = address,
+          .type = field.getType(),
+          .punned = record.isUnion() && !leaves,
+          .start = is_start,
+          .frozen = has_mark(&field, Mark::NoDerivative),
+          .untyped = is_untyped};
 }
 
 ir::Attributes Lowering::access(const Place& place) const {
-  const bool may_alias = place.punned || importer_.options().relaxed_aliasing;
+  const bool may_alias = place.punned || place.untyped || importer_.options().relaxed_aliasing;
   return {.punned = may_alias || is_punned(place.type),
           .raw_bits = place.punned && place.type->isIntegralOrEnumerationType(),
           // Any call may change errno.
