@@ -36,6 +36,9 @@ void ReverseSweep::restore(llvm::ArrayRef<Residual> residuals) {
 Value* ReverseSweep::primal(const Value* value) {
   if (value->is_constant()) return const_cast<Value*>(value);
   if (Value* known = restored_.lookup(value); known != nullptr && b_.in_scope(known)) return known;
+  if (const auto [known, block] = recomputed_.lookup(value);
+      known != nullptr && block->depth <= b_.depth() && b_.level(block->depth).block == block)
+    return known;
   const bool is_reversed_here =
       value->type.is_pointer() && root_of(const_cast<Value*>(value))->defined_by(Kind::ShadowLocal) != nullptr;
   if (analysis::is_joint(*value->block, context_.mode) && !is_reversed_here) return (*joint_)[value];
@@ -47,7 +50,8 @@ Value* ReverseSweep::primal(const Value* value) {
                      ? b_.load(value->type, operands[0], op.attributes, operands.size() > 1 ? operands[1] : nullptr)
                      : b_.make(op.kind, value->type, operands, op.attributes);
   if (again->name.empty() && !again->is_constant()) again->name = value->name;
-  return restored_[value] = again;
+  recomputed_[value] = {again, &b_.block()};
+  return again;
 }
 
 // The result's shadow is read before anything else, as fused loops need it going forward.

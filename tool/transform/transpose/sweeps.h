@@ -77,6 +77,8 @@ class ReverseSweep {
   const Transposition& context_;
   ForwardSweep* joint_;
   llvm::DenseMap<const void*, ir::Value*> restored_;
+  /// Each holds only within its block, as it may have been folded by the conditions that lead there.
+  llvm::DenseMap<const ir::Value*, std::pair<ir::Value*, const ir::Block*>> recomputed_;
   llvm::DenseMap<const ir::Value*, ir::Value*> adjoints_;
   llvm::DenseMap<const ir::Value*, ir::Value*> seeds_;
 };
