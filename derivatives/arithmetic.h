@@ -16,12 +16,14 @@ template <class T, IfFloating<T> = true>
                        [positive, negative](T v) { return (positive ? v : T(0)) - (negative ? v : T(0)); });
 }
 
-// ±|x|, and so also zero at zero.
+// ±|x|, and so also zero at zero. Where the sign is zero too, it is as a rule that of an odd function such as
+// copysign(f(|t|), t), and takes one side with the other kinks on t.
 template <class T, IfFloating<T> = true>
 [[derivative_of(std::copysign, ::copysignf, ::copysignl)]] auto copysign_derivative(T x, T sign) {
   const T value = std::copysign(x, sign);
-  const bool kept = x != 0 && value == x;
-  const bool flipped = x != 0 && value == -x;
+  const bool is_origin = x == 0 && sign == 0;
+  const bool kept = (x != 0 && value == x) || (is_origin && sign >= 0);
+  const bool flipped = (x != 0 && value == -x) || (is_origin && !kept);
   return with_pullback(
       value, [kept, flipped](T v) { return std::tuple<T, T>{(kept ? v : T(0)) - (flipped ? v : T(0)), T(0)}; });
 }

@@ -17,7 +17,7 @@ EBB_HOST_DEVICE detail::Selected<std::remove_reference_t<T>> wrt(T&& argument) {
 
 namespace detail {
 
-template <auto F, class... Arguments>
+template <auto F, unsigned Options = 0, class... Arguments>
 static auto value_and_gradient_of(Arguments... arguments) {
   static_assert(std::is_floating_point_v<ResultOf<F>>,
                 "ebb: a gradient is of a floating-point result; use ebb::value_with_pullback");
@@ -26,7 +26,7 @@ static auto value_and_gradient_of(Arguments... arguments) {
   result.seed(1);
   std::tuple<> regions;
   Sweep sweep;
-  run<Mode::Joint, F>(sweep, result.slot(), regions, arguments...);
+  run<Mode::Joint, F, Options>(sweep, result.slot(), regions, arguments...);
   return std::pair(result.take(), gather<true>(arguments...));
 }
 
@@ -122,10 +122,10 @@ class Pullback {
 
 namespace detail {
 
-template <auto F, std::size_t... I, class... Arguments>
+template <auto F, unsigned Options = 0, std::size_t... I, class... Arguments>
 static auto value_and_gradient(std::index_sequence<I...> /*indices*/, Arguments&&... arguments) {
   constexpr bool kSelects = (kIsSelected<Bare<Arguments>> || ...);
-  return value_and_gradient_of<F>(
+  return value_and_gradient_of<F, Options>(
       ByValueArgument<ParameterOf<F, I>, Arguments, kSelects>(std::forward<Arguments>(arguments))...);
 }
 

@@ -4,6 +4,7 @@
 #include <ebb/detail/arguments/checked_arguments.h>
 #include <ebb/detail/arguments/finite_differences.h>
 #include <ebb/detail/ieee.h>
+#include <ebb/detail/ties/met.h>
 
 #include <cstdio>
 #include <iosfwd>
@@ -63,7 +64,9 @@ class GradientChecker {
 
   GradientCheck run() {
     if (!settle()) return refusal("a const argument cannot be copied whole; pass one that is not const");
+    ties_met().clear();
     differentiate();
+    const std::vector<const char*> ties = std::move(ties_met());
     centre_ = objective();
     if (!__builtin_isfinite(centre_)) return refusal("the function is not finite at this point");
     if (objective() != centre_) return refusal("two calls of the function give different values");
@@ -82,6 +85,9 @@ class GradientChecker {
                   worst_.uncertainty);
     worst_.passed = failures_ == 0;
     worst_.message = text.data();
+    if (!worst_.passed && !ties.empty())
+      worst_.message += ". The function may have a kink or a jump here, as the run met:";
+    for (std::size_t i = 0; !worst_.passed && i < ties.size(); ++i) worst_.message += std::string("\n  ") + ties[i];
     return worst_;
   }
 
@@ -103,10 +109,13 @@ class GradientChecker {
   void differentiate() {
     for_each([](auto& held) { held.reset(); });
     if constexpr (IsByValue) {
-      const auto found = std::apply([](auto&... held) { return gradient<F>(held.selected()...); }, held_);
-      keep_gradient<0, 0>(found);
+      const auto take = [](auto&... held) {
+        return detail::value_and_gradient<F, kNotesTies>(std::index_sequence_for<Held...>(), held.selected()...);
+      };
+      keep_gradient<0, 0>(std::apply(take, held_).second);
     } else {
-      std::apply([](auto&... held) { (void)reverse<F>(held.paired()...); }, held_);
+      std::apply([](auto&... held) { (void)in_place<F>(ReverseInPlace<F, int, kNotesTies>{1}, held.paired()...); },
+                 held_);
       for_each([](auto& held) { held.keep_derivative(); });
     }
     for_each([](auto& held) { held.put_back(); });

@@ -76,7 +76,7 @@ static auto in_place(Action action, Arguments&&... arguments) {
 
 namespace {  // NOLINT(*-anonymous-namespace-in-header, google-build-namespaces)
 
-template <auto F, class Adjoint>
+template <auto F, class Adjoint, unsigned Options = 0>
 struct ReverseInPlace {
   template <class Regions, class... Arguments>
   ResultOf<F> operator()(Regions& regions, Arguments... arguments) const {
@@ -84,7 +84,7 @@ struct ReverseInPlace {
     ResultSlot<ResultOf<F>> result;
     result.seed(adjoint);
     Sweep sweep;
-    run<Mode::Joint, F>(sweep, result.slot(), regions, arguments...);
+    run<Mode::Joint, F, Options>(sweep, result.slot(), regions, arguments...);
     return result.take();
   }
 

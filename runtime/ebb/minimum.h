@@ -1,6 +1,8 @@
 // The lesser and the greater of two scalars, with a stated choice of operand on a tie and on a NaN.
 #pragma once
 
+#include <ebb/attributes.h>
+
 #include <type_traits>
 
 namespace ebb {
@@ -19,13 +21,14 @@ constexpr bool is_not_a_number(T x) {
   return x != x;  // NOLINT(misc-redundant-expression)
 }
 
+// A test of constants keeps its side of a tie, whatever other kinks there are on the same values.
 template <class T>
-constexpr bool minimum_is_first(T a, T b) {
+constexpr bool minimum_is_first([[no_derivative]] T a, [[no_derivative]] T b) {
   return a <= b || is_not_a_number(b);
 }
 
 template <class T>
-constexpr bool maximum_is_first(T a, T b) {
+constexpr bool maximum_is_first([[no_derivative]] T a, [[no_derivative]] T b) {
   return a > b || is_not_a_number(b);
 }
 

@@ -38,6 +38,8 @@ std::string wrap(const Program& program, std::size_t number, bool is_oracle) {
 }
 
 const std::string kSubjectsHeading = "#include \"model_operators.h\"\n";
+constexpr std::string_view kSubjects = "subjects.cpp:";
+constexpr std::string_view kTieRemark = "remark: at a tie";
 constexpr std::size_t kFirstProgramLine = 2;
 constexpr const char* kDocumentedLimit = "a derivative of a derivative cannot go through a copy of raw bytes";
 
@@ -101,19 +103,25 @@ bool Bench::compile_subjects(const Configuration& configuration) {
   if (!configuration.through_cli)
     return shell(limit + quote(bin_ / "ebb++") +
                  header_flags(configuration.name, "model_operators.h", configuration.flags) +
-                 "-fno-crash-diagnostics -fno-caret-diagnostics -c subjects.cpp");
+                 "-fplugin-arg-ebb-explain -fno-crash-diagnostics -fno-caret-diagnostics -c subjects.cpp");
   const std::string ebb = quote(bin_ / "ebb");
   const std::string flags = kCommonFlags + configuration.flags;
-  return shell(limit + ebb + " generate subjects.cpp -o . --" + flags + " -fno-caret-diagnostics && g++" + flags +
-               " -I\"$(" + ebb + " --include-path)\" -c subjects.ebb.cpp -o subjects.o");
+  return shell(limit + ebb + " generate --explain subjects.cpp -o . --" + flags + " -fno-caret-diagnostics && g++" +
+               flags + " -I\"$(" + ebb + " --include-path)\" -c subjects.ebb.cpp -o subjects.o");
 }
 
-void Bench::run(Job& job) const {
+void Bench::run(Job& job, const std::vector<std::size_t>& compiled) const {
+  std::string untied;
+  std::ifstream log(work_ / "log");
+  for (std::string line; std::getline(log, line);)
+    if (const std::size_t file = line.find(kSubjects);
+        file != std::string::npos && line.find(kTieRemark) != std::string::npos)
+      untied += " " + std::to_string(compiled.at(std::stoul(line.substr(file + kSubjects.size())) - kFirstProgramLine));
   const std::string linker = job.configuration.through_cli ? "g++ " : quote(bin_ / "ebb++") + " -w -fuse-ld=lld ";
   const std::string libraries = "\"$(" + quote(bin_ / "ebb") + " --library-path)\"";
   require(linker + job.configuration.flags + " subjects.o oracles.o " + quote(EBB_FUZZ_HARNESS) + " -L" + libraries +
           " -Wl,-rpath," + libraries + " -lebb_tensor -o batch");
-  require("ASAN_OPTIONS=symbolize=0 ./batch >verdicts");
+  require("ASAN_OPTIONS=symbolize=0 ./batch" + untied + " >verdicts");
   std::ifstream lines(work_ / "verdicts");
   std::size_t program = 0;
   int outcome = 0;
@@ -127,7 +135,7 @@ void Bench::judge_some(Job& job, std::vector<std::size_t> some) {
   std::string source = kSubjectsHeading;
   for (const std::size_t i : some) source += wrap(job.programs[i], i, false);
   std::ofstream(work_ / "subjects.cpp") << source;
-  if (compile_subjects(job.configuration)) return run(job);
+  if (compile_subjects(job.configuration)) return run(job, some);
 
   const std::string log = read(work_ / "log");
   const std::regex located(R"(subjects\.cpp:(\d+):\d+: error: .*\n.*)");

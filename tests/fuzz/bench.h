@@ -40,7 +40,7 @@ class Bench {
   void compile_oracle(std::span<const Program> programs);
   bool compile_subjects(const Configuration& configuration);
   void judge_some(Job& job, std::vector<std::size_t> some);
-  void run(Job& job) const;
+  void run(Job& job, const std::vector<std::size_t>& compiled) const;
 
   std::filesystem::path bin_;
   std::filesystem::path work_;

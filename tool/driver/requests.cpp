@@ -95,6 +95,7 @@ std::optional<Asked> Requests::read(const ClassTemplateSpecializationDecl& key, 
   request.form.direction = mode == Mode::Forward ? ir::Direction::Forward : ir::Direction::Reverse;
   request.form.width = (options & kVectorMode) != 0 ? ir::kDirections : 1;
   request.form.is_unguarded = (options & kUnguarded) != 0;
+  request.notes_ties = (options & kNotesTies) != 0;
   request.is_traced = (options & kTraced) != 0;
   const QualType result = function.getReturnType().getNonReferenceType();
   const bool gives_derivative = mode == Mode::Split || (mode == Mode::Forward && result->isRecordType());
@@ -124,7 +125,7 @@ std::optional<Asked> Requests::read(const ClassTemplateSpecializationDecl& key, 
   }
   if (!request.entry->has_body()) return std::nullopt;
   name_parameters(*request.entry, function);
-  asked.is_conditional = (options & ~kHasRegions) != 0;
+  asked.is_conditional = (options & ~(kHasRegions | kNotesTies)) != 0;
   asked.is_optional = (options & kIfDifferentiable) != 0;
   asked.is_wrapped = &subject != &function;
   // The Hessian of a linear function is zero, and rightly so. Each operator with several requests has one that is

@@ -67,12 +67,14 @@ void Diagnostics::report(const analysis::Problem& problem, SourceLocation reques
 void Diagnostics::explain(llvm::ArrayRef<ir::Program::Remark> remarks) {
   std::multimap<SourceLocation, std::string, BeforeThanCompare<SourceLocation>> placed{
       BeforeThanCompare<SourceLocation>(sema_.SourceMgr)};
-  for (const auto& [innermost, text] : remarks) {
+  for (const auto& [innermost, text, is_of_loop] : remarks) {
     const ir::Site* site = innermost;
     while (site != nullptr && is_foreign(location_of(site->location))) site = site->caller;
     if (site == nullptr) continue;
-    const std::pair entry(location_of(site->location),
-                          (site == innermost ? "this loop: " : "a loop in this call: ") + text);
+    const std::pair entry(location_of(site->location), (!is_of_loop         ? ""
+                                                        : site == innermost ? "this loop: "
+                                                                            : "a loop in this call: ") +
+                                                           text);
     if (remarked_.insert(entry).second) placed.insert(entry);
   }
   for (const auto& [at, text] : placed) emit(sema_.Diags.getCustomDiagID(DiagnosticsEngine::Remark, "%0"), at, text);

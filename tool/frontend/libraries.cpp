@@ -43,7 +43,9 @@ struct RuntimePart {
   llvm::StringLiteral header;
 };
 
-constexpr std::array<RuntimePart, 4> kRuntimeParts{{{"Journal::", "replay/journal.h"},
+constexpr std::array<RuntimePart, 6> kRuntimeParts{{{"Trial::", "ties/trial.h"},
+                                                    {"Keys::", "ties/keys.h"},
+                                                    {"Journal::", "replay/journal.h"},
                                                     {"Steps::", "replay/schedule.h"},
                                                     {"Team::", "threads/team.h"},
                                                     {"ShadowCopies::", "threads/copies.h"}}};

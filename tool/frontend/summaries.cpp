@@ -28,14 +28,17 @@ class Table {
   }
 
  private:
-  enum class Shape : std::uint8_t { Jumps, Continuous, Vector, ExactVector };
+  enum class Shape : std::uint8_t { Jumps, Continuous, Length, Vector, Power, Root };
 
   void add_mathematics(Shape shape, llvm::StringRef names) {
     for (const llvm::StringRef name : llvm::split(names, ' ')) {
-      const bool is_continuous = shape != Shape::Jumps;
-      mathematics_[name] = mathematics_[(name + "f").str()] = {
-          is_continuous, name == "pow", shape >= Shape::Vector ? name : "", shape == Shape::ExactVector};
-      mathematics_[(name + "l").str()] = {is_continuous};
+      ir::Mathematics known{
+          .is_continuous = shape != Shape::Jumps, .is_length = shape == Shape::Length, .is_root = shape == Shape::Root};
+      mathematics_[(name + "l").str()] = known;
+      known.is_power = shape == Shape::Power;
+      known.in_lanes = shape >= Shape::Vector ? name : "";
+      known.is_exact_in_lanes = known.is_root;
+      mathematics_[name] = mathematics_[(name + "f").str()] = known;
     }
   }
 

@@ -200,8 +200,10 @@ class Program {
   struct Remark {
     const Site* site;
     std::string text;
+    bool is_of_loop;  ///< Or else of a tie.
   };
-  void remark(const Op& op, const llvm::Twine& text) { remarks_.push_back({op.site, text.str()}); }
+  void remark(const Op& op, const llvm::Twine& text) { remarks_.push_back({op.site, text.str(), true}); }
+  void remark_on_tie(const Op& op, const llvm::Twine& text) { remarks_.push_back({op.site, text.str(), false}); }
   std::vector<Remark> take_remarks() { return std::exchange(remarks_, {}); }
 
   /// The bodiless function that stands for the intrinsic, at these types.

@@ -127,6 +127,8 @@ struct Mathematics {
   bool is_power = false;
   llvm::StringRef in_lanes = {};   ///< The runtime's vector version, if there is one.
   bool is_exact_in_lanes = false;  ///< That gives the same bits.
+  bool is_length = false;          ///< Its square is the sum of those of its arguments, as that of abs and hypot is.
+  bool is_root = false;            ///< Its square is its argument.
 };
 
 /// A function as the host compiler can call it.

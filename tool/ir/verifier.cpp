@@ -42,6 +42,7 @@ bool is_typed(const Op& op) {
     case Kind::Lt:
     case Kind::Le: return operand(0) == operand(1) && result == kBool;
     case Kind::Select: return operand(0) == kBool && operand(1) == result && operand(2) == result;
+    case Kind::Lost: return operand(0) == result && operand(1) == kBool && operand(2).is_floating();
     case Kind::Scale:
     case Kind::Quotient: return operand(0) == result && operand(1) == result.primal();
     case Kind::Offset: return operand(0) == kPointer && operand(1) == kIndex;

@@ -22,6 +22,13 @@
 #include "transform/reshape/mark_readers.h"
 #include "transform/reshape/prepare_to_vectorise.h"
 #include "transform/reshape/scalar_replacement.h"
+#include "transform/ties/check_hits.h"
+#include "transform/ties/convergence.h"
+#include "transform/ties/inline_tests.h"
+#include "transform/ties/kinks.h"
+#include "transform/ties/note_ties.h"
+#include "transform/ties/short_cuts.h"
+#include "transform/ties/squares.h"
 #include "transform/tune/batch_calls.h"
 #include "transform/tune/expand_powers.h"
 #include "transform/tune/hoist_checks.h"
@@ -46,6 +53,14 @@ void on_each(Compilation& c) {
 void clean_up_if(Compilation& c, llvm::function_ref<bool(Function&)> changes) {
   for (Function* function : c.functions())
     if (changes(*function)) c.preparation.clean_up(*function);
+}
+
+/// A pass on ties. The analyses are of the bodies as they were, so each function is rewritten before any is cleaned up.
+template <auto Transform>
+void on_ties(Compilation& c) {
+  const TieContext context{c.module, c.analyses.activity(), c.analyses.mod_ref(), c.describe};
+  for (Function* changed : llvm::filter_to_vector(c.functions(), [&](Function* f) { return Transform(context, *f); }))
+    c.preparation.clean_up(*changed);
 }
 
 // ---- On the program ----
@@ -166,6 +181,13 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"inline", inline_active},
     {"raise-refusals", raise_all_refusals},
     {"check", check},
+    {"inline-tests", on_ties<inline_tests>},
+    {"note-ties", on_ties<note_ties>},
+    {"align-kinks", on_ties<align_kinks>},
+    {"smooth-squares", on_ties<smooth_squares>},
+    {"check-hits", on_ties<check_hits>},
+    {"watch-convergence", on_ties<watch_convergence>},
+    {"take-general-paths", on_ties<take_general_paths>},
     {"peel-recursion",
      [](Compilation& c) {
        if (peel_recursion(c.module)) c.preparation.clean_up(c.module.entry());

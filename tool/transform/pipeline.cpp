@@ -20,6 +20,7 @@ enum Condition : std::uint16_t {
   kChecked = 512,
   kTraced = 1024,
   kVectorMode = 2048,
+  kNotesTies = 4096,
 };
 
 struct Step {
@@ -29,6 +30,15 @@ struct Step {
 };
 
 constexpr auto kSteps = std::to_array<Step>({
+    // At a tie, make the path that is taken the one whose derivative is the function's.
+    {"inline-tests"},
+    {"note-ties", kNotesTies},
+    {"align-kinks"},
+    {"smooth-squares"},
+    {"check-hits"},
+    {"watch-convergence"},
+    {"take-general-paths", kAlways, true},
+
     // Reshape the program, with its values unchanged, into one whose derivative is cheaper.
     {"peel-recursion", kOptimised | kReschedulable},
     {"unfold-recursion", kOptimised},
@@ -77,7 +87,7 @@ unsigned conditions_of(const Compilation& c) {
          (form.direction == Direction::Forward ? kForward : kReverse) | (form.is_nested ? kNested : kOutermost) |
          flag(is_ordinary, kOrdinary) | flag(c.module.may_reschedule(), kReschedulable) |
          flag(is_ordinary && options.optimise && !options.check_finite, kTuned) | flag(options.check_finite, kChecked) |
-         flag(c.can_trace, kTraced) | flag(form.width > 1, kVectorMode);
+         flag(c.can_trace, kTraced) | flag(form.width > 1, kVectorMode) | flag(c.request.notes_ties, kNotesTies);
 }
 
 }  // namespace
@@ -102,7 +112,8 @@ Derivative Pipeline::differentiate(const Request& request) {
   if (!compilation.derivative.problems.empty() || request.check_only) return std::move(compilation.derivative);
   for (const Step& step : kSteps)
     if ((step.conditions & ~conditions_of(compilation)) == 0) compilation.run(*find_pass(step.pass), step.verifies);
-  compilation.derivative.remarks = preparation_.program().take_remarks();
+  // Those on a nested derivative come with those on the one round it.
+  if (!request.form.is_nested) compilation.derivative.remarks = preparation_.program().take_remarks();
   return std::move(compilation.derivative);
 }
 

@@ -14,8 +14,9 @@ struct Request {
   std::vector<ir::Parameter> parameters;
   bool has_regions = false;
   bool check_only = false;
-  ir::Form form = {};      ///< Its width is granted only where that is possible.
-  bool is_traced = false;  ///< It also asks for a copy that traces dependence.
+  ir::Form form = {};       ///< Its width is granted only where that is possible.
+  bool is_traced = false;   ///< It also asks for a copy that traces dependence.
+  bool notes_ties = false;  ///< It tells the runtime of each tie that it meets.
 };
 
 struct Derivative {

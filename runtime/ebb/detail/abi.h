@@ -32,6 +32,7 @@ inline constexpr unsigned kIfDifferentiable = 32;  ///< Declined, and no error, 
 inline constexpr unsigned kUnguarded =
     64;                                   ///< If it is wide, a zero times an infinite partial derivative may give NaN.
 inline constexpr unsigned kTraced = 128;  ///< Also has a sweep that traces dependence, if it can.
+inline constexpr unsigned kNotesTies = 256;  ///< Tells note_tie() of each tie that it meets.
 
 inline constexpr int kDirections = 4;
 

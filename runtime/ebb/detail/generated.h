@@ -6,7 +6,9 @@
 #include <ebb/detail/jacobians/path_counts.h>
 #include <ebb/detail/language/local_names.h>
 #include <ebb/detail/request.h>
+#include <ebb/detail/ties/met.h>
 #include <ebb/detail/vectors/lane_math.h>
+#include <ebb/lost.h>
 #include <ebb/rule.h>
 
 #include <cstdlib>

@@ -23,6 +23,7 @@ struct Evaluation {
   std::pmr::monotonic_buffer_resource memory;
   std::size_t work = 0;
   double epsilon = 0;
+  bool avoids_ties = false;
   bool in_doubt = false;
   bool has_stopped_derivative = false;
 } evaluation;
@@ -118,7 +119,8 @@ double difference(const Dual& a, const Dual& b) {
   const double margin = kTieMargin * evaluation.epsilon * (a.error[0] + b.error[0]);
   const double gap = std::fabs(a.value() - b.value());
   const bool may_underflow = gap > 0 && gap < std::numeric_limits<float>::min();
-  evaluation.in_doubt |= may_underflow || (!are_copies && gap < margin);
+  const bool is_avoided = evaluation.avoids_ties && gap == 0 && a.count + b.count > 0;
+  evaluation.in_doubt |= may_underflow || is_avoided || (!are_copies && gap < margin);
   return a.value() - b.value();
 }
 
@@ -130,6 +132,8 @@ void begin_evaluation(double epsilon) {
   evaluation.epsilon = epsilon;
   evaluation.in_doubt = evaluation.has_stopped_derivative = false;
 }
+
+void avoid_ties() { evaluation.avoids_ties = true; }
 
 bool evaluation_is_in_doubt() { return evaluation.in_doubt; }
 bool evaluation_has_stopped_derivative() { return evaluation.has_stopped_derivative; }

@@ -42,6 +42,9 @@ inline constexpr int kTooLong = 77;
 /// Starts to model a run whose arithmetic has this precision.
 void begin_evaluation(double epsilon);
 
+/// From now on, a tie between values that depend on an input puts a run in doubt.
+void avoid_ties();
+
 /// Whether rounding could have changed a decision.
 bool evaluation_is_in_doubt();
 

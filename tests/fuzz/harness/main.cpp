@@ -3,8 +3,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <map>
+#include <span>
 
 #include "trial.h"
 
@@ -38,11 +40,12 @@ Verdict check(int program, const Kind<R>& subject) {
 
 // Each program has a process of its own, so that a crash is laid at the right door.
 template <class Kind>
-void check_all() {
+void check_all(std::span<char*> untied) {
   for (const auto& [program, subject] : builds<Kind>()) {
     const pid_t child = fork();
     if (child == 0) {
       setrlimit(RLIMIT_CPU, &kProcessorSeconds);
+      if (std::ranges::count(untied, std::to_string(program)) > 0) avoid_ties();
       print(program, check(program, subject));
       _exit(0);
     }
@@ -71,9 +74,11 @@ template bool enrol(int, const ModelBuild<Dual>&);
 
 }  // namespace fuzz
 
-int main() {
-  fuzz::check_all<fuzz::Build<float>>();
-  fuzz::check_all<fuzz::Build<double>>();
-  fuzz::check_all<fuzz::ModelBuild<float>>();
-  fuzz::check_all<fuzz::ModelBuild<double>>();
+// The arguments are the programs in which Ebb has said that it treats a tie otherwise than by its lone rules.
+int main(int argc, char** argv) {
+  const std::span<char*> untied(argv + 1, argv + argc);
+  fuzz::check_all<fuzz::Build<float>>(untied);
+  fuzz::check_all<fuzz::Build<double>>(untied);
+  fuzz::check_all<fuzz::ModelBuild<float>>(untied);
+  fuzz::check_all<fuzz::ModelBuild<double>>(untied);
 }

@@ -16,6 +16,7 @@
 
 #include "dual.h"
 #include "elsewhere.h"
+#include "smooth.h"
 
 namespace fuzz {
 

@@ -157,6 +157,7 @@ void Activity::visit(const ir::Op& op) {
     case Kind::Sub:
     case Kind::Mul:
     case Kind::Div:
+    case Kind::Lost:
     case Kind::Scale:
     case Kind::Quotient:
     case Kind::Rem:
@@ -481,6 +482,11 @@ void Activity::link_kept_objects() {
 bool Activity::is_active_node(const void* key) const {
   const auto found = nodes_.find(key);
   return found != nodes_.end() && varied_.test(found->second) && useful_.test(found->second);
+}
+
+bool Activity::is_varied(const ir::Value* value) const {
+  const auto found = nodes_.find(value);
+  return value->type.is_floating() && found != nodes_.end() && varied_.test(found->second);
 }
 
 bool Activity::is_active(ObjectId object) const {

@@ -14,6 +14,8 @@ class Activity {
   Activity(ir::Module& module, const PointsTo& points_to);
 
   bool is_active(const ir::Value* value) const { return value->type.is_floating() && is_active_node(value); }
+  /// Whether it is a floating value that depends on an input, whether or not it reaches the result.
+  bool is_varied(const ir::Value* value) const;
   bool is_active(ObjectId object) const;
   bool is_any_active(const Objects& objects) const;
   /// Of a call to a function that another file, or the runtime, differentiates.

@@ -34,7 +34,19 @@ class Tie {
   const Value* right_;
 };
 
-// Whether a comparison only chooses between values that meet at its tie, or says which of them it chose.
+// As in max(a, b), or in abs(a - b).
+bool is_between_computed_values(const Op& test) {
+  const auto are_computed = [](const Op& op) {
+    return op.operands.size() == 2 && !op.operands[0]->is_constant() && !op.operands[1]->is_constant();
+  };
+  return are_computed(test) || llvm::any_of(test.operands, [&](const Value* operand) {
+           const Op* difference = attached(operand)->defined_by(Kind::Sub);
+           return difference != nullptr && are_computed(*difference);
+         });
+}
+
+}  // namespace
+
 bool is_continuous_choice(const Op& comparison, const Uses& uses) {
   if (!comparison.is(Kind::Lt) && !comparison.is(Kind::Le)) return false;
   const Tie tie(comparison);
@@ -48,7 +60,6 @@ bool is_continuous_choice(const Op& comparison, const Uses& uses) {
   return chooses;
 }
 
-// Whether a test only tells a pullback which side of a kink it is on, or keeps a tangent from a singular factor.
 bool only_serves_derivatives(const Value* test, const Uses& uses) {
   return llvm::all_of(uses.of(test), [&](const Uses::Use& use) {
     if (use.op == nullptr) return false;
@@ -58,19 +69,6 @@ bool only_serves_derivatives(const Value* test, const Uses& uses) {
     return holder != nullptr && holder->is(Kind::Custom);
   });
 }
-
-// As in max(a, b), or in abs(a - b).
-bool is_between_computed_values(const Op& test) {
-  const auto are_computed = [](const Op& op) {
-    return op.operands.size() == 2 && !op.operands[0]->is_constant() && !op.operands[1]->is_constant();
-  };
-  return are_computed(test) || llvm::any_of(test.operands, [&](const Value* operand) {
-           const Op* difference = attached(operand)->defined_by(Kind::Sub);
-           return difference != nullptr && are_computed(*difference);
-         });
-}
-
-}  // namespace
 
 Decisions::Decisions(Module& module, const ModRef& mod_ref) : module_(module), mod_ref_(mod_ref) {
   for (const Function* function : module.functions()) {

@@ -9,6 +9,12 @@
 
 namespace ebb::analysis {
 
+/// Whether a comparison only chooses between values that meet at its tie, or says which of them it chose.
+bool is_continuous_choice(const ir::Op& comparison, const Uses& uses);
+
+/// Whether a test only tells a pullback which side of a kink it is on, or keeps a tangent from a singular factor.
+bool only_serves_derivatives(const ir::Value* test, const Uses& uses);
+
 class Decisions {
  public:
   Decisions(ir::Module& module, const ModRef& mod_ref);

@@ -174,6 +174,7 @@ void VectorPlan::check(const Op& op) {
       return;
     case Kind::Call:
       if (op.parent->diverges() || (releases_shadow(op) && is_private(op.operands[0]))) return;
+      if (op.calls(Intrinsic::ReportLost)) return;
       if (is_check(op) && llvm::none_of(llvm::drop_begin(op.operands, kCheckedBytes), varies)) return;
       if (is_lookup(op) && llvm::none_of(op.operands, varies)) break;
       if (!op.is_pure() || (varies(op.result()) && op.may_throw())) fail("it calls a function that has effects");

@@ -59,7 +59,7 @@ std::optional<ir::Value*> Lowering::vector_member(const FunctionDecl& callee, ll
   const QualType element = *found;
   Value* vector = arguments.front();
   const auto first_of = [&](Value* of) {
-    Value* first = b_.load(ir::kPointer, of, {.start = true});
+    Value* first = b_.load(ir::kPointer, of, {.start = true, .bounded = true});
     first->name = of->name;
     return first;
   };

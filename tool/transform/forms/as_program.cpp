@@ -51,6 +51,11 @@ class Eraser : public Retyper {
         if (op.attributes.of_inner && op.result()->type.linear)
           operands[0] = hide_if_singular(b_, operands[0], operands[1]);
         return {b_.make(op.kind, operands[0]->type, operands, {.of_inner = op.attributes.of_inner})};
+      // Those of the function have been seen to, and the rest only skip work on zeros.
+      case Kind::Eq:
+      case Kind::Ne:
+        plain.attributes.settled = operands[0]->type.is_floating();
+        return Retyper::rebuild(plain, operands);
       case Kind::Accumulate:
         b_.store(operands[0], b_.add(b_.load(operands[1]->type, operands[0], plain.attributes), operands[1]),
                  plain.attributes);

@@ -6,6 +6,7 @@
 #include "transform/linearise/linear_memory.h"
 #include "transform/linearise/linear_pullback.h"
 #include "transform/linearise/reloads.h"
+#include "transform/ties/convergence.h"
 
 namespace ebb::transform {
 namespace {
@@ -192,6 +193,7 @@ class Lineariser : public Cloner, private Duals {
       case Kind::OnUnwind: return copy_plainly(op);
       case Kind::Call: return call(op);
       case Kind::Custom: return custom(op);
+      case Kind::Lost: return lost(op);
       case Kind::Detach:
         if (module_.form.is_nested && !op.attributes.of_rule) return Cloner::visit(op);
         return bind(op.result(), (*this)[op.operands[0]]);
@@ -274,6 +276,13 @@ class Lineariser : public Cloner, private Duals {
       return versions_.has_twin(input) && !dual(input)->is_zero() ? dual(input) : nullptr;
     });
     set_dual(op.result(), linearise_custom(b_, op, *this, tangents, module_.form));
+  }
+
+  void lost(const Op& op) {
+    module_.form.is_nested ? Cloner::visit(op) : bind(op.result(), (*this)[op.operands[0]]);
+    if (versions_.has_twin(op.result()))
+      set_dual(op.result(), linearise_lost(b_, op, (*this)[op.operands[1]], dual(op.operands[0]), dual(op.operands[2]),
+                                           module_.form));
   }
 
   void call(const Op& op) {

@@ -1,0 +1,90 @@
+// Copies code so that it runs with no effect, to see what it would give. Whatever cannot safely be done, or has no
+// finite derivative, makes the run fail.
+#pragma once
+
+#include "analysis/derivative/activity.h"
+#include "ir/cloner.h"
+#include "llvm/ADT/SmallPtrSet.h"
+
+namespace ebb::transform {
+
+/// Copies a part of a function beside the copy that another Cloner is making, which gives the values from outside it.
+class Excerpt : public ir::Cloner {
+ public:
+  Excerpt(ir::Builder& builder, const Cloner& outer) : Cloner(builder), outer_(outer) {}
+
+  ir::Value* copy_of(const ir::Value* value);
+  ir::Values copies_of(llvm::ArrayRef<ir::Value*> values);
+  /// From now on, a comparison has this outcome.
+  void force(const ir::Op& comparison, ir::Value* outcome);
+  /// Gives the yields.
+  ir::Values run(const ir::Block& block, llvm::ArrayRef<ir::Value*> arguments = {});
+  void run(const ir::Op& op);
+
+ protected:
+  void visit(const ir::Op& op) final;
+  /// Its operands are bound.
+  virtual void copy(const ir::Op& op) { Cloner::visit(op); }
+
+  llvm::SmallPtrSet<const ir::Op*, 2> forced_;
+
+ private:
+  const Cloner& outer_;
+};
+
+class DryRun : public Excerpt {
+ public:
+  enum class Stores : std::uint8_t {
+    Unchanged,  ///< One that would change memory makes the run fail.
+    Recorded,   ///< The runtime's Trial keeps them.
+  };
+
+  DryRun(ir::Builder& builder, const Cloner& outer, ir::Module& module, const analysis::Activity& activity,
+         Stores stores)
+      : Excerpt(builder, outer), module_(module), activity_(activity), stores_(stores), ok_(builder.boolean(true)) {}
+
+  /// Whether the run has not failed so far.
+  ir::Value* ok() const { return ok_; }
+  /// Starts again, in a loop that the caller is building.
+  void resume(ir::Value* ok) { ok_ = ok; }
+  void require(ir::Value* condition) { ok_ = b_.binary(ir::Kind::And, ok_, condition); }
+  /// On that condition, each floating value that is stored from now on is nudged.
+  void nudge_stores(ir::Value* condition) { nudges_ = condition; }
+  /// Fails unless the partial derivatives of a Custom are finite.
+  void require_finite_slopes(const ir::Op& rule);
+  /// Goes on from the end of a block, as the operation that owns it would.
+  void leave(const ir::Block& block);
+
+  /// Whether two values are equal, or differ only as two ways of computing one number do.
+  ir::Value* agree(ir::Value* a, ir::Value* b);
+  ir::Value* magnitude(ir::Value* value);
+  /// A little larger.
+  ir::Value* nudged(ir::Value* value);
+  ir::Value* is_finite(ir::Value* value);
+
+ private:
+  void copy(const ir::Op& op) override;
+  void fail(const ir::Op& op);
+  ir::Values branch(ir::Value* condition, ir::Builder::Arm yes, ir::Builder::Arm no);
+  ir::Values loop(const ir::Op& op, ir::Values initial);
+  void call(const ir::Op& op);
+  void arithmetic(const ir::Op& op);
+  ir::Value* is_within_object(ir::Value* original, ir::Value* pointer, ir::Value* bytes);
+  bool follows_input(const ir::Value* value);
+  ir::Value* as_number(ir::Value* value);
+  ir::Value* read(ir::Type type, ir::Value* pointer, const ir::Attributes& attributes, ir::Value* condition);
+  void write(ir::Value* pointer, ir::Value* value, ir::Attributes attributes);
+  void move(const ir::Op& op);
+
+  ir::Module& module_;
+  const analysis::Activity& activity_;
+  Stores stores_;
+  ir::Value* ok_;
+  ir::Value* nudges_ = nullptr;
+  std::size_t inlined_ = 0;
+  llvm::SmallPtrSet<const ir::Function*, 4> callers_;
+  llvm::DenseMap<const ir::Value*, bool> follows_input_;
+  llvm::DenseMap<const ir::Value*, ir::Value*> sizes_;  ///< Of the objects that the run has made.
+};
+
+}  // namespace ebb::transform
