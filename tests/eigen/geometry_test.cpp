@@ -35,8 +35,12 @@ CASE_WITH(rotation_vector, expect_differences(f, cases::kUsualPoint), expect_dif
          of_matrix.angle() * (of_matrix.axis().y() + of_matrix.angle()) + weigh(of_matrix.toRotationMatrix());
 }
 
-CASE_WITH(slerp_between_close_ends,
-          for (const double angle : {0.0, 3e-8, 1e-6, 0.02, 0.1}) expect_differences(f, {angle, 0, angle})) {
+// The step is long, as Eigen's own values lose digits between close ends.
+void expect_at_small_angles(const cases::Derivatives& f) {
+  for (const double angle : {0.0, 3e-8, 1e-6, 0.02, 0.1}) expect_differences(f, {angle, 0, angle}, 4e-3, 1e-7);
+}
+
+CASE_WITH(slerp_between_close_ends, expect_at_small_angles(f)) {
   const Quaterniond start(0.5, 0.5, -0.5, 0.5);
   return weigh(start.slerp(0.3 + x[1], Quaterniond(-(start * turn(x)).coeffs())).coeffs());
 }
