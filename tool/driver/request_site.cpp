@@ -34,6 +34,7 @@ class OperatorCalls : public RecursiveASTVisitor<OperatorCalls> {
   OperatorCalls(const Diagnostics& diagnostics, Found found) : diagnostics_(diagnostics), found_(std::move(found)) {}
 
   static bool shouldVisitTemplateInstantiations() { return true; }
+  static bool shouldVisitImplicitCode() { return true; }  // Such as the instances of a generic lambda.
   static bool shouldWalkTypesOfTypeLocs() { return false; }
 
   bool TraverseDecl(Decl* declaration) {

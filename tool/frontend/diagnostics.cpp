@@ -61,7 +61,7 @@ void Diagnostics::report(const analysis::Problem& problem, SourceLocation reques
   }
   for (const auto* site = blamed; site != problem.sites.end() && site + 1 != problem.sites.end(); ++site)
     if (is_users(site[1])) note(location_of(site[1]->location), "in '" + (*site)->function + "', called from here");
-  if (at != request) note(request, request_note);
+  if (at != request && request.isValid() && !is_in_ebb(request)) note(request, request_note);
 }
 
 void Diagnostics::explain(llvm::ArrayRef<ir::Program::Remark> remarks) {
