@@ -10,6 +10,7 @@
 
 #include "system/solver.h"
 #include "system/transform.h"
+#include "system/view.h"
 
 double keeps_a_value(double x) {
   set_stiffness(x);  // expected-error {{not differentiable}} expected-note {{'set_stiffness' is a library function}}
@@ -87,3 +88,10 @@ double through_a_string(double x) {
   return y * x;
 }
 double i = ebb::gradient<through_a_string>(1.0);  // expected-note {{asked for here}}
+
+double through_a_const_view(double x) {
+  double values[] = {x, x};
+  clear(View{values});  // expected-error {{not differentiable}} expected-note {{'clear' is a library function}}
+  return values[0];
+}
+double j = ebb::gradient<through_a_const_view>(1.0);  // expected-note {{asked for here}}

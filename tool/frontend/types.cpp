@@ -324,7 +324,7 @@ ir::ParameterModRef mod_ref_of(QualType parameter) {
     const CXXRecordDecl* holder = part->getAsCXXRecordDecl();
     if (holder == nullptr || !holder->hasDefinition()) return false;
     if (has_trait(*holder, Trait::PassesConstOn)) return false;
-    if (is_in_library(holder) && named_library_of(*holder) == nullptr) return has_trait(*holder, Trait::SharesStorage);
+    if (outermost_namespace_of(*holder) == "std") return has_trait(*holder, Trait::SharesStorage);
     return llvm::any_of(holder->getDefinition()->fields(), [](const FieldDecl* field) {
       const QualType type = field->getType();
       return compatible::is_pointer_or_reference(type) && !type->getPointeeType().isConstQualified() &&

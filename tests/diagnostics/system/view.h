@@ -1,0 +1,5 @@
+#pragma GCC system_header
+struct View {
+  double* data;
+};
+void clear(const View& view);
