@@ -47,6 +47,7 @@ enum class Trait : std::uint8_t {
   StartOfArray,
   ContiguousIterator,
   OwnsDerived,
+  CountsOwners,
   ReversesBases,
   MpiFunction,
   MpiObject,

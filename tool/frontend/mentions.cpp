@@ -56,6 +56,15 @@ Mentions& Mentions::add(const Decl* used) {
   return add(definition->getBody());
 }
 
+Mentions& Mentions::add_overrides(llvm::ArrayRef<const CXXRecordDecl*> classes) {
+  // The list grows meanwhile. A class's destructor comes with its constructor.
+  for (std::size_t i = 0; i < found_.size(); ++i)  // NOLINT(modernize-loop-convert)
+    if (const auto* method = dyn_cast<CXXMethodDecl>(found_[i]);
+        method != nullptr && method->isVirtual() && !isa<CXXDestructorDecl>(method))
+      for (const CXXRecordDecl* record : classes) add(method->getCorrespondingMethodDeclaredInClass(record));
+  return *this;
+}
+
 bool is_users(const FunctionDecl& function) { return !is_in_library(&function) && !is_in_ebb(&function); }
 
 bool is_unseen(const FunctionDecl& function) {

@@ -14,6 +14,8 @@ class Mentions {
 
   Mentions& add(const clang::Stmt* code);
   Mentions& add(const clang::Decl* used);
+  /// Adds what overrides, in these classes, each virtual method that is mentioned.
+  Mentions& add_overrides(llvm::ArrayRef<const clang::CXXRecordDecl*> classes);
 
   /// Whether any that is a `Kind` passes the test.
   template <class Kind, class Test>

@@ -1,4 +1,5 @@
 // throw, try and catch.
+#include "frontend/libraries.h"
 #include "frontend/lower/lowering.h"
 #include "frontend/types.h"
 
@@ -50,9 +51,13 @@ std::optional<llvm::ArrayRef<Stmt*>> mere_cleanup(const CXXTryStmt& s, bool is_l
 // As reaches_floats(), for an object whose type is known exactly.
 bool carries_floats(QualType type) {
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (record == nullptr || !record->isPolymorphic() || is_text_type(type)) return reaches_floats(type);
+  if (record == nullptr || is_text_type(type)) return reaches_floats(type);
+  if (const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(record);
+      instance != nullptr && has_trait(*instance, Trait::CountsOwners))
+    return reaches_floats(record->getASTContext().getPointerType(instance->getTemplateArgs()[0].getAsType()));
+  if (is_in_library(record) && !record->isPolymorphic()) return reaches_floats(type);
   return llvm::any_of(record->bases(), [](const CXXBaseSpecifier& base) { return carries_floats(base.getType()); }) ||
-         llvm::any_of(record->fields(), [](const FieldDecl* field) { return reaches_floats(field->getType()); });
+         llvm::any_of(record->fields(), [](const FieldDecl* field) { return carries_floats(field->getType()); });
 }
 
 const OpaqueValueExpr* opaque_in(const Stmt* s) {

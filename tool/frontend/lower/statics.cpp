@@ -60,17 +60,22 @@ bool is_recomputable(const ASTContext& context, const VarDecl& variable) {
 }
 
 // Whether running the code could read a variable that passes the test.
-bool may_read(const Stmt* code, llvm::function_ref<bool(const VarDecl&)> test) {
+bool may_read(Importer& importer, const Stmt* code, llvm::function_ref<bool(const VarDecl&)> test) {
   const auto counts = +[](const FunctionDecl& function) { return !has_mark(&function, Mark::NoDerivative); };
   Mentions mentions(counts);
-  return mentions.add(code).any<VarDecl>(test) ||
-         mentions.any<FunctionDecl>([&](const FunctionDecl& callee) { return counts(callee) && is_unseen(callee); });
+  mentions.add(code).add_overrides(
+      importer.variants().survey(importer.sema().Context).polymorphic_classes.getArrayRef());
+  // An object of any other class could come only from such a variable, or from unseen code.
+  const auto is_hidden = [&](const FunctionDecl& callee) {
+    return counts(callee) && !callee.isPureVirtual() && is_unseen(callee);
+  };
+  return mentions.any<VarDecl>(test) || mentions.any<FunctionDecl>(is_hidden);
 }
 
 }  // namespace
 
 bool Lowering::may_read_region(const Expr& expression) {
-  return may_read(&expression, [&](const VarDecl& variable) { return importer_.may_be_region(variable); });
+  return may_read(importer_, &expression, [&](const VarDecl& variable) { return importer_.may_be_region(variable); });
 }
 
 void Lowering::declare_static(const VarDecl& variable) {
@@ -89,7 +94,7 @@ void Lowering::declare_static(const VarDecl& variable) {
   native.call = importer_.global(variable)->address;
   native.may_throw = true;
   std::optional<ir::Refusal> refusal;
-  if (may_read(variable.getInit(), is_state))
+  if (may_read(importer_, variable.getInit(), is_state))
     refusal = {nullptr, "cannot differentiate the initialiser of the static variable " + name +
                             "; assign to it after its declaration"};
   native.parameters = {{.writes_floats = true, .writes = true, .constructs = true}};
