@@ -11,6 +11,7 @@ class Outline {
  public:
   explicit Outline(const ir::Block& body);
 
+  const Uses& uses() const { return uses_; }
   llvm::ArrayRef<Uses::Use> uses_of(const ir::Value* value) const { return uses_.of(value); }
   /// In the text, where an operation comes before those that are nested in it.
   bool precedes(const ir::Op& a, const ir::Op& b) const { return numbers_.lookup(&a) < numbers_.lookup(&b); }

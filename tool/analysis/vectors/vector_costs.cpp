@@ -104,6 +104,7 @@ llvm::StringRef VectorChoices::obstacle(const Op& loop) const {
 double VectorChoices::scalar_cost(const Block& block) {
   double cost = 0;
   for (const Op* op : block.ops) {
+    if (op->attributes.rare) continue;
     cost += weight(*op);
     if (op->is(Kind::For))
       cost += loop_cost(*op);
@@ -140,6 +141,7 @@ double VectorChoices::loop_cost(const Op& loop) {
 double VectorChoices::lane_cost(const Block& block, const VectorPlan& plan, unsigned parts) const {
   double cost = 0;
   for (const Op* op : block.ops) {
+    if (op->attributes.rare) continue;
     cost += lane_cost(*op, plan, parts);
     // Where lanes disagree, both arms run.
     const double times = op->is_loop() ? kTrips : op->is(Kind::OnUnwind) ? 0 : is_shortcut(*op) ? 1 : 0.75;

@@ -96,17 +96,11 @@ class Watcher : public Cloner {
     return lose(yields, block.parent->results, is_tight(test, nullptr), test, (*this)[test.residual], is_in_place);
   }
 
-  Value* variable(Type type) {
-    Value* local = b_.local(type.size(), type.size());
-    b_.store(local, b_.zero(type));
-    return local;
-  }
-
   void loop(const Op& op, const Solver& solver) {
     const ToleranceTest& first = solver.tests.front();
-    Value* is_converged = variable(kBool);
-    Value* rounds = variable(kIndex);
-    Value* residual = variable(first.residual->type);
+    Value* is_converged = new_variable(b_, kBool);
+    Value* rounds = new_variable(b_, kIndex);
+    Value* residual = new_variable(b_, first.residual->type);
     for (const ToleranceTest& test : solver.tests)
       watches_[test.comparison] = {&op, &test, is_converged, &test == &first ? residual : nullptr};
     const Values found = rebuild_loop(op, (*this)[op.initial()], [&](llvm::ArrayRef<Value*> given) {
@@ -118,8 +112,8 @@ class Watcher : public Cloner {
     Value* has_stalled =
         all(b_.load(kBool, is_converged), b_.compare(Kind::Le, b_.load(kIndex, rounds), b_.index(solver.lags ? 2 : 1)));
     const auto give_up = [&] {
-      return lose(found, op.results, solver.steps_first ? needs_more_steps(op) : b_.boolean(true), first,
-                  b_.load(first.residual->type, residual), solver.solves_in_place);
+      return lose(found, op.results, solver.steps_first ? needs_more_steps(op, solver.has_effects) : b_.boolean(true),
+                  first, b_.load(first.residual->type, residual), solver.solves_in_place);
     };
     const auto try_to_recover = [&] {
       if (solver.has_effects) return give_up();
@@ -127,16 +121,17 @@ class Watcher : public Cloner {
       return b_.branch(
           b_.compare(Kind::Lt, b_.index(0), steps), [&] { return recover(op, solver, found, steps); }, give_up);
     };
-    bind(op.results, b_.branch(has_stalled, try_to_recover, [&] { return found; }));
+    bind(op.results, b_.branch(has_stalled, try_to_recover, [&] { return found; }, {.rare = true}));
   }
 
   // One step of Newton's method gives the derivative. From a state that is nudged, a slower method shows itself by the
   // steps that it takes. One that cannot be run dry has the benefit of the doubt.
-  Value* needs_more_steps(const Op& loop) {
-    if (context_.module.form.on_device) return b_.boolean(false);
-    DryRun run(b_, *this, context_.module, context_.activity, DryRun::Stores::Recorded);
+  Value* needs_more_steps(const Op& loop, bool has_effects) {
+    if (has_effects && context_.module.form.on_device) return b_.boolean(false);
+    DryRun run(b_, *this, context_.module, context_.activity,
+               has_effects ? DryRun::Stores::Recorded : DryRun::Stores::Unchanged);
     const Values start = (*this)[loop.initial()];
-    b_.call(Intrinsic::BeginTrial, {});
+    if (has_effects) b_.call(Intrinsic::BeginTrial, {});
     Values state = start;
     state.append({b_.index(0), b_.boolean(true), b_.boolean(true)});
     state = b_.loop(state, [&](llvm::ArrayRef<Value*> given) {
@@ -156,6 +151,22 @@ class Watcher : public Cloner {
       return next;
     });
     return state[start.size() + 1];
+  }
+
+  // At least once. Its counter is floating, so it stays a Loop, which can idle in SIMD lanes whose counts differ.
+  Values repeat(Value* count, Values state, llvm::function_ref<Values(llvm::ArrayRef<Value*>, Value* goes_on)> body) {
+    Value* one = b_.number(Scalar::F32, 1);
+    count = b_.cast(count, one->type);
+    state.push_back(one);
+    state = b_.loop(state, [&](llvm::ArrayRef<Value*> given) {
+      Value* goes_on = below(given.back(), count);
+      Values next = body(given.drop_back(), goes_on);
+      next.insert(next.begin(), goes_on);
+      next.push_back(b_.add(given.back(), one));
+      return next;
+    });
+    state.pop_back();
+    return state;
   }
 
   // One iteration. Gives whether the loop would go on, and then its state.
@@ -208,8 +219,8 @@ class Watcher : public Cloner {
     Value* steps = b_.select(settled.back(), b_.add(settled[start.size()], b_.index(kExtraSteps)), b_.index(0));
     Values state = start;
     state.push_back(settled.back());
-    state = b_.counted(b_.index(0), steps, state, [&](llvm::ArrayRef<Value*> given) {
-      Values next = advance(given.drop_front());
+    state = repeat(steps, state, [&](llvm::ArrayRef<Value*> given, Value* /*goes_on*/) {
+      Values next = advance(given);
       next.push_back(run.ok());
       return next;
     });
@@ -219,9 +230,8 @@ class Watcher : public Cloner {
   // The values that the loop has found, with the derivatives of those that the forced steps give.
   Values recover(const Op& loop, const Solver& solver, Values found, Value* steps) {
     Excerpt run(b_, *this);
-    const Values forced = b_.counted(b_.index(0), steps, (*this)[loop.initial()], [&](llvm::ArrayRef<Value*> given) {
-      Value* goes_on = b_.compare(Kind::Lt, b_.add(given.front(), b_.index(1)), steps);
-      return Values(llvm::drop_begin(step(run, loop, solver, given.drop_front(), goes_on)));
+    const Values forced = repeat(steps, (*this)[loop.initial()], [&](llvm::ArrayRef<Value*> given, Value* goes_on) {
+      return Values(llvm::drop_begin(step(run, loop, solver, given, goes_on)));
     });
     const auto constant = [&](Value* value) { return b_.make(Kind::Detach, value->type, {value}); };
     for (auto [value, other, model] : llvm::zip_equal(found, forced, loop.results))

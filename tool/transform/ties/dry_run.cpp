@@ -19,7 +19,21 @@ constexpr double kNudge = 1e-3;
 constexpr int kRoundings = 64;
 constexpr int kLargestConverted = 1 << 30;
 
+// What has been added to `start`, if `sum` is that and one term.
+Value* added_to(const Value* start, const Value* sum) {
+  const Op* op = sum->op;
+  if (op == nullptr || !(op->is(Kind::Add) || op->is(Kind::Sub))) return nullptr;
+  if (op->operands[0] == start) return op->operands[1];
+  return op->is(Kind::Add) && op->operands[1] == start ? op->operands[0] : nullptr;
+}
+
 }  // namespace
+
+Value* new_variable(Builder& builder, Type type) {
+  Value* local = builder.local(type.size(), type.size());
+  builder.store(local, builder.zero(type));
+  return local;
+}
 
 Value* Excerpt::copy_of(const Value* value) {
   if (!is_bound(value)) bind(value, outer_[value]);
@@ -131,6 +145,8 @@ void DryRun::copy(const Op& op) {
       Value* is_safe = is_within_object(op.operands[0], operands[0], b_.index(type.size()));
       Value* condition = op.is(Kind::Load) && operands.size() > 1 ? operands[1] : b_.boolean(true);
       require(b_.binary(Kind::Or, is_safe, b_.logical_not(condition)));
+      if (const Cell* cell = cell_of(op))
+        return use_cell(*cell, op, b_.load(type, operands[0], {.punned = op.attributes.punned}, ok_));
       if (op.is(Kind::Store)) return write(operands[0], operands[1], op.attributes);
       return bind(op.result(), read(type, operands[0], op.attributes, b_.binary(Kind::And, ok_, condition)));
     }
@@ -171,6 +187,9 @@ Value* DryRun::is_finite(Value* value) {
 Value* DryRun::agree(Value* a, Value* b) {
   const Type type = a->type;
   if (a == b || !type.is_floating()) return a == b ? b_.boolean(true) : b_.compare(Kind::Eq, a, b);
+  // This leaves a running sum with no other use, so that its loop can still be fused and vectorised.
+  for (const auto& [sum, start] : {std::pair(a, b), std::pair(b, a)})
+    if (Value* term = added_to(start, sum)) return b_.make(Kind::Eq, kBool, {term, b_.zero(type)}, {.settled = true});
   // A sum is rounded at the size of its terms.
   Value* size = b_.add(magnitude(a), magnitude(b));
   for (const Value* side : {a, b})
@@ -266,6 +285,37 @@ Value* DryRun::read(Type type, Value* pointer, const Attributes& attributes, Val
   // A pointer that the run has changed is not followed, so that the analyses see where each load may lead.
   require(b_.compare(Kind::Eq, b_.call(Intrinsic::TrialLoad, {pointer, as_number(held)}, kIndex), as_number(held)));
   return held;
+}
+
+const DryRun::Cell* DryRun::cell_of(const Op& access) const {
+  const auto found = llvm::find_if(cells_, [&](const Cell& cell) {
+    return accessed_type(*cell.store) == accessed_type(access) &&
+           analysis::is_same_address(cell.store->operands[0], access.operands[0]);
+  });
+  return found != cells_.end() ? &*found : nullptr;
+}
+
+void DryRun::hold(const Op& store) {
+  const Type type = accessed_type(store);
+  if (cell_of(store) == nullptr)
+    cells_.push_back({&store, new_variable(b_, kBool), new_variable(b_, type), new_variable(b_, type)});
+}
+
+void DryRun::use_cell(const Cell& cell, const Op& access, Value* held) {
+  if (access.is(Kind::Load))
+    return bind(access.result(), b_.select(b_.load(kBool, cell.is_written), b_.load(held->type, cell.value), held));
+  b_.store(cell.is_written, b_.boolean(true));
+  b_.store(cell.value, (*this)[access.operands[1]]);
+  b_.store(cell.before, held);
+}
+
+void DryRun::require_same_cells(const DryRun& other) {
+  // Where neither has written, both give zero.
+  const auto final_value = [&](const Cell& own, const Cell& rival) {
+    const Type type = accessed_type(*own.store);
+    return b_.select(b_.load(kBool, own.is_written), b_.load(type, own.value), b_.load(type, rival.before));
+  };
+  for (const auto [a, b] : llvm::zip_equal(cells_, other.cells_)) require(agree(final_value(a, b), final_value(b, a)));
 }
 
 Value* DryRun::as_number(Value* value) {

@@ -17,6 +17,8 @@ class Excerpt : public ir::Cloner {
   ir::Values copies_of(llvm::ArrayRef<ir::Value*> values);
   /// From now on, a comparison has this outcome.
   void force(const ir::Op& comparison, ir::Value* outcome);
+  /// From now on, a value from outside is another.
+  void assume(const ir::Value* value, ir::Value* copy) { bind(value, copy); }
   /// Gives the yields.
   ir::Values run(const ir::Block& block, llvm::ArrayRef<ir::Value*> arguments = {});
   void run(const ir::Op& op);
@@ -36,6 +38,7 @@ class DryRun : public Excerpt {
  public:
   enum class Stores : std::uint8_t {
     Unchanged,  ///< One that would change memory makes the run fail.
+    Held,       ///< They go to the cells that hold() has made.
     Recorded,   ///< The runtime's Trial keeps them.
   };
 
@@ -48,6 +51,10 @@ class DryRun : public Excerpt {
   /// Starts again, in a loop that the caller is building.
   void resume(ir::Value* ok) { ok_ = ok; }
   void require(ir::Value* condition) { ok_ = b_.binary(ir::Kind::And, ok_, condition); }
+  /// Gives a variable to the scalar that a Store of the original writes, unless it has one. No loop may come between.
+  void hold(const ir::Op& store);
+  /// Fails unless two runs, which hold the same cells, leave the same values in them.
+  void require_same_cells(const DryRun& other);
   /// On that condition, each floating value that is stored from now on is nudged.
   void nudge_stores(ir::Value* condition) { nudges_ = condition; }
   /// Fails unless the partial derivatives of a Custom are finite.
@@ -63,6 +70,16 @@ class DryRun : public Excerpt {
   ir::Value* is_finite(ir::Value* value);
 
  private:
+  /// Its members but the first are the addresses of variables.
+  struct Cell {
+    const ir::Op* store;
+    ir::Value* is_written;
+    ir::Value* value;
+    ir::Value* before;
+  };
+
+  const Cell* cell_of(const ir::Op& access) const;
+  void use_cell(const Cell& cell, const ir::Op& access, ir::Value* held);
   void copy(const ir::Op& op) override;
   void fail(const ir::Op& op);
   ir::Values branch(ir::Value* condition, ir::Builder::Arm yes, ir::Builder::Arm no);
@@ -81,10 +98,14 @@ class DryRun : public Excerpt {
   Stores stores_;
   ir::Value* ok_;
   ir::Value* nudges_ = nullptr;
+  std::vector<Cell> cells_;
   std::size_t inlined_ = 0;
   llvm::SmallPtrSet<const ir::Function*, 4> callers_;
   llvm::DenseMap<const ir::Value*, bool> follows_input_;
   llvm::DenseMap<const ir::Value*, ir::Value*> sizes_;  ///< Of the objects that the run has made.
 };
+
+/// The address of a new variable, which starts as zero.
+ir::Value* new_variable(ir::Builder& builder, ir::Type type);
 
 }  // namespace ebb::transform

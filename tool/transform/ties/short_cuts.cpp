@@ -13,6 +13,29 @@ using analysis::Equality;
 // The dry runs of a function may add this many operations, and as many again as it has.
 constexpr std::size_t kLeastBudget = 4000;
 
+constexpr std::size_t kMostHeld = 16;
+
+// The arm of the innermost choice that holds the operation, or null.
+const Block* arm_of(const Control& control, const Op& op) {
+  const Op* holder = &op;
+  while (holder != nullptr && !control.choices.contains(holder->parent->parent)) holder = holder->parent->parent;
+  return holder != nullptr ? holder->parent : nullptr;
+}
+
+// As in `y[i] += w * x[i]`. If only one path has such updates, the paths agree where none changes anything.
+bool updates_beside(const Control& control, const Op& op, const Op& other) {
+  const Op* update = op.is(Kind::Store) ? op.operands[1]->op : nullptr;
+  return update != nullptr && arm_of(control, op) != nullptr && arm_of(control, op) == arm_of(control, other) &&
+         llvm::any_of(update->operands,
+                      [&](const Value* term) { return analysis::is_loaded_from(term, op.operands[0]); });
+}
+
+bool is_one_scalar(const Control& control, const Op& op) {
+  for (const Block* block = op.parent; block != control.last->parent; block = block->parent->parent)
+    if (!block->parent->is(Kind::If)) return false;
+  return op.is(Kind::Store) && !op.operands[1]->type.is_pointer();
+}
+
 class Rewriter : public Cloner {
  public:
   Rewriter(Builder& builder, const TieContext& context, const analysis::Outline& outline,
@@ -20,6 +43,7 @@ class Rewriter : public Cloner {
       : Cloner(builder),
         module_(context.module),
         activity_(context.activity),
+        mod_ref_(context.mod_ref),
         outline_(outline),
         budget_(kLeastBudget + size) {
     for (const Equality& equality : equalities) at_[equality.control.first].push_back(&equality);
@@ -55,32 +79,42 @@ class Rewriter : public Cloner {
     for (const Op* condition : control.conditions) Cloner::visit(*condition);
   }
 
-  // Updates in one arm, as of `y[i] += w * x[i]`, need no record: the paths agree only if none changes anything.
-  std::optional<DryRun::Stores> plan(const Control& control) {
-    llvm::SmallPtrSet<const Block*, 2> arms;
+  // Only a record needs the runtime, which keeps a loop round the test from being vectorised.
+  std::optional<DryRun::Stores> plan(const Control& control, llvm::SmallVectorImpl<const Op*>& writes) {
     std::size_t size = 0;
-    bool only_updates = true;
-    const auto note = [&](const Op& op) {
-      ++size;
-      if (op.is(Kind::Local) || op.is(Kind::Allocate)) only_updates = false;
-      if (written_address(op) == nullptr && !(calls_body(op) && !op.attributes.only_reads)) return false;
-      const Op* arm = &op;
-      while (arm != nullptr && !control.choices.contains(arm->parent->parent)) arm = arm->parent->parent;
-      const Op* update = op.is(Kind::Store) ? op.operands[1]->op : nullptr;
-      only_updates = only_updates && arm != nullptr && update != nullptr &&
-                     llvm::any_of(update->operands,
-                                  [&](const Value* term) { return analysis::is_loaded_from(term, op.operands[0]); });
-      if (arm != nullptr) arms.insert(arm->parent);
-      return false;
-    };
-    control.for_each_op(outline_, [&](const Op& op) { is_or_contains(op, note); });
-    const bool needs_record = !only_updates || arms.size() > 1;
-    if (size > budget_ || (needs_record && module_.form.on_device)) return std::nullopt;
+    control.for_each_op(outline_, [&](const Op& top) {
+      is_or_contains(top, [&](const Op& op) {
+        ++size;
+        const bool writes_some = calls_body(op) && !mod_ref_.of(op).written.objects().empty();
+        if (written_address(op) != nullptr || writes_some || op.is(Kind::Local) || op.is(Kind::Allocate))
+          writes.push_back(&op);
+        return false;
+      });
+    });
+    if (size > budget_) return std::nullopt;
     budget_ -= size;
-    return needs_record ? DryRun::Stores::Recorded : DryRun::Stores::Unchanged;
+    if (llvm::all_of(writes, [&](const Op* op) { return updates_beside(control, *op, *writes.front()); }))
+      return DryRun::Stores::Unchanged;
+    if (writes.size() <= kMostHeld && llvm::all_of(writes, [&](const Op* op) { return is_one_scalar(control, *op); }))
+      return DryRun::Stores::Held;
+    return module_.form.on_device ? std::nullopt : std::optional(DryRun::Stores::Recorded);
+  }
+
+  // Nothing but the terms of a running sum can differ.
+  void start_sums_at_zero(DryRun& run, const Control& control) const {
+    const Op& choice = *control.first;
+    if (&choice != control.last || !choice.is(Kind::If)) return;
+    for (const Value* result : choice.results) {
+      const Value* start = result->type.is_floating() ? analysis::likely_start(choice, result->index) : nullptr;
+      const auto is_compared = [&](const Value* value) { return value == start; };
+      if (analysis::is_running_sum(choice, result->index, start, outline_.uses()) &&
+          !analysis::depends(control.comparison->result(), is_compared))
+        run.assume(start, b_.zero(start->type));
+    }
   }
 
   Values follow(DryRun& run, const Control& control, bool outcome) {
+    start_sums_at_zero(run, control);
     run.force(*control.comparison, b_.boolean(outcome));
     for (const Op* condition : control.conditions) run.run(*condition);
     llvm::ArrayRef<Op*> rest = outline_.from(*control.first);
@@ -95,21 +129,26 @@ class Rewriter : public Cloner {
   }
 
   Value* paths_agree(const Equality& equality) {
-    const auto stores = plan(equality.control);
+    llvm::SmallVector<const Op*> writes;
+    const auto stores = plan(equality.control, writes);
     if (!stores) {
       b_.program().remark_on_tie(*equality.control.comparison, "but that path is too long to try");
       return b_.boolean(false);
     }
     const bool is_recorded = stores == DryRun::Stores::Recorded;
     DryRun general(b_, *this, module_, activity_, *stores);
+    if (stores != DryRun::Stores::Held) writes.clear();
+    for (const Op* store : writes) general.hold(*store);
     if (is_recorded) b_.call(Intrinsic::BeginTrial, {});
     for (const Op* rule : equality.rules) general.require_finite_slopes(*rule);
     const Values expected = follow(general, equality.control, equality.general);
     const auto compare = [&] {
       DryRun special(b_, *this, module_, activity_, *stores);
+      for (const Op* store : writes) special.hold(*store);
       if (is_recorded) b_.call(Intrinsic::SwitchTrial, {});
       for (const auto [a, b] : llvm::zip_equal(expected, follow(special, equality.control, !equality.general)))
         special.require(special.agree(a, b));
+      special.require_same_cells(general);
       if (is_recorded) special.require(b_.call(Intrinsic::TrialsAgree, {}));
       return Values{special.ok()};
     };
@@ -118,6 +157,7 @@ class Rewriter : public Cloner {
 
   Module& module_;
   const analysis::Activity& activity_;
+  const analysis::ModRef& mod_ref_;
   const analysis::Outline& outline_;
   std::size_t budget_;
   llvm::DenseMap<const Op*, llvm::SmallVector<const Equality*, 1>> at_;

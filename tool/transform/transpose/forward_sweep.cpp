@@ -142,7 +142,7 @@ void ForwardSweep::branch(const Op& op) {
     }
   }
   b_.site = op.site;
-  const Values joined = b_.join(condition, arms[0], arms[1]);
+  const Values joined = b_.join(condition, arms[0], arms[1], {.rare = op.attributes.rare});
   llvm::ArrayRef<Value*> results = joined;
   passed[0].append(passed[1]);
   for (const Residual& residual : llvm::reverse(passed[0])) {

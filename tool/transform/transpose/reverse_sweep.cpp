@@ -223,8 +223,9 @@ void ReverseSweep::branch(const Op& op) {
     reverse(block, seeds);
     return adjoints(outer);
   };
-  set_adjoints(
-      outer, b_.branch(primal(op.operands[0]), [&] { return arm(*op.blocks[0]); }, [&] { return arm(*op.blocks[1]); }));
+  set_adjoints(outer, b_.branch(
+                          primal(op.operands[0]), [&] { return arm(*op.blocks[0]); },
+                          [&] { return arm(*op.blocks[1]); }, {.rare = op.attributes.rare}));
 }
 
 // The state is the adjoints of the carried values, then those of the outer ones.
