@@ -40,7 +40,7 @@ bool is_watched(const CXXRecordDecl& complete, bool in_destruction) {
 ir::Value* Lowering::vtable_of(Value* object) { return b_.load(ir::Scalar::U64, object, {.punned = true}); }
 
 ir::Value* Lowering::table_entry(Value* table, std::int64_t offset) {
-  const std::string text = llvm::formatv("vtable_entry<long>($0, {0})", offset);
+  std::string text = llvm::formatv("vtable_entry<long>($0, {0})", offset);
   return b_
       .call(pure_function("vtable", {context_.LongTy, {context_.UnsignedLongTy}}, [text] { return text; }), {table})
       .front();
