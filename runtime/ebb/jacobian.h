@@ -31,20 +31,20 @@ EBB_INLINE bool has_nan([[maybe_unused]] const T* values, [[maybe_unused]] std::
   return true;
 }
 
-/// Gives false if a unguarded product has failed.
-template <bool IsHasty, class Map, class T, std::size_t N>
+/// Gives false if an unguarded product has failed.
+template <bool IsUnguarded, class Map, class T, std::size_t N>
 EBB_INLINE bool fill_by_rows(Map& map, const std::array<ColumnBlock<T>, N>& blocks) {
   std::size_t width = Map::reverse_width();
-  if constexpr (IsHasty) width = Map::unguarded_width();
+  if constexpr (IsUnguarded) width = Map::unguarded_width();
   for (std::size_t row = 0; row < map.rows(); row += width) {
     const std::size_t count = std::min(width, map.rows() - row);
     std::fill_n(map.row_shadows(), map.rows() * width, T{0});
     for (std::size_t k = 0; k < count; ++k) map.row_shadows()[(row + k) * width + k] = 1;
-    if constexpr (IsHasty)
+    if constexpr (IsUnguarded)
       map.pull_unguarded();
     else
       map.pull();
-    if (IsHasty && width > 1 && has_nan(map.column_shadows(), map.columns())) return false;
+    if (IsUnguarded && width > 1 && has_nan(map.column_shadows(), map.columns())) return false;
     for (const ColumnBlock<T>& block : blocks) {
       const T* found = map.column_shadows() + block.first * width;
       for (std::size_t k = 0; block.values != nullptr && k < count; ++k)

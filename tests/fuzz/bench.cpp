@@ -55,7 +55,7 @@ const std::vector<Configuration>& configurations() {
       {"plugin", 6, "-O0"},
       {"sanitised", 2, "-O0" + kSanitizers},
       {"unoptimised", 3, "-O0 -fplugin-arg-ebb-no-optimise"},
-      {"wide", 3, "-O0 -march=native"},
+      {"vectors", 3, "-O0 -march=native"},
       {"native", 1, "-O2 -march=native"},
       {"cli", 1, "-O1", true},
   };

@@ -16,7 +16,7 @@ constexpr const char* kUsage = R"(usage: ebb_fuzz [OPTION VALUE]...
   --seed N           the first program; the others follow it (0)
   --count N          how many programs (10000)
   --batch N          how many share a translation unit (100)
-  --only NAME        one configuration for every batch: plugin, unoptimised, sanitised, native, wide or cli
+  --only NAME        one configuration for every batch: plugin, unoptimised, sanitised, native, vectors or cli
   --check NAME       one check for every program, of those below
   --rule NAME        where the grammar starts, in place of the check's rule: for arrays, general, kernel or stepping
   --shrink N         how many faults to shrink (3)

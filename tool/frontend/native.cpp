@@ -203,7 +203,7 @@ bool is_text_function(const FunctionDecl& function) {
   if (isa<CXXConstructorDecl>(function) && function.getAccess() != AS_public) return false;
   const Signature signature = Signature::of(function);
   const auto is_text = [](QualType type) { return is_text_type(type.getNonReferenceType()); };
-  const auto is_plain = [&](QualType type) {
+  const auto is_trivial = [&](QualType type) {
     const QualType object = type.getNonReferenceType();
     if (const CXXRecordDecl* record = object->getAsCXXRecordDecl(); record != nullptr && !is_in_library(record))
       return false;
@@ -211,7 +211,7 @@ bool is_text_function(const FunctionDecl& function) {
   };
   return is_in_library(&function) &&
          (function.isNoReturn() || is_text(signature.result) || llvm::any_of(signature.parameters, is_text)) &&
-         !reaches_floats(signature.result) && llvm::all_of(signature.parameters, is_plain) && summary_of(function);
+         !reaches_floats(signature.result) && llvm::all_of(signature.parameters, is_trivial) && summary_of(function);
 }
 
 bool is_noexcept(const FunctionDecl& function) {

@@ -179,7 +179,7 @@ class ResultSlot<void> {
 /// What the reverse sweep of a Split request needs.
 struct Records {
   void* function = nullptr;
-  void* arguments = nullptr;  ///< Replayed after the function's.
+  void* arguments = nullptr;  ///< Pulled back after the function's.
   bool is_nested = false;     ///< They are then laid out differently.
 };
 

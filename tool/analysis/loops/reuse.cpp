@@ -17,8 +17,8 @@ const Op* loop_round(const Op& op) {
   return enclosing != nullptr && enclosing->is(Kind::For) ? enclosing : nullptr;
 }
 
-// Widens the span over one more loop. It stays exact if only one end moves.
-bool widen(Reuse& reuse, const Op& loop) {
+// Extends the span over one more loop. It stays exact if only one end moves.
+bool extend(Reuse& reuse, const Op& loop) {
   const auto lower = reuse.lower.affine_in(loop);
   const auto upper = reuse.upper.affine_in(loop);
   const auto rising_lower = lower ? lower->slope.as_constant() : std::nullopt;
@@ -82,7 +82,7 @@ std::optional<Reuse> find_reuse(const Op& load, llvm::function_ref<bool(const Op
   for (const Op* loop = loop_round(*inner); loop != nullptr; loop = loop_round(*loop)) {
     const Block& body = loop->body();
     if (body.encloses(root_of(load.operands[0])) || reuse.rest.varies_in(body) || bounds_vary(reuse.outer, body) ||
-        !may_repeat(*loop) || may_stop_early(body) || !widen(reuse, *loop))
+        !may_repeat(*loop) || may_stop_early(body) || !extend(reuse, *loop))
       break;
   }
   return reuse.outer.empty() ? std::nullopt : std::optional(std::move(reuse));

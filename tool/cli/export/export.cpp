@@ -162,10 +162,10 @@ class Exporter {
     };
     const std::optional<Choice> chosen = choice(request_.functions);
     const bool is_declared = choice(request_.declared).has_value();
-    const bool is_plain = !function.isTemplated() && !function.isFunctionTemplateSpecialization() &&
+    const bool is_ordinary = !function.isTemplated() && !function.isFunctionTemplateSpecialization() &&
                           function.getAccess() != AS_private && function.getAccess() != AS_protected;
     const std::string name = function.getQualifiedNameAsString();
-    if ((chosen || is_declared) && !is_plain)
+    if ((chosen || is_declared) && !is_ordinary)
       return failure("'" + name + "' is a template or is not public; export a plain function that calls it");
     if (is_declared) {
       if (function.isInlined() || !function.isExternallyVisible() || isa<CXXMethodDecl>(function))
@@ -173,7 +173,7 @@ class Exporter {
       wrappers.declare(function);
     }
     const PresumedLoc place = function.getASTContext().getSourceManager().getPresumedLoc(function.getLocation());
-    const bool is_default = request_.functions.empty() && request_.declared.empty() && is_plain &&
+    const bool is_default = request_.functions.empty() && request_.declared.empty() && is_ordinary &&
                             has_mark(&function, frontend::Mark::Differentiable) &&
                             place.getFilename() == fs::path(source.path).filename();
     has_exported_ = has_exported_ || chosen || is_declared || is_default;

@@ -26,14 +26,14 @@ bool is_whole_number_of(const ir::Value* bytes, std::int64_t stride) {
 }  // namespace
 
 const FunctionDecl* Lowering::library_function(const FunctionDecl& function) {
-  if (const FunctionDecl* twin = complex_body(function)) return twin;
+  if (const FunctionDecl* counterpart = complex_body(function)) return counterpart;
   llvm::StringRef name = function.getBuiltinID() != 0 && function.getIdentifier() != nullptr ? function.getName() : "";
   if (!name.consume_front("__builtin_")) return nullptr;
   for (const NamedDecl* found : context_.getTranslationUnitDecl()->lookup(&context_.Idents.get(name))) {
-    const auto* twin = dyn_cast<FunctionDecl>(found->getUnderlyingDecl());
-    if (twin != nullptr && twin->isExternC() &&
-        context_.hasSameFunctionTypeIgnoringExceptionSpec(twin->getType(), function.getType()))
-      return twin;
+    const auto* counterpart = dyn_cast<FunctionDecl>(found->getUnderlyingDecl());
+    if (counterpart != nullptr && counterpart->isExternC() &&
+        context_.hasSameFunctionTypeIgnoringExceptionSpec(counterpart->getType(), function.getType()))
+      return counterpart;
   }
   return nullptr;
 }

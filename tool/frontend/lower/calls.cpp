@@ -126,8 +126,8 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
     return given(callee.object != nullptr ? call_method_pointer(expression, result) : call_pointer(expression, result));
   if (callee.unused != nullptr) discard(callee.unused);
   if (const auto lowered = builtin(expression, *callee.function, result)) return given(*lowered);
-  const FunctionDecl* twin = library_function(*callee.function);
-  const FunctionDecl& function = twin != nullptr ? *twin : *callee.function;
+  const FunctionDecl* counterpart = library_function(*callee.function);
+  const FunctionDecl& function = counterpart != nullptr ? *counterpart : *callee.function;
   if (function.isConstexpr() && expression.getNumArgs() == 0 && callee.object == nullptr && expression.isPRValue())
     if (Value* known = constant(expression)) return known;
 

@@ -27,7 +27,7 @@ std::optional<QualType> element_of_vector(const ASTContext& context, const CXXRe
 }
 
 // Copied as bytes, never destroyed, and kept in memory of the default alignment.
-bool is_plain(const ASTContext& context, QualType element) {
+bool is_trivial(const ASTContext& context, QualType element) {
   if (!element->isRecordType()) return element->isArithmeticType() && scalar_type(context, element);
   return element.isTriviallyCopyableType(context) && layout_of(context, element) &&
          context.getTypeAlign(element) <= context.getTargetInfo().getNewAlign();
@@ -64,7 +64,7 @@ std::optional<ir::Value*> Lowering::vector_member(const FunctionDecl& callee, ll
     return first;
   };
   if (method->getOverloadedOperator() == OO_Subscript) return advance(first_of(vector), arguments[1], element);
-  if (!is_plain(context_, element)) return std::nullopt;
+  if (!is_trivial(context_, element)) return std::nullopt;
 
   if (isa<CXXDestructorDecl>(method)) {
     b_.free(ir::ordinary_delete(), {first_of(vector)});

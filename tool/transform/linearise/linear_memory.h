@@ -12,7 +12,7 @@ namespace ebb::transform {
 class Duals {
  public:
   virtual ir::Value* dual(const ir::Value* value) = 0;
-  virtual void set_dual(const ir::Value* value, ir::Value* twin) = 0;
+  virtual void set_dual(const ir::Value* value, ir::Value* made) = 0;
 
  protected:
   ~Duals() = default;
@@ -48,7 +48,7 @@ class LinearMemory {
 
  private:
   bool is_forward() const { return module_.form.direction == ir::Direction::Forward; }
-  /// Whether the runtime may be left to move tangents or adjoints, by a record that is replayed.
+  /// Whether the runtime may be left to move tangents or adjoints, by a record on the tape.
   bool may_record() const { return !is_forward() && !module_.form.is_nested; }
   ir::Value* in_directions(ir::Value* bytes) { return b_.mul(bytes, b_.index(module_.form.width)); }
   ir::Value* look_up(ir::Value* address);

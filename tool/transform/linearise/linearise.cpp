@@ -18,16 +18,16 @@ class Versions {
   Versions(Module& module, const Facts& facts) : module_(module), facts_(facts) {}
 
   /// A tangent, or for a pointer its shadow.
-  bool has_twin(const Value* value) const {
+  bool has_dual(const Value* value) const {
     return facts_.activity.is_active(value) || facts_.homes.has_shadow_pointer(value);
   }
 
   bool has_bounds(const Value* value) const { return transform::has_bounds(value, module_, facts_); }
 
-  /// The types of all that goes with a value: its twin, and then its bounds.
+  /// The types of all that goes with a value: its dual, and then its bounds.
   Types companions(const Value* value) const {
-    if (!has_twin(value)) return {};
-    return has_bounds(value) ? Types{kPointer, kIndex, kIndex} : Types{twin_type(value->type)};
+    if (!has_dual(value)) return {};
+    return has_bounds(value) ? Types{kPointer, kIndex, kIndex} : Types{dual_type(value->type)};
   }
 
   /// The entry's are those that its callers pass, whether or not they are needed.
@@ -84,7 +84,7 @@ class Versions {
 
   bool is_forward() const { return module_.form.direction == Direction::Forward; }
 
-  static Type twin_type(Type type) { return type.is_pointer() ? type : type.tangent(); }
+  static Type dual_type(Type type) { return type.is_pointer() ? type : type.tangent(); }
 
   std::vector<std::pair<const Function*, Function*>> order;
 
@@ -127,13 +127,13 @@ class Lineariser : public Cloner, private Duals {
     if (const Op* offset = value->defined_by(Kind::Offset))
       return memory_.offset(dual(offset->operands[0]), (*this)[offset->operands[1]], offset->attributes.size);
     Value* known = duals_.lookup(value);
-    return known != nullptr && b_.in_scope(known) ? known : b_.zero(Versions::twin_type(value->type));
+    return known != nullptr && b_.in_scope(known) ? known : b_.zero(Versions::dual_type(value->type));
   }
 
-  void set_dual(const Value* value, Value* twin) override {
-    duals_[value] = twin;
-    if (twin->name.empty() && !twin->is_constant() && !value->name.empty())
-      twin->name = b_.program().intern("d_" + value->name.ltrim('_'));
+  void set_dual(const Value* value, Value* made) override {
+    duals_[value] = made;
+    if (made->name.empty() && !made->is_constant() && !value->name.empty())
+      made->name = b_.program().intern("d_" + value->name.ltrim('_'));
   }
 
   Values block(const Block& source, llvm::ArrayRef<Value*> arguments = {}) {
@@ -156,14 +156,14 @@ class Lineariser : public Cloner, private Duals {
   }
 
   /// The values, then for each the companions that its counterpart in `model` has.
-  Values with_twins(Values copies, llvm::ArrayRef<Value*> values, llvm::ArrayRef<Value*> model) {
+  Values with_duals(Values copies, llvm::ArrayRef<Value*> values, llvm::ArrayRef<Value*> model) {
     for (auto [value, counterpart] : llvm::zip_equal(values, model))
       copies.append(companions(value, versions_.companions(counterpart)));
     return copies;
   }
 
-  /// The reverse of with_twins(). Gives what comes before the companions.
-  llvm::ArrayRef<Value*> take_twins(llvm::ArrayRef<Value*> given, llvm::ArrayRef<Value*> values,
+  /// The reverse of with_duals(). Gives what comes before the companions.
+  llvm::ArrayRef<Value*> take_duals(llvm::ArrayRef<Value*> given, llvm::ArrayRef<Value*> values,
                                     llvm::ArrayRef<Value*> model) {
     for (auto [value, counterpart] : llvm::reverse(llvm::zip_equal(values, model))) {
       const std::size_t count = versions_.companions(counterpart).size();
@@ -174,21 +174,21 @@ class Lineariser : public Cloner, private Duals {
   }
 
   void visit(const Op& op) override {
-    if (plain_) return Cloner::visit(op);
+    if (is_primal_) return Cloner::visit(op);
     checker_.check(op);
     switch (op.kind) {
       case Kind::If: {
         const Values results =
-            rebuild_branch(op, [&](const Block& arm) { return with_twins(block(arm), arm.yields, op.results); });
-        return bind(op.results, take_twins(results, op.results, op.results));
+            rebuild_branch(op, [&](const Block& arm) { return with_duals(block(arm), arm.yields, op.results); });
+        return bind(op.results, take_duals(results, op.results, op.results));
       }
       case Kind::Loop:
       case Kind::For: {
-        const Values initial = with_twins((*this)[op.initial()], op.initial(), op.carried());
+        const Values initial = with_duals((*this)[op.initial()], op.initial(), op.carried());
         const Values results = rebuild_loop(op, initial, [&](llvm::ArrayRef<Value*> given) {
-          return with_twins(block(op.body(), take_twins(given, op.carried(), op.carried())), op.next(), op.carried());
+          return with_duals(block(op.body(), take_duals(given, op.carried(), op.carried())), op.next(), op.carried());
         });
-        return bind(op.results, take_twins(results, op.results, op.carried()));
+        return bind(op.results, take_duals(results, op.results, op.carried()));
       }
       case Kind::OnUnwind: return copy_plainly(op);
       case Kind::Call: return call(op);
@@ -215,7 +215,7 @@ class Lineariser : public Cloner, private Duals {
       case Kind::Store: Cloner::visit(op); return memory_.store(op);
       default:
         Cloner::visit(op);
-        if (op.is_pure() && !op.is(Kind::Offset) && versions_.has_twin(op.result()))
+        if (op.is_pure() && !op.is(Kind::Offset) && versions_.has_dual(op.result()))
           set_dual(op.result(), arithmetic(op));
         if (op.is(Kind::Select) && versions_.has_bounds(op.result())) select_bounds(op);
     }
@@ -229,9 +229,9 @@ class Lineariser : public Cloner, private Duals {
   }
 
   void copy_plainly(const Op& op) {
-    plain_ = true;
+    is_primal_ = true;
     Cloner::visit(op);
-    plain_ = false;
+    is_primal_ = false;
   }
 
   Value* arithmetic(const Op& op) {
@@ -271,16 +271,16 @@ class Lineariser : public Cloner, private Duals {
       copy_plainly(op);
     else
       bind(op.result(), (*this)[op.operands[0]]);
-    if (!versions_.has_twin(op.result())) return;
+    if (!versions_.has_dual(op.result())) return;
     const Values tangents = llvm::map_to_vector<4>(llvm::drop_begin(op.operands), [&](const Value* input) {
-      return versions_.has_twin(input) && !dual(input)->is_zero() ? dual(input) : nullptr;
+      return versions_.has_dual(input) && !dual(input)->is_zero() ? dual(input) : nullptr;
     });
     set_dual(op.result(), linearise_custom(b_, op, *this, tangents, module_.form));
   }
 
   void lost(const Op& op) {
     module_.form.is_nested ? Cloner::visit(op) : bind(op.result(), (*this)[op.operands[0]]);
-    if (versions_.has_twin(op.result()))
+    if (versions_.has_dual(op.result()))
       set_dual(op.result(), linearise_lost(b_, op, (*this)[op.operands[1]], dual(op.operands[0]), dual(op.operands[2]),
                                            module_.form));
   }
@@ -291,8 +291,8 @@ class Lineariser : public Cloner, private Duals {
     if (version != nullptr && facts_.homes.is_active(*version)) {
       const Block& body = version->body();
       const Values results = b_.call(
-          versions_.of(*version), with_twins((*this)[op.operands], op.operands, body.arguments), {.linearised = true});
-      return bind(op.results, take_twins(results, op.results, body.yields));
+          versions_.of(*version), with_duals((*this)[op.operands], op.operands, body.arguments), {.linearised = true});
+      return bind(op.results, take_duals(results, op.results, body.yields));
     }
     if (is_bilinear(op)) memory_.bilinear(op);
     if (is_bilinear(op) || !ir::is_opaque_call(op) || !facts_.homes.is_active(op)) return Cloner::visit(op);
@@ -309,7 +309,7 @@ class Lineariser : public Cloner, private Duals {
   const Facts& facts_;
   Versions& versions_;
   bool optimise_;
-  bool plain_ = false;  ///< In a cleanup or a closure.
+  bool is_primal_ = false;  ///< In a cleanup or a closure.
   LinearMemory memory_;
   AccessChecker checker_;
   llvm::DenseMap<const Value*, Value*> duals_;

@@ -133,9 +133,9 @@ class Simplifier : public Cloner {
 
   void store(const Op& op, Value* address) {
     Value* value = (*this)[op.operands[1]];
-    const bool is_plain = !op.attributes.is_volatile && address->defined_by(Kind::Detach) == nullptr;
+    const bool is_ordinary = !op.attributes.is_volatile && address->defined_by(Kind::Detach) == nullptr;
     // The reverse of `y[k] += ...` takes an adjoint, and puts it back.
-    if (optimise_ && is_plain && value->type.linear && recall(address, value->type, nullptr) == value) return;
+    if (optimise_ && is_ordinary && value->type.linear && recall(address, value->type, nullptr) == value) return;
     forget_clobbered(op);
     if (const Op* choice = choice_of_variable(address)) {
       const auto arm = [&](unsigned i) {
@@ -146,7 +146,7 @@ class Simplifier : public Cloner {
       return;
     }
     b_.store(address, value, op.attributes);
-    if (is_plain) remember({&op, address, nullptr, value});
+    if (is_ordinary) remember({&op, address, nullptr, value});
   }
 
   // Adding to an adjoint that has just been cleared is a store.

@@ -119,10 +119,10 @@ class Marker : public Cloner {
     Value* bytes = b_.index(op.operands[1]->type.size());
     const Op* loop = op.parent->parent;
     Value* root = root_of(op.operands[0]);
-    const bool is_plain =
+    const bool is_ordinary =
         loop != nullptr && loop->is(Kind::For) && !loop->body().encloses(root) &&
         !is_or_contains(*loop, [&](const Op& other) { return other.may_throw() || plan_.flags(other); });
-    const auto affine = is_plain ? Polynomial::offset_of(op.operands[0]).affine_in(*loop) : std::nullopt;
+    const auto affine = is_ordinary ? Polynomial::offset_of(op.operands[0]).affine_in(*loop) : std::nullopt;
     if (!affine) return touch(address, address, bytes);
     const auto at = [&](const Polynomial& index) {
       const Polynomial offset = affine->slope * index + affine->rest;

@@ -23,10 +23,10 @@ class Fuser : public Cloner {
       b_.append(Kind::Contribute, {}, operands);
       return;
     }
-    const Fusion* fusion = is_plain_ ? nullptr : plan_.find(op);
+    const Fusion* fusion = is_unfused_ ? nullptr : plan_.find(op);
     if (fusion == nullptr) return Cloner::visit(op);
 
-    Values results = fusion->deferred ? replayed(op, *fusion) : fused(op, *fusion);
+    Values results = fusion->deferred ? deferred(op, *fusion) : fused(op, *fusion);
     for (auto [result, start, original] : llvm::zip_equal(results, fusion->starts, op.results)) {
       if (!fusion->deferred && activity_.is_active(original)) result = detach(result);
       if (start != nullptr) result = with_tangent_of(result, (*this)[start]);
@@ -76,11 +76,11 @@ class Fuser : public Cloner {
   }
 
   // The first run gives the values. The second adds each sum's terms to a cell, whose tangent the sum then takes.
-  Values replayed(const Op& op, const Fusion& fusion) {
+  Values deferred(const Op& op, const Fusion& fusion) {
     Op first_run = op;
     first_run.attributes.fused = true;
     const auto plain = [&](llvm::ArrayRef<Value*> arguments) {
-      const llvm::SaveAndRestore unfused(is_plain_, true);
+      const llvm::SaveAndRestore unfused(is_unfused_, true);
       return with_scratch(fusion, [&] { return clone_block(op.body(), arguments); });
     };
     Values results = rebuild_loop(first_run, (*this)[op.initial()], plain);
@@ -185,7 +185,7 @@ class Fuser : public Cloner {
   const analysis::Activity& activity_;
   llvm::DenseMap<const Value*, Value*> cells_;
   llvm::DenseMap<const Op*, unsigned> depths_;  ///< Of the block in which each fused operation is being built.
-  bool is_plain_ = false;
+  bool is_unfused_ = false;
 };
 
 }  // namespace

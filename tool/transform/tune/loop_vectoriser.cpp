@@ -43,14 +43,14 @@ class LoopVectoriser : public Cloner {
     Value* covered = b_.mul(groups, lanes_);
     const bool descends = plan_.order() == Order::Downwards;
     Value* border = b_.widen(descends ? b_.sub(upper, covered) : b_.add(lower, covered));
-    const auto widened = [&](const Values& sums) {
+    const auto in_vectors = [&](const Values& sums) {
       const auto run = [&] { return iterate(descends ? border : lower, groups, border, sums); };
       b_.site = loop_.site;
       return b_.branch(b_.compare(Kind::Lt, b_.index(0), groups), run, [&] { return sums; });
     };
     const Values initial = (*this)[loop_.initial()];
-    if (plan_.order() == Order::Delayed) return widened(rest(border, upper, initial));
-    return descends ? rest(lower, border, widened(initial)) : rest(border, upper, widened(initial));
+    if (plan_.order() == Order::Delayed) return in_vectors(rest(border, upper, initial));
+    return descends ? rest(lower, border, in_vectors(initial)) : rest(border, upper, in_vectors(initial));
   }
 
  private:
@@ -393,9 +393,9 @@ class LoopVectoriser : public Cloner {
     depths_[&op] = b_.depth();
     Values initial = (*this)[op.initial()];
     for (auto [value, carried] : llvm::zip_equal(initial, op.carried())) value = like(carried, value);
-    Op widened = op;
-    widened.attributes.as_written = op.is(Kind::For);
-    bind(op.results, rebuild_loop(widened, initial, [&](llvm::ArrayRef<Value*> arguments) {
+    Op copy = op;
+    copy.attributes.as_written = op.is(Kind::For);
+    bind(op.results, rebuild_loop(copy, initial, [&](llvm::ArrayRef<Value*> arguments) {
            Values yields = clone_block(op.body(), arguments);
            for (auto [yield, carried] : llvm::zip(llvm::reverse(yields), llvm::reverse(op.carried())))
              yield = like(carried, yield);

@@ -7,15 +7,15 @@ namespace ebb::detail {
 
 /// A scalar's derivative may be of any arithmetic type.
 template <class T>
-using Widened = std::conditional_t<std::is_arithmetic_v<T>, double, T>;
+using Promoted = std::conditional_t<std::is_arithmetic_v<T>, double, T>;
 
 template <class Given, class... Inputs>
 inline constexpr bool kAreDerivatives = std::is_void_v<Given> && sizeof...(Inputs) == 0;
 template <class Given, class Input>
-inline constexpr bool kAreDerivatives<Given, Input> = std::is_same_v<Widened<Given>, Widened<Input>>;
+inline constexpr bool kAreDerivatives<Given, Input> = std::is_same_v<Promoted<Given>, Promoted<Input>>;
 template <template <class...> class List, class... Given, class First, class Second, class... Rest>
 inline constexpr bool kAreDerivatives<List<Given...>, First, Second, Rest...> =
-    std::is_same_v<std::tuple<Widened<Given>...>, std::tuple<Widened<First>, Widened<Second>, Widened<Rest>...>>;
+    std::is_same_v<std::tuple<Promoted<Given>...>, std::tuple<Promoted<First>, Promoted<Second>, Promoted<Rest>...>>;
 
 struct NotCallable {};
 

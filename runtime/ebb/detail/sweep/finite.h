@@ -30,7 +30,7 @@ void require_finite(T derivative, const char* place) {
   if (!__builtin_isfinite(derivative)) throw_non_finite(__builtin_isnan(derivative), place);
 }
 
-/// The line whose steps are being replayed, if they are to be checked.
+/// The line whose steps are being pulled back, if they are to be checked.
 inline thread_local const char* checked_place = nullptr;
 
 inline void transpose_checked(void* record, const char* place) {

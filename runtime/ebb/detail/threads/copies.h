@@ -19,11 +19,11 @@ class ShadowCopies : Recorded {
         sweep_(sweep),
         shares_(shares),
         pointers_(pointers),
-        first_(sweep.allocate_zeros<Reach>(static_cast<std::size_t>(shares * pointers))) {}
+        first_(sweep.allocate_zeros<Footprint>(static_cast<std::size_t>(shares * pointers))) {}
 
   /// `element` is the size of the floating type that is read, or zero for writes.
   void reach(long share, long pointer, long element, const void* root, long least, long most) {
-    Reach& found = first_[share * pointers_ + pointer];
+    Footprint& found = first_[share * pointers_ + pointer];
     const std::uintptr_t begin = address_of(root) + static_cast<std::uintptr_t>(least);
     const std::uintptr_t end = address_of(root) + static_cast<std::uintptr_t>(most);
     if (root == nullptr) return;
@@ -47,9 +47,9 @@ class ShadowCopies : Recorded {
   /// Gives the bytes of all the copies. A share that reads what it also writes cannot do with a copy, so it goes first.
   [[gnu::noinline]] long decide() {
     for (const bool must_stay : {true, false}) {
-      for (Reach& read : *this) {
-        const auto is_own_write = [&](const Reach& other) { return other.share == read.share && other.element == 0; };
-        const auto is_rival = [&](const Reach& other) {
+      for (Footprint& read : *this) {
+        const auto is_own_write = [&](const Footprint& other) { return other.share == read.share && other.element == 0; };
+        const auto is_rival = [&](const Footprint& other) {
           return other.share != read.share && (other.element == 0 || other.stays);
         };
         if (read.element == 0 || overlaps(read, is_own_write) != must_stay) continue;
@@ -60,14 +60,14 @@ class ShadowCopies : Recorded {
       }
     }
     std::size_t bytes = 0;
-    for (const Reach& read : *this) bytes += is_copied(read) ? read.end - read.begin + 2 * kCacheLine : 0;
+    for (const Footprint& read : *this) bytes += is_copied(read) ? read.end - read.begin + 2 * kCacheLine : 0;
     return static_cast<long>(bytes);
   }
 
   /// Takes that many zeros.
   void place(void* buffer) {
     std::uintptr_t free = address_of(buffer);
-    for (Reach& read : *this) {
+    for (Footprint& read : *this) {
       if (!is_copied(read)) continue;
       const std::uintptr_t copy = free + (read.begin - free) % kCacheLine;
       read.shift = static_cast<long>(copy - read.begin);
@@ -81,7 +81,7 @@ class ShadowCopies : Recorded {
 
   /// From a shadow to the share's copy of it, in elements.
   long shift(long share, long pointer) const {
-    const Reach& read = first_[share * pointers_ + pointer];
+    const Footprint& read = first_[share * pointers_ + pointer];
     return read.shift != 0 ? read.shift / read.element : 0;
   }
 
@@ -91,7 +91,7 @@ class ShadowCopies : Recorded {
 
   static constexpr std::size_t kSmallest = 2048;
 
-  struct Reach {
+  struct Footprint {
     std::uintptr_t begin;
     std::uintptr_t end;
     long share;
@@ -100,20 +100,20 @@ class ShadowCopies : Recorded {
     long shift = 0;
   };
 
-  Reach* begin() const { return first_; }
-  Reach* end() const { return first_ + shares_ * pointers_; }
-  bool is_copied(const Reach& read) const { return !is_serial_ && read.element != 0 && !read.stays; }
+  Footprint* begin() const { return first_; }
+  Footprint* end() const { return first_ + shares_ * pointers_; }
+  bool is_copied(const Footprint& read) const { return !is_serial_ && read.element != 0 && !read.stays; }
 
   template <class Test>
-  bool overlaps(const Reach& read, Test test) const {
-    return std::any_of(begin(), end(), [&](const Reach& other) {
+  bool overlaps(const Footprint& read, Test test) const {
+    return std::any_of(begin(), end(), [&](const Footprint& other) {
       return other.begin < read.end && read.begin < other.end && test(other);
     });
   }
 
   // The bounds may take in memory that is no shadow, where the copy stays zero.
   template <class Scalar>
-  static void add_part(const Reach& read, long part, long parts) {
+  static void add_part(const Footprint& read, long part, long parts) {
     const auto count = static_cast<long>((read.end - read.begin) / sizeof(Scalar));
     auto* shadow = reinterpret_cast<char*>(read.begin);  // NOLINT(*-int-to-ptr)
     for (long i = Team::begin(part, parts, count), stop = Team::begin(part + 1, parts, count); i < stop; ++i) {
@@ -124,19 +124,19 @@ class ShadowCopies : Recorded {
     }
   }
 
-  void add(const Reach& read, long part, long parts) const {
+  void add(const Footprint& read, long part, long parts) const {
     if (!is_copied(read)) return;
     if (read.element == sizeof(float)) return add_part<float>(read, part, parts);
     read.element == sizeof(double) ? add_part<double>(read, part, parts) : add_part<long double>(read, part, parts);
   }
 
   [[gnu::noinline]] void add_up() const {
-    const auto is_alone = [&](const Reach& read) {
+    const auto is_alone = [&](const Footprint& read) {
       return !is_copied(read) ||
-             !overlaps(read, [&](const Reach& other) { return other.share != read.share && is_copied(other); });
+             !overlaps(read, [&](const Footprint& other) { return other.share != read.share && is_copied(other); });
     };
     if (bytes_ < kFewestInParallel) {
-      for (const Reach& read : *this) add(read, 0, 1);
+      for (const Footprint& read : *this) add(read, 0, 1);
     } else if (std::all_of(begin(), end(), is_alone)) {
       // As in a stencil. Each thread has its own part of the shadow in its cache.
       EBB_OPENMP(omp parallel for schedule(static, 1) num_threads(static_cast<int>(shares_)))
@@ -144,7 +144,7 @@ class ShadowCopies : Recorded {
         for (long pointer = 0; pointer < pointers_; ++pointer) add(first_[share * pointers_ + pointer], 0, 1);
     } else {
       EBB_OPENMP(omp parallel num_threads(static_cast<int>(shares_)))
-      for (const Reach& read : *this) {
+      for (const Footprint& read : *this) {
         if (!is_copied(read)) continue;
         EBB_OPENMP(omp for schedule(static, 1))
         for (long part = 0; part < shares_; ++part) add(read, part, shares_);
@@ -155,7 +155,7 @@ class ShadowCopies : Recorded {
   Sweep& sweep_;
   long shares_;
   long pointers_;
-  Reach* first_;
+  Footprint* first_;
   std::size_t bytes_ = 0;
   bool is_serial_ = false;
 };
