@@ -10,7 +10,7 @@
 
 namespace ebb::models::standard {
 
-#define EBB_STANDARD(name, ...) EBB_MODEL(std::name, ("std::" #name, "std::" #name "f", "std::" #name "l"), __VA_ARGS__)
+#define EBB_STANDARD(name, ...) EBB_MODEL(std, name, ("std::" #name, "std::" #name "f", "std::" #name "l"), __VA_ARGS__)
 
 EBB_STANDARD(beta, (T a, T b), from_logarithm(y, log_beta(a, b)))
 EBB_STANDARD(expint, (T x), modelled<ExponentialIntegral>(y, x))

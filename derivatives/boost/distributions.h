@@ -167,7 +167,7 @@ T probability(const students_t_distribution<T, P>& d, T x) {
 /// Newton's steps from the root leave its value alone. Three of them make seven orders of derivatives right.
 template <class D, class T>
 T root(const D& d, T p, T x) {
-  for (int step = 0; step < 3; ++step) x = revalued(x, x - revalued(T(0), math::cdf(d, x) - p) / math::pdf(d, x));
+  for (int step = 0; step < 3; ++step) x = revalued(x, x - revalued(T(0), cdf(d, x) - p) / pdf(d, x));
   return x;
 }
 
@@ -229,49 +229,49 @@ T root(const negative_binomial_distribution<T, P>& d, T p, T k) {
 
 struct Values {
   template <class... Arguments>
-  [[no_derivative]] static auto pdf(const Arguments&... given) {
-    return math::pdf(given...);
+  [[no_derivative]] static auto pdf_of(const Arguments&... given) {
+    return pdf(given...);
   }
   template <class... Arguments>
-  [[no_derivative]] static auto cdf(const Arguments&... given) {
-    return math::cdf(given...);
+  [[no_derivative]] static auto cdf_of(const Arguments&... given) {
+    return cdf(given...);
   }
   template <class... Arguments>
-  [[no_derivative]] static auto quantile(const Arguments&... given) {
-    return math::quantile(given...);
+  [[no_derivative]] static auto quantile_of(const Arguments&... given) {
+    return quantile(given...);
   }
 };
 
 template <class D, class X, class T = IfKnown<D>>
 [[ebb::stands_for("boost::math::pdf")]] auto pdf_by_formula(const D& d, const X& x) -> decltype(density<T>(d, x, T())) {
-  const T y = Values::pdf(d, x);
+  const T y = Values::pdf_of(d, x);
   return revalued(y, density<T>(d, x, y));
 }
 
 template <class D, class X, class T = IfKnown<D>>
 [[ebb::stands_for("boost::math::cdf")]] auto cdf_by_formula(const D& d, const X& x) -> decltype(probability<T>(d, x)) {
-  return revalued(Values::cdf(d, x), probability<T>(d, x));
+  return revalued(Values::cdf_of(d, x), probability<T>(d, x));
 }
 
 template <class D, class X, class T = IfKnown<D>>
 [[ebb::stands_for("boost::math::cdf")]] auto complement_by_formula(const complemented2_type<D, X>& c)
     -> decltype(probability<T>(c.dist, c.param)) {
-  return revalued(Values::cdf(c), -probability<T>(c.dist, c.param));
+  return revalued(Values::cdf_of(c), -probability<T>(c.dist, c.param));
 }
 
 template <class D, class X>
 [[ebb::stands_for("boost::math::pdf")]] IfKnown<D> pdf_as_written(const D& d, const X& x) {
-  return math::pdf(d, x);
+  return pdf(d, x);
 }
 
 template <class D, class X>
 [[ebb::stands_for("boost::math::cdf")]] IfKnown<D> cdf_as_written(const D& d, const X& x) {
-  return math::cdf(d, x);
+  return cdf(d, x);
 }
 
 template <class D, class X>
 [[ebb::stands_for("boost::math::cdf")]] IfKnown<D> complement_as_written(const complemented2_type<D, X>& c) {
-  return math::cdf(c);
+  return cdf(c);
 }
 
 template <class D, class T>
@@ -292,56 +292,56 @@ using IfInvertible = std::enable_if_t<!(kIs<binomial_distribution, D> && kIsUnro
 template <class D, class X, class T = IfInvertible<D>>
 [[ebb::stands_for("boost::math::quantile")]] T lower_quantile(const D& d, const X& p) {
   if constexpr (kIsNeverFollowed<D>) {
-    return inverted<D, T>(d, p, Values::quantile(d, p));
+    return inverted<D, T>(d, p, Values::quantile_of(d, p));
   } else {
     if constexpr (kSkipsEnds<D>)
-      if (!(p > 0 && p < 1)) return inverted<D, T>(d, p, Values::quantile(d, p));
-    return math::quantile(d, p);
+      if (p == 0 || p == 1) return inverted<D, T>(d, p, Values::quantile_of(d, p));
+    return quantile(d, p);
   }
 }
 
 template <class D, class X, class T = IfInvertible<D>>
 [[ebb::stands_for("boost::math::quantile")]] T upper_quantile(const complemented2_type<D, X>& c) {
   if constexpr (kIsNeverFollowed<D>) {
-    return inverted<D, T>(c.dist, 1 - c.param, Values::quantile(c));
+    return inverted<D, T>(c.dist, 1 - c.param, Values::quantile_of(c));
   } else {
     if constexpr (kSkipsEnds<D>)
-      if (!(c.param > 0 && c.param < 1)) return inverted<D, T>(c.dist, 1 - c.param, Values::quantile(c));
-    return math::quantile(c);
+      if (c.param == 0 || c.param == 1) return inverted<D, T>(c.dist, 1 - c.param, Values::quantile_of(c));
+    return quantile(c);
   }
 }
 
 // Boost's returns a constant where the density is zero.
 template <class D, class X, class T = IfKnown<D>>
 [[ebb::stands_for("boost::math::hazard")]] T hazard_rate(const D& d, const X& x) {
-  const T numerator = math::pdf(d, x);
-  const T survival = math::cdf(math::complement(d, x));
-  return numerator == 0 && survival > 0 ? numerator / survival : math::hazard(d, x);
+  const T numerator = pdf(d, x);
+  const T survival = cdf(math::complement(d, x));
+  return numerator == 0 && survival > 0 ? numerator / survival : hazard(d, x);
 }
 
 // Later versions of Boost have these two, with short cuts at zero.
 template <class T, class P>
 [[ebb::stands_for("boost::math::logcdf")]] T geometric_logcdf(const geometric_distribution<T, P>& d, const T& k) {
-  return k == 0 ? std::log(math::cdf(d, k)) : logcdf(d, k);
+  return k == 0 ? std::log(cdf(d, k)) : logcdf(d, k);
 }
 
 template <class T, class P>
 [[ebb::stands_for("boost::math::logpdf")]] T weibull_logpdf(const weibull_distribution<T, P>& d, const T& x) {
-  return x == 0 ? revalued(logpdf(d, x), std::log(math::pdf(d, x))) : logpdf(d, x);
+  return x == 0 ? revalued(logpdf(d, x), std::log(pdf(d, x))) : logpdf(d, x);
 }
 
 // Boost's take δ² = α² / (1 + α²) for a constant where the shape α is zero.
 template <class T, class P>
 [[ebb::stands_for("boost::math::variance")]] T skew_normal_variance(const skew_normal_distribution<T, P>& d) {
   const T square = d.shape() * d.shape();
-  return square < 1 ? d.scale() * d.scale() * (1 - 2 / kPi<T> * square / (1 + square)) : math::variance(d);
+  return square < 1 ? d.scale() * d.scale() * (1 - 2 / kPi<T> * square / (1 + square)) : variance(d);
 }
 
 template <class T, class P>
 [[ebb::stands_for("boost::math::kurtosis_excess")]] T skew_normal_kurtosis(const skew_normal_distribution<T, P>& d) {
   const T square = d.shape() * d.shape();
   const T ratio = 2 * square / (kPi<T> + (kPi<T> - 2) * square);
-  return square < 1 ? 2 * (kPi<T> - 3) * ratio * ratio : math::kurtosis_excess(d);
+  return square < 1 ? 2 * (kPi<T> - 3) * ratio * ratio : kurtosis_excess(d);
 }
 
 [[ebb::refuses("use a distribution that the manual lists, in float, double or long double", "boost::math::pdf",

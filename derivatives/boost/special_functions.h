@@ -14,7 +14,7 @@ namespace ebb::models::boost_math {
 
 namespace math = ::boost::math;
 
-#define EBB_BOOST(name, ...) EBB_MODEL(math::name, ("boost::math::" #name), __VA_ARGS__)
+#define EBB_BOOST(name, ...) EBB_MODEL(math, name, ("boost::math::" #name), __VA_ARGS__)
 /// For a function whose values another one needs.
 #define EBB_BOOST_AS(Function, name, ...) EBB_MODEL_IN(Function, math::name, ("boost::math::" #name), __VA_ARGS__)
 

@@ -44,7 +44,7 @@ T damped_bessel(T y, int order, T x) {
   return x != 0 ? bessel<Cylinder::I, -1>(y, order, x) : std::exp(-std::fabs(x)) * bessel<Cylinder::I>(y, order, x);
 }
 
-#define EBB_EIGEN(name, ...) EBB_MODEL(Eigen::numext::name, ("Eigen::numext::" #name), __VA_ARGS__)
+#define EBB_EIGEN(name, ...) EBB_MODEL(Eigen::numext, name, ("Eigen::numext::" #name), __VA_ARGS__)
 
 EBB_EIGEN(erf, (T x), std::erf(x))
 EBB_EIGEN(erfc, (T x), std::erfc(x))

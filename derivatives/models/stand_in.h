@@ -77,35 +77,37 @@ using IfOptions = std::enable_if_t<((std::is_class_v<Options> || std::is_same_v<
 
 #define EBB_LIST(...) __VA_ARGS__
 #define EBB_PASTE(a, b) a##b
-#define EBB_AT_LINE(name, line) EBB_PASTE(name, line)
+#define EBB_JOIN(a, b) EBB_PASTE(a, b)
+#define EBB_FIFTH(a, b, c, d, e, ...) e
+#define EBB_COUNT(...) EBB_FIFTH(__VA_ARGS__, 4, 3, 2, 1, 0)
 
-/// Stands in for the overloads of `function`, under each of the `names`, whose numbers are the `parameters`. These are
+/// Stands in for the overloads of space::name, under each of the `names`, whose numbers are the `parameters`. These are
 /// converted to T, the type of the value y. The last argument is a formula for y, which may name `Library`, the
 /// function's Neighbours. Any other overload that has no stand-in is refused.
-#define EBB_MODEL(function, names, parameters, ...) \
-  EBB_MODEL_IN(EBB_AT_LINE(Function, __LINE__), function, names, parameters, __VA_ARGS__)
+#define EBB_MODEL(space, name, names, parameters, ...) \
+  EBB_MODEL_IN(EBB_JOIN(name##_of_, EBB_COUNT parameters), space::name, names, parameters, __VA_ARGS__)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): they are declarations
-#define EBB_MODEL_IN(Function, function, names, parameters, ...)                                                   \
-  struct Function {                                                                                                \
-    template <class... Arguments>                                                                                  \
-    [[no_derivative]] static auto value(Arguments... given) -> decltype(function(given...)) {                      \
-      return function(given...);                                                                                   \
-    }                                                                                                              \
-    template <class T, class... Options, IfFloating<T> = true, models::IfOptions<Options...> = true>               \
-    static T model(T y, EBB_LIST parameters, const Options&...) {                                                  \
-      using Library [[maybe_unused]] = models::Neighbours<Function, Options...>;                                   \
-      return models::revalued<T>(y, __VA_ARGS__);                                                                  \
-    }                                                                                                              \
-  };                                                                                                               \
-  template <class... Arguments, class T = decltype(Function::value(std::declval<Arguments>()...))>                 \
-  [[ebb::stands_for names]] auto EBB_AT_LINE(by_value_, __LINE__)(Arguments... given)                              \
-      -> decltype(Function::model<T>(T(), given...)) {                                                             \
-    return Function::model<T>(Function::value(given...), given...);                                                \
-  }                                                                                                                \
-  template <class... Arguments, class T = decltype(Function::value(std::declval<Arguments>()...))>                 \
-  [[ ebb::stands_for names, ebb::refuses("call it on float, double or long double", EBB_LIST names) ]] auto        \
-  EBB_AT_LINE(by_reference_, __LINE__)(const Arguments&... given) -> decltype(Function::model<T>(T(), given...)) { \
-    return Function::model<T>(Function::value(given...), given...);                                                \
+#define EBB_MODEL_IN(Function, function, names, parameters, ...)                                                      \
+  struct Function {                                                                                                   \
+    template <class... Arguments>                                                                                     \
+    [[no_derivative]] static auto value(Arguments... given) -> decltype(function(given...)) {                         \
+      return function(given...);                                                                                      \
+    }                                                                                                                 \
+    template <class T, class... Options, IfFloating<T> = true, models::IfOptions<Options...> = true>                  \
+    static T model(T y, EBB_LIST parameters, const Options&...) {                                                     \
+      using Library [[maybe_unused]] = models::Neighbours<Function, Options...>;                                      \
+      return models::revalued<T>(y, __VA_ARGS__);                                                                     \
+    }                                                                                                                 \
+  };                                                                                                                  \
+  template <class... Arguments, class T = decltype(Function::value(std::declval<Arguments>()...))>                    \
+  [[ebb::stands_for names]] auto EBB_JOIN(Function, _by_value)(Arguments... given)                                    \
+      -> decltype(Function::model<T>(T(), given...)) {                                                                \
+    return Function::model<T>(Function::value(given...), given...);                                                   \
+  }                                                                                                                   \
+  template <class... Arguments, class T = decltype(Function::value(std::declval<Arguments>()...))>                    \
+  [[ ebb::stands_for names, ebb::refuses("call it on float, double or long double", EBB_LIST names) ]] auto EBB_JOIN( \
+      Function, _by_reference)(const Arguments&... given) -> decltype(Function::model<T>(T(), given...)) {            \
+    return Function::model<T>(Function::value(given...), given...);                                                   \
   }
 // NOLINTEND(bugprone-macro-parentheses)
