@@ -3,61 +3,28 @@
 
 #include <ebb/derivatives/eigen/engine.h>
 #include <ebb/derivatives/eigen/pivots.h>
-#include <ebb/derivatives/linear/factors.h>
+#include <ebb/derivatives/linear/factorisations.h>
 
 namespace ebb::eigen {
 
 // ---- LLT. Each function gives the first column whose pivot is not positive, or -1. ----
 
-template <class T>
-[[ebb::stands_for("ebb::eigen::large_cholesky")]] Index cholesky_in_loops(T* first, Shape shape) {
-  const View<T> a(first, shape);
-  Index failed = -1;
-  for (Index j = 0; j < a.rows; ++j) {
-    T pivot = a(j, j);
-    for (Index k = 0; k < j; ++k) pivot -= a(j, k) * a(j, k);
-    if (failed < 0 && pivot <= 0) failed = j;
-    if (failed >= 0) continue;
-    a(j, j) = pivot = std::sqrt(pivot);
-    for (Index i = j + 1; i < a.rows; ++i) {
-      T element = a(i, j);
-      for (Index k = 0; k < j; ++k) element -= a(i, k) * a(j, k);
-      a(i, j) = element / pivot;
-    }
+template <bool RowMajor>
+struct CholeskyEngine : Engine {
+  template <class T>
+  static Index cholesky(View<T> a) {
+    auto matrix = map<RowMajor>(a);
+    return internal::llt_inplace<T, Eigen::Lower>::blocked(matrix);
   }
-  return failed;
-}
-
-template <class T, bool RowMajor>
-Index large_cholesky(T* a, Shape shape) {
-  auto matrix = map<RowMajor>(View(a, shape));
-  return internal::llt_inplace<T, Eigen::Lower>::blocked(matrix);
-}
-
-template <class T, bool RowMajor>
-[[derivative_of(large_cholesky)]] auto large_cholesky_derivative(T* a, Shape shape) {
-  auto l = linear::Operand<T>::updated(a, shape);
-  const Index failed = large_cholesky<T, RowMajor>(a, shape);
-  l.keep();
-  const auto unless_failed = [=](auto kernel) {
-    return [=] {
-      if (failed < 0) return kernel(l.values(), l.derivatives());
-      linear::for_each_element(shape, [&](Index i, Index j) {
-        if (i >= j) l.derivatives()(i, j) = std::numeric_limits<T>::quiet_NaN();
-      });
-    };
-  };
-  using Kernels = linear::Cholesky<Engine, T>;
-  return with_derivatives(failed, unless_failed(Kernels::push), unless_failed(Kernels::pull));
-}
+};
 
 template <class T, class X, IfFloating<T> = true>
 [[ebb::stands_for("Eigen::internal::llt_inplace::blocked")]] Index cholesky(
     internal::llt_inplace<T, Eigen::Lower>* /*selector*/, X& x) {
   const View<T> a = view(x);
   if constexpr (kMayFactoriseByRule<X>)
-    if (a.rows >= kLargeFactorisation) return large_cholesky<T, X::IsRowMajor>(a.data, a);
-  return cholesky_in_loops(a.data, a);
+    if (a.rows >= kLargeFactorisation) return linear::large_cholesky<CholeskyEngine<X::IsRowMajor>>(a.data, a);
+  return linear::cholesky_in_loops(a.data, a);
 }
 
 // ---- LDLT, of a matrix whose diagonal is in order. Each function gives false if it needed a pivot that is zero. ----

@@ -3,15 +3,9 @@
 
 #include <ebb/derivatives/eigen/engine.h>
 #include <ebb/derivatives/eigen/pivots.h>
-#include <ebb/derivatives/linear/factors.h>
+#include <ebb/derivatives/linear/factorisations.h>
 
 namespace ebb::eigen {
-
-template <class T>
-void swap_rows(const View<T>& a, Index first, Index second) {
-  if (first != second)
-    for (Index j = 0; j < a.cols; ++j) std::swap(a(first, j), a(second, j));
-}
 
 /// The first column before the last whose pivot is zero, or else the last.
 template <class T>
@@ -47,7 +41,7 @@ template <class T, class Row>
     const Index p = k + largest_element(a.block(k, k, a.rows - k, 1));
     swaps[k] = static_cast<Row>(p);
     count += p != k ? 1 : 0;
-    swap_rows(a, k, p);
+    linear::swap_rows(a, k, p);
     if (zero == a.rows && a(k, k) == T(0)) {
       zero = k;
       continue;
@@ -77,23 +71,7 @@ Row large_lu(T* a, Shape shape, Row* swaps) {
 
 template <class T, class Row, bool RowMajor>
 [[derivative_of(large_lu)]] auto large_lu_derivative(T* a, Shape shape, Row* swaps) {
-  auto f = linear::Operand<T>::updated(a, shape);
-  const Row count = large_lu<T, Row, RowMajor>(a, shape, swaps);
-  f.keep();
-  const auto differential = [=] {
-    if (count < 0) return;
-    const View<T> d = f.derivatives();
-    for (Index j = 0; j < d.cols; ++j)
-      for (Index k = 0; k < d.rows; ++k) std::swap(d(k, j), d(swaps[k], j));
-    linear::Lu<Engine, T>::push(f.values(), d);
-  };
-  return with_derivatives(count, differential, [=, rows = std::vector<Row>(swaps, swaps + shape.rows)] {
-    if (count < 0) return;
-    const View<T> d = f.derivatives();
-    linear::Lu<Engine, T>::pull(f.values(), d);
-    for (Index j = 0; j < d.cols; ++j)
-      for (Index k = d.rows; k-- > 0;) std::swap(d(k, j), d(rows[static_cast<std::size_t>(k)], j));
-  });
+  return linear::lu_rule<Engine>(a, shape, swaps, [&] { return large_lu<T, Row, RowMajor>(a, shape, swaps); });
 }
 
 template <class X, class Swaps, class Row, IfFloating<typename X::RealScalar> = true>

@@ -25,19 +25,12 @@ Eigen::ComputationInfo decompose(Index size, const T* a, T* values, T* vectors, 
 template <class X, bool Directly, class T>
 [[derivative_of(decompose)]] auto decompose_derivative(Index size, const T* a, T* values, T* vectors,
                                                        bool shows_vectors) {
-  const Shadow<T> da = reads(a, size * size);
-  const Shadow<T> dvalues = writes(values, size);
-  const Shadow<T> dvectors = writes(vectors, size * size);
-  const Eigen::ComputationInfo info = decompose<X, Directly>(size, a, values, vectors, shows_vectors);
   // The closed forms find a double root to only half the digits.
   const T epsilon = std::numeric_limits<T>::epsilon();
   const T accuracy = Directly && X::RowsAtCompileTime == 3 ? std::sqrt(epsilon) : epsilon;
   using Chosen = std::conditional_t<kMayFactoriseByRule<X>, Engine, linear::Loops>;
-  const bool splits = shows_vectors && !detail::Declarations::sweep().is_forward();
-  const linear::Spectrum<Chosen, T> spectrum(size, values, vectors, accuracy, splits);
-  return with_derivatives(
-      info, [=] { spectrum.push(da.data(), vectors, dvalues.data(), dvectors.data()); },
-      [spectrum, da, dvalues, dvectors] { spectrum.pull(dvalues.data(), dvectors.data(), da.data()); });
+  return linear::spectrum_rule<Chosen>(size, a, values, vectors, accuracy, shows_vectors,
+                                       [&] { return decompose<X, Directly>(size, a, values, vectors, shows_vectors); });
 }
 
 /// Reaches the solver's protected members.

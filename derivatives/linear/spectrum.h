@@ -63,4 +63,18 @@ class Spectrum : Blocks<Engine, T> {
   Dense<T> vectors_;
 };
 
+/// What the rule for `decompose` returns, which reads `a` and writes the values and the vectors.
+template <class Engine, class T, class Decompose>
+auto spectrum_rule(Index size, const T* a, T* values, T* vectors, T accuracy, bool shows_vectors, Decompose decompose) {
+  const Shadow<T> da = reads(a, size * size);
+  const Shadow<T> dvalues = writes(values, size);
+  const Shadow<T> dvectors = writes(vectors, size * size);
+  const auto result = decompose();
+  const bool splits = shows_vectors && !detail::Declarations::sweep().is_forward();
+  const Spectrum<Engine, T> spectrum(size, values, vectors, accuracy, splits);
+  return with_derivatives(
+      result, [=] { spectrum.push(da.data(), vectors, dvalues.data(), dvectors.data()); },
+      [spectrum, da, dvalues, dvectors] { spectrum.pull(dvalues.data(), dvectors.data(), da.data()); });
+}
+
 }  // namespace ebb::linear

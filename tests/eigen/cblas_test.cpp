@@ -85,6 +85,23 @@ CASE_WITH(solve, expect_for_each_choice(f, 6)) {
   return weigh(b);
 }
 
+CASE_WITH(symmetric_and_triangular, expect_for_each_choice(f, 6)) {
+  const int n = bit(5) ? 14 : 3;
+  const int ld = n + 2;
+  const auto side = bit(2) ? CblasLeft : CblasRight;
+  const auto part = bit(3) ? CblasLower : CblasUpper;
+  const auto diagonal = bit(4) ? CblasUnit : CblasNonUnit;
+  const auto a = filled(x, ld * ld, 0);
+  auto b = filled(x, ld * ld, 1);
+  auto c = filled(x, ld * ld, 2);
+  cblas_dtrmm(order(), side, part, transposition(1), diagonal, n, n + 1, x[0], a.data(), ld, b.data(), ld);
+  cblas_dsymm(order(), side, part, n + 1, n, x[1], a.data(), ld, b.data(), ld, x[2], c.data(), ld);
+  cblas_dsyrk(order(), part, transposition(1), n, n + 1, x[0] - kUsualPoint[0], b.data(), ld, x[1], c.data(), ld);
+  cblas_dsymv(order(), part, n, x[2], c.data(), ld, a.data(), stride(4), x[0], b.data(), stride(2));
+  cblas_dtrmv(order(), part, transposition(1), diagonal, n, a.data(), ld, b.data(), stride(2));
+  return weigh(b) + weigh(c);
+}
+
 // BLAS skips the work for a factor of zero, and does not read a result that it is to overwrite.
 CASE_WITH(zero_factors, expect_differences(f, {0, 0, 1.5})) {
   const auto a = filled(x, 4, 0);

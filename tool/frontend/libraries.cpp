@@ -13,12 +13,13 @@ struct Header {
   llvm::StringRef macros;
   llvm::StringRef needs;
   llvm::StringRef calls;
+  llvm::StringRef spellings;
 };
 
 struct Facts {
   Facts() {
-#define EBB_HEADER(file, macros, needs) headers.push_back({file, macros, needs, ""});
-#define EBB_HEADER_FOR_CALLS(file, macros, calls) headers.push_back({file, macros, "", calls});
+#define EBB_HEADER(file, macros, needs) headers.push_back({file, macros, needs, "", ""});
+#define EBB_HEADER_FOR_CALLS(file, macros, calls, spellings) headers.push_back({file, macros, "", calls, spellings});
 #define EBB_LIBRARY(name, path, header) libraries.push_back({name, path, header});
 #define EBB_CONTAINER(names, walker, element, owns) containers.add_all(names, {walker, element, owns});
 #define EBB_HOLDER(storage, names) holders.add_all(names, #storage);
@@ -52,25 +53,30 @@ constexpr std::array<RuntimePart, 6> kRuntimeParts{{{"Trial::", "ties/trial.h"},
 
 bool is_referenced(const NamedDecl* found) {
   const auto* pattern = dyn_cast<FunctionTemplateDecl>(found);
-  return pattern != nullptr ? !pattern->specializations().empty() : found->isReferenced();
+  return pattern != nullptr ? !pattern->specializations().empty() : isa<FunctionDecl>(found) && found->isReferenced();
 }
 
-bool calls_standard_function(Sema& sema, llvm::StringRef name) {
-  const auto is_called = [&](const char* suffix) {
-    return llvm::any_of(sema.getStdNamespace()->lookup(sema.PP.getIdentifierInfo((name + suffix).str())),
-                        is_referenced);
-  };
-  return sema.getStdNamespace() != nullptr && llvm::any_of(std::array{"", "f", "l"}, is_called);
+bool is_called(Sema& sema, llvm::StringRef name, llvm::StringRef spellings) {
+  // The second has the C functions that are declared in any other scope.
+  const std::array<const DeclContext*, 3> scopes{sema.Context.getTranslationUnitDecl(),
+                                                 sema.Context.getExternCContextDecl(), sema.getStdNamespace()};
+  return llvm::any_of(llvm::split(spellings, ' '), [&](llvm::StringRef spelling) {
+    const auto [before, after] = spelling.split('*');
+    const IdentifierInfo* whole = sema.PP.getIdentifierInfo((before + name + after).str());
+    return llvm::any_of(scopes, [&](const DeclContext* scope) {
+      return scope != nullptr && llvm::any_of(scope->lookup(whole), is_referenced);
+    });
+  });
 }
 
 bool is_used(Sema& sema, const Header& header) {
-  const auto is_defined = [&](llvm::StringRef macro) { return sema.PP.isMacroDefined(macro); };
+  const auto is_defined = [&](llvm::StringRef macro) { return macro.empty() || sema.PP.isMacroDefined(macro); };
   const auto is_declared = [&](llvm::StringRef name) {
     return name.empty() || !sema.Context.getTranslationUnitDecl()->lookup(sema.PP.getIdentifierInfo(name)).empty();
   };
-  const auto is_called = [&](llvm::StringRef name) { return name.empty() || calls_standard_function(sema, name); };
+  const auto is_needed = [&](llvm::StringRef name) { return name.empty() || is_called(sema, name, header.spellings); };
   return llvm::any_of(llvm::split(header.macros, ' '), is_defined) &&
-         llvm::any_of(llvm::split(header.calls, ' '), is_called) &&
+         llvm::any_of(llvm::split(header.calls, ' '), is_needed) &&
          llvm::all_of(llvm::split(header.needs, ' '), is_declared);
 }
 

@@ -33,7 +33,7 @@ const FunctionDecl* StandIns::find(const FunctionDecl& function) {
 }
 
 const FunctionDecl* StandIns::match(const FunctionDecl& function) {
-  const auto named = candidates_.find(name_of(function));
+  const auto named = candidates_.find(function.isExternC() ? function.getNameAsString() : name_of(function));
   if (named == candidates_.end()) return nullptr;
   // The user may have an overload of a C function, with a meaning of its own.
   if (function.getDeclContext()->isTranslationUnit() && !function.isExternC() && !is_in_library(&function))

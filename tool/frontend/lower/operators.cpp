@@ -1,4 +1,5 @@
 // Built-in operators and conversions.
+#include "frontend/libraries.h"
 #include "frontend/lower/lowering.h"
 #include "frontend/types.h"
 
@@ -126,8 +127,11 @@ ir::Value* Lowering::arithmetic(BinaryOperatorKind operation, Value* left, QualT
     case BO_Xor: return b_.binary(Kind::Xor, left, right);
     case BO_Shl: return b_.binary(Kind::Shl, left, right);
     case BO_Shr: return b_.binary(Kind::Shr, left, right);
-    case BO_EQ: return b_.compare(Kind::Eq, left, right);
-    case BO_NE: return b_.compare(Kind::Ne, left, right);
+    // Ebb's own stand-ins are written to have the right derivative on each path, so their tests are no short cuts.
+    case BO_EQ:
+    case BO_NE:
+      return b_.make(operation == BO_EQ ? Kind::Eq : Kind::Ne, ir::kBool, {left, right},
+                     {.settled = left->type.is_floating() && is_in_ebb(&definition_) && is_layer(definition_)});
     case BO_LT: return b_.compare(Kind::Lt, left, right);
     case BO_LE: return b_.compare(Kind::Le, left, right);
     case BO_GT: return b_.compare(Kind::Lt, right, left);

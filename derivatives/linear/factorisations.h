@@ -1,0 +1,83 @@
+// The rules for a library's Cholesky and LU factorisations. The library is also the engine of their derivatives.
+#pragma once
+
+#include <ebb/derivatives/linear/factors.h>
+#include <ebb/derivatives/linear/operand.h>
+
+namespace ebb::linear {
+
+// ---- Cholesky, in the lower triangle. Each function gives the first column whose pivot is not positive, or -1. ----
+
+template <class T>
+[[ebb::stands_for("ebb::linear::large_cholesky")]] Index cholesky_in_loops(T* first, Shape shape) {
+  const View<T> a(first, shape);
+  Index failed = -1;
+  for (Index j = 0; j < a.rows; ++j) {
+    T pivot = a(j, j);
+    for (Index k = 0; k < j; ++k) pivot -= a(j, k) * a(j, k);
+    if (failed < 0 && pivot <= 0) failed = j;
+    if (failed >= 0) continue;
+    a(j, j) = pivot = std::sqrt(pivot);
+    for (Index i = j + 1; i < a.rows; ++i) {
+      T element = a(i, j);
+      for (Index k = 0; k < j; ++k) element -= a(i, k) * a(j, k);
+      a(i, j) = element / pivot;
+    }
+  }
+  return failed;
+}
+
+template <class Library, class T>
+Index large_cholesky(T* a, Shape shape) {
+  return Library::cholesky(View(a, shape));
+}
+
+template <class Library, class T>
+[[derivative_of(large_cholesky)]] auto large_cholesky_derivative(T* a, Shape shape) {
+  auto l = Operand<T>::updated(a, shape);
+  const Index failed = large_cholesky<Library>(a, shape);
+  l.keep();
+  const auto unless_failed = [=](auto kernel) {
+    return [=] {
+      if (failed < 0) return kernel(l.values(), l.derivatives());
+      for_each_element(shape, [&](Index i, Index j) {
+        if (i >= j) l.derivatives()(i, j) = std::numeric_limits<T>::quiet_NaN();
+      });
+    };
+  };
+  using Kernels = Cholesky<Library, T>;
+  return with_derivatives(failed, unless_failed(Kernels::push), unless_failed(Kernels::pull));
+}
+
+// ---- LU, of a square matrix ----
+
+template <class T>
+void swap_rows(const View<T>& a, Index first, Index second) {
+  if (first != second)
+    for (Index j = 0; j < a.cols; ++j) std::swap(a(first, j), a(second, j));
+}
+
+/// What the rule for `factorise` returns. That notes the row that each step swaps in. It gives a negative number if it
+/// has left the matrix as it was.
+template <class Library, class T, class Row, class Factorise>
+auto lu_rule(T* a, Shape shape, Row* swaps, Factorise factorise) {
+  auto f = Operand<T>::updated(a, shape);
+  const auto result = factorise();
+  f.keep();
+  const auto differential = [=] {
+    if (result < 0) return;
+    const View<T> d = f.derivatives();
+    for (Index j = 0; j < d.cols; ++j)
+      for (Index k = 0; k < d.rows; ++k) std::swap(d(k, j), d(swaps[k], j));
+    Lu<Library, T>::push(f.values(), d);
+  };
+  return with_derivatives(result, differential, [=, rows = std::vector<Row>(swaps, swaps + shape.rows)] {
+    if (result < 0) return;
+    const View<T> d = f.derivatives();
+    Lu<Library, T>::pull(f.values(), d);
+    for (Index j = 0; j < d.cols; ++j)
+      for (Index k = d.rows; k-- > 0;) std::swap(d(k, j), d(rows[static_cast<std::size_t>(k)], j));
+  });
+}
+
+}  // namespace ebb::linear
