@@ -20,11 +20,11 @@ int MPI_Send(const void* start, int count, MPI_Datatype type, int to, int tag, M
   return ebb::with_pullback(0, [] {});
 }
 
-double region(double x) {
+double task(double x) {
   double y = 0;
   // expected-error@+2 {{expression is not differentiable}}
-  // expected-note@+1 {{cannot differentiate '#pragma omp parallel'}}
-#pragma omp parallel
+  // expected-note@+1 {{cannot differentiate '#pragma omp task'}}
+#pragma omp task shared(y)
   y = x * x;
   return y;
 }
@@ -34,9 +34,9 @@ double atomic(double x) {
 #pragma omp parallel for
   for (int i = 0; i < 10; ++i) {
     // expected-error@+2 {{expression is not differentiable}}
-    // expected-note@+1 {{cannot differentiate '#pragma omp atomic'}}
-#pragma omp atomic
-    sum += x * i;
+    // expected-note@+1 {{cannot differentiate this OpenMP 'read' clause}}
+#pragma omp atomic read
+    sum = x;
   }
   return sum;
 }
@@ -45,7 +45,7 @@ double array(double x) {
   double sums[2] = {};
   // expected-error@+2 {{expression is not differentiable}}
   // expected-note@+1 {{cannot differentiate this OpenMP 'reduction' clause}}
-#pragma omp parallel for reduction(+ : sums[ : 2])
+#pragma omp parallel for reduction(task, + : sums[ : 2])
   for (int i = 0; i < 10; ++i) sums[i % 2] += x;
   return sums[0];
 }
@@ -91,9 +91,9 @@ double received_elsewhere(double x) {
 
 int count_threads() {
   int threads = 0;
-#pragma omp parallel
-#pragma omp atomic
+#pragma omp task shared(threads)
   ++threads;
+#pragma omp taskwait
   return threads;
 }
 
@@ -110,7 +110,7 @@ double inactive(double x) {
 
 double all() {
   // expected-note@+1 3 {{is asked for here}}
-  const double threads = ebb::gradient<region>(1.0) + ebb::gradient<atomic>(1.0) + ebb::gradient<array>(1.0);
+  const double threads = ebb::gradient<task>(1.0) + ebb::gradient<atomic>(1.0) + ebb::gradient<array>(1.0);
   // expected-note@+1 2 {{is asked for here}}
   const double unseen = ebb::gradient<sent_elsewhere>(1.0) + ebb::gradient<received_elsewhere>(1.0);
   const double bytes = ebb::gradient<packed>(1.0);  // expected-note {{is asked for here}}

@@ -1,5 +1,5 @@
 // flags: -fopenmp
-// Parallel loops, on several numbers of threads, against finite differences and against one thread.
+// Parallel loops and regions, on several numbers of threads, against finite differences and against one thread.
 #include <ebb/ebb.h>
 #include <gtest/gtest.h>
 #include <omp.h>
@@ -300,5 +300,227 @@ double counters(const Vector& x) {
 }
 
 TEST(OpenMP, CountersAfterTheLoop) { expect_as_run<counters>(); }
+
+// ---- Regions ----
+
+double region_in_phases(const Vector& x) {
+  const int n = static_cast<int>(x.size());
+  Vector u(n);
+  Vector v(n);
+  double scale = 0;
+  double sum = 0;
+  double last = 0;
+  int i = 0;
+#pragma omp parallel firstprivate(n)
+  {
+    const double own = x[omp_get_thread_num()] * omp_get_num_threads();
+#pragma omp for nowait
+    for (int k = 0; k < n; ++k) u[k] = std::sin(x[k]) * own;
+#pragma omp for schedule(static, 2) lastprivate(last, i)
+    for (i = 0; i < n; ++i) v[i] = last = x[i] * x[n - 1 - i];
+#pragma omp single
+    scale = u[1] * v[n - 1] + last * i;
+#pragma omp master
+    v[0] *= scale;
+#pragma omp barrier
+    if (n > 5) {
+#pragma omp for reduction(+ : sum)
+      for (int k = 0; k < n; ++k) sum += u[k] * v[(k + 5) % n] * scale + own;
+    }
+#pragma omp single nowait
+    sum = std::sqrt(1 + sum * sum);
+  }
+  return sum;
+}
+
+// The loop over time is inside the region. Each thread has its own pointers, which it swaps, and its own history.
+double steps_in_region(const Vector& x) {
+  const int n = static_cast<int>(x.size());
+  Vector a = x;
+  Vector b = x;
+  double change = 1;
+  double result = 0;
+#pragma omp parallel reduction(+ : result)
+  {
+    double* from = a.data();
+    double* to = b.data();
+    double history[3] = {x[0], x[1], 1.0 * omp_get_thread_num()};
+    for (int step = 0; step < 50; ++step) {
+#pragma omp single
+      change = 0;
+#pragma omp for reduction(max : change)
+      for (int i = 1; i < n - 1; ++i) {
+        to[i] = from[i] + 0.2 * (from[i - 1] - 2 * from[i] + from[i + 1]) + 0.01 * history[step % 3];
+        change = std::max(change, std::abs(to[i] - from[i]));
+      }
+      std::swap(from, to);
+      history[(step + 1) % 3] *= change;
+      const bool is_done = change < 0.1;
+#pragma omp barrier
+      if (is_done) break;
+    }
+    result += history[1] + from[3] * from[4];
+  }
+  return result;
+}
+
+TEST(OpenMP, Barriers) {
+  expect_as_run<region_in_phases>();
+  expect_as_run<steps_in_region>();
+}
+
+double merged(const Vector& x) {
+  const int n = static_cast<int>(x.size());
+  Vector forces(n);
+  Vector partial(omp_get_max_threads());
+  double energy = 0;
+  double least = 10;
+#pragma omp parallel
+  {
+    Vector own(n);
+    double own_energy = 0;
+#pragma omp for nowait schedule(static, 1)
+    for (int i = 0; i < n; ++i) {
+      note_thread();
+      for (int j = 0; j < i; ++j) {
+        const double force = std::tanh(x[i] - x[j]);
+        own[i] += force;
+        own[j] -= force;
+        own_energy += force * force;
+      }
+    }
+    partial[omp_get_thread_num()] = own_energy;
+#pragma omp critical(merge)
+    {
+      for (int i = 0; i < n; ++i) forces[i] += own[i];
+      least = std::min(least, own[2]);
+    }
+#pragma omp atomic
+    energy += own_energy;
+  }
+  return energy * partial.back() + forces[1] * forces[n - 2] + least;
+}
+
+void add_atomically(double& to, double term) {
+#pragma omp atomic
+  to += term;
+}
+
+int calls = 0;
+
+void count_call() {
+#pragma omp atomic
+  ++calls;
+}
+
+double scattered(const Vector& x) {
+  const int n = static_cast<int>(x.size());
+  Vector bins(3, x[0]);
+  double sum = 0;
+  omp_lock_t lock;
+  omp_init_lock(&lock);
+#pragma omp parallel for
+  for (int i = 0; i < n; ++i) {
+    count_call();
+#pragma omp critical
+    sum += x[i] * x[i];
+  }
+#pragma omp parallel for
+  for (int i = 0; i < n; ++i) add_atomically(bins[i % 3], x[i] * sum);
+#pragma omp parallel for
+  for (int i = 0; i < n; ++i) {
+    omp_set_lock(&lock);
+    bins[i % 2] *= 1 + 0.1 * x[i];
+    omp_unset_lock(&lock);
+  }
+  omp_destroy_lock(&lock);
+  add_atomically(sum, bins[0] * bins[1] / (100 + bins[2]));
+  return sum;
+}
+
+TEST(OpenMP, CriticalSections) {
+  expect_as_run<merged>();
+  expect_as_run<scattered>();
+  calls = 0;
+  ebb::gradient<scattered>(start());
+  EXPECT_EQ(calls, kCount);
+}
+
+double array_reductions(const Vector& x) {
+  const int n = static_cast<int>(x.size());
+  double moments[2][2] = {{x[0], 0}, {0, 1}};
+  double greatest[3] = {-9, -9, -9};
+  Vector storage(n, x[1]);
+  double* bins = storage.data();
+#pragma omp parallel for reduction(+ : moments, bins[2 : n - 4]) reduction(max : greatest[ : 2])
+  for (int i = 0; i < n; ++i) {
+    moments[i % 2][i / 2 % 2] += x[i] * x[i];
+    bins[2 + (5 * i) % (n - 4)] += std::cos(x[i]);
+    greatest[i % 2] = std::max(greatest[i % 2], x[i]);
+  }
+#pragma omp parallel
+#pragma omp for reduction(* : bins[3])
+  for (int i = 0; i < 4; ++i) bins[3] *= x[i];
+  return moments[0][0] * moments[1][0] + bins[0] * bins[2] * bins[3] + greatest[0] * greatest[1] * greatest[2];
+}
+
+TEST(OpenMP, ArrayReductions) { expect_as_run<array_reductions>(); }
+
+void smooth(const Vector& from, Vector& to) {
+#pragma omp for
+  for (std::size_t i = 1; i < from.size(); ++i) to[i] = std::sin(from[i] * from[i - 1]);
+}
+
+double smooth_twice(Vector& a, Vector& b) {
+  smooth(a, b);
+  smooth(b, a);
+  return a[2] * b[7];
+}
+
+double orphaned(const Vector& x) {
+  Vector a = x;
+  Vector b = x;
+  double sum = smooth_twice(a, b);
+#pragma omp parallel reduction(+ : sum)
+  sum += smooth_twice(a, b);
+  double first = 0;
+  double second = 0;
+#pragma omp parallel sections lastprivate(second)
+  {
+#pragma omp section
+    first = sum * a[3];
+#pragma omp section
+    second = sum * b[4];
+  }
+  return first * second + sum;
+}
+
+TEST(OpenMP, DirectivesInCalleesAndSections) { expect_as_run<orphaned>(); }
+
+double alone(const Vector& x) {
+  Vector a = x;
+  Vector b = x;
+  return smooth_twice(a, b);
+}
+
+double disagreeing(const Vector& x) {
+  double sum = 0;
+#pragma omp parallel num_threads(2) reduction(+ : sum)
+  if (omp_get_thread_num() == 0) {
+    sum += x[0];
+#pragma omp barrier
+  }
+  return sum;
+}
+
+TEST(OpenMP, WhatOnlyTheRunCanTell) {
+  EXPECT_THROW(ebb::gradient<disagreeing>(start()), std::logic_error);
+#pragma omp parallel num_threads(2)
+  {
+    EXPECT_THROW(ebb::gradient<alone>(start()), std::logic_error);
+    EXPECT_THROW(ebb::gradient<scattered>(start()), std::logic_error);
+    EXPECT_NO_THROW(ebb::gradient<clauses>(start()));
+  }
+}
 
 }  // namespace

@@ -188,7 +188,7 @@ class FunctionWriter {
     for (const Value* value : parts.passed_on()) {
       const std::string name = names.take(name_for(value));
       line(e_.type(value) + " " + name + ";");
-      members[value] = frame + "." + name;
+      members[value] = (llvm::Twine(frame) + "." + name).str();
     }
     close(" " + frame + ";");
     for (const Op* op : block.ops)
@@ -411,7 +411,7 @@ class FunctionWriter {
 
   void team(const Op& op) {
     if (runs_on_threads(op)) return at_once(op);
-    analysis::may_observe_thread(op.body()) ? in_turn(op) : counted(op);
+    analysis::may_observe_thread(op) ? in_turn(op) : counted(op);
   }
 
   std::string bounds(const Op& op) { return e_.use(op.operands[0]) + ", " + e_.use(op.operands[1]); }

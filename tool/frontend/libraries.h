@@ -49,6 +49,7 @@ enum class Trait : std::uint8_t {
   OwnsDerived,
   CountsOwners,
   ReversesBases,
+  TakesLock,
   MpiFunction,
   MpiObject,
   MpiHoldsAddresses,

@@ -14,6 +14,7 @@
 #include "transform/prepare/raise_refusals.h"
 #include "transform/prepare/remove_dead_code.h"
 #include "transform/prepare/simplify.h"
+#include "transform/prepare/synchronisation.h"
 #include "transform/reshape/carry_offsets.h"
 #include "transform/reshape/checkpoints.h"
 #include "transform/reshape/choices.h"
@@ -176,6 +177,11 @@ constexpr auto kPasses = std::to_array<Pass>({
      }},
     {"remove-dead-code", on_each<remove_dead_code>},
     {"count-loops", on_each<count_loops>},
+    {"split-teams",
+     [](Compilation& c) {
+       split_teams(c.program(), c.module.entry(), [&](Function& f) { c.preparation.clean_up(f); });
+     }},
+    {"settle-directives", on_each<settle_directives>},
     {"clean-up", [](Compilation& c) { clean_up_if(c, [](Function&) { return true; }); }},
 
     {"inline", inline_active},

@@ -1,6 +1,5 @@
 #include "analysis/loops/teams.h"
 
-#include "analysis/memory/alias.h"
 #include "analysis/memory/points_to.h"
 #include "ir/builder.h"
 #include "ir/module.h"
@@ -33,28 +32,69 @@ std::optional<Type> only_type_of(const Layout& layout) {
   return llvm::all_of(layout.runs, is_like_first) ? std::optional(layout.runs.front().type) : std::nullopt;
 }
 
-bool may_observe_thread(const Block& block, llvm::DenseSet<const Function*>& seen) {
-  return contains(block, [&](const Op& op) {
+using Test = llvm::function_ref<bool(const Op&)>;
+
+/// As is_or_contains(), and in all that is called too. The ways to an abort are left out.
+bool may_run(const Op& outer, Test test, llvm::DenseSet<const Function*>& seen) {
+  return is_or_contains(outer, [&](const Op& op) {
     if (op.is_pure() || op.parent->diverges()) return false;
-    if (!op.is(Kind::Call)) return op.is(Kind::Address);
-    const Function& callee = *op.attributes.callee;
-    if (callee.has_body()) return seen.insert(&callee).second && may_observe_thread(callee.body(), seen);
-    return !callee.native || callee.native->origin != Origin::Runtime || op.calls(Intrinsic::TeamSize);
+    if (!calls_body(op)) return test(op);
+    return seen.insert(op.attributes.callee).second &&
+           llvm::any_of(op.attributes.callee->body().ops, [&](const Op* inner) { return may_run(*inner, test, seen); });
   });
+}
+
+bool may_run(const Op& op, Test test) {
+  llvm::DenseSet<const Function*> seen;
+  return may_run(op, test, seen);
+}
+
+bool may_take_lock(const Op& op) {
+  return op.calls(Intrinsic::TakeTurns) || (is_opaque_call(op) && writes_of(op) == Writes::Anything);
+}
+
+bool writes_tangents(const Op& op) {
+  return op.attributes.shadow ? op.is(Kind::Copy) || op.is(Kind::Fill)
+                              : op.is(Kind::Store) && op.operands[1]->type.linear;
+}
+
+// Whether shared tangents are written between a call that may leave a lock taken and one that may give it back.
+bool may_write_under_lock(const Op& team) {
+  bool is_locked = false;
+  bool has_written = false;
+  bool is_unlocked = false;
+  walk_forward(team.body(), [&](const Op& op) {
+    if (writes_tangents(op)) {
+      Value* root = root_of(op.operands[0]);
+      has_written |= is_locked && !(team.body().encloses(root) && is_own_object(root));
+    } else if (has_effects(op) && !op.attributes.callee->intrinsic) {
+      is_unlocked |= has_written;
+      is_locked = is_locked || may_run(op, may_take_lock);
+    }
+  });
+  return is_unlocked;
 }
 
 }  // namespace
 
-bool may_observe_thread(const Block& block) {
-  llvm::DenseSet<const Function*> seen;
-  return may_observe_thread(block, seen);
+bool may_observe_thread(const Op& op) {
+  return may_run(op, [](const Op& inner) {
+    if (!inner.is(Kind::Call)) return inner.is(Kind::Address);
+    const Function& callee = *inner.attributes.callee;
+    if (callee.intrinsic)
+      return llvm::is_contained({Intrinsic::TeamSize, Intrinsic::OwnShare, Intrinsic::Barrier, Intrinsic::RequireAlone},
+                                callee.intrinsic.id);
+    return !callee.native || callee.native->origin != Origin::Runtime;
+  });
 }
 
-TeamPlan::TeamPlan(const Op& team, const Uses& uses, bool is_transposed)
-    : team_(team), uses_(uses), is_transposed_(is_transposed) {
+TeamPlan::TeamPlan(const Op& team, const Uses& uses, Aliasing& aliasing, bool is_transposed)
+    : team_(team), uses_(uses), aliasing_(aliasing), is_transposed_(is_transposed) {
   for (const auto [i, carried] : llvm::enumerate(team.carried()))
     if (carried->type.is_pointer() || !is_running_sum(team, i, carried, uses))
       obstacle_ = "its threads write to one variable";
+  if (is_transposed && may_write_under_lock(team))
+    obstacle_ = "it writes active values after a call that may take a lock";
   walk_forward(team.body(), [&](const Op& op) {
     if (obstacle_.empty() && !op.parent->diverges()) check(op);
   });
@@ -68,6 +108,8 @@ void TeamPlan::check(const Op& op) {
   if (op.attributes.once || op.attributes.kept != Kept::No) {
     if (!op.calls(Intrinsic::TeamSize))
       obstacle_ = "a loop round it takes checkpoints, and it has effects that those must follow";
+  } else if (op.calls(Intrinsic::TakeTurns) || op.calls(Intrinsic::RequireTurn)) {
+    obstacle_ = "it writes memory in a critical section, atomically or under a lock";
   } else if (inner_call(op) != InnerCall::None) {
     obstacle_ = "it is part of a derivative within a derivative";
   } else if (op.is(Kind::ShadowAllocate) || releases_shadow(op) || op.attributes.pooled) {
@@ -84,8 +126,7 @@ void TeamPlan::check(const Op& op) {
     return;
   } else if (op.is(Kind::Load) && op.result()->type.linear) {
     if (!is_also_stored(op, team_, uses_)) add(op, op.operands[0], op.result()->type.primal());
-  } else if (op.attributes.shadow ? op.is(Kind::Copy) || op.is(Kind::Fill)
-                                  : op.is(Kind::Store) && op.operands[1]->type.linear) {
+  } else if (writes_tangents(op)) {
     add(op, op.operands[0], std::nullopt);
     if (!op.is(Kind::Copy)) return;
     const auto type = only_type_of(*op.attributes.layout);
@@ -97,8 +138,10 @@ void TeamPlan::check(const Op& op) {
 bool TeamPlan::is_known_early(const Value* value) const {
   if (!team_.body().encloses(value) || value == team_.loop_index()) return true;
   const Op* op = value->op;
-  const bool always_runs = op != nullptr && op->parent == &team_.body();
-  return op != nullptr && (always_runs ? op->is_pure() || is_search(*op) : is_speculatable(*op)) &&
+  if (op == nullptr) return false;
+  const bool is_steady_load = op->is(Kind::Load) && !op->attributes.is_volatile && !aliasing_.may_clobber(team_, *op);
+  const bool always_runs = op->parent == &team_.body();
+  return (always_runs ? op->is_pure() || is_search(*op) || is_steady_load : is_speculatable(*op)) &&
          llvm::all_of(op->operands, [&](const Value* operand) { return is_known_early(operand); });
 }
 

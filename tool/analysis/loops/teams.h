@@ -6,6 +6,7 @@
 #pragma once
 
 #include "analysis/loops/sums.h"
+#include "analysis/memory/alias.h"
 #include "ir/polynomial.h"
 
 namespace ebb::analysis {
@@ -28,13 +29,13 @@ struct SharedShadow {
   bool is_bounded = true;
 };
 
-/// Whether the block, or anything that it calls, could tell which thread runs it.
-bool may_observe_thread(const ir::Block& block);
+/// Whether the operation, or anything that it holds or calls, could tell which thread runs it.
+bool may_observe_thread(const ir::Op& op);
 
 class TeamPlan {
  public:
   /// In forward mode, nothing `is_transposed`.
-  TeamPlan(const ir::Op& team, const Uses& uses, bool is_transposed);
+  TeamPlan(const ir::Op& team, const Uses& uses, Aliasing& aliasing, bool is_transposed);
 
   /// Why it cannot. Empty if it can.
   llvm::StringRef obstacle() const { return obstacle_; }
@@ -50,6 +51,7 @@ class TeamPlan {
 
   const ir::Op& team_;
   const Uses& uses_;
+  Aliasing& aliasing_;
   bool is_transposed_;
   llvm::StringRef obstacle_;
   std::vector<SharedShadow> shadows_;

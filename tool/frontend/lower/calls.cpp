@@ -170,6 +170,7 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
   if (!refusal_of(function) && !function.isTrivial() && !importer_.is_visible(function) &&
       !has_mark(&function, Mark::Differentiable)) {
     if (const auto allocated = heap_call(function, passed)) return *allocated;
+    if (Value* known = thread_call(function)) return given(known);
     // What an opaque function can reach through void* or char* is told by what was converted to it.
     ir::Native native = describe_function(context_, importer_.speller(), function, signature);
     for (auto [reach, source] :
@@ -198,6 +199,7 @@ ir::Value* Lowering::call_function(const FunctionDecl& callee, llvm::ArrayRef<Va
     return arguments[0];
   }
   if (const auto allocated = heap_call(callee, arguments)) return *allocated;
+  if (Value* known = thread_call(callee)) return known;
   if (auto refusal = refusal_of(callee)) {
     const Signature signature = Signature::of(callee);
     return emit_call(

@@ -88,8 +88,15 @@ class Lowering {
   void full_expression(const Expr* expression);
 
   // ---- openmp.cpp ----
-  class ParallelLoop;
+  class Directive;
   void openmp(const clang::Stmt& statement);
+  /// Notes a call that takes a lock. Gives the result of one that asks about the team round it, or else null.
+  Value* thread_call(const clang::FunctionDecl& callee);
+  struct Team {
+    Value* share;
+    Value* shares;
+  };
+  Team team_{};  ///< Of the innermost parallel region of this function.
 
   // ---- exceptions.cpp ----
   void throw_expression(const clang::CXXThrowExpr& expression);

@@ -1,4 +1,5 @@
 // Inline assembly and atomic operations. They are written out as they are, and are errors only on active values.
+#include "frontend/libraries.h"
 #include "frontend/lower/lowering.h"
 #include "frontend/types.h"
 
@@ -79,6 +80,7 @@ void Lowering::assembly(const GCCAsmStmt& s) {
 ir::Value* Lowering::atomic(const AtomicExpr& expression) {
   const std::string name = expression.getOpAsString().str();
   if (!name.starts_with("__atomic_")) return refuse(expression);
+  if (context_.getLangOpts().OpenMP != 0 && has_trait(name, Trait::TakesLock)) b_.call(ir::Intrinsic::TakeTurns, {});
   const auto operands = operands_of(expression);
   const Signature signature = signature_of_call(expression.getType(), operands);
   ir::Native native = describe_call(context_, importer_.speller(), signature, [name](auto given) {

@@ -36,7 +36,7 @@ class Eraser : public Retyper {
         arguments[0] = b_.widen(b_.sub(b_.sub(b_.add(bounds[0], bounds[1]), b_.index(1)), given.front()));
       return block(op.body(), arguments);
     };
-    const bool team = op.attributes.team && !op.attributes.descending && analysis::may_observe_thread(op.body());
+    const bool team = op.attributes.team && !op.attributes.descending && analysis::may_observe_thread(op);
     bind(op.results, b_.counted(bounds[0], bounds[1], converted(op.initial()), body, {.team = team}));
   }
 

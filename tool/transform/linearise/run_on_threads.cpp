@@ -38,7 +38,7 @@ class Forecaster : public Cloner {
 class Threader : public Cloner {
  public:
   Threader(Builder& builder, const Function& function, bool is_transposed)
-      : Cloner(builder), uses_(function.body()), is_transposed_(is_transposed) {}
+      : Cloner(builder), uses_(function.body()), aliasing_(function.body()), is_transposed_(is_transposed) {}
 
  private:
   void visit(const Op& op) override {
@@ -53,7 +53,7 @@ class Threader : public Cloner {
   }
 
   void team(const Op& op) {
-    const analysis::TeamPlan plan(op, uses_, is_transposed_);
+    const analysis::TeamPlan plan(op, uses_, aliasing_, is_transposed_);
     const llvm::StringRef obstacle = is_in_team_ ? "it is inside another parallel loop" : plan.obstacle();
     if (op.attributes.deferred || !op.attributes.fused || contains(op.body(), reads_tangent))
       b_.program().remark(op, obstacle.empty() ? llvm::Twine("it runs on several threads")
@@ -114,6 +114,7 @@ class Threader : public Cloner {
   }
 
   analysis::Uses uses_;
+  analysis::Aliasing aliasing_;
   bool is_transposed_;
   bool is_in_team_ = false;
   Value* plan_ = nullptr;

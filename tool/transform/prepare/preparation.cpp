@@ -8,6 +8,7 @@
 #include "transform/prepare/mem2reg.h"
 #include "transform/prepare/remove_dead_code.h"
 #include "transform/prepare/simplify.h"
+#include "transform/prepare/synchronisation.h"
 #include "transform/reshape/choices.h"
 
 namespace ebb::transform {
@@ -45,19 +46,26 @@ void Preparation::clean_up(Function& function) const {
   }
 }
 
+void Preparation::inline_small_calls(Function& function) {
+  inline_calls(program_, function, [&](const Op& call) -> const Function* {
+    const Function& callee = *call.attributes.callee;
+    if (!callee.has_body() || (callee.native && callee.native->is_operator) || preparing_.contains(&callee))
+      return nullptr;
+    const Function& ready = prepared(callee);
+    const bool is_small = size_of(ready.body()) <= (callee.is_layer ? kLargestLayer : kAlwaysInlined);
+    return is_small && !checks_for_threads(ready) ? &ready : nullptr;
+  });
+  clean_up(function);
+}
+
 const Function& Preparation::prepared(const Function& function) {
   if (const Function* known = prepared_.lookup(&function)) return *known;
   Function& copy = program_.add(function);
   preparing_.insert(&function);
   if (copy.is_constant) constant_calls_.detach(copy);
-  inline_calls(program_, copy, [&](const Op& call) -> const Function* {
-    const Function& callee = *call.attributes.callee;
-    if (!callee.has_body() || (callee.native && callee.native->is_operator) || preparing_.contains(&callee))
-      return nullptr;
-    const Function& ready = prepared(callee);
-    return size_of(ready.body()) <= (callee.is_layer ? kLargestLayer : kAlwaysInlined) ? &ready : nullptr;
-  });
-  clean_up(copy);
+  split_teams(program_, copy, [&](Function& work) { inline_small_calls(work); });
+  inline_small_calls(copy);
+  if (settle_directives(program_, copy)) clean_up(copy);
   after("prepare", copy);
   preparing_.erase(&function);
   return *(prepared_[&function] = &copy);

@@ -25,6 +25,9 @@ class Preparation {
   const Options& options() const { return options_; }
 
  private:
+  /// And cleans up.
+  void inline_small_calls(ir::Function& function);
+
   ir::Program& program_;
   const Options& options_;
   llvm::DenseMap<const ir::Function*, const ir::Function*> prepared_;

@@ -5,6 +5,7 @@
 
 #include <exception>
 #include <limits>
+#include <utility>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -158,17 +159,57 @@ struct Team {
     on_threads(end - first, order, [&](long share) { body(first + share); });
   }
 
+  /// For a critical section, which a derivative can keep from the other shares but not from other teams.
+  static void require_turn() {
+    require(has_turn(),
+            "ebb: a function with an OpenMP 'critical' or 'atomic' cannot be differentiated from within a parallel "
+            "region; take the derivative outside the region");
+  }
+
+  /// For a directive that is in none of the derivative's own regions.
+  static void require_alone() {
+#ifdef _OPENMP
+    require(omp_get_num_threads() == 1,
+            "ebb: an OpenMP directive would share out work among threads that the derivative has not started; "
+            "differentiate the function that has the 'parallel' directive, and reach the other without recursion");
+#endif
+  }
+
+  static void require_agreement(bool agree) {
+    require(agree, "ebb: the threads of a team do not all take the same path to an OpenMP barrier");
+  }
+
  private:
+  static void require(bool holds, const char* message) {
+    if (!holds) throw LogicError(message);
+  }
+
+  /// How many of the teams that this thread is in are taking turns.
+  static inline thread_local int levels_in_turn = 0;
+
+  static int active_levels() {
+#ifdef _OPENMP
+    return omp_get_active_level();
+#else
+    return 0;
+#endif
+  }
+
+  static bool has_turn() { return active_levels() == levels_in_turn; }
+
   template <class Work>
   static void on_threads(long shares, Order order, const Work& work) {
     std::exception_ptr thrown;
+    const bool is_alone = has_turn() && (order != Order::AtOnce || shares == 1);
     const auto attempt = [&](long share) {
+      const int outer = std::exchange(levels_in_turn, is_alone ? active_levels() : -1);
       try {
         work(share);
       } catch (...) {
         EBB_OPENMP(omp critical(ebb_thrown))
         if (!thrown) thrown = std::current_exception();
       }
+      levels_in_turn = outer;
     };
     const bool was_dynamic = set_dynamic(false);
     EBB_OPENMP(omp parallel num_threads(static_cast<int>(shares)))
