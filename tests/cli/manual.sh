@@ -41,7 +41,7 @@ follow() {
     else
       if [[ $language == console: ]]; then
         run_session "$block"
-      elif [[ $block =~ ^(//|#)\ ([[:alnum:]_]+\.(cpp|h|txt)|Makefile)$'\n' ]]; then
+      elif [[ $block =~ ^(//|#)\ ([[:alnum:]_]+\.(cpp|c|h|txt)|Makefile)$'\n' ]]; then
         printf %s "$block" >"${BASH_REMATCH[2]}"
       elif [[ $language == cpp: ]]; then
         printf '%s\n' "$block" >>fragments

@@ -40,7 +40,7 @@
   return lu.logAbsDeterminant();
 }
 
-void fill(Eigen::Ref<Eigen::Vector2d> out);  // expected-note {{mark the declaration}}
+void fill(Eigen::Ref<Eigen::Vector2d> out);  // expected-note {{mark the declaration}} expected-note {{WHOLE_PROGRAM}}
 
 [[differentiable]] double overwritten(double x) {  // expected-note {{is marked}}
   Eigen::Vector2d v(x, x);

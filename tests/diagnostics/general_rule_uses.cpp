@@ -8,7 +8,7 @@ using Vector = std::vector<double>;
 
 double f(const Vector& x, const Vector& y);
 double g(const double* x);
-Tensor elsewhere(const Tensor& x);  // expected-note {{mark the declaration}}
+Tensor elsewhere(const Tensor& x);  // expected-note {{mark the declaration}} expected-note {{WHOLE_PROGRAM}}
 
 [[derivative_of(f)]] auto partial(const Vector& x, [[no_derivative]] const Vector& y) {
   return ebb::with_pullback(f(x, y), [y = y](double) { return y; });

@@ -1,7 +1,7 @@
 // A function marked [[differentiable]] is checked whether or not anything asks for its derivative.
 #include <ebb/ebb.h>
 
-double elsewhere(double x);  // expected-note 5 {{mark the declaration}}
+double elsewhere(double x);  // expected-note 5 {{mark the declaration}} expected-note 5 {{WHOLE_PROGRAM}}
 float elsewhere(float x) { return x; }
 
 [[differentiable]] double unasked(double x) {  // expected-note {{'unasked' is marked '[[differentiable]]'}}

@@ -1,8 +1,8 @@
 // A function of another file may be handed memory that becomes active only later. It may also keep the pointer.
 #include <ebb/ebb.h>
 
-void fill(double* values);  // expected-note 3 {{mark the declaration}}
-double recall();            // expected-note 2 {{mark the declaration}}
+void fill(double* values);  // expected-note 3 {{mark the declaration}} expected-note 3 {{WHOLE_PROGRAM}}
+double recall();            // expected-note 2 {{mark the declaration}} expected-note 2 {{WHOLE_PROGRAM}}
 extern double* kept;
 
 [[differentiable]] double filled_first(double x) {

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-double elsewhere(double x);  // expected-note 3 {{mark the declaration '[[differentiable]]', or '[[no_derivative]]' if its result is a constant}}
+double elsewhere(double x);  // expected-note 3 {{mark the declaration '[[differentiable]]', or '[[no_derivative]]' if its result is a constant}} expected-note 3 {{WHOLE_PROGRAM}}
 
 double inner(double x) {
   // expected-error@+2 {{expression is not differentiable}}
@@ -48,7 +48,7 @@ double recursive(double x, int n) {
 auto pullback = ebb::value_with_pullback<recursive>(1.0, 3).second;  // expected-note {{is asked for here}}
 
 double shared;
-double reads_globals();  // expected-note {{mark the declaration}}
+double reads_globals();  // expected-note {{mark the declaration}} expected-note {{WHOLE_PROGRAM}}
 
 double through_global(double x) {
   shared = x * x;
@@ -59,7 +59,7 @@ double through_global(double x) {
 
 double asks_of_global() { return ebb::gradient<through_global>(1.0); }  // expected-note {{is asked for here}}
 
-double declared_only(double x);  // expected-note {{mark the declaration}}
+double declared_only(double x);  // expected-note {{mark the declaration}} expected-note {{WHOLE_PROGRAM}}
 
 // expected-error@+2 {{expression is not differentiable}}
 // expected-note@+1 {{defined in other files}}

@@ -74,8 +74,8 @@ double packed(double x) {
 }
 
 // A function of another file may be either end of a message.
-void pass_on(double value);  // expected-note {{mark the declaration}}
-double next_value();         // expected-note {{mark the declaration}}
+void pass_on(double value);  // expected-note {{mark the declaration}} expected-note {{WHOLE_PROGRAM}}
+double next_value();         // expected-note {{mark the declaration}} expected-note {{WHOLE_PROGRAM}}
 
 double sent_elsewhere(double x) {
   // expected-note@+1 {{'pass_on' is defined in another file, where it may compute with active values or exchange them}}

@@ -35,8 +35,8 @@ double uses_lent_argument(const double* x, Plan* given, const double* result) {
 }
 double c(double* x, double* dx) { return ebb::reverse<uses_lent_argument>(ebb::active(x, dx, 1), plan, +out); }  // expected-note {{asked for here}}
 
-double midpoint(double (*f)(double));                     // expected-note {{mark the declaration}}
-double trapezium(const std::function<double(double)>& f);  // expected-note {{mark the declaration}}
+double midpoint(double (*f)(double));                     // expected-note {{mark the declaration}} expected-note {{WHOLE_PROGRAM}}
+double trapezium(const std::function<double(double)>& f);  // expected-note {{mark the declaration}} expected-note {{WHOLE_PROGRAM}}
 static double rate;
 static double scale;
 static double integrand(double t) { return rate * t; }

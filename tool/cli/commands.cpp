@@ -164,7 +164,7 @@ llvm::Error require_distinct(llvm::ArrayRef<Source> sources, llvm::function_ref<
 }
 
 llvm::Error run_clang(const Source& source, llvm::function_ref<std::unique_ptr<FrontendAction>()> make_action,
-                      DiagnosticConsumer* diagnostics) {
+                      DiagnosticConsumer* diagnostics, bool has_output) {
   struct Factory : tooling::FrontendActionFactory {
     std::unique_ptr<FrontendAction> create() override { return make(); }
     llvm::function_ref<std::unique_ptr<FrontendAction>()> make;
@@ -174,12 +174,13 @@ llvm::Error run_clang(const Source& source, llvm::function_ref<std::unique_ptr<F
   const OneCommand commands(source.command);
   tooling::ClangTool tool(commands, {source.path});
   for (const auto& [path, text] : source.overlay) tool.mapVirtualFile(path, text);
+  if (has_output) tool.clearArgumentsAdjusters();
   tool.setPrintErrorMessage(false);
   tool.setDiagnosticConsumer(diagnostics);
   return tool.run(&factory) == 0 ? llvm::Error::success() : reported();
 }
 
-llvm::Error with_ast(const Source& source, llvm::function_ref<void(Sema&)> use) {
+llvm::Error with_ast(const Source& source, llvm::function_ref<void(Sema&)> use, DiagnosticConsumer* diagnostics) {
   struct Action : SyntaxOnlyAction {
     explicit Action(llvm::function_ref<void(Sema&)> given) : use(given) {}
     // Parsed as the start of a file, the source is not faulted for the derivatives that it asks for and lacks.
@@ -193,7 +194,7 @@ llvm::Error with_ast(const Source& source, llvm::function_ref<void(Sema&)> use) 
     }
     llvm::function_ref<void(Sema&)> use;
   };
-  return run_clang(source, [&] { return std::make_unique<Action>(use); });
+  return run_clang(source, [&] { return std::make_unique<Action>(use); }, diagnostics);
 }
 
 llvm::Expected<Source> with_library_rules(const Source& source) {

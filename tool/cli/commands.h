@@ -29,12 +29,14 @@ llvm::Expected<std::vector<Source>> find_sources(llvm::ArrayRef<std::string> fil
 /// Fails if two of the sources have one output.
 llvm::Error require_distinct(llvm::ArrayRef<Source> sources, llvm::function_ref<std::string(const Source&)> output_of);
 
-/// Fails if there are errors, which are reported unless a consumer is given for them.
+/// Fails if there are errors, which are reported unless a consumer is given for them. With `has_output`, the command's
+/// -c and -o count.
 llvm::Error run_clang(const Source& source, llvm::function_ref<std::unique_ptr<clang::FrontendAction>()> make_action,
-                      clang::DiagnosticConsumer* diagnostics = nullptr);
+                      clang::DiagnosticConsumer* diagnostics = nullptr, bool has_output = false);
 
 /// Parses the source, and hands on its AST if it has no errors.
-llvm::Error with_ast(const Source& source, llvm::function_ref<void(clang::Sema&)> use);
+llvm::Error with_ast(const Source& source, llvm::function_ref<void(clang::Sema&)> use,
+                     clang::DiagnosticConsumer* diagnostics = nullptr);
 
 /// The source, followed by the headers that the generator would add: Ebb's rules for the libraries that it includes.
 llvm::Expected<Source> with_library_rules(const Source& source);

@@ -6,7 +6,7 @@
 #include "cli/files.h"
 #include "cli/generate.h"
 #include "cli/host.h"
-#include "llvm/Support/CommandLine.h"
+#include "cli/whole/build.h"
 
 namespace ebb::cli {
 namespace {
@@ -14,33 +14,8 @@ namespace {
 namespace fs = std::filesystem;
 namespace types = clang::driver::types;
 
-llvm::Expected<Words> with_response_files(const Words& command) {
-  llvm::BumpPtrAllocator allocator;
-  auto words = llvm::map_to_vector(command, [](const std::string& word) { return word.c_str(); });
-  if (llvm::Error error =
-          llvm::cl::ExpansionContext(allocator, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(words))
-    return error;
-  return Words(words.begin(), words.end());
-}
-
 // g++ compiles a ".c" as C++.
 bool is_source(const Arguments::Input& input) { return input.type == types::TY_CXX || input.type == types::TY_C; }
-
-// The host gives its own warnings, so only Ebb's are wanted from Clang.
-clang::tooling::CompileCommand command_for(const std::string& source, const Arguments& arguments,
-                                           const Host::Reading& host) {
-  Words line{"clang++", "-Wno-everything", "-Wuser-defined-warnings"};
-  llvm::append_range(line, host.first);
-  llvm::append_range(line, arguments.select([](const llvm::opt::Arg& flag) {
-    const llvm::opt::Option option = flag.getOption();
-    if (option.matches(flags::OPT_W_Group)) return flag.containsValue("no-user-defined-warnings");
-    return !option.matches(flags::OPT_INPUT) && !option.matches(flags::OPT_x) &&
-           !option.matches(flags::OPT_pedantic_Group);
-  }));
-  llvm::append_range(line, host.last);
-  llvm::append_values(line, "-xc++", source);
-  return {fs::current_path().string(), source, std::move(line), ""};
-}
 
 /// One command, and the files that are generated for it.
 class Compilation {
@@ -157,10 +132,11 @@ class Compilation {
 }  // namespace
 
 llvm::Expected<int> compile(const Words& command, llvm::ArrayRef<std::string> launcher,
-                            const Installation& installation, Options options) {
+                            const Installation& installation, Options options, bool is_whole_program) {
   if (command.empty()) return failure("the compiler's command must follow '--'");
   auto expanded = with_response_files(command);
   if (!expanded) return expanded.takeError();
+  if (is_whole_program) return build_whole_program(*expanded, launcher, installation, options);
   return Compilation(*expanded).run(launcher, installation, options);
 }
 

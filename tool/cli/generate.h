@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/commands.h"
-#include "options.h"
+#include "driver/consumer.h"
 
 namespace ebb::cli {
 
@@ -13,7 +13,7 @@ struct Generated {
 
 /// `path` is where the text will be. It `may_go_stale` unless the build generates it again after each edit to a header.
 llvm::Expected<Generated> generate(const Source& source, const std::string& path, const Options& options,
-                                   bool may_go_stale = false);
+                                   bool may_go_stale = false, const driver::Join& join = nullptr);
 
 /// In the folder, the name of the source with ".ebb.cpp" for its extension.
 std::string generated_path(const std::string& folder, const std::string& source);

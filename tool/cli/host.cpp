@@ -20,10 +20,15 @@ llvm::StringRef standard_of(long date) {
   return date > 202302 ? "2c" : date > 202002 ? "2b" : date > 201703 ? "20" : date > 201402 ? "17" : "14";
 }
 
+std::string c_standard_of(long date) {
+  return date > 201710 ? "gnu2x" : date > 201112 ? "gnu17" : date > 199901 ? "gnu11" : "gnu99";
+}
+
 // The arguments that the driver hands to the compiler proper, from what -### prints.
 Words front_end_arguments(llvm::StringRef printed) {
   for (const llvm::StringRef line : llvm::split(printed, '\n')) {
-    if (!line.starts_with(" ") || !(line.contains("cc1plus") || line.contains("\"-cc1\""))) continue;
+    if (!line.starts_with(" ") || !(line.contains("cc1plus") || line.contains("cc1 ") || line.contains("cc1\"")))
+      continue;
     llvm::BumpPtrAllocator allocator;
     llvm::StringSaver saver(allocator);
     llvm::SmallVector<const char*> words;
@@ -75,6 +80,31 @@ void add_folders(llvm::StringRef printed, const Arguments& front_end, const std:
 }
 
 }  // namespace
+
+llvm::Expected<Words> with_response_files(const Words& command) {
+  llvm::BumpPtrAllocator allocator;
+  auto words = llvm::map_to_vector(command, [](const std::string& word) { return word.c_str(); });
+  if (llvm::Error error =
+          llvm::cl::ExpansionContext(allocator, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(words))
+    return error;
+  return Words(words.begin(), words.end());
+}
+
+// The host gives its own warnings, so only Ebb's are wanted from Clang.
+clang::tooling::CompileCommand command_for(const std::string& source, const Arguments& arguments,
+                                           const Host::Reading& host) {
+  Words line{host.is_c ? "clang" : "clang++", "-Wno-everything", "-Wuser-defined-warnings"};
+  llvm::append_range(line, host.first);
+  llvm::append_range(line, arguments.select([](const llvm::opt::Arg& flag) {
+    const llvm::opt::Option option = flag.getOption();
+    if (option.matches(flags::OPT_W_Group)) return flag.containsValue("no-user-defined-warnings");
+    return !option.matches(flags::OPT_INPUT) && !option.matches(flags::OPT_x) &&
+           !option.matches(flags::OPT_pedantic_Group);
+  }));
+  llvm::append_range(line, host.last);
+  llvm::append_values(line, host.is_c ? "-xc" : "-xc++", source);
+  return {fs::current_path().string(), source, std::move(line), ""};
+}
 
 llvm::Expected<int> execute(llvm::ArrayRef<std::string> command,
                             llvm::ArrayRef<std::optional<llvm::StringRef>> redirections,
@@ -128,24 +158,27 @@ llvm::Expected<std::optional<bool>> Host::defines(llvm::StringRef macro, const s
   return is_defined || answer->succeeded ? std::optional(is_defined) : std::nullopt;
 }
 
-llvm::Expected<Host::Reading> Host::reading(const Installation& installation) const {
+llvm::Expected<Host::Reading> Host::reading(const Installation& installation, bool as_c) const {
+  const std::string language = as_c ? "-xc" : "-xc++";
   llvm::SmallString<128> marker;
   if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("ebb", marker))
     return failure("cannot create a temporary folder: " + error.message());
   const llvm::FileRemover remover(marker);
-  auto answer = ask({"-v", "-dM", "-isystem", marker.str().str(), "-xc++", "/dev/null"});
+  auto answer = ask({"-v", "-dM", "-isystem", marker.str().str(), language, "/dev/null"});
   if (!answer) return answer.takeError();
   if (!answer->succeeded) return failure("'" + llvm::join(command_, " ") + "' cannot preprocess:\n" + answer->text);
-  auto steps = ask({"-###", "-xc++", "/dev/null"});
+  auto steps = ask({"-###", language, "/dev/null"});
   if (!steps) return steps.takeError();
 
   Reading reading;
+  reading.is_c = as_c;
   for (llvm::StringRef line : llvm::split(answer->text, '\n')) {
-    long date = 0;
     if (line.starts_with("#define __clang__ "))
       reading.is_clang = true;
-    else if (line.consume_front("#define __cplusplus ") && !line.consumeInteger(10, date))
-      reading.first.push_back(("-std=gnu++" + standard_of(date)).str());
+    else if (line.consume_front(as_c ? "#define __STDC_VERSION__ " : "#define __cplusplus ") &&
+             !line.consumeInteger(10, reading.standard))
+      reading.first.push_back(
+          ("-std=" + (as_c ? c_standard_of(reading.standard) : "gnu++" + standard_of(reading.standard).str())));
     else if (line.consume_front("Target: "))
       reading.first.push_back(("--target=" + line).str());
   }

@@ -51,6 +51,9 @@ cl::opt<std::string> depfile("depfile", cl::desc("Also write what the files depe
                              cl::value_desc("file"), cl::sub(generating), cl::cat(category));
 cl::list<std::string> launcher("launcher", cl::desc("A word, such as ccache, to put before the compiler"),
                                cl::value_desc("word"), cl::sub(compiling), cl::cat(category));
+cl::opt<bool> whole_program(
+    "whole-program", cl::desc("Differentiate when the program is linked, through all the sources compiled this way"),
+    cl::sub(compiling), cl::cat(category));
 cl::list<std::string> functions("function",
                                 cl::desc("Export this function's derivative, and not the marked functions'. 'f(a, b)' "
                                          "takes it for those parameters alone"),
@@ -130,7 +133,7 @@ int main(int argc, char** argv) try {
   const Installation installation(argv[0]);
   const Words rest(separator == end ? end : separator + 1, end);
   if (!compiling) return status_of(run(installation, rest, switches.options()));
-  auto status = compile(rest, launcher, installation, switches.options());
+  auto status = compile(rest, launcher, installation, switches.options(), whole_program);
   return status ? *status : status_of(status.takeError());
 } catch (const std::filesystem::filesystem_error& error) {
   return status_of(failure(error.what()));

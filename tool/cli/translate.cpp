@@ -7,7 +7,6 @@
 #include "cli/assumptions.h"
 #include "cli/branches.h"
 #include "cli/files.h"
-#include "driver/consumer.h"
 #include "ebb/version.h"
 #include "frontend/cuda.h"
 #include "frontend/local_names.h"
@@ -69,8 +68,9 @@ struct AllDependencies : DependencyCollector {
 
 class Action : public ASTFrontendAction {
  public:
-  Action(const Source& source, const std::string& folder, const Options& options, Translation& result)
-      : source_(source), folder_(folder), options_(options), result_(result) {}
+  Action(const Source& source, const std::string& folder, const Options& options, const driver::Join& join,
+         Translation& result)
+      : source_(source), folder_(folder), options_(options), join_(join), result_(result) {}
 
  private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, llvm::StringRef /*file*/) override {
@@ -86,10 +86,16 @@ class Action : public ASTFrontendAction {
     branches_ = branches.get();
     preprocessor.addPPCallbacks(std::move(branches));
     dependencies_.attachToPreprocessor(preprocessor);
-    return driver::make_consumer(
-        compiler, options_,
-        {.receive = [this](const std::string& part) { result_.derivatives += part; },
-         .depend_on = [this](const FunctionDecl& function) { branches_->depend_on(function); }});
+    return driver::make_consumer(compiler, options_,
+                                 {.receive = [this](const std::string& part) { result_.derivatives += part; },
+                                  .depend_on = [this](const FunctionDecl& function) { branches_->depend_on(function); },
+                                  .insert = [this](unsigned offset, const std::string& text) { insert(offset, text); }},
+                                 join_);
+  }
+
+  void insert(unsigned offset, const std::string& text) {
+    const SourceManager& sources = getCompilerInstance().getSourceManager();
+    llvm::cantFail(edits_.add({sources, sources.getComposedLoc(sources.getMainFileID(), offset), 0, text}));
   }
 
   void EndSourceFileAction() override {
@@ -97,8 +103,7 @@ class Action : public ASTFrontendAction {
     if (compiler.getDiagnostics().hasErrorOccurred()) return;
     const SourceManager& sources = compiler.getSourceManager();
     const frontend::LocalNames locals = frontend::export_local_names(compiler.getASTContext(), result_.derivatives);
-    for (const auto& [offset, inserted] : locals.insertions)
-      llvm::cantFail(edits_.add({sources, sources.getComposedLoc(sources.getMainFileID(), offset), 0, inserted}));
+    for (const auto& [offset, inserted] : locals.insertions) insert(offset, inserted);
     const std::string edited =
         llvm::cantFail(tooling::applyAllReplacements(sources.getBufferData(sources.getMainFileID()), edits_));
     result_.source = without_byte_order_mark(edited);
@@ -109,7 +114,9 @@ class Action : public ASTFrontendAction {
       // Build tools would drop a ".." without regard to links.
       result_.dependencies.push_back((fs::weakly_canonical(path.parent_path()) / path.filename()).string());
     }
-    if (result_.derivatives.empty()) return;
+    result_.is_c = !compiler.getLangOpts().CPlusPlus;
+    if (result_.is_c) result_.layout_checks = branches_->check(/*on_device=*/false);
+    if (result_.is_c || result_.derivatives.empty()) return;
     result_.derivatives = formatted(locals.definitions + result_.derivatives);
     result_.flag_definitions = driver::define_flags(compiler.getLangOpts());
     result_.macro_checks = assumptions_->check_macros();
@@ -123,6 +130,7 @@ class Action : public ASTFrontendAction {
   const Source& source_;
   const std::string& folder_;
   const Options& options_;
+  const driver::Join& join_;
   Translation& result_;
   tooling::Replacements edits_;
   AllDependencies dependencies_;
@@ -133,9 +141,11 @@ class Action : public ASTFrontendAction {
 
 }  // namespace
 
-llvm::Expected<Translation> translate(const Source& source, const std::string& folder, const Options& options) {
+llvm::Expected<Translation> translate(const Source& source, const std::string& folder, const Options& options,
+                                      const driver::Join& join) {
   Translation result;
-  if (llvm::Error error = run_clang(source, [&] { return std::make_unique<Action>(source, folder, options, result); }))
+  if (llvm::Error error =
+          run_clang(source, [&] { return std::make_unique<Action>(source, folder, options, join, result); }))
     return error;
   return result;
 }

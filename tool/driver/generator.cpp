@@ -134,36 +134,41 @@ std::string marked_note(const FunctionDecl& function) {
   return "'" + title_of(function) + "' is marked '[[differentiable]]'";
 }
 
-auto line_describer(const SourceManager& sources, const Diagnostics& diagnostics) {
-  return [&](const ir::Site& site) { return describe_line(sources, diagnostics, location_of(site.location)); };
+auto line_describer(Diagnostics& diagnostics) {
+  return [&](const ir::Site& site) {
+    const Diagnostics& file = diagnostics.file_of(site.location);
+    return describe_line(file.sources(), file, location_of(site.location));
+  };
 }
 
 }  // namespace
 
-Generator::Generator(Sema& sema, const Options& options)
+Generator::Generator(Sema& sema, Linker& linker, const Options& options)
     : sema_(sema),
       options_(options),
       marked_(marked_functions(sema.Context)),
-      diagnostics_(sema),
+      linker_(linker),
+      diagnostics_(sema, &linker.diagnostics(), linker.is_whole_program()),
       request_sites_(sema.Context, diagnostics_),
-      speller_(sema, symbols_, options.compiled_in_place),
+      speller_(sema, linker.symbols, linker.files().size(), options.compiled_in_place),
       rules_(sema, diagnostics_, marked_),
-      importer_(sema, program_, speller_, rules_, nesting_, options_),
+      importer_(sema, linker, speller_, rules_, nesting_, options_),
       structures_(sema.Context, speller_, diagnostics_, importer_.variants()),
-      pipeline_(program_, options_, line_describer(sema.SourceMgr, diagnostics_)),
+      pipeline_(linker.program, options_, line_describer(diagnostics_)),
       asked_(sema, diagnostics_, importer_, pipeline_),
-      nesting_(sema, program_, asked_, request_sites_, structures_, pipeline_),
-      emitter_({[&sema](llvm::StringRef name) { return is_reserved(sema.Context, name); },
-                line_describer(sema.SourceMgr, diagnostics_),
+      nesting_(sema, linker.program, asked_, request_sites_, structures_, pipeline_),
+      emitter_({[&sema](llvm::StringRef name) { return is_reserved(sema.Context, name); }, line_describer(diagnostics_),
                 [this](const ir::Function& function) -> const ir::Function& { return pipeline_.prepared(function); },
-                [this](const ir::Function& function) { return symbols_.spell(function.native->call); },
-                [this](ir::Symbol symbol, const ir::Function*) { return symbols_.spell(symbol); }}) {
-  program_.can_name = [this](ir::Symbol symbol) { return symbols_.spell(symbol).has_value(); };
+                [this](const ir::Function& function) { return linker_.spell_call(speller_, function); },
+                [this](const ir::Op& address) { return linker_.spell_address(speller_, address); }}) {
+  linker.add(importer_, diagnostics_);
 }
 
 std::string Generator::finish(const std::string& text) {
   if (text.empty()) return text;
-  return include_runtime_for(text) + kOpening.str() + speller_.take_declarations() + text + kClosing.str();
+  if (speller_.is_c()) return "\n" + speller_.take_declarations() + text;
+  return include_runtime_for(text) + kOpening.str() + linker_.thunks.take_declarations(speller_) +
+         speller_.take_declarations() + text + kClosing.str();
 }
 
 std::optional<std::string> Generator::write(transform::Derivative& derivative, const std::string& title,
@@ -245,8 +250,9 @@ std::string Generator::export_derivative(transform::Request request, const Funct
 }
 
 std::vector<FunctionDecl*> Generator::requests() const {
-  const auto* late = cast<FunctionTemplateDecl>(find_in_runtime(sema_.Context, "late"));
   std::vector<FunctionDecl*> used;
+  if (speller_.is_c()) return used;
+  const auto* late = cast<FunctionTemplateDecl>(find_in_runtime(sema_.Context, "late"));
   llvm::copy_if(late->specializations(), std::back_inserter(used),
                 [](const FunctionDecl* request) { return request->isUsed(); });
   return used;

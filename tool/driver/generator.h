@@ -11,7 +11,7 @@ namespace ebb::driver {
 
 class Generator {
  public:
-  Generator(clang::Sema& sema, const Options& options);
+  Generator(clang::Sema& sema, Linker& linker, const Options& options);
 
   void check_rules();
   /// Checks the marked functions that have been defined since the last call. Gives the sweeps that other files may
@@ -21,12 +21,14 @@ class Generator {
   std::string describe_structures();
   /// The answers to the other requests made since the last call. Compiling them may make more.
   std::string answer_requests();
+  /// The thunks that other files have asked of this one since the last call.
+  std::string define_thunks() { return finish(linker_.thunks.take_definitions(speller_)); }
   /// The definition of `late` that leads to those answers. Empty if there were no requests.
   std::string bind_requests() const;
 
   /// The specialisations of `late` that the program uses.
   std::vector<clang::FunctionDecl*> requests() const;
-  llvm::ArrayRef<const clang::FunctionDecl*> lowered() const { return importer_.lowered(); }
+  Importer& importer() { return importer_; }
 
  private:
   std::string check(const clang::FunctionDecl& function);
@@ -45,10 +47,9 @@ class Generator {
   clang::Sema& sema_;
   Options options_;
   std::vector<MarkedFunction> marked_;
-  ir::Program program_;
+  Linker& linker_;
   Diagnostics diagnostics_;
   RequestSites request_sites_;
-  SymbolTable symbols_;
   Speller speller_;
   Rules rules_;
   Importer importer_;

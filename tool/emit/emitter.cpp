@@ -15,9 +15,7 @@ std::optional<std::string> Emitter::native_text(const Op& op) {
       {callee != nullptr ? static_cast<const void*>(callee) : op.attributes.global, is_address});
   std::optional<std::string>& text = entry->second;
   if (!is_new || (callee != nullptr && !callee->native)) return text;
-  if (is_address)
-    return text =
-               host_.spell_address(callee != nullptr ? callee->native->address : op.attributes.global->address, callee);
+  if (is_address) return text = host_.spell_address(op);
   text = host_.spell_call(*callee);
   if (text && callee->native->catches) text = "catching([&] { return " + *text + "; })";
   return text;

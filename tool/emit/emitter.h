@@ -17,8 +17,8 @@ struct Host {
   std::function<const ir::Function&(const ir::Function&)> prepared;
   /// The C++ for a call of the function, if it can be named.
   std::function<std::optional<std::string>(const ir::Function&)> spell_call;
-  /// Likewise for an address, of the function if there is one.
-  std::function<std::optional<std::string>(ir::Symbol, const ir::Function*)> spell_address;
+  /// Likewise for an Address.
+  std::function<std::optional<std::string>(const ir::Op&)> spell_address;
 };
 
 class Emitter {

@@ -28,6 +28,16 @@ DiagnosticBuilder Diagnostics::note(SourceLocation at, const llvm::Twine& text) 
   return emit(sema_.Diags.getCustomDiagID(DiagnosticsEngine::Note, "%0"), at, text);
 }
 
+DiagnosticBuilder Diagnostics::note_at(std::uint64_t position, const llvm::Twine& text) {
+  Diagnostics& file = file_of(position);
+  file.sema_.Diags.notePriorDiagnosticFrom(sema_.Diags);
+  return file.note(location_of(position), text);
+}
+
+bool Diagnostics::is_users(const ir::Site* site) {
+  return !file_of(site->location).is_foreign(location_of(site->location));
+}
+
 bool Diagnostics::is_foreign(SourceLocation at) const {
   const SourceManager& sources = sema_.SourceMgr;
   return at.isInvalid() || sources.isInSystemHeader(at) || is_in_named_library(sources, at) || is_in_ebb(at);
@@ -35,46 +45,61 @@ bool Diagnostics::is_foreign(SourceLocation at) const {
 
 bool Diagnostics::is_in_ebb(SourceLocation at) const {
   const SourceManager& sources = sema_.SourceMgr;
+  if (runtime_namespace(sema_.Context) == nullptr) return false;
   // Ebb's headers are all under the folder that is two above the one that declares `late`.
-  const auto file_of = [&](SourceLocation location) { return sources.getPresumedLoc(location).getFilename(); };
-  const llvm::StringRef anchor = file_of(find_in_runtime(sema_.Context, "late")->getCanonicalDecl()->getLocation());
+  const auto path_of = [&](SourceLocation location) { return sources.getPresumedLoc(location).getFilename(); };
+  const llvm::StringRef anchor = path_of(find_in_runtime(sema_.Context, "late")->getCanonicalDecl()->getLocation());
   const llvm::StringRef folder = llvm::sys::path::parent_path(llvm::sys::path::parent_path(anchor));
-  return llvm::StringRef(file_of(at)).starts_with((folder + "/").str());
+  return llvm::StringRef(path_of(at)).starts_with((folder + "/").str());
+}
+
+void Diagnostics::suggest_cures(std::uint64_t declaration) {
+  if (is_whole_program_) {
+    note_at(declaration,
+            "no source of this program defines it; build its source into the program or a static library of it, give "
+            "it a '[[derivative_of]]' rule, or mark it '[[no_derivative]]' if its result is a constant");
+    return;
+  }
+  note_at(declaration, "mark the declaration '[[differentiable]]', or '[[no_derivative]]' if its result is a constant")
+      << FixItHint::CreateInsertion(location_of(declaration), "[[differentiable]] ");
+  note_at(
+      declaration,
+      "or let Ebb see every file, with 'ebb_differentiate(<target> WHOLE_PROGRAM)' or 'ebb compile --whole-program'");
 }
 
 void Diagnostics::report(const analysis::Problem& problem, SourceLocation request, const llvm::Twine& request_note) {
   // The error goes on the innermost expression that the user wrote.
-  const auto is_users = [&](const ir::Site* site) { return !is_foreign(location_of(site->location)); };
-  const auto* blamed = llvm::find_if(problem.sites, is_users);
+  const auto* blamed = llvm::find_if(problem.sites, [&](const ir::Site* site) { return is_users(site); });
+  Diagnostics& file = blamed != problem.sites.end() ? file_of((*blamed)->location) : *this;
   const SourceLocation at = blamed != problem.sites.end() ? location_of((*blamed)->location) : request;
-  if (!reported_.insert(at).second) return;
+  if (!file.reported_.insert(at).second) return;
 
-  error(at, "expression is not differentiable");
-  const bool is_inside_library = blamed != problem.sites.begin() && blamed != problem.sites.end();
+  file.error(at, "expression is not differentiable");
+  const bool is_inside_library = blamed != problem.sites.begin() && blamed != problem.sites.end() &&
+                                 &file_of(problem.sites.front()->location) == &file;
   const SourceLocation inside =
-      is_inside_library ? sema_.SourceMgr.getExpansionLoc(location_of(problem.sites.front()->location)) : at;
-  note(inside.isValid() && !is_in_ebb(inside) ? inside : at, problem.reason);
-  if (problem.declaration != 0) {
-    const SourceLocation declaration = location_of(problem.declaration);
-    note(declaration, "mark the declaration '[[differentiable]]', or '[[no_derivative]]' if its result is a constant")
-        << FixItHint::CreateInsertion(declaration, "[[differentiable]] ");
-  }
+      is_inside_library ? file.sources().getExpansionLoc(location_of(problem.sites.front()->location)) : at;
+  file.note(inside.isValid() && !file.is_in_ebb(inside) ? inside : at, problem.reason);
+  if (problem.declaration != 0) file.suggest_cures(problem.declaration);
   for (const auto* site = blamed; site != problem.sites.end() && site + 1 != problem.sites.end(); ++site)
-    if (is_users(site[1])) note(location_of(site[1]->location), "in '" + (*site)->function + "', called from here");
-  if (at != request && request.isValid() && !is_in_ebb(request)) note(request, request_note);
+    if (is_users(site[1])) file.note_at(site[1]->location, "in '" + (*site)->function + "', called from here");
+  sema_.Diags.notePriorDiagnosticFrom(file.sema_.Diags);
+  if ((&file != this || at != request) && request.isValid() && !is_in_ebb(request)) note(request, request_note);
 }
 
 void Diagnostics::explain(llvm::ArrayRef<ir::Program::Remark> remarks) {
+  for (Diagnostics* file : *files_) file->explain_own(remarks);
+}
+
+void Diagnostics::explain_own(llvm::ArrayRef<ir::Program::Remark> remarks) {
   std::multimap<SourceLocation, std::string, BeforeThanCompare<SourceLocation>> placed{
       BeforeThanCompare<SourceLocation>(sema_.SourceMgr)};
   for (const auto& [innermost, text, is_of_loop] : remarks) {
     const ir::Site* site = innermost;
-    while (site != nullptr && is_foreign(location_of(site->location))) site = site->caller;
-    if (site == nullptr) continue;
-    const std::pair entry(location_of(site->location), (!is_of_loop         ? ""
-                                                        : site == innermost ? "this loop: "
-                                                                            : "a loop in this call: ") +
-                                                           text);
+    while (site != nullptr && !is_users(site)) site = site->caller;
+    if (site == nullptr || &file_of(site->location) != this) continue;
+    const char* subject = site == innermost ? "this loop: " : "a loop in this call: ";
+    const std::pair entry(location_of(site->location), is_of_loop ? subject + text : text);
     if (remarked_.insert(entry).second) placed.insert(entry);
   }
   for (const auto& [at, text] : placed) emit(sema_.Diags.getCustomDiagID(DiagnosticsEngine::Remark, "%0"), at, text);

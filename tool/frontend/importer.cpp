@@ -27,15 +27,11 @@ Signature by_value_signature(const FunctionDecl& declaration) {
 }
 
 const ir::Function& Importer::import(const FunctionDecl& declaration) {
-  const Rule* rule = rules_.find(declaration);
+  const Rule* rule = rule_for(declaration);
   const ir::Function& imported =
       rule != nullptr && rule->is_scalar() ? by_value(declaration, *rule) : function(declaration);
-  while (!unlowered_.empty()) {
-    const auto lower = std::move(unlowered_.back());
-    unlowered_.pop_back();
-    lower();
-  }
-  supplier_.resolve(imported);
+  linker_.lower_pending();
+  for (Importer* file : std::vector(linker_.files())) file->supplier_.resolve(imported);
   return imported;
 }
 
@@ -49,7 +45,21 @@ const ir::Function& Importer::import_entry(const FunctionDecl& declaration) {
   return program_.add(ir::Function{callee.name, callee.parameters, callee.results, builder.finish(results), nullptr});
 }
 
+Linked Importer::elsewhere(const FunctionDecl& declaration) {
+  if (!linker_.is_whole_program()) return {};
+  if (const auto known = elsewhere_.find(declaration.getCanonicalDecl()); known != elsewhere_.end())
+    return known->second;
+  const Linked found = linker_.find(*this, declaration);
+  return elsewhere_[declaration.getCanonicalDecl()] = found;
+}
+
+const Rule* Importer::rule_for(const FunctionDecl& declaration) {
+  const Linked other = elsewhere(declaration);
+  return other ? other.importer->rule_for(*other.function) : rules_.find(declaration);
+}
+
 bool Importer::is_visible(const FunctionDecl& declaration) {
+  if (const Linked other = elsewhere(declaration)) return other.importer->is_visible(*other.function);
   if (has_mark(&declaration, Mark::NoDerivative)) return writes_state(declaration);
   if (declaration.isVariadic() || is_text_function(declaration)) return false;
   if (stand_ins_.find(declaration) != nullptr || supplier_.supplies_body(declaration)) return true;
@@ -58,18 +68,18 @@ bool Importer::is_visible(const FunctionDecl& declaration) {
   return declaration.isDefined() && !declaration.getDefinition()->isInvalidDecl() && !declaration.isWeak();
 }
 
-const Mentions& Importer::differentiated() {
+Mentions& Importer::differentiated() {
   return differentiated_ ? *differentiated_ : differentiated_.emplace(mentions_of_derivatives(sema_.Context));
 }
 
-bool Importer::follows_environment() {
-  const auto uses_environment = [](const FunctionDecl& callee) {
+bool Importer::uses_environment() {
+  const auto uses_it = [](const FunctionDecl& callee) {
     const auto summary = summary_of(callee);
     return summary && summary->kind == Summary::Kind::Environment;
   };
-  if (!follows_environment_)
-    follows_environment_ = sema_.getLangOpts().RoundingMath || differentiated().any<FunctionDecl>(uses_environment);
-  return *follows_environment_;
+  if (!uses_environment_)
+    uses_environment_ = sema_.getLangOpts().RoundingMath || differentiated().any<FunctionDecl>(uses_it);
+  return *uses_environment_;
 }
 
 // Of a [[no_derivative]] function. What it writes elsewhere than in its parameters is seen only in its body.
@@ -101,7 +111,7 @@ const ir::Function& Importer::opaque(const FunctionDecl& declaration, const Sign
 
 void Importer::lower_later(const FunctionDecl& definition, ir::Function& function) {
   lowered_.push_back(&definition);
-  unlowered_.emplace_back([this, &definition, &function] {
+  linker_.lower_later([this, &definition, &function] {
     lower_function(*this, definition, function);
     if (function.is_constant) function.treatment = {};
     // The cure for a construct is to change it, which the user cannot do in a library.
@@ -112,6 +122,7 @@ void Importer::lower_later(const FunctionDecl& definition, ir::Function& functio
 
 const ir::Function& Importer::function(const FunctionDecl& declaration) {
   if (const ir::Function* known = functions_.lookup(declaration.getCanonicalDecl())) return *known;
+  if (const Linked other = elsewhere(declaration)) return other.importer->function(*other.function);
   if (const FunctionDecl& other = supplier_.substitute(declaration); &other != &declaration) return function(other);
   const bool visible = is_visible(declaration);
   const Signature signature = Signature::of(declaration);
@@ -125,7 +136,9 @@ const ir::Function& Importer::function(const FunctionDecl& declaration) {
     treatment = track_member(speller_, declaration, native);
   else if (has_general_rule)
     treatment = track_rule(speller_, declaration, *rule, native);
-  auto bilinear = track_bilinear(speller_, declaration, native);
+  // A kernel is named in the file that asks for the derivative, and another need not have its header.
+  const bool has_kernels = !linker_.is_whole_program() || asks_for_derivatives(sema_.Context);
+  auto bilinear = has_kernels ? track_bilinear(speller_, declaration, native) : std::nullopt;
   ir::Function& function = declare(declaration.getNameAsString(), signature, std::move(native));
   functions_[declaration.getCanonicalDecl()] = &function;
   function.treatment = std::move(treatment);
@@ -167,6 +180,7 @@ const ir::Function& Importer::function(const FunctionDecl& declaration) {
 
 const ir::Function& Importer::by_value(const FunctionDecl& declaration, const Rule& rule) {
   if (const ir::Function* known = by_value_.lookup(declaration.getCanonicalDecl())) return *known;
+  if (const Linked other = elsewhere(declaration)) return other.importer->by_value(*other.function, rule);
   const Signature signature = by_value_signature(declaration);
   ir::Native native = describe_function(sema_.Context, speller_, declaration, signature);
   // The library's mathematical functions touch no state but errno, and throw only outside their domain.
@@ -174,6 +188,7 @@ const ir::Function& Importer::by_value(const FunctionDecl& declaration, const Ru
       llvm::all_of(signature.parameters, [](QualType type) { return type->isArithmeticType(); })) {
     native.pure = true;
     native.may_throw = native.may_throw && !declaration.isConstexpr();
+    if (is_in_ebb(rule.function) && named_library_of(declaration) == nullptr) speller_.make_portable(native.call);
   }
   ir::Function& function = declare(declaration.getNameAsString(), signature, std::move(native));
   ir::Function& wrapper =
@@ -183,7 +198,7 @@ const ir::Function& Importer::by_value(const FunctionDecl& declaration, const Ru
   function.treatment = ir::InlinedRule{&wrapper, &forward};
   rules_of_[&function] = &rule;
   by_value_[declaration.getCanonicalDecl()] = &function;
-  unlowered_.emplace_back([this, &wrapper, &forward, &rule, signature] {
+  linker_.lower_later([this, &wrapper, &forward, &rule, signature] {
     if (&forward != &wrapper) lower_rule(*this, rule.in_forward_mode(), signature, forward, /*differential=*/true);
     lower_rule(*this, rule, signature, wrapper, !rule.has_pullback);
   });
@@ -191,21 +206,23 @@ const ir::Function& Importer::by_value(const FunctionDecl& declaration, const Ru
 }
 
 const ir::Global* Importer::global(const VarDecl& variable) {
-  const ir::Global*& known = globals_[variable.getCanonicalDecl()];
-  if (known != nullptr) return known;
   const bool is_own = !variable.isExternallyVisible();
+  const bool is_shared = linker_.is_whole_program();
+  const ir::Global*& known =
+      is_shared && !is_own ? linker_.shared_global(variable) : globals_[variable.getCanonicalDecl()];
+  if (known != nullptr) return known;
   if (is_own && is_state(variable) && !escapes_) escapes_.emplace(sema_.Context, differentiated());
   const bool is_exposed = !is_own || (is_state(variable) && escapes_->includes(variable));
-  return known =
-             program_.add(describe_variable(sema_.Context, speller_, variable, may_be_region(variable), is_exposed));
+  return known = program_.add(
+             describe_variable(sema_.Context, speller_, variable, may_be_region(variable), is_exposed, is_shared));
 }
 
 bool Importer::may_be_region(const VarDecl& variable) {
-  const auto* region = cast<ClassTemplateDecl>(find_in_runtime(sema_.Context, "Region"));
-  if (region->specializations().empty() || !variable.hasGlobalStorage() || is_in_library(&variable) ||
-      is_in_ebb(&variable) || !reaches_known_floats(variable.getType()))
+  if (!linker_.has_regions() || !variable.hasGlobalStorage() || is_in_library(&variable) || is_in_ebb(&variable) ||
+      !reaches_known_floats(variable.getType()))
     return false;
   const auto* function = dyn_cast<FunctionDecl>(variable.getDeclContext());
+  if (function == nullptr && linker_.is_whole_program() && variable.isExternallyVisible()) return true;
   return (function == nullptr || compatible::is_pointer_or_reference(function->getReturnType())) &&
          variants_.survey(sema_.Context).referred_to.contains(variable.getCanonicalDecl());
 }

@@ -1,7 +1,9 @@
-// Brings C++ functions and variables into the IR, each once, with all that they call.
+// Brings the functions and variables of one file into the IR, each once, with all that they call.
 #pragma once
 
 #include "frontend/escapes.h"
+#include "frontend/externals.h"
+#include "frontend/linker.h"
 #include "frontend/lower/variants.h"
 #include "frontend/native.h"
 #include "frontend/rules.h"
@@ -13,9 +15,15 @@ namespace ebb::frontend {
 
 class Importer {
  public:
-  Importer(clang::Sema& sema, ir::Program& program, Speller& speller, Rules& rules, Supplier& supplier,
+  Importer(clang::Sema& sema, Linker& linker, Speller& speller, Rules& rules, Supplier& supplier,
            const Options& options)
-      : sema_(sema), program_(program), speller_(speller), rules_(rules), supplier_(supplier), options_(options) {}
+      : sema_(sema),
+        linker_(linker),
+        program_(linker.program),
+        speller_(speller),
+        rules_(rules),
+        supplier_(supplier),
+        options_(options) {}
 
   /// The function with its body, and those of all that it may call.
   const ir::Function& import(const clang::FunctionDecl& declaration);
@@ -36,9 +44,18 @@ class Importer {
   /// Whether the file may give a constant to ebb::region. It then has a derivative, and is read like any variable.
   bool may_be_region(const clang::VarDecl& variable);
   /// What the functions that this file differentiates mention.
-  const Mentions& differentiated();
+  Mentions& differentiated();
   /// Whether a derivative's code may change the rounding mode, or may look at errno or the exception flags.
-  bool follows_environment();
+  bool follows_environment() { return linker_.follows_environment(); }
+  /// As far as this file's part of it shows.
+  bool uses_environment();
+  /// The file to ask about the function in place of this one, as the members here do. Empty if there is none.
+  Linked elsewhere(const clang::FunctionDecl& declaration);
+  /// Null if no file has one.
+  const Rule* rule_for(const clang::FunctionDecl& declaration);
+  const Externals& externals() {
+    return externals_ ? *externals_ : externals_.emplace(variants_.survey(sema_.Context));
+  }
   /// Whether function() will have a body, or a reason why not.
   bool is_visible(const clang::FunctionDecl& declaration);
   /// The rule that serves an imported function, if one does.
@@ -49,6 +66,7 @@ class Importer {
   llvm::ArrayRef<const clang::FunctionDecl*> lowered() const { return lowered_; }
 
   clang::Sema& sema() const { return sema_; }
+  Linker& linker() const { return linker_; }
   ir::Program& program() const { return program_; }
   Speller& speller() const { return speller_; }
   Rules& rules() const { return rules_; }
@@ -62,6 +80,7 @@ class Importer {
   void lower_later(const clang::FunctionDecl& definition, ir::Function& function);
 
   clang::Sema& sema_;
+  Linker& linker_;
   ir::Program& program_;
   Speller& speller_;
   Rules& rules_;
@@ -71,12 +90,13 @@ class Importer {
   llvm::DenseMap<const clang::FunctionDecl*, const ir::Function*> by_value_;
   llvm::DenseMap<const ir::Function*, const Rule*> rules_of_;
   llvm::DenseMap<const clang::VarDecl*, const ir::Global*> globals_;
-  std::vector<std::function<void()>> unlowered_;
+  llvm::DenseMap<const clang::FunctionDecl*, Linked> elsewhere_;
   std::vector<const clang::FunctionDecl*> lowered_;
   std::optional<Mentions> differentiated_;
   std::optional<Escapes> escapes_;
-  std::optional<bool> follows_environment_;
-  Variants variants_{program_};
+  std::optional<Externals> externals_;
+  std::optional<bool> uses_environment_;
+  Variants variants_{linker_.catching};
   StandIns stand_ins_{sema_, marked_functions(sema_.Context)};
 };
 

@@ -119,9 +119,11 @@ static unsigned offset_after(const DeclStmt& statement, const NamedDecl& local) 
   return text.find('\n', text.find(')', offset)) + 1;
 }
 
+unsigned end_of_declaration(const NamedDecl& local) { return offset_after(*editable_statement(local), local); }
+
 LocalNames export_local_names(ASTContext& context, llvm::StringRef generated) {
   LocalNames names;
-  if (generated.empty()) return names;
+  if (generated.empty() || runtime_namespace(context) == nullptr) return names;
   const SourceManager& sources = context.getSourceManager();
   int key = 0;
   std::vector<const Decl*> members;

@@ -11,6 +11,9 @@ namespace ebb::frontend {
 /// Whether an edit can name the class or the variable.
 bool can_name_by_edit(const clang::NamedDecl& local);
 
+/// The offset, in the main file, after the statement that declares one that an edit can name.
+unsigned end_of_declaration(const clang::NamedDecl& local);
+
 void name_type(clang::Sema& sema, const clang::TagDecl& tag, llvm::StringRef name);
 
 /// Whether more than a constant is needed to bring the static variable to life.

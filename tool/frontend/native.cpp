@@ -1,6 +1,7 @@
 #include "frontend/native.h"
 
 #include "frontend/attributes.h"
+#include "frontend/c_speller.h"
 #include "frontend/mpi.h"
 #include "frontend/summaries.h"
 #include "frontend/types.h"
@@ -13,6 +14,7 @@ using namespace clang;
 
 // The C++ argument that the IR value `name` stands for.
 Speller::Text typed_argument(const ASTContext& context, Speller& speller, QualType type, const std::string& name) {
+  if (speller.is_c()) return c_argument(type, name);
   if (type->isNullPtrType()) return "nullptr";
   const auto scalar = scalar_type(context, type);
   if (scalar && !scalar->is_pointer() && !is_punned(type)) return name;
@@ -27,6 +29,7 @@ Speller::Text typed_argument(const ASTContext& context, Speller& speller, QualTy
 }
 
 Speller::Text stored_result(const ASTContext& context, Speller& speller, QualType type, const std::string& call) {
+  if (speller.is_c()) return c_result(type, call);
   if (type->isVoidType()) return call;
   if (type->isReferenceType()) return "raw_address(" + call + ")";
   if (const auto scalar = scalar_type(context, type)) {
@@ -80,6 +83,7 @@ Speller::Text write_by_symbol(ASTContext& context, Speller& speller, const Funct
 
 Speller::Text write_call(ASTContext& context, Speller& speller, const FunctionDecl& function,
                          llvm::ArrayRef<std::string> arguments, bool dispatch) {
+  if (speller.is_c()) return c_call(function, arguments);
   // g++ knows builtins only by their bare names.
   if (function.getBuiltinID() != 0 && function.isImplicit() && function.getName().starts_with("__"))
     return function.getName().str() + "(" + llvm::join(arguments, ", ") + ")";
@@ -89,10 +93,26 @@ Speller::Text write_call(ASTContext& context, Speller& speller, const FunctionDe
   return named || dispatch ? named : write_by_symbol(context, speller, function, arguments);
 }
 
+std::string as_raw(const Speller& speller, const std::string& address) {
+  return speller.is_c() ? "(char*)" + address : "raw(" + address + ")";
+}
+
+// A pure builtin needs no declaration, so that any file can call it and its compiler sees the call.
+void make_portable(Speller& speller, const FunctionDecl& builtin, ir::Native& native) {
+  if (!speller.is_c()) return speller.make_portable(native.call);
+  std::string arguments;
+  for (const std::size_t i : llvm::seq(native.parameters.size()))
+    arguments += (i == 0 ? "$" : ", $") + std::to_string(i);
+  const llvm::StringRef name = builtin.getName();
+  if (name.starts_with("__builtin_") || !name.starts_with("_"))
+    native.call =
+        speller.portable_symbol(((name.starts_with("_") ? "" : "__builtin_") + name + "(" + arguments + ")").str());
+}
+
 // A function that has no name is stood for by its generated copy, $0.
 Speller::Text write_address(Speller& speller, const FunctionDecl& function) {
-  if (const Speller::Text address = speller.address(&function)) return "raw(" + *address + ")";
-  if (!function.isDefined() || function.isVariadic()) return std::nullopt;
+  if (const Speller::Text address = speller.address(&function)) return as_raw(speller, *address);
+  if (speller.is_c() || !function.isDefined() || function.isVariadic()) return std::nullopt;
   const Signature signature = Signature::of(function);
   std::string types;
   for (const QualType type : llvm::concat<const QualType>(llvm::ArrayRef(signature.result), signature.parameters)) {
@@ -192,7 +212,10 @@ Speller::Text write_table(const ASTContext& context, const VarDecl& variable) {
   if (!leaves || leaves->size() != 1 || value == nullptr || !write_elements(*value, elements) ||
       std::ssize(elements) != leaves->front().count)
     return std::nullopt;
-  return llvm::formatv("alignas({0}) constexpr {1} $0[] = {{{2}};", context.getDeclAlign(&variable).getQuantity(),
+  return llvm::formatv(context.getLangOpts().CPlusPlus
+                           ? "alignas({0}) constexpr {1} $0[] = {{{2}};"
+                           : "__attribute__((aligned({0}))) static const {1} $0[] = {{{2}};",
+                       context.getDeclAlign(&variable).getQuantity(),
                        scalar_type(context, leaves->front().type)->spelling(), llvm::join(elements, ", "));
 }
 
@@ -306,6 +329,7 @@ ir::Native describe_function(ASTContext& context, Speller& speller, const Functi
     native.holds_buffers = may_hold_buffers(function);
   }
   native.pure = is_pure(context, function, signature);
+  if (native.pure && function.getBuiltinID() != 0) make_portable(speller, function, native);
   native.may_trap = function.getBuiltinID() == 0 && !function.isInStdNamespace();
   native.may_throw = !is_noexcept(function) && !native.pure && !function.hasAttr<NoThrowAttr>();
   native.never_returns = function.isNoReturn();
@@ -313,7 +337,7 @@ ir::Native describe_function(ASTContext& context, Speller& speller, const Functi
   if (origin_of(function) != ir::Origin::Unseen || native.in_library || is_in_ebb(&function))
     native.may_communicate = false;
   if (native.origin == ir::Origin::Unseen && !native.in_library && !dispatch) {
-    native.declaration = function.getFirstDecl()->getInnerLocStart().getRawEncoding();
+    native.declaration = speller.encode(function.getFirstDecl()->getInnerLocStart());
     if (has_mark(&function, Mark::Differentiable)) native.linker_name = linker_name(context, function);
   }
   return native;
@@ -324,18 +348,18 @@ bool is_constant_table(const ASTContext& context, const VarDecl& variable) {
 }
 
 ir::Global describe_variable(const ASTContext& context, Speller& speller, const VarDecl& variable, bool may_be_region,
-                             bool is_exposed) {
+                             bool is_exposed, bool is_shared) {
   const QualType type = variable.getType();
   const ir::Symbol address = speller.symbol([&context, &speller, &variable, may_be_region]() -> Speller::Text {
-    if (const Speller::Text named = speller.address(&variable)) return "raw(" + *named + ")";
+    if (const Speller::Text named = speller.address(&variable)) return as_raw(speller, *named);
     Speller::Text table = may_be_region && speller.can_reach(variable) ? std::nullopt : write_table(context, variable);
     if (!table) return speller.static_address(variable);
     const std::string copy = speller.fresh_name(variable.getName());
     speller.declare(table->replace(table->find("$0"), 2, copy));
-    return "raw(" + copy + ")";
+    return as_raw(speller, copy);
   });
-  // Only OpenMP takes generated code from one thread to another.
-  const bool per_thread = context.getLangOpts().OpenMP != 0 &&
+  // Only OpenMP takes generated code from one thread to another. Another file's code may have it.
+  const bool per_thread = (context.getLangOpts().OpenMP != 0 || is_shared) &&
                           (variable.getTLSKind() != VarDecl::TLS_None || variable.hasAttr<OMPThreadPrivateDeclAttr>());
   // The address of a reference is that of the object it is bound to, of which nothing is known.
   if (type->isReferenceType()) return {variable.getNameAsString(), address, 0, false, true, per_thread};

@@ -41,9 +41,10 @@ bool is_text_function(const clang::FunctionDecl& function);
 /// False where that is not yet known.
 bool is_noexcept(const clang::FunctionDecl& function);
 
-/// A variable with static storage. One that has no name but a constant value is spelt as a copy.
+/// A variable with static storage. One that has no name but a constant value is spelt as a copy. It `is_shared` if the
+/// derivatives of other files may use it.
 ir::Global describe_variable(const clang::ASTContext& context, Speller& speller, const clang::VarDecl& variable,
-                             bool may_be_region, bool is_exposed);
+                             bool may_be_region, bool is_exposed, bool is_shared);
 
 ir::Global describe_string(const clang::ASTContext& context, Speller& speller, const clang::StringLiteral& literal);
 /// What a `std::source_location` points to.

@@ -129,6 +129,17 @@ void Rules::check() {
   }
 }
 
+std::vector<const FunctionDecl*> Rules::targets() const {
+  std::vector<const FunctionDecl*> found;
+  for (const Decl* target : llvm::make_first_range(by_target_)) {
+    if (const auto* pattern = dyn_cast<FunctionTemplateDecl>(target))
+      llvm::append_range(found, pattern->specializations());
+    else if (const auto* function = dyn_cast<FunctionDecl>(target))
+      found.push_back(function);
+  }
+  return found;
+}
+
 const Rule* Rules::find(const FunctionDecl& function) {
   const FunctionDecl* key = function.getCanonicalDecl();
   if (!found_.contains(key)) {

@@ -40,6 +40,8 @@ class Rules {
   void check();
   /// Null where the function has no rule, or a faulty one, which is reported.
   const Rule* find(const clang::FunctionDecl& function);
+  /// The functions that rules name, with the instances of those that are templates.
+  std::vector<const clang::FunctionDecl*> targets() const;
 
  private:
   struct Entry {

@@ -1,5 +1,6 @@
 #include "frontend/speller.h"
 
+#include "frontend/c_speller.h"
 #include "frontend/deduction.h"
 #include "frontend/libraries.h"
 #include "frontend/local_names.h"
@@ -50,6 +51,11 @@ NamedDecl* find_in_runtime(ASTContext& context, llvm::StringRef name) {
   return find_in(runtime_namespace(context), name);
 }
 
+bool asks_for_derivatives(ASTContext& context) {
+  const auto* late = cast_if_present<FunctionTemplateDecl>(find_in_runtime(context, "late"));
+  return late != nullptr && !late->specializations().empty();
+}
+
 Speller::Text Speller::finish(llvm::function_ref<std::string()> writer,
                               llvm::function_ref<Text(const std::string&)> expose) {
   const llvm::SaveAndRestore outer_failed(failed_, false);
@@ -75,19 +81,33 @@ Speller::Text Speller::type(QualType type) {
 }
 
 Speller::Text Speller::address(const FunctionDecl* function) {
+  if (is_c()) return c_address(*function);
   return finish([&] { return write_address(*function); }, [&](const std::string& text) { return expose_value(text); });
 }
 
 Speller::Text Speller::address(const VarDecl* variable) {
+  if (is_c()) return c_address(*variable);
   return finish([&] { return write_address(*variable); }, [&](const std::string& text) { return expose_value(text); });
 }
 
 bool Speller::can_reach(const VarDecl& variable) const {
+  if (is_c() && variable.getTLSKind() != VarDecl::TLS_None) return false;
   return variable.isStaticLocal() && is_self_contained(variable) && (may_alias_ || can_name_by_edit(variable));
 }
 
 Speller::Text Speller::static_address(const VarDecl& variable) {
   if (!can_reach(variable)) return std::nullopt;
+  if (is_c()) {
+    // A pointer beside the variable has a name in the assembler, where C's scopes do not count.
+    const std::string pointer = fresh_name("ebb_static");
+    insertions_[end_of_declaration(variable)] +=
+        llvm::formatv(" static char* const {0} __asm__(\"{0}_itself\") __attribute__((used)) = (char*)&{1};", pointer,
+                      variable.getName());
+    declare(llvm::formatv(
+        "__asm__(\".set {0}, {0}_itself\");\nextern char* const {0} __attribute__((visibility(\"hidden\")));",
+        pointer));
+    return pointer;
+  }
   std::string& name = aliases_[&variable];
   if (name.empty()) name_static(sema_, variable, name = fresh_name("static_" + variable.getName().str()));
   return "raw(" + name + "())";
@@ -95,8 +115,8 @@ Speller::Text Speller::static_address(const VarDecl& variable) {
 
 // Only a class that can be named as it stands is checked.
 void Speller::require_layout(const RecordDecl& record) {
-  if (may_alias_ || record.getIdentifier() == nullptr || record.getDeclContext()->isFunctionOrMethod() ||
-      is_in_library(&record) || !laid_out_.insert(&record).second)
+  if (is_in_library(&record) || !laid_out_.insert(&record) || may_alias_ || is_c() ||
+      record.getIdentifier() == nullptr || record.getDeclContext()->isFunctionOrMethod())
     return;
   const llvm::SaveAndRestore unedited(may_edit_, false);
   const Text name = finish([&] { return write_tag(record); }, [](const std::string&) { return std::nullopt; });

@@ -1,6 +1,8 @@
 #include "frontend/survey.h"
 
 #include "clang/AST/RecursiveASTVisitor.h"
+#include "frontend/mentions.h"
+#include "frontend/types.h"
 
 namespace ebb::frontend {
 namespace {
@@ -39,6 +41,18 @@ class Surveyor : public RecursiveASTVisitor<Surveyor> {
     const auto* function = dyn_cast<FunctionDecl>(reference->getDecl());
     if (function != nullptr && !callees_.erase(reference) && function->isUsed() && !function->isTemplated())
       survey_.address_taken.insert(function->getCanonicalDecl());
+    return true;
+  }
+
+  bool VisitFunctionDecl(const FunctionDecl* function) {
+    if (function->doesThisDeclarationHaveABody() && is_users(*function)) survey_.definitions.push_back(function);
+    return true;
+  }
+
+  bool VisitRecordDecl(const RecordDecl* record) {
+    if (record->isCompleteDefinition() && !record->isDependentContext() && !record->isInvalidDecl() &&
+        !is_in_library(record))
+      survey_.records.push_back(record);
     return true;
   }
 

@@ -13,6 +13,9 @@ struct Survey {
   /// Functions and methods that are named other than to be called.
   llvm::SetVector<const clang::FunctionDecl*> address_taken;
   llvm::SetVector<const clang::CXXRecordDecl*> polymorphic_classes;
+  /// The functions that the user's own code defines, and its classes.
+  std::vector<const clang::FunctionDecl*> definitions;
+  std::vector<const clang::RecordDecl*> records;
   /// The variables with static storage that are named other than to be read.
   llvm::DenseSet<const clang::VarDecl*> referred_to;
 };

@@ -16,7 +16,7 @@ using Spelling = std::function<std::optional<std::string>()>;
 class SymbolTable {
  public:
   /// The text has a meaning only at the end of its `owner`'s file. With no owner, it has one after any.
-  ir::Symbol add(Spelling spelling, const Speller* owner) {
+  ir::Symbol add(Spelling spelling, Speller* owner) {
     entries_.push_back({std::move(spelling), owner});
     return {static_cast<std::uint32_t>(entries_.size() - 1)};
   }
@@ -28,12 +28,13 @@ class SymbolTable {
     return entry.text;
   }
 
-  const Speller* owner(ir::Symbol symbol) const { return entries_[symbol.number].owner; }
+  Speller* owner(ir::Symbol symbol) const { return entries_[symbol.number].owner; }
+  void make_portable(ir::Symbol symbol) { entries_[symbol.number].owner = nullptr; }
 
  private:
   struct Entry {
     Spelling pending = nullptr;
-    const Speller* owner = nullptr;
+    Speller* owner = nullptr;
     std::optional<std::string> text = std::nullopt;
   };
 

@@ -22,6 +22,8 @@ std::optional<ir::Type> integer_of_size(std::uint64_t bits, bool is_signed) {
   }
 }
 
+bool is_defined(const RecordDecl* record) { return record != nullptr && record->getDefinition() != nullptr; }
+
 // Searches a type, and optionally all that it points to, for one that passes a test.
 class TypeSearch {
  public:
@@ -37,18 +39,18 @@ class TypeSearch {
     if (const auto* complex = dyn_cast<ComplexType>(type)) return finds(complex->getElementType());
     if (const auto* vector = dyn_cast<VectorType>(type)) return finds(vector->getElementType());
     if (const auto* atomic = dyn_cast<AtomicType>(type)) return finds(atomic->getValueType());
-    const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+    const RecordDecl* record = type->getAsRecordDecl();
     return record != nullptr && finds_in(*record);
   }
 
  private:
-  bool finds_in(const CXXRecordDecl& record) {
+  bool finds_in(const RecordDecl& record) {
     // A library container may keep its elements in raw bytes, or behind a pointer to a base.
     const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(&record);
     if (deep_ && instance != nullptr && is_in_library(instance) && finds_in(instance->getTemplateArgs().asArray()))
       return true;
-    if (!record.hasDefinition()) return false;
-    return llvm::any_of(record.bases(), [&](const CXXBaseSpecifier& base) { return finds(base.getType()); }) ||
+    if (!is_defined(&record)) return false;
+    return llvm::any_of(bases_of(record), [&](const CXXBaseSpecifier& base) { return finds(base.getType()); }) ||
            llvm::any_of(record.getDefinition()->fields(),
                         [&](const FieldDecl* field) { return finds(field->getType()); });
   }
@@ -82,8 +84,9 @@ class LeafCollector {
     if (const auto* complex = type->getAs<ComplexType>()) return add_run(complex->getElementType(), offset, 2);
     if (type->isMemberFunctionPointerType()) return add_run(context_.UnsignedLongTy, offset, 2);
     if (const ConstantArrayType* array = context_.getAsConstantArrayType(type)) return add_array(*array, offset);
-    const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-    if (record == nullptr || !record->hasDefinition() || record->getNumVBases() > 0) return false;
+    const RecordDecl* record = type->getAsRecordDecl();
+    const CXXRecordDecl* in_cxx = type->getAsCXXRecordDecl();
+    if (!is_defined(record) || (in_cxx != nullptr && in_cxx->getNumVBases() > 0)) return false;
     return record->isUnion() ? add_union(*record, offset) : add_class(*record, offset);
   }
 
@@ -119,7 +122,7 @@ class LeafCollector {
   }
 
   // A union is known if it has one member that holds anything, as std::optional's has, or if its members are alike.
-  bool add_union(const CXXRecordDecl& record, std::int64_t offset) {
+  bool add_union(const RecordDecl& record, std::int64_t offset) {
     const auto holds_data = [](const FieldDecl* field) {
       const CXXRecordDecl* member = field->getType()->getAsCXXRecordDecl();
       return member == nullptr || !member->isEmpty();
@@ -150,10 +153,10 @@ class LeafCollector {
            add_words(context_.getIntTypeForBitwidth(std::min(context_.getTypeAlign(whole), 64U), /*Signed=*/0), true);
   }
 
-  bool add_class(const CXXRecordDecl& record, std::int64_t offset) {
+  bool add_class(const RecordDecl& record, std::int64_t offset) {
     const ASTRecordLayout& layout = context_.getASTRecordLayout(&record);
-    if (layout.hasOwnVFPtr()) add_run(context_.VoidPtrTy, offset, 1);
-    for (const CXXBaseSpecifier& base : record.bases())
+    if (isa<CXXRecordDecl>(record) && layout.hasOwnVFPtr()) add_run(context_.VoidPtrTy, offset, 1);
+    for (const CXXBaseSpecifier& base : bases_of(record))
       if (!add(base.getType(), offset + layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity()))
         return false;
     return llvm::all_of(record.fields(), [&](const FieldDecl* field) {
@@ -168,16 +171,16 @@ class LeafCollector {
 };
 
 // Such as the parts of a FILE or of a locale_t.
-bool is_c_library_type(const CXXRecordDecl& record) {
+bool is_c_library_type(const RecordDecl& record) {
   return is_in_library(&record) && (record.getName().starts_with("_IO_") || record.getName().starts_with("__"));
 }
 
 // A type that says nothing of what the memory holds.
 bool is_unknown(QualType type) {
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  const RecordDecl* record = type->getAsRecordDecl();
   if (record == nullptr) return type->isVoidType();
   if (is_text_type(type)) return false;
-  if (record->hasDefinition()) return record->isPolymorphic();
+  if (is_defined(record)) return isa<CXXRecordDecl>(record) && cast<CXXRecordDecl>(record)->isPolymorphic();
   // A library's template that has not been instantiated is searched by its arguments.
   if (is_in_library(record) && (isa<ClassTemplateSpecializationDecl>(record) || record->isInStdNamespace()))
     return false;
@@ -226,6 +229,12 @@ std::int64_t offset_of(const ASTContext& context, const FieldDecl* field) {
   return static_cast<std::int64_t>(context.getFieldOffset(field) / 8);
 }
 
+llvm::ArrayRef<CXXBaseSpecifier> bases_of(const RecordDecl& record) {
+  const auto* derived = dyn_cast_if_present<CXXRecordDecl>(record.getDefinition());
+  return derived != nullptr ? llvm::ArrayRef(derived->bases_begin(), derived->bases_end())
+                            : llvm::ArrayRef<CXXBaseSpecifier>();
+}
+
 std::optional<std::int64_t> offset_of_base(const CXXRecordDecl& complete, const CXXRecordDecl& base) {
   if (complete.getCanonicalDecl() == base.getCanonicalDecl()) return 0;
   const ASTContext& context = complete.getASTContext();
@@ -265,7 +274,7 @@ std::optional<ir::Layout> layout_of(const ASTContext& context, QualType type) {
   for (const Leaf& leaf : *leaves) {
     // Aligned bytes may be storage for anything.
     if (is_byte(leaf.type)) {
-      if (leaves->size() == 1 || (leaf.count >= 4 && reaches_floats(type) && is_in_library(type->getAsCXXRecordDecl())))
+      if (leaves->size() == 1 || (leaf.count >= 4 && reaches_floats(type) && is_in_library(type->getAsRecordDecl())))
         return std::nullopt;
     }
     layout.holds_pointers |= leaf.type->isPointerType();
@@ -284,8 +293,8 @@ bool reaches_floats(QualType type) {
 
 bool reaches_known_floats(QualType type) {
   const auto is_floating_or_hidden = [](QualType part) {
-    const CXXRecordDecl* record = part->getAsCXXRecordDecl();
-    return part->isRealFloatingType() || (record != nullptr && !record->hasDefinition() && !is_in_library(record));
+    const RecordDecl* record = part->getAsRecordDecl();
+    return part->isRealFloatingType() || (record != nullptr && !is_defined(record) && !is_in_library(record));
   };
   return TypeSearch(is_floating_or_hidden, true).finds(type);
 }
@@ -321,8 +330,8 @@ ir::ParameterModRef mod_ref_of(QualType parameter) {
   const bool has_mutable = record != nullptr && record->hasDefinition() && record->hasMutableFields();
   // A const object still lets its raw pointers be written through. Containers pass their constness on.
   const auto is_writable_pointer = [](QualType part) {
-    const CXXRecordDecl* holder = part->getAsCXXRecordDecl();
-    if (holder == nullptr || !holder->hasDefinition()) return false;
+    const RecordDecl* holder = part->getAsRecordDecl();
+    if (!is_defined(holder)) return false;
     if (has_trait(*holder, Trait::PassesConstOn)) return false;
     if (outermost_namespace_of(*holder) == "std") return has_trait(*holder, Trait::SharesStorage);
     return llvm::any_of(holder->getDefinition()->fields(), [](const FieldDecl* field) {
@@ -343,17 +352,16 @@ ir::ParameterModRef mod_ref_of(QualType parameter) {
   reach.writes = (indirect && !object.isConstQualified()) || has_mutable || writes_behind;
   reach.writes_floats = reach.reads_floats && reach.writes;
   reach.pointers = TypeSearch(holds_pointer, false).finds(object);
-  reach.is_handle = record != nullptr && !record->hasDefinition() && is_unknown(object);
+  reach.is_handle = object->isRecordType() && object->isIncompleteType() && is_unknown(object);
   reach.is_text = is_text_type(object);
   return reach;
 }
 
 bool is_text_type(QualType type) {
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  const RecordDecl* record = type->getAsRecordDecl();
   if (record == nullptr || !is_in_library(record)) return false;
   if (has_trait(*record, Trait::Text)) return true;
-  return record->hasDefinition() &&
-         llvm::any_of(record->bases(), [](const CXXBaseSpecifier& base) { return is_text_type(base.getType()); });
+  return llvm::any_of(bases_of(*record), [](const CXXBaseSpecifier& base) { return is_text_type(base.getType()); });
 }
 
 const ClassTemplateSpecializationDecl* as_standard(QualType type, llvm::StringRef name) {

@@ -20,6 +20,9 @@ bool is_punned(clang::QualType type);
 std::int64_t size_of(const clang::ASTContext& context, clang::QualType type);
 std::int64_t offset_of(const clang::ASTContext& context, const clang::FieldDecl* field);
 
+/// A struct of C's has none.
+llvm::ArrayRef<clang::CXXBaseSpecifier> bases_of(const clang::RecordDecl& record);
+
 /// Where a base, or the class itself, is in a complete object. Empty unless it is there exactly once.
 std::optional<std::int64_t> offset_of_base(const clang::CXXRecordDecl& complete, const clang::CXXRecordDecl& base);
 

@@ -195,7 +195,8 @@ std::string write_vtable_address(Sema& sema, Speller& speller, const CXXRecordDe
 std::string write_dynamic_class(Speller& speller, const CXXRecordDecl& record) {
   ASTContext& context = record.getASTContext();
   const QualType type = context.getCanonicalTagType(&record);
-  if (!has_home(record) || !record.isExternallyVisible()) return *speller.type(type);
+  if (!record.isExternallyVisible()) return "ClassOfThisFile<" + *speller.type(type) + ">";
+  if (!has_home(record)) return *speller.type(type);
   std::string symbol;
   llvm::raw_string_ostream out(symbol);
   std::unique_ptr<MangleContext>(context.createMangleContext())->mangleCXXRTTIName(type, out);

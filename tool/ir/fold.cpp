@@ -182,6 +182,7 @@ class Folder {
     if (x_->type == type_) return x_;
     const Op* inner = x_->defined_by(op_.kind);
     if (op_.is(Kind::Bitcast)) return nullptr;
+    if (type_.is_bool() && inner != nullptr && inner->operands[0]->type == type_) return inner->operands[0];
     if (type_.is_bool()) return b_.compare(Kind::Ne, x_, b_.zero(x_->type));
     if (inner == nullptr || !x_->type.is_integer() || !type_.is_integer()) return nullptr;
     Value* source = inner->operands[0];

@@ -15,6 +15,20 @@ inline bool is_differentiated() { return false; }
 template <class Result, class Key, class... Arguments>
 Result late(Key* key, Arguments&... arguments);
 
+#elif defined(EBB_WHOLE_PROGRAM)
+
+// The file is compiled again when the program is linked. Ebb finds it by the first of these symbols, and any other
+// linker names the second in its error.
+extern "C" {
+[[gnu::used]] inline constexpr char ebb_is_included = 0;
+extern void* const ebb_needs_the_link_of_a_whole_program;
+}
+
+template <class Result, class Key, class... Arguments>
+Result late(Key* key, Arguments&... arguments) {
+  return reinterpret_cast<Result (*)(Key*, Arguments&...)>(ebb_needs_the_link_of_a_whole_program)(key, arguments...);
+}
+
 #else
 
 // Reported when code is generated, so that tools which only parse stay quiet. Clang misses a call that may throw.

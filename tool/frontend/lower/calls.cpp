@@ -151,10 +151,10 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
   if (callee.object != nullptr) passed.insert(passed.begin(), self != nullptr ? self : object_of(callee.object));
 
   if (callee.dispatches) return given(call_virtual(cast<CXXMethodDecl>(function), passed, result));
-  if (const Rule* rule = importer_.rules().find(function); rule != nullptr && rule->is_scalar()) {
+  if (const Rule* rule = importer_.rule_for(function); rule != nullptr && rule->is_scalar()) {
     if (read_at_once || expression.isPRValue()) return call_with_rule(function, *rule, passed);
   }
-  if (ignores_its_ellipsis(importer_.sema(), function) && importer_.rules().find(function) == nullptr)
+  if (ignores_its_ellipsis(importer_.sema(), function) && importer_.rule_for(function) == nullptr)
     return given(emit_call(variant({Variants::Kind::NamedParameters, function.getCanonicalDecl()}, function, {}),
                            llvm::ArrayRef(passed).take_front(objects + function.getNumParams()), result));
   if (function.hasAttr<ReturnsTwiceAttr>())
@@ -168,7 +168,7 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
     return given(emit_call(narrowed, passed, result));
   }
   if (!refusal_of(function) && !function.isTrivial() && !importer_.is_visible(function) &&
-      !has_mark(&function, Mark::Differentiable)) {
+      !has_mark(&function, Mark::Differentiable) && !importer_.elsewhere(function)) {
     if (const auto allocated = heap_call(function, passed)) return *allocated;
     if (Value* known = thread_call(function)) return given(known);
     // What an opaque function can reach through void* or char* is told by what was converted to it.
@@ -185,7 +185,7 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
       reach.writes_floats = reach.reads_floats && reach.writes;
       reach.pointers = original.pointers;
     }
-    if (importer_.rules().find(function) == nullptr)
+    if (importer_.rule_for(function) == nullptr)
       return given(emit_call(importer_.add(function.getNameAsString(), signature, std::move(native)), passed, result));
   }
   return given(call_function(function, passed, result));

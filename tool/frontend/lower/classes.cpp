@@ -138,7 +138,7 @@ void Lowering::call_on_part(const CXXMethodDecl& structor, llvm::ArrayRef<Value*
   const Within part{within_.complete != nullptr ? within_.complete : own, within_.offset + offset};
   if (structor.getParent()->getNumVBases() == 0 || structor.getParent() == part.complete)
     return (void)call_function(structor, arguments);
-  if (!importer_.is_visible(structor))
+  if (!importer_.is_visible(structor) || importer_.elsewhere(structor))
     return (void)refuse(
         "cannot differentiate the construction or destruction of a base that has virtual bases and "
         "is defined in another file");

@@ -84,6 +84,8 @@ ir::Value* Lowering::scalar(const Expr* expression) {
   Value* value = scalar_operation(*expression);
   // Only after a refusal does a value have another type than its expression.
   if (type->isVoidType()) return nullptr;
+  // C's tests give an int.
+  if (value != nullptr && value->type.is_bool() && type->isIntegerType()) value = convert(value, type);
   return value != nullptr && value->type == type_of(type) ? in_place(value) : refuse(*expression);
 }
 
@@ -97,6 +99,9 @@ ir::Value* Lowering::scalar_operation(const Expr& e) {
 
   switch (e.getStmtClass()) {
     case Stmt::CXXThisExprClass: return this_;
+    case Stmt::MemberExprClass:  // Of a struct that is a value, in C.
+      return isa<FieldDecl>(cast<MemberExpr>(e).getMemberDecl()) ? read(member(cast<MemberExpr>(e))) : constant(e);
+    case Stmt::UnaryExprOrTypeTraitExprClass: return size_expression(cast<UnaryExprOrTypeTraitExpr>(e));
     case Stmt::CXXNewExprClass: return new_expression(cast<CXXNewExpr>(e));
     case Stmt::CXXDeleteExprClass: delete_expression(cast<CXXDeleteExpr>(e)); return nullptr;
     case Stmt::CXXThrowExprClass: throw_expression(cast<CXXThrowExpr>(e)); return nullptr;
@@ -117,7 +122,7 @@ ir::Value* Lowering::scalar_operation(const Expr& e) {
         return constant(cast<ConstantExpr>(e).getAPValueResult(), e.getType());
       [[fallthrough]];
     default:
-      // Literals, enumerators, sizeof, traits and the like.
+      // Literals, enumerators, traits and the like.
       Value* value = constant(e);
       return value != nullptr ? value : refuse(e);
   }
@@ -129,8 +134,9 @@ Lowering::Place Lowering::place(const Expr* expression) {
   const Position position(*this, e.getExprLoc());
   if (const auto* opaque = dyn_cast<OpaqueValueExpr>(&e); opaque != nullptr && opaques_.contains(opaque))
     return {opaques_[opaque], type};
-  // A string that initialises an array counts as a prvalue.
-  if (e.isPRValue() && !isa<StringLiteral>(e)) return {temporary(&e, flow_.innermost()), type};
+  // A string that initialises an array counts as a prvalue, and so does a function in C.
+  if (e.isPRValue() && !isa<StringLiteral>(e) && !type->isFunctionType())
+    return {temporary(&e, flow_.innermost()), type};
   if (const auto* conversion = dyn_cast<CastExpr>(&e)) return place_cast(*conversion);
   if (const auto* invocation = dyn_cast<CallExpr>(&e)) return {call(*invocation), type};
   if (const auto* choice = dyn_cast<AbstractConditionalOperator>(&e)) {
@@ -182,6 +188,8 @@ Lowering::Place Lowering::place(const Expr* expression) {
     case Stmt::CXXDefaultInitExprClass:
       return {with_default_member(cast<CXXDefaultInitExpr>(e), [&](const Expr* inner) { return address(inner); }),
               type};
+    case Stmt::CompoundLiteralExprClass:
+      return {temporary(cast<CompoundLiteralExpr>(e).getInitializer(), flow_.block()), type};
     case Stmt::CXXTypeidExprClass: return {type_information(cast<CXXTypeidExpr>(e)), type};
     case Stmt::PredefinedExprClass: return place(cast<PredefinedExpr>(e).getFunctionName());
     case Stmt::StringLiteralClass: {
@@ -195,6 +203,11 @@ Lowering::Place Lowering::place(const Expr* expression) {
 
 void Lowering::discard(const Expr* expression) {
   const QualType type = expression->getType();
+  if (const auto* operation = dyn_cast<BinaryOperator>(unwrap(expression));
+      operation != nullptr && operation->isAssignmentOp()) {
+    const Position position(*this, operation->getExprLoc());
+    return (void)assign(*operation);
+  }
   if (expression->isPRValue() && (type->isVoidType() || scalar_type(context_, type)))
     scalar(expression);
   else if (!isa<DeclRefExpr>(unwrap(expression)))

@@ -22,9 +22,10 @@ void lower_function(Importer& importer, const FunctionDecl& definition, ir::Func
 }
 
 Lowering::Position::Position(Lowering& lowering, SourceLocation at)
-    : saved_(lowering.b_.site, at.isValid() ? lowering.b_.program().add(ir::Site{at.getRawEncoding(), nullptr,
-                                                                                 lowering.name_, lowering.on_throw_})
-                                            : lowering.b_.site) {}
+    : saved_(lowering.b_.site, at.isValid()
+                                   ? lowering.b_.program().add(ir::Site{lowering.importer_.speller().encode(at),
+                                                                        nullptr, lowering.name_, lowering.on_throw_})
+                                   : lowering.b_.site) {}
 
 Lowering::Lowering(Importer& importer, ir::Function& function, const FunctionDecl& definition)
     : importer_(importer),
@@ -117,6 +118,7 @@ void Lowering::bind_parameters() {
       write({storage_of(*parameter), type}, passed);
     else
       variables_[parameter] = passed;
+    evaluate_lengths(parameter->getOriginalType());
   }
 }
 

@@ -59,6 +59,16 @@ ir::Value* Lowering::call_bookkeeper(const FunctionDecl& callee, llvm::ArrayRef<
   return emit_call(importer_.add(callee.getNameAsString(), signature, std::move(native)), arguments, nullptr);
 }
 
+// An intrinsic holds text, which in a whole program any file may come to write.
+std::string Lowering::allocator_text(const FunctionDecl& allocator) {
+  const std::string text = *importer_.speller().call(&allocator, {"$0"});
+  if (!importer_.linker().is_whole_program()) return text;
+  const Signature signature = Signature::of(allocator);
+  return importer_.linker().thunks.call(importer_.speller(),
+                                        signature.result->isVoidType() ? text : "raw(" + text + ")",
+                                        {signature.ir_parameters(context_), signature.ir_results(context_)});
+}
+
 std::optional<ir::Value*> Lowering::heap_call(const FunctionDecl& callee, llvm::ArrayRef<Value*> arguments) {
   if (has_trait(callee, Trait::Bookkeeper)) return call_bookkeeper(callee, arguments);
   if (is_named(callee, "malloc")) return allocate_on_heap(ir::Intrinsic::Malloc, arguments);
@@ -72,9 +82,9 @@ std::optional<ir::Value*> Lowering::heap_call(const FunctionDecl& callee, llvm::
     return nullptr;
   }
   if (is_runtime_template(callee, "allocate_with"))
-    return allocate_on_heap({ir::Intrinsic::AllocateWith, {*importer_.speller().call(&callee, {"$0"})}}, arguments);
+    return allocate_on_heap({ir::Intrinsic::AllocateWith, {allocator_text(callee)}}, arguments);
   if (is_runtime_template(callee, "free_with")) {
-    b_.free({ir::Intrinsic::FreeWith, {*importer_.speller().call(&callee, {"$0"})}}, arguments);
+    b_.free({ir::Intrinsic::FreeWith, {allocator_text(callee)}}, arguments);
     return nullptr;
   }
   const OverloadedOperatorKind kind = callee.getOverloadedOperator();

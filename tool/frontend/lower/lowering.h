@@ -16,12 +16,18 @@ void lower_function(Importer& importer, const clang::FunctionDecl& definition, i
 void lower_rule(Importer& importer, const Rule& rule, const Signature& signature, ir::Function& wrapper,
                 bool differential);
 
+/// Adds the file's new targets to the call. Gives whether it has any; Catching::end() must then follow for the link.
+bool extend_open_call(Importer& importer, OpenCall& call);
+
 class Lowering {
  public:
   Lowering(Importer& importer, ir::Function& function, const clang::FunctionDecl& definition);
 
   void function_body();
   void rule_body(const Rule& rule, const Signature& signature, bool differential);
+  /// For the end of the call's chain. Each gives whether there are targets.
+  bool add_link(OpenCall& call, llvm::ArrayRef<const clang::FunctionDecl*> targets);
+  bool add_link(OpenCall& call, const clang::CXXMethodDecl& method);
 
  private:
   using Expr = clang::Expr;
@@ -112,7 +118,6 @@ class Lowering {
 
   // ---- variables.cpp ----
   void declare(const clang::VarDecl& variable);
-  void declare_variable_length(const clang::VarDecl& variable, const clang::VariableArrayType& array);
   bool is_the_result(const clang::VarDecl& variable) const;
   Value* storage_of(const clang::VarDecl& variable);
   Place variable(const clang::DeclRefExpr& reference);
@@ -122,6 +127,14 @@ class Lowering {
   void write(const Place& place, Value* value);
   ir::Attributes access(const Place& place) const;
   Place bit_field_unit(const Place& place, unsigned& shift);
+
+  // ---- variable_length.cpp ----
+  /// Works out the lengths that are written in the type. They hold for as long as the block lasts.
+  void evaluate_lengths(QualType type);
+  /// The size of a type, which may depend on such lengths.
+  Value* bytes_of(QualType type);
+  Value* size_expression(const clang::UnaryExprOrTypeTraitExpr& expression);
+  void declare_variable_length(const clang::VarDecl& variable);
 
   // ---- expressions.cpp ----
   /// Of a prvalue of scalar type. Null for void.
@@ -193,6 +206,7 @@ class Lowering {
   /// A global `operator new` or `operator delete`. The second argument, if there is one, is an alignment.
   Value* call_global_operator(bool allocates, bool is_array, bool is_nothrow, llvm::ArrayRef<Value*> arguments);
   Value* call_bookkeeper(const clang::FunctionDecl& callee, llvm::ArrayRef<Value*> arguments);
+  std::string allocator_text(const clang::FunctionDecl& allocator);
   Value* reallocate(Value* block, Value* bytes);
   void deallocate(const clang::FunctionDecl& deallocator, Value* pointer, Value* bytes, QualType type);
 
@@ -226,11 +240,19 @@ class Lowering {
   const ir::Function& dispatcher(const Variants::Key& key, const std::string& name, const Signature& signature,
                                  const ir::Native& real, ir::Refusal refusal,
                                  llvm::function_ref<void(Dispatch&)> add_targets);
+  void dispatcher_body(const Signature& signature, const ir::Function& fallback,
+                       llvm::function_ref<void(Dispatch&)> add_targets);
+  const ir::Function& open_call(const OpenCall& wanted, const std::string& name, const Signature& signature,
+                                const ir::Native& real);
+  void add_link(OpenCall& call, const Signature& signature, llvm::function_ref<void(Dispatch&)> add_targets);
+  static void add_functions(Dispatch& d, llvm::ArrayRef<const clang::FunctionDecl*> targets);
+  static void add_overrides(Dispatch& d, const clang::CXXMethodDecl& method, llvm::ArrayRef<Override> overrides);
+  static void add_deleters(Dispatch& d, llvm::ArrayRef<Override> overrides);
   Value* call_target(const clang::FunctionDecl& target, llvm::ArrayRef<Value*> arguments, Value* result);
   Value* function_address(const clang::FunctionDecl& function);
   Value* call_pointer(const clang::CallExpr& expression, Value* result);
   Value* call_method_pointer(const clang::CallExpr& expression, Value* result);
-  std::vector<Override> overrides_of(const clang::CXXMethodDecl& method);
+  std::vector<Override> overrides_of(const clang::CXXMethodDecl& method, OpenCall* open = nullptr);
   Value* object_for(const Override& target, Value* object);
   Value* is_served_by(const Override& target, Value* object);
   Value* call_virtual(const clang::CXXMethodDecl& method, llvm::ArrayRef<Value*> arguments, Value* result);
@@ -329,6 +351,8 @@ class Lowering {
   /// The address of each variable. That of a reference holds the address of its object.
   llvm::DenseMap<const clang::ValueDecl*, Value*> variables_;
   llvm::DenseMap<const clang::ValueDecl*, const clang::FieldDecl*> captures_;
+  /// Where the length of each variable-length array is kept.
+  llvm::DenseMap<const Expr*, Value*> lengths_;
   llvm::DenseMap<const clang::OpaqueValueExpr*, Value*> opaques_;
 };
 

@@ -119,9 +119,11 @@ void Lowering::initialise_aggregate(Value* at, QualType type, const Expr& e) {
     }
     case Stmt::BinaryOperatorClass:
       if (cast<BinaryOperator>(e).getOpcode() == BO_Cmp) return compare_three_ways(at, cast<BinaryOperator>(e));
+      if (cast<BinaryOperator>(e).isAssignmentOp()) return copy(at, assign(cast<BinaryOperator>(e)).address, type);
       if (!cast<BinaryOperator>(e).isCommaOp()) break;
       discard(cast<BinaryOperator>(e).getLHS());
       return (void)nested(cast<BinaryOperator>(e).getRHS());
+    case Stmt::MemberExprClass: return copy(at, member(cast<MemberExpr>(e)).address, type);
     case Stmt::BuiltinBitCastExprClass:
       return (void)copy_bytes(at, type, address(cast<CastExpr>(e).getSubExpr()),
                               cast<CastExpr>(e).getSubExpr()->getType(), b_.index(size(type)));
@@ -161,7 +163,7 @@ void Lowering::initialise_list(Value* at, QualType type, llvm::ArrayRef<Expr*> e
     if (filler != nullptr) initialise_elements(at, element, given, b_.index(array->getSExtSize()), filler);
     return;
   }
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  const RecordDecl* record = type->getAsRecordDecl();
   if (record == nullptr) return (void)type_of(type);
   const llvm::SaveAndRestore object(object_being_built_, at);
   if (record->isUnion()) {
@@ -169,7 +171,7 @@ void Lowering::initialise_list(Value* at, QualType type, llvm::ArrayRef<Expr*> e
     return zero(at, type);
   }
   const ASTRecordLayout& layout = context_.getASTRecordLayout(record);
-  for (const CXXBaseSpecifier& base : record->bases()) {
+  for (const CXXBaseSpecifier& base : bases_of(*record)) {
     Value* part = b_.offset(at, layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity());
     initialise(part, base.getType(), consume_front(elements));
     protect(part, base.getType());

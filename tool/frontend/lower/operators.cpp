@@ -37,10 +37,10 @@ ir::Value* Lowering::in_place(Value* value) {
 }
 
 ir::Value* Lowering::advance(Value* pointer, Value* count, QualType element, bool backwards) {
-  if (element->isVariablyModifiedType())
-    return refuse("cannot differentiate this variable-length array; use a std::vector");
   Value* index = b_.cast(count, ir::kIndex);
-  return b_.offset(pointer, backwards ? b_.neg(index) : index, size(element));
+  if (backwards) index = b_.neg(index);
+  if (element->isVariableArrayType()) return b_.offset(pointer, b_.mul(index, bytes_of(element)), 1);
+  return b_.offset(pointer, index, size(element));
 }
 
 ir::Value* Lowering::unary(const UnaryOperator& expression) {
@@ -57,6 +57,8 @@ ir::Value* Lowering::unary(const UnaryOperator& expression) {
     case UO_Minus: return b_.neg(scalar(operand));
     case UO_LNot: return b_.logical_not(b_.cast(scalar(operand), ir::kBool));
     case UO_Not: return b_.make(Kind::Not, type_of(expression.getType()), {scalar(operand)});
+    case UO_PreInc:  // A value in C, and a place in C++.
+    case UO_PreDec: return read(increment(expression).first);
     case UO_PostInc:
     case UO_PostDec: return increment(expression).second;
     default: return refuse(expression);
@@ -82,6 +84,7 @@ ir::Value* Lowering::binary(const BinaryOperator& expression) {
     discard(left);
     return scalar(right);
   }
+  if (expression.isAssignmentOp()) return read(assign(expression));  // A value in C.
   if (expression.isLogicalOp()) {
     const bool is_and = expression.getOpcode() == BO_LAnd;
     Value* first = b_.cast(scalar(left), ir::kBool);
@@ -106,7 +109,7 @@ ir::Value* Lowering::arithmetic(BinaryOperatorKind operation, Value* left, QualT
                                 QualType right_type, ir::Contraction contraction) {
   if (BinaryOperator::isAdditiveOp(operation) && left->type.is_pointer() && right->type.is_pointer()) {
     Value* bytes = b_.make(Kind::Distance, ir::kIndex, {left, right});
-    return b_.make(Kind::Div, ir::kIndex, {bytes, b_.index(size(left_type->getPointeeType()))}, {.exact = true});
+    return b_.make(Kind::Div, ir::kIndex, {bytes, bytes_of(left_type->getPointeeType())}, {.exact = true});
   }
   if (BinaryOperator::isAdditiveOp(operation) && left_type->isPointerType())
     return advance(left, right, left_type->getPointeeType(), operation == BO_Sub);
@@ -144,6 +147,12 @@ ir::Value* Lowering::arithmetic(BinaryOperatorKind operation, Value* left, QualT
 Lowering::Place Lowering::assign(const BinaryOperator& expression) {
   const Expr* right = expression.getRHS();
   if (is_pair(expression.getType()) || is_pair(right->getType())) return assign_pair(expression);
+  if (expression.getType()->isRecordType()) {
+    Value* source = address(right);
+    const Place target = place(expression.getLHS());
+    copy(target.address, source, target.type);
+    return target;
+  }
   Value* value = scalar(right);
   const Place target = place(expression.getLHS());
   if (const auto* compound = dyn_cast<CompoundAssignOperator>(&expression)) {
@@ -204,7 +213,9 @@ ir::Value* Lowering::scalar_cast(const CastExpr& cast) {
     case CK_ArrayToPointerDecay:
     case CK_FunctionToPointerDecay: return address(operand);
     case CK_BitCast:
-    case CK_NoOp: return scalar(operand);
+    case CK_NoOp:
+      if (isa<ExplicitCastExpr>(cast)) evaluate_lengths(cast.getType());
+      return scalar(operand);
     case CK_NullToPointer:
     case CK_NullToMemberPointer: discard(operand); return null_value(cast.getType());
     case CK_FloatingComplexToReal:

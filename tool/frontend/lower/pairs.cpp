@@ -15,13 +15,18 @@ QualType part_type(const ASTContext& context, QualType pair) {
 }
 
 // A member of ebb::detail::ComplexMath<real>, or null if it has none of that name.
-const FunctionDecl* complex_math(Sema& sema, QualType real, llvm::StringRef name) {
+const FunctionDecl* complex_math(const Importer& importer, QualType real, llvm::StringRef name) {
+  // A C file has no runtime, and the first file of a program always does.
+  Sema& sema = (importer.speller().is_c() ? *importer.linker().files().front() : importer).sema();
+  if (!real->isRealFloatingType()) return nullptr;
+  for (const QualType own : {sema.Context.FloatTy, sema.Context.DoubleTy, sema.Context.LongDoubleTy})
+    if (real->isSpecificBuiltinType(own->castAs<BuiltinType>()->getKind())) real = own;
   auto* math = cast<TemplateDecl>(find_in_runtime(sema.Context, "ComplexMath"));
   const SourceLocation at = math->getLocation();
   TemplateArgumentListInfo arguments(at, at);
   arguments.addArgument(sema.getTrivialTemplateArgumentLoc(TemplateArgument(real), {}, at));
   const QualType type = compatible::instance_of(sema, TemplateName(math), at, arguments);
-  if (!real->isRealFloatingType() || !sema.isCompleteType(at, type)) return nullptr;
+  if (!sema.isCompleteType(at, type)) return nullptr;
   const auto found = type->getAsCXXRecordDecl()->lookup(&sema.Context.Idents.get(name));
   return found.empty() ? nullptr : dyn_cast<FunctionDecl>(found.front());
 }
@@ -65,6 +70,7 @@ Lowering::Pair Lowering::pair(const Expr* expression) {
     return list->getNumInits() == 0 ? Pair{zero, zero} : Pair{scalar(list->getInit(0)), scalar(list->getInit(1))};
   }
   if (const auto* operation = dyn_cast<BinaryOperator>(&e)) {
+    if (operation->isAssignmentOp()) return read_pair(assign(*operation));
     const Pair left = pair(operation->getLHS());
     return complex_arithmetic(operation->getOpcode(), left, pair(operation->getRHS()), type);
   }
@@ -95,7 +101,7 @@ Lowering::Pair Lowering::complex_arithmetic(BinaryOperatorKind operation, Pair l
   if (left[1] == nullptr && operation == BO_Mul) return {b_.mul(a[0], b[0]), b_.mul(a[0], b[1])};
 
   const FunctionDecl* function =
-      complex_math(importer_.sema(), part_type(context_, type), operation == BO_Mul ? "multiply" : "divide");
+      complex_math(importer_, part_type(context_, type), operation == BO_Mul ? "multiply" : "divide");
   if (function == nullptr) {
     refuse("cannot differentiate a function that multiplies or divides complex integers");
     return a;
@@ -147,7 +153,7 @@ const FunctionDecl* Lowering::complex_body(const FunctionDecl& function) {
     const QualType real = base != nullptr ? base->getTemplateArgs()[0].getAsType() : QualType();
     if (base != nullptr &&
         context_.hasSameType(function.getParamDecl(1)->getType(), context_.getLValueReferenceType(real.withConst())))
-      return complex_math(importer_.sema(), real, "real_power");
+      return complex_math(importer_, real, "real_power");
   }
   const auto* complex =
       function.getNumParams() > 0 ? function.getParamDecl(0)->getType()->getAs<ComplexType>() : nullptr;
@@ -158,7 +164,7 @@ const FunctionDecl* Lowering::complex_body(const FunctionDecl& function) {
   name.consume_front("__builtin_");
   if (!complex->getElementType()->isSpecificBuiltinType(BuiltinType::Double)) name = name.drop_back();
   if (name != "conj" && !name.consume_front("c")) return nullptr;
-  return complex_math(importer_.sema(), complex->getElementType(), name);
+  return complex_math(importer_, complex->getElementType(), name);
 }
 
 // ---- Pointers to members ----

@@ -46,8 +46,10 @@ void Lowering::scoped_statement(const Stmt* statement) {
 void Lowering::entered_statement(const Stmt& s) {
   if (const auto* expression = dyn_cast<Expr>(&s)) return full_expression(expression);
   if (const auto* declarations = dyn_cast<DeclStmt>(&s)) {
-    for (const Decl* declaration : declarations->decls())
+    for (const Decl* declaration : declarations->decls()) {
       if (const auto* variable = dyn_cast<VarDecl>(declaration)) declare(*variable);
+      if (const auto* alias = dyn_cast<TypedefNameDecl>(declaration)) evaluate_lengths(alias->getUnderlyingType());
+    }
     return;
   }
   if (isa<LabelStmt, SwitchCase>(s)) {
@@ -106,7 +108,7 @@ void Lowering::sequence(llvm::ArrayRef<Stmt*> statements, bool repeats_first) {
     if (const auto* declarations = dyn_cast<DeclStmt>(s); declarations != nullptr && repeats_first)
       for (const Decl* declaration : declarations->decls())
         if (const auto* v = dyn_cast<VarDecl>(declaration);
-            v != nullptr && v->hasLocalStorage() && !v->getType()->isVariablyModifiedType())
+            v != nullptr && v->hasLocalStorage() && !v->getType()->isVariableArrayType())
           storage_of(*v);
   }
   for (const auto [i, s] : llvm::enumerate(statements)) {

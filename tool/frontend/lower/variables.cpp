@@ -31,8 +31,11 @@ void Lowering::declare(const VarDecl& variable) {
   const QualType type = variable.getType();
   if (variable.isStaticLocal()) return declare_static(variable);
   if (!variable.hasLocalStorage()) return;
-  if (const VariableArrayType* array = context_.getAsVariableArrayType(type))
-    return declare_variable_length(variable, *array);
+  if (variable.hasAttr<CleanupAttr>())
+    refuse(
+        "cannot differentiate a function that has a variable with the attribute 'cleanup'; call that function itself");
+  evaluate_lengths(type);
+  if (type->isVariableArrayType()) return declare_variable_length(variable);
 
   Value* storage = storage_of(variable);
   if (variable.hasInit()) {
@@ -50,18 +53,6 @@ void Lowering::declare(const VarDecl& variable) {
   if (const auto* decomposition = dyn_cast<DecompositionDecl>(&variable))
     for (const BindingDecl* binding : decomposition->flat_bindings())
       if (const VarDecl* holder = binding->getHoldingVar()) declare(*holder);
-}
-
-void Lowering::declare_variable_length(const VarDecl& variable, const VariableArrayType& array) {
-  const QualType element = array.getElementType();
-  if (element->isVariablyModifiedType() || !element.isTrivialType(context_) || context_.getTypeAlign(element) > 128) {
-    variables_[&variable] = refuse("cannot differentiate this variable-length array; use a std::vector");
-    return;
-  }
-  Value* bytes = b_.mul(b_.widen(scalar(array.getSizeExpr())), b_.index(size(element)));
-  Value* storage = variables_[&variable] = allocate_on_heap(ir::ordinary_new(), {bytes});
-  storage->name = variable.getName();
-  flow_.block().add_cleanup([this, storage] { b_.free(ir::ordinary_delete(), {storage}); });
 }
 
 Lowering::Place Lowering::variable(const DeclRefExpr& reference) {
@@ -151,7 +142,7 @@ ir::Value* Lowering::read(const Place& place) {
     ir::Attributes attributes = access(place);
     // A reference does not show that it was bound to a byte of something else.
     attributes.raw_bits |= is_byte(place.type) && place.address->defined_by(ir::Kind::Offset) == nullptr &&
-                           importer_.differentiated().views_bytes();
+                           importer_.linker().views_bytes();
     return b_.load(type, place.address, attributes);
   }
   unsigned shift = 0;

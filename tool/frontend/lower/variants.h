@@ -28,13 +28,13 @@ class Variants {
     friend auto operator<=>(const Key&, const Key&) = default;
   };
 
-  explicit Variants(ir::Program& program) : catching(program) {}
+  explicit Variants(Catching& shared) : catching(shared) {}
 
   /// Null until it is set.
   const ir::Function*& operator[](const Key& key) { return made_[key]; }
   const Survey& survey(clang::ASTContext& context) { return survey_ ? *survey_ : survey_.emplace(context); }
 
-  Catching catching;
+  Catching& catching;
 
  private:
   std::map<Key, const ir::Function*> made_;

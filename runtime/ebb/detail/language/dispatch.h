@@ -28,11 +28,20 @@ inline const std::type_info* dynamic_type(unsigned long table) {
 template <const char* MangledName>
 struct ClassNamed {};
 
+/// Stands for a class with internal linkage. Another file may have one of the same name.
+template <class Class>
+struct ClassOfThisFile {};
+
 /// Tells whether type information is that of the class: at once, where it is the usual copy of it, or else for certain.
 template <class Class>
 struct ClassTest {
   static bool by_address(const std::type_info* type) { return type == &typeid(Class); }
   static bool by_name(const std::type_info* type) { return *type == typeid(Class); }
+};
+
+template <class Class>
+struct ClassTest<ClassOfThisFile<Class>> : ClassTest<Class> {
+  static bool by_name(const std::type_info* /*type*/) { return false; }
 };
 
 template <const char* MangledName>
