@@ -11,12 +11,12 @@ std::string result_of(const Thunks::Shape& shape, bool in_c = false) {
   return shape.results.empty() ? "void" : spelt(shape.results.front(), in_c);
 }
 
-// Its parameters are named as a spelling names them.
+// Its parameters are named as a spelling names them. Generated code may pass a pointer of any type.
 std::string head_of(llvm::StringRef name, const Thunks::Shape& shape, bool uses_sweep, bool in_c) {
   std::vector<std::string> parameters;
   if (uses_sweep) parameters.emplace_back("Sweep& sweep");
   for (const auto [i, type] : llvm::enumerate(shape.parameters))
-    parameters.push_back(llvm::formatv("{0} ${1}", spelt(type, in_c), i));
+    parameters.push_back(llvm::formatv("{0} ${1}", type.is_pointer() ? "void*" : spelt(type, in_c), i));
   return llvm::formatv("{0} {1}({2})", result_of(shape, in_c), name,
                        parameters.empty() ? "void" : llvm::join(parameters, ", "));
 }
@@ -55,7 +55,7 @@ std::string Thunks::address(Speller& owner, llvm::StringRef text, const ir::Func
   const std::string copy = owner.fresh_name("copy");
   const std::string forwarder = owner.fresh_name("call_copy");
   owner.declare(with_names(
-      llvm::formatv("static std::atomic<char*> {0};\nstatic {1} {{ return {2}; }", copy,
+      llvm::formatv("static std::atomic<void*> {0};\nstatic {1} {{ return {2}; }", copy,
                     head_of(forwarder, shape, false, false),
                     call_of("reinterpret_cast<decltype(&" + forwarder + ")>(" + copy + ".load())", shape, false))
           .str()));
