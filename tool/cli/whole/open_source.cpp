@@ -9,7 +9,6 @@
 #include "cli/host.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/TargetSelect.h"
-#include "llvm/Support/xxhash.h"
 
 namespace ebb::cli {
 namespace {
@@ -75,8 +74,7 @@ bool is_current(const std::string& object, const std::string& path, const Genera
 OpenSource::OpenSource(Record record, const std::string& folder, const Installation& installation,
                        const Options& options)
     : record_(std::move(record)),
-      stem_(llvm::formatv("{0}/{1}-{2:x-8}", folder, fs::path(record_.source).stem().string(),
-                          static_cast<std::uint32_t>(llvm::xxh3_64bits(record_.flags_to_keep("").front())))),
+      stem_(llvm::formatv("{0}/{1}-{2}", folder, fs::path(record_.source).stem().string(), record_.identity())),
       installation_(installation),
       options_(options) {}
 
@@ -146,13 +144,17 @@ llvm::Expected<driver::File*> OpenSource::open(frontend::Linker& linker) {
   return file_;
 }
 
-std::vector<frontend::Offer> OpenSource::offers() {
+std::vector<frontend::Offer> OpenSource::offers(Manifest& manifest) {
   std::vector<frontend::Offer> found;
+  manifest.add_file(record_.source);
   if (!fs::is_directory(record_.directory)) return found;
   const InFolder there(record_.directory);
   auto read = source();
   clang::IgnoringDiagConsumer silence;
-  const auto survey = [&](clang::Sema& sema) { found = frontend::offers_of(sema.Context); };
+  const auto survey = [&](clang::Sema& sema) {
+    found = frontend::offers_of(sema.Context);
+    manifest.add_files(sema.SourceMgr, record_.directory);
+  };
   llvm::consumeError(read ? with_ast(*read, survey, &silence) : read.takeError());
   return found;
 }

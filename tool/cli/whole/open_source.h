@@ -6,7 +6,7 @@
 
 #include "cli/generate.h"
 #include "cli/installation.h"
-#include "cli/whole/record.h"
+#include "cli/whole/manifest.h"
 #include "driver/file.h"
 #include "llvm/Support/thread.h"
 
@@ -24,7 +24,7 @@ class OpenSource {
   /// Parses it, and adds it to the linker.
   llvm::Expected<driver::File*> open(frontend::Linker& linker);
   /// What the source has for calls that are bound at run time, from a parse that is not kept. Empty if Clang fails.
-  std::vector<frontend::Offer> offers();
+  std::vector<frontend::Offer> offers(Manifest& manifest);
 
   /// Lets its compiler finish, once the generator has.
   llvm::Error close();

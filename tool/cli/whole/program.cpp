@@ -12,7 +12,11 @@ namespace {
 class Program final : public frontend::Sources {
  public:
   Program(Objects& objects, const std::string& folder, const Installation& installation, const Options& options)
-      : objects_(objects), folder_(folder), installation_(installation), options_(options) {}
+      : objects_(objects),
+        folder_(folder),
+        installation_(installation),
+        options_(options),
+        manifest_(folder, options) {}
 
   llvm::Error run() {
     driver::with_deep_stack([&] {
@@ -22,26 +26,31 @@ class Program final : public frontend::Sources {
       if (!failure_) driver::generate(linker_, files_);
     });
     if (failure_ || linker_.has_errors()) return failure(failure_.value_or(""));
+    for (const auto& [object, each] : opened_)
+      manifest_.add_files(each.importer->sema().SourceMgr, object->record->directory);
     for (const Opened& each : llvm::make_second_range(opened_))
       if (llvm::Error error = each.source->close()) return error;
     for (const auto& [object, each] : opened_)
       if (llvm::Error error = each.source->compile().moveInto(object->replacement)) return error;
-    return llvm::Error::success();
+    manifest_.add_file(installation_.program);
+    return manifest_.write(objects_);
   }
 
   frontend::Importer* open_definer(llvm::StringRef symbol) override {
     Object* definer = objects_.use(symbol);
+    manifest_.add_definer(symbol, definer);
     return definer != nullptr ? open(*definer) : nullptr;
   }
 
   bool open_offering(const frontend::OpenCall& call) override {
+    manifest_.add_search();
     const auto is_wanted = [&](const frontend::Offer& offer) {
       return offer.family == call.family && call.is_new(offer.target);
     };
     for (Object& object : objects_.all()) {
       if (failure_ || !object.is_linked || !object.record || opened_.contains(&object)) continue;
       const auto [offers, is_new] = offers_.try_emplace(&object);
-      if (is_new) offers->second = OpenSource(*object.record, folder_, installation_, options_).offers();
+      if (is_new) offers->second = OpenSource(*object.record, folder_, installation_, options_).offers(manifest_);
       if (llvm::any_of(offers->second, is_wanted)) return open(object) != nullptr;
     }
     return false;
@@ -63,6 +72,7 @@ class Program final : public frontend::Sources {
       failure_ = llvm::toString(file.takeError());
       return nullptr;
     }
+    manifest_.add_files((*file)->sema().SourceMgr, object.record->directory);
     return opened_[&object].importer = &files_.emplace_back(*file)->importer();
   }
 
@@ -70,6 +80,7 @@ class Program final : public frontend::Sources {
   const std::string& folder_;
   const Installation& installation_;
   const Options& options_;
+  Manifest manifest_;
   frontend::Linker linker_{this};
   std::vector<driver::File*> files_;
   llvm::MapVector<Object*, Opened> opened_;
@@ -85,9 +96,15 @@ llvm::Error differentiate_program(Words& command, const std::string& folder, con
   if (llvm::Error error = objects.read(command)) return error;
   if (llvm::none_of(objects.all(), [](const Object& object) { return object.is_linked && object.includes_ebb; }))
     return llvm::Error::success();
+  // What Ebb is asked to print, it prints each time.
+  if (!options.explain && !options.print_ir && Manifest(folder, options).restore(objects))
+    return objects.replace(command, folder);
+
+  Objects afresh;
+  if (llvm::Error error = afresh.read(command)) return error;
   std::filesystem::create_directories(folder);
-  if (llvm::Error error = Program(objects, folder, installation, options).run()) return error;
-  return objects.replace(command, folder);
+  if (llvm::Error error = Program(afresh, folder, installation, options).run()) return error;
+  return afresh.replace(command, folder);
 }
 
 }  // namespace ebb::cli

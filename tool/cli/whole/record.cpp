@@ -2,6 +2,7 @@
 
 #include "cli/failure.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
 
 namespace ebb::cli {
 
@@ -11,6 +12,8 @@ Words Record::flags_to_keep(const std::string& include_path) const {
   for (const std::string& word : command) text += "," + llvm::toHex(word);
   return {"-DEBB_COMMAND=\"" + text + "\"", "-include", include_path + "/ebb/detail/recorded_command.h"};
 }
+
+std::string Record::identity() const { return llvm::utohexstr(llvm::xxh3_64bits(flags_to_keep("").front()), true); }
 
 llvm::Expected<Record> Record::read(llvm::StringRef section) {
   const auto [language, text] = section.split(' ');

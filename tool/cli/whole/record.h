@@ -15,6 +15,8 @@ struct Record {
   std::string source;  ///< Absolute.
   bool is_c = false;
 
+  /// A word that changes with any of those.
+  std::string identity() const;
   /// The flags that make the compiler keep this in the object. It adds the language itself.
   Words flags_to_keep(const std::string& include_path) const;
   /// From the contents of the section.
