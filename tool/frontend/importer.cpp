@@ -69,7 +69,8 @@ bool Importer::is_visible(const FunctionDecl& declaration) {
 }
 
 Mentions& Importer::differentiated() {
-  return differentiated_ ? *differentiated_ : differentiated_.emplace(mentions_of_derivatives(sema_.Context));
+  if (!differentiated_) differentiated_ = speller_.is_c() ? Mentions(is_users) : mentions_of_derivatives(sema_.Context);
+  return *differentiated_;
 }
 
 bool Importer::uses_environment() {

@@ -74,7 +74,6 @@ bool is_unseen(const FunctionDecl& function) {
 
 Mentions mentions_of_derivatives(ASTContext& context) {
   Mentions mentions(is_users);
-  if (runtime_namespace(context) == nullptr) return mentions;
   for (const MarkedFunction& entry : marked_functions(context))
     if (entry.mark == Mark::Differentiable) mentions.add(entry.function);
   const NamespaceDecl* hidden = runtime_namespace(context)->getAnonymousNamespace();
