@@ -18,4 +18,12 @@ class Simple : public Law {
 
 std::unique_ptr<Law> make_damper(double rate) { return std::make_unique<Simple>(rate); }
 
+Body::Body(double density) : volume_(density + 1) {
+  const Massive& self = *this;
+  mass = density * self.weight();
+}
+
+Body::~Body() = default;
+double Body::weight() const { return volume_ * mass; }
+
 }  // namespace models

@@ -33,6 +33,17 @@ double chain(double x) {
   return made.work(x) * kDamper->force(x) + slack + models::twice([x](double y) { return std::sin(x * y); }, x);
 }
 
+struct Loaded : models::Body {
+  explicit Loaded(double x) : Body(x), load(x * mass) {}
+  double weight() const override { return Body::weight() + load; }
+  double load;
+};
+
+double bases(double x) {
+  const std::unique_ptr<models::Massive> body = std::make_unique<Loaded>(x);
+  return body->weight();
+}
+
 double language(double x) { return expressions(x) + structs(x) + matrices(x) + complex_numbers(x); }
 
 [[derivative_of(quantised)]] auto straight_through(double x) {
@@ -40,7 +51,8 @@ double language(double x) { return expressions(x) + structs(x) + matrices(x) + c
 }
 
 void expect(const char* what, double got, double wanted, double tolerance) {
-  if (!(std::abs(got - wanted) <= tolerance * std::abs(wanted))) std::printf("%s: %.12g, not %.12g\n", what, got, wanted);
+  if (!(std::abs(got - wanted) <= tolerance * std::abs(wanted)))
+    std::printf("%s: %.12g, not %.12g\n", what, got, wanted);
 }
 
 template <double (*Function)(double)>
@@ -58,6 +70,7 @@ int main() {
   check<chain>("chain");
   // The derivative and the compiled code share the library's statics: four runs of four panels.
   expect("calls", count_calls(), 16, 0);
+  check<bases>("bases");
   check<language>("language");
   expect("rule", ebb::gradient<quantised_square>(1.3), 2.6, 1e-15);
   std::puts("done");

@@ -31,6 +31,23 @@ class Chain {
   std::unique_ptr<Parts> parts_;
 };
 
+struct Massive {
+  virtual ~Massive() = default;
+  virtual double weight() const { return mass; }
+  double mass = 1;
+};
+
+/// Its file does not know the classes that derive from it.
+class Body : public virtual Massive {
+ public:
+  explicit Body(double density);
+  ~Body() override;
+  double weight() const override;
+
+ private:
+  double volume_;
+};
+
 double twice(const std::function<double(double)>& f, double x);
 
 }  // namespace models

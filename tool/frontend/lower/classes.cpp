@@ -79,6 +79,7 @@ void Lowering::set_vtables(const CXXMethodDecl& structor) {
   const CXXRecordDecl& own = *structor.getParent();
   const auto* destructor = dyn_cast<CXXDestructorDecl>(&structor);
   if (!own.isDynamicClass()) return;
+  if (within_.is_handed_tables) return set_construction_vtables(structor);
   // A class that is final, or has virtual bases, is destroyed with the tables that the object already has.
   const bool needs_tables = destructor != nullptr
                                 ? !is_blind(*destructor) && own.getNumVBases() == 0 && !own.isEffectivelyFinal()
@@ -106,13 +107,19 @@ void Lowering::set_construction_vtables(const CXXMethodDecl& structor) {
   // The rest of the run is for the base's own bases.
   auto indices = llvm::to_vector(llvm::make_second_range(part.getSecondaryVirtualPointerIndices()));
   llvm::sort(indices);
-  with_table(*within_.complete, structor, Table::OfTables, [&](Value* list) {
+  const auto store_all = [&](Value* list) {
     for (const std::uint64_t index : indices) {
-      Value* table = table_entry(list, static_cast<std::int64_t>((first + index) * ir::kPointer.size()));
-      b_.store(b_.offset(this_, offset_in(whole, first + index) - within_.offset), b_.cast(table, ir::Scalar::U64),
-               {.punned = true});
+      Value* table =
+          b_.cast(table_entry(list, static_cast<std::int64_t>((first + index) * ir::kPointer.size())), ir::Scalar::U64);
+      // A construction table takes the base for the top.
+      Value* offset = within_.is_handed_tables && index != 0
+                          ? b_.neg(table_entry(table, kOffsetToTop))
+                          : b_.index(offset_in(whole, first + index) - within_.offset);
+      b_.store(b_.offset(this_, offset, 1), table, {.punned = true});
     }
-  });
+  };
+  within_.is_handed_tables ? store_all(b_.parameters().back())
+                           : with_table(*within_.complete, structor, Table::OfTables, store_all);
 
   // It leaves out the parts that have nothing to do with a virtual base, for which the base's own tables serve.
   std::vector<VirtualPointer> others = virtual_pointers(own);
@@ -136,14 +143,30 @@ std::int64_t Lowering::base_offset(const CXXRecordDecl& base, bool is_virtual) {
 void Lowering::call_on_part(const CXXMethodDecl& structor, llvm::ArrayRef<Value*> arguments, std::int64_t offset) {
   const CXXRecordDecl* own = cast<CXXMethodDecl>(definition_).getParent();
   const Within part{within_.complete != nullptr ? within_.complete : own, within_.offset + offset};
-  if (structor.getParent()->getNumVBases() == 0 || structor.getParent() == part.complete)
+  if (structor.getParent()->getNumVBases() == 0 || (structor.getParent() == part.complete && !within_.is_handed_tables))
     return (void)call_function(structor, arguments);
-  if (!importer_.is_visible(structor) || importer_.elsewhere(structor))
+  if (!importer_.is_visible(structor))
     return (void)refuse(
         "cannot differentiate the construction or destruction of a base that has virtual bases and "
         "is defined in another file");
+  if (within_.is_handed_tables || importer_.elsewhere(structor)) return call_with_tables(structor, arguments, part);
   const Variants::Key key{Variants::Kind::BaseObject, structor.getCanonicalDecl(), part.complete, part.offset};
   emit_call(variant(key, structor, part), arguments, nullptr);
+}
+
+// The file that has the body need not know the complete class, so it is called as the ABI would call it.
+void Lowering::call_with_tables(const CXXMethodDecl& structor, llvm::ArrayRef<Value*> arguments, const Within& part) {
+  const CXXRecordDecl* base = structor.getParent();
+  const VTTBuilder whole(context_, part.complete, /*GenerateDefinition=*/true);
+  const std::uint64_t first = whole.getSubVTTIndices().lookup({base, CharUnits::fromQuantity(part.offset)});
+  const ir::Function& callee = variant({Variants::Kind::BaseObject, structor.getCanonicalDecl()}, structor,
+                                       {base, 0, /*is_handed_tables=*/true});
+  const auto call = [&](Value* list) {
+    ir::Values passed(arguments);
+    passed.push_back(b_.add(list, b_.integer(list->type, static_cast<std::int64_t>(first * ir::kPointer.size()))));
+    emit_call(callee, passed, nullptr);
+  };
+  within_.is_handed_tables ? call(b_.parameters().back()) : with_table(*part.complete, structor, Table::OfTables, call);
 }
 
 void Lowering::destroy_part_at_exit(const CXXRecordDecl& part, std::int64_t offset, bool only_on_unwind) {

@@ -90,7 +90,7 @@ void Lowering::function_body() {
 }
 
 void Lowering::bind_parameters() {
-  llvm::ArrayRef<Value*> given = b_.parameters();
+  llvm::ArrayRef<Value*> given = b_.parameters().drop_back(within_.is_handed_tables ? 1 : 0);
   const QualType result = definition_.getReturnType();
   if (Signature::of(definition_).returns_in_memory(context_)) {
     result_ = consume_front(given);
@@ -152,15 +152,21 @@ void Lowering::invoke_lambda(const CXXMethodDecl& invoker) {
 const ir::Function& Lowering::variant(const Variants::Key& key, const FunctionDecl& function, Within within) {
   if (const ir::Function* known = importer_.variants()[key]) return *known;
   instantiate(importer_.sema(), function);
-  const Signature signature = Signature::of(function);
+  Signature signature = Signature::of(function);
   ir::Native native = describe_function(context_, importer_.speller(), function, signature,
                                         /*dispatch=*/key.kind == Variants::Kind::DynamicDestructor);
   // C++ can construct and destroy only complete objects.
   if (within.complete != nullptr) native.call = {};
+  if (within.is_handed_tables) {
+    signature.parameters.push_back(context_.UnsignedLongTy);
+    native.parameters.emplace_back();
+  }
   ir::Function& made = b_.program().add(importer_.add(function.getNameAsString(), signature, std::move(native)));
   importer_.variants()[key] = &made;
-  Lowering inner(importer_, made, *function.getDefinition());
+  const Linked other = importer_.elsewhere(function);
+  Lowering inner(other ? *other.importer : importer_, made, *(other ? *other.function : function).getDefinition());
   inner.within_ = within;
+  if (within.is_handed_tables) inner.within_.complete = cast<CXXMethodDecl>(inner.definition_).getParent();
   inner.function_body();
   return made;
 }

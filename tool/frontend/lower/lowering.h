@@ -52,6 +52,8 @@ class Lowering {
   struct Within {
     const clang::CXXRecordDecl* complete = nullptr;
     std::int64_t offset = 0;
+    /// The complete class is another file's, so the base stands for it. A last parameter has its part of the VTT.
+    bool is_handed_tables = false;
   };
 
   /// While it lives, what is built is attributed to a position in the source.
@@ -269,6 +271,7 @@ class Lowering {
   Value* table_entry(Value* table, std::int64_t offset);
   std::int64_t base_offset(const clang::CXXRecordDecl& base, bool is_virtual);
   void call_on_part(const clang::CXXMethodDecl& structor, llvm::ArrayRef<Value*> arguments, std::int64_t offset);
+  void call_with_tables(const clang::CXXMethodDecl& structor, llvm::ArrayRef<Value*> arguments, const Within& part);
   void destroy_part_at_exit(const clang::CXXRecordDecl& part, std::int64_t offset, bool only_on_unwind);
   void initialise_part(const clang::CXXRecordDecl& part, std::int64_t offset, const Expr* initialiser);
   void initialise_members(const clang::CXXConstructorDecl& constructor);
