@@ -2,7 +2,7 @@
 #include <ebb/check_gradient.h>
 #include <ebb/nlopt.h>
 
-double hidden(double x);  // expected-note 4 {{mark the declaration}}
+double hidden(double x);  // expected-note 4 {{mark the declaration}} expected-note 4 {{WHOLE_PROGRAM}}
 
 // expected-note@+1 {{other files}}
 double first(const double* x) { return hidden(x[0]); }  // expected-error {{not differentiable}}

@@ -60,8 +60,10 @@ void clean_up_if(Compilation& c, llvm::function_ref<bool(Function&)> changes) {
 template <auto Transform>
 void on_ties(Compilation& c) {
   const TieContext context{c.module, c.analyses.activity(), c.analyses.mod_ref(), c.describe};
-  for (Function* changed : llvm::filter_to_vector(c.functions(), [&](Function* f) { return Transform(context, *f); }))
-    c.preparation.clean_up(*changed);
+  std::vector<Function*> changed;
+  for (Function* function : c.functions())
+    if (Transform(context, *function)) changed.push_back(function);
+  for (Function* function : changed) c.preparation.clean_up(*function);
 }
 
 // ---- On the program ----
