@@ -31,12 +31,13 @@ expect_failure g++ main.o weight.o
 expect_message ebb_needs_the_link_of_a_whole_program
 
 # The error is in the C file, and its notes lead back to the request.
-printf 'double compiled(double x);\ndouble solve(double x) { return compiled(x); }\n' >solve.c
+printf 'double compiled(double x);\ndouble solve(double x) { return compiled(x) +\ncompiled(-x); }\n' >solve.c
 whole gcc -c solve.c
 ar rc libsolve.a solve.o
 expect_failure whole g++ main.o weight.o -L. -lsolve
 expect_message 'solve.c:2:33: error: expression is not differentiable'
 expect_message 'solve.c:1:1: note: no source of this program defines it'
+expect_message 'solve.c:3:1: note: the same function is needed here'
 expect_message "main.cpp:4:51: note: in 'solve', called from here"
 expect_message "main.cpp:5:21: note: the derivative of 'model' is asked for here"
 

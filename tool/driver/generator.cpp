@@ -184,7 +184,7 @@ std::optional<std::string> Generator::write(transform::Derivative& derivative, c
       text = (derivative.direction == ir::Direction::Forward ? "\n// Tangent of " : "\n// Pullback of ") +
              as_comment(title) + "\n" + emitter_.emit(functions, derivative.problems, spaces);
   }
-  for (const analysis::Problem& problem : derivative.problems) diagnostics_.report(problem, at, note);
+  diagnostics_.report(derivative.problems, at, note);
   if (options_.explain) diagnostics_.explain(derivative.remarks);
   return derivative.problems.empty() ? std::optional(text) : std::nullopt;
 }

@@ -56,35 +56,66 @@ bool Diagnostics::is_in_ebb(SourceLocation at) const {
 void Diagnostics::suggest_cures(std::uint64_t declaration) {
   if (is_whole_program_) {
     note_at(declaration,
-            "no source of this program defines it; build its source into the program or a static library of it, give "
-            "it a '[[derivative_of]]' rule, or mark it '[[no_derivative]]' if its result is a constant");
+            "no source of this program defines it; build its source into the program or a static library of it, or "
+            "give it a '[[derivative_of]]' rule; if it only gives constants, call it from a '[[no_derivative]]' function");
     return;
   }
   note_at(declaration, "mark the declaration '[[differentiable]]', or '[[no_derivative]]' if its result is a constant")
       << FixItHint::CreateInsertion(location_of(declaration), "[[differentiable]] ");
   note_at(
       declaration,
-      "or let Ebb see every file, with 'ebb_differentiate(<target> WHOLE_PROGRAM)' or 'ebb compile --whole-program'");
+      "or let Ebb see every file, with 'ebb_differentiate(<target> WHOLE_PROGRAM)' or 'ebb compile --whole-program'; "
+      "a function that is not written in C++ or C needs a '[[derivative_of]]' rule");
 }
 
-void Diagnostics::report(const analysis::Problem& problem, SourceLocation request, const llvm::Twine& request_note) {
-  // The error goes on the innermost expression that the user wrote.
-  const auto* blamed = llvm::find_if(problem.sites, [&](const ir::Site* site) { return is_users(site); });
+// The innermost expression that the user wrote.
+const ir::Site* const* Diagnostics::blamed_site(const analysis::Problem& problem) {
+  return llvm::find_if(problem.sites, [&](const ir::Site* site) { return is_users(site); });
+}
+
+// The same in each file that includes the header.
+std::pair<llvm::StringRef, unsigned> Diagnostics::place_of(std::uint64_t position) {
+  const SourceManager& sources = file_of(position).sources();
+  const SourceLocation at = sources.getExpansionLoc(location_of(position));
+  return {sources.getBufferData(sources.getFileID(at)), sources.getFileOffset(at)};
+}
+
+void Diagnostics::report(llvm::ArrayRef<analysis::Problem> problems, SourceLocation request,
+                         const llvm::Twine& request_note) {
+  for (const analysis::Problem& problem : problems) {
+    if (!report_one(problem, request, request_note) || !is_whole_program_ || problem.declaration == 0) continue;
+    for (const analysis::Problem& other : problems)
+      if (other.declaration != 0 && place_of(other.declaration) == place_of(problem.declaration))
+        note_other_call(other);
+  }
+}
+
+void Diagnostics::note_other_call(const analysis::Problem& problem) {
+  const auto* blamed = blamed_site(problem);
+  if (blamed == problem.sites.end()) return;
+  const std::uint64_t at = (*blamed)->location;
+  if (file_of(at).reported_.insert(location_of(at)).second) note_at(at, "the same function is needed here");
+}
+
+bool Diagnostics::report_one(const analysis::Problem& problem, SourceLocation request, const llvm::Twine& request_note) {
+  const auto* blamed = blamed_site(problem);
   Diagnostics& file = blamed != problem.sites.end() ? file_of((*blamed)->location) : *this;
   const SourceLocation at = blamed != problem.sites.end() ? location_of((*blamed)->location) : request;
-  if (!file.reported_.insert(at).second) return;
+  if (!file.reported_.insert(at).second) return false;
 
   file.error(at, "expression is not differentiable");
   const bool is_inside_library = blamed != problem.sites.begin() && blamed != problem.sites.end() &&
                                  &file_of(problem.sites.front()->location) == &file;
   const SourceLocation inside =
       is_inside_library ? file.sources().getExpansionLoc(location_of(problem.sites.front()->location)) : at;
-  file.note(inside.isValid() && !file.is_in_ebb(inside) ? inside : at, problem.reason);
+  if (!is_whole_program_ || problem.declaration == 0)
+    file.note(inside.isValid() && !file.is_in_ebb(inside) ? inside : at, problem.reason);
   if (problem.declaration != 0) file.suggest_cures(problem.declaration);
   for (const auto* site = blamed; site != problem.sites.end() && site + 1 != problem.sites.end(); ++site)
     if (is_users(site[1])) file.note_at(site[1]->location, "in '" + (*site)->function + "', called from here");
   sema_.Diags.notePriorDiagnosticFrom(file.sema_.Diags);
   if ((&file != this || at != request) && request.isValid() && !is_in_ebb(request)) note(request, request_note);
+  return true;
 }
 
 void Diagnostics::explain(llvm::ArrayRef<ir::Program::Remark> remarks) {

@@ -22,8 +22,10 @@ class Diagnostics {
   clang::DiagnosticBuilder note_at(std::uint64_t position, const llvm::Twine& text);
 
   /// "expression is not differentiable", why, the cure, and the calls that lead back to where the derivative is asked
-  /// for. Each expression is reported once, however many requests reach it.
-  void report(const analysis::Problem& problem, clang::SourceLocation request, const llvm::Twine& request_note);
+  /// for. Each expression is reported once, however many requests reach it. A function that a whole program lacks has
+  /// one error, with a note for each of its other calls.
+  void report(llvm::ArrayRef<analysis::Problem> problems, clang::SourceLocation request,
+              const llvm::Twine& request_note);
 
   /// Gives each remark once, at the innermost position that the user wrote, in the order of the source.
   void explain(llvm::ArrayRef<ir::Program::Remark> remarks);
@@ -39,6 +41,10 @@ class Diagnostics {
   bool is_in_ebb(clang::SourceLocation at) const;
   bool is_users(const ir::Site* site);
   void explain_own(llvm::ArrayRef<ir::Program::Remark> remarks);
+  const ir::Site* const* blamed_site(const analysis::Problem& problem);
+  bool report_one(const analysis::Problem& problem, clang::SourceLocation request, const llvm::Twine& request_note);
+  void note_other_call(const analysis::Problem& problem);
+  std::pair<llvm::StringRef, unsigned> place_of(std::uint64_t position);
   void suggest_cures(std::uint64_t declaration);
   clang::DiagnosticBuilder emit(unsigned id, clang::SourceLocation at, const llvm::Twine& text);
 
