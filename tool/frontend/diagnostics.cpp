@@ -55,9 +55,10 @@ bool Diagnostics::is_in_ebb(SourceLocation at) const {
 
 void Diagnostics::suggest_cures(std::uint64_t declaration) {
   if (is_whole_program_) {
-    note_at(declaration,
-            "no source of this program defines it; build its source into the program or a static library of it, or "
-            "give it a '[[derivative_of]]' rule; if it only gives constants, call it from a '[[no_derivative]]' function");
+    note_at(
+        declaration,
+        "no source of this program defines it; build its source into the program or a static library of it, or "
+        "give it a '[[derivative_of]]' rule; if it only gives constants, call it from a '[[no_derivative]]' function");
     return;
   }
   note_at(declaration, "mark the declaration '[[differentiable]]', or '[[no_derivative]]' if its result is a constant")
@@ -97,7 +98,8 @@ void Diagnostics::note_other_call(const analysis::Problem& problem) {
   if (file_of(at).reported_.insert(location_of(at)).second) note_at(at, "the same function is needed here");
 }
 
-bool Diagnostics::report_one(const analysis::Problem& problem, SourceLocation request, const llvm::Twine& request_note) {
+bool Diagnostics::report_one(const analysis::Problem& problem, SourceLocation request,
+                             const llvm::Twine& request_note) {
   const auto* blamed = blamed_site(problem);
   Diagnostics& file = blamed != problem.sites.end() ? file_of((*blamed)->location) : *this;
   const SourceLocation at = blamed != problem.sites.end() ? location_of((*blamed)->location) : request;

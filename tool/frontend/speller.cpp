@@ -99,7 +99,7 @@ Speller::Text Speller::static_address(const VarDecl& variable) {
   if (!can_reach(variable)) return std::nullopt;
   if (is_c()) {
     // A pointer beside the variable has a name in the assembler, where C's scopes do not count.
-    const std::string pointer = fresh_name("ebb_static");
+    std::string pointer = fresh_name("ebb_static");
     insertions_[end_of_declaration(variable)] +=
         llvm::formatv(" static char* const {0} __asm__(\"{0}_itself\") __attribute__((used)) = (char*)&{1};", pointer,
                       variable.getName());

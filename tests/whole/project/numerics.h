@@ -5,6 +5,7 @@
 extern "C" {
 #endif
 
+// NOLINTBEGIN(modernize-use-using): C reads this too
 typedef struct {
   double (*evaluate)(double x, void* data);
   void* data;
@@ -12,6 +13,7 @@ typedef struct {
 
 typedef struct Method Method;
 typedef struct Workspace Workspace;
+// NOLINTEND(modernize-use-using)
 extern const Method* const kSimpson;
 extern double total_weight;
 

@@ -61,7 +61,7 @@ ir::Value* Lowering::call_bookkeeper(const FunctionDecl& callee, llvm::ArrayRef<
 
 // An intrinsic holds text, which in a whole program any file may come to write.
 std::string Lowering::allocator_text(const FunctionDecl& allocator) {
-  const std::string text = *importer_.speller().call(&allocator, {"$0"});
+  std::string text = *importer_.speller().call(&allocator, {"$0"});
   if (!importer_.linker().is_whole_program()) return text;
   const Signature signature = Signature::of(allocator);
   return importer_.linker().thunks.call(importer_.speller(),
