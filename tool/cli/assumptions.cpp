@@ -112,8 +112,9 @@ std::string Assumptions::check_layouts() const {
                        complaint("the layout of types"));
 }
 
+// A source of a whole program may have included nothing of the library itself.
 std::string Assumptions::check_library() const {
-  return require_as_now({"_GLIBCXX_DEBUG", "_GLIBCXX_USE_CXX11_ABI", "_LIBCPP_ABI_VERSION"});
+  return "#include <cstddef>\n" + require_as_now({"_GLIBCXX_DEBUG", "_GLIBCXX_USE_CXX11_ABI", "_LIBCPP_ABI_VERSION"});
 }
 
 std::string Assumptions::check_release() const { return require_as_now({"_GLIBCXX_RELEASE", "_LIBCPP_VERSION"}); }
