@@ -217,7 +217,7 @@ void expect_as_run() {
 
 [[no_derivative]] int unseen_place() { return omp_get_thread_num() + 10 * omp_get_level() + 100 * omp_in_parallel(); }
 
-// Its rows keep its shares from running at once. It has fewer iterations than threads.
+// It has fewer iterations than threads.
 double by_thread_number(const Vector& x) {
   const std::vector<Vector> rows(12, x);
   double sum = 0;
@@ -496,6 +496,78 @@ double orphaned(const Vector& x) {
 }
 
 TEST(OpenMP, DirectivesInCalleesAndSections) { expect_as_run<orphaned>(); }
+
+// The labels and cases of a directive's body are as any others.
+double jumps(const Vector& x) {
+  double sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+  for (int i = 0; i < 12; ++i) {
+    double term = x[i];
+    switch (i % 3) {
+      case 0: term *= term; break;
+      case 1: continue;
+      default:
+        if (term > 0) goto add;
+    }
+    term = std::sin(term);
+  add:
+    sum += term * x[0];
+  }
+  return sum;
+}
+
+TEST(OpenMP, JumpsInTheBody) { expect_as_run<jumps>(); }
+
+// ---- Shadows that cannot be found before the loop ----
+
+// NOLINTNEXTLINE(misc-no-recursion): so that it is not inlined.
+double grow(const Vector& x, Vector own, int depth) {
+  if (depth == 0) return own.front() * own.back();
+  own.push_back(own.back() * x[depth]);
+  return grow(x, own, depth - 1) + own[0];
+}
+
+double table[kCount];
+
+// Rows that the threads replace, a recursion that makes objects, and a global.
+double rows_and_calls(const Vector& x) {
+  std::vector<Vector> rows(kCount, Vector(2, x[0]));
+#pragma omp parallel for
+  for (int i = 0; i < kCount; ++i) {
+    rows[i] = Vector(20 + i % 7, table[i] = grow(x, rows[i], 2) * x[i]);
+  }
+  double sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+  for (int i = 1; i < kCount; ++i)
+    for (int j = 0; j < 20; ++j) sum += rows[i][j] * rows[i - 1][j] * x[j] + table[j];
+  return sum * sum;
+}
+
+TEST(OpenMP, LoadedPointersAndCalls) { expect_right<rows_and_calls>(); }
+
+[[no_derivative]] double weight_of(int i) { return 1 + (i + omp_get_level()) % 3; }
+
+// A replay takes each thread's results of the call from a log.
+double steps_with_effects(const Vector& x) {
+  Vector u = x;
+  Vector next = x;
+  for (int step = 0; step < 60; ++step) {
+#pragma omp parallel for
+    for (int i = 1; i < kCount - 1; ++i)
+      next[i] = u[i] + 0.05 * std::tanh(u[i - 1] - u[i + 1]) * (i < 90 ? weight_of(i) : 1);
+    u.swap(next);
+  }
+  return u[2] * u[70] * u[100];
+}
+
+TEST(OpenMP, EffectsUnderBudget) {
+  omp_set_num_threads(3);
+  const Vector whole = ebb::gradient<steps_with_effects>(start());
+  const std::size_t before = ebb::tape_budget();
+  ebb::set_tape_budget(200'000);
+  EXPECT_EQ(ebb::gradient<steps_with_effects>(start()), whole);
+  ebb::set_tape_budget(before);
+}
 
 double alone(const Vector& x) {
   Vector a = x;

@@ -59,7 +59,8 @@ void Emitter::reach(const Function& function, std::vector<const Function*>& orde
 std::string Emitter::signature(const Function& function, llvm::ArrayRef<std::string> names) const {
   std::vector<std::string> parameters;
   // A copy of a function that is not active needs no sweep.
-  if (!function.native) parameters.emplace_back(names.empty() ? "Sweep&" : "[[maybe_unused]] Sweep& sweep");
+  const std::string sweep = function.is_in_team ? "ThreadSweep&" : "Sweep&";
+  if (!function.native) parameters.push_back(names.empty() ? sweep : "[[maybe_unused]] " + sweep + " sweep");
   const auto add = [&](const std::string& type) {
     parameters.push_back(names.size() <= 1 ? type : type + " " + (names = names.drop_front()).front());
   };

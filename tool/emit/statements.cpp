@@ -411,7 +411,7 @@ class FunctionWriter {
 
   void team(const Op& op) {
     if (runs_on_threads(op)) return at_once(op);
-    analysis::may_observe_thread(op) ? in_turn(op) : counted(op);
+    op.attributes.parallel || analysis::may_observe_thread(op) ? in_turn(op) : counted(op);
   }
 
   std::string bounds(const Op& op) { return e_.use(op.operands[0]) + ", " + e_.use(op.operands[1]); }
@@ -419,8 +419,12 @@ class FunctionWriter {
   void in_turn(const Op& op) {
     declare_carried(op);
     const Names::Scope scope(emitter_.names_);
-    open(llvm::formatv("Team::run_in_turn({0}, Team::Order::{1}, [&]([[maybe_unused]] long {2})", bounds(op),
-                       op.attributes.descending ? "Descending" : "Ascending", declare(op.loop_index(), "share")));
+    // What a parallel team holds is written for a thread's own sweep.
+    open(llvm::formatv(
+        op.attributes.parallel ? "Team::run_shares(sweep, {0}, Team::Order::{1}, "
+                                 "[&]([[maybe_unused]] ThreadSweep& sweep, [[maybe_unused]] long {2})"
+                               : "Team::run_in_turn({0}, Team::Order::{1}, [&]([[maybe_unused]] long {2})",
+        bounds(op), op.attributes.descending ? "Descending" : "Ascending", declare(op.loop_index(), "share")));
     statements(op.body());
     advance(op);
     close(");");

@@ -172,6 +172,8 @@ struct Function {
   /// Marked [[no_derivative]]. It has a body only so that its stores are seen, and all that it reads are constants.
   bool is_constant = false;
   Instance intrinsic = {};
+  /// A version of a sweep for the threads of a team, which each hand it their own tape.
+  bool is_in_team = false;
 
   bool has_body() const { return definition != nullptr; }
   const Block& body() const { return *definition->entry; }

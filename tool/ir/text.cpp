@@ -30,8 +30,9 @@ llvm::ArrayRef<Flag<Global>> global_flags() {
 }
 
 llvm::ArrayRef<Flag<Function>> function_flags() {
-  static constexpr auto kFlags = std::to_array<Flag<Function>>(
-      {EBB_WORD(Function, exported), EBB_WORD(Function, is_layer), EBB_WORD(Function, is_constant)});
+  static constexpr auto kFlags =
+      std::to_array<Flag<Function>>({EBB_WORD(Function, exported), EBB_WORD(Function, is_layer),
+                                     EBB_WORD(Function, is_constant), EBB_WORD(Function, is_in_team)});
   return kFlags;
 }
 

@@ -1,6 +1,7 @@
 // Every pass, by name. pipeline.cpp gives their order.
 #include "transform/compilation.h"
 #include "transform/forms/as_program.h"
+#include "transform/forms/separate_shares.h"
 #include "transform/forms/trace_dependence.h"
 #include "transform/forms/vector_mode.h"
 #include "transform/linearise/guard_tangents.h"
@@ -161,6 +162,11 @@ void batch(Compilation& c) {
   }
 }
 
+void separate(Compilation& c) {
+  c.sweeps = c.functions();
+  llvm::append_range(c.sweeps, separate_shares(c.program(), c.sweeps));
+}
+
 void nest(Compilation& c) {
   const Nested nested = as_program(c.program(), c.functions(), c.module.form.direction);
   c.sweeps = nested.functions;
@@ -250,6 +256,7 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"batch-calls", batch},
     {"keep-ties", [](Compilation& c) { keep_ties(c.program(), c.functions()); }},
     {"skip-guards", on_each<skip_guards>},
+    {"separate-shares", separate},
     {"vector-mode", [](Compilation& c) { use_vector_mode(c.program(), c.functions(), c.module.form.is_unguarded); }},
     {"nest", nest},
 });

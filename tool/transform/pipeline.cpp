@@ -73,6 +73,7 @@ constexpr auto kSteps = std::to_array<Step>({
     {"keep-ties", kTuned | kInexact},
     {"skip-guards", kTuned},
     {"remove-dead-code", kTuned, true},
+    {"separate-shares", kOrdinary, true},  // No other pass need know how threads share their adjoints.
     {"vector-mode", kVectorMode},
     {"nest", kNested, true},
 });

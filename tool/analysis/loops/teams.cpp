@@ -13,12 +13,6 @@ constexpr std::size_t kMostCorners = 16;
 
 bool is_search(const Op& op) { return op.calls(Intrinsic::Find); }
 
-bool is_released_in_block(const Value* shadow) {
-  return shadow->defined_by(Kind::ShadowAllocate) != nullptr && llvm::any_of(shadow->block->ops, [&](const Op* op) {
-           return releases_shadow(*op) && op->operands[0] == shadow;
-         });
-}
-
 // What an iteration stores, no other thread uses.
 bool is_also_stored(const Op& load, const Op& team, const Uses& uses) {
   return llvm::any_of(uses.of(load.operands[0]), [&](const Uses::Use& use) {
@@ -75,6 +69,31 @@ bool may_write_under_lock(const Op& team) {
   return is_unlocked;
 }
 
+// The other shares learn that an object has ended only when the loop does. Until then, they would take memory that
+// unseen code has put in its place for the object.
+bool may_mistake_memory(const Op& team) {
+  return may_run(team,
+                 [](const Op& op) { return op.calls(Intrinsic::CellToRead) || op.calls(Intrinsic::CellToWrite); }) &&
+         may_run(team, [](const Op& op) { return op.calls(Intrinsic::Forget) || op.calls(Intrinsic::Release); }) &&
+         may_run(team, [](const Op& op) { return is_opaque_call(op) && writes_of(op) == Writes::Anything; });
+}
+
+llvm::StringRef obstacle_in(const Op& op) {
+  if (op.calls(Intrinsic::Touch)) return {};
+  if (op.attributes.kept != Kept::No)
+    return "it makes or frees objects that the checkpoints of a loop round it must hold";
+  if (op.calls(Intrinsic::TakeTurns) || op.calls(Intrinsic::RequireTurn))
+    return "it writes memory in a critical section, atomically or under a lock";
+  if (inner_call(op) != InnerCall::None) return "it is part of a derivative within a derivative";
+  if (!op.is(Kind::Call) || op.is_pure() || calls_body(op)) return {};
+  const Native* native = op.attributes.callee->native.get();
+  if (native == nullptr) return "it calls a function that another file differentiates";
+  if (native->origin == Origin::Runtime && !op.attributes.callee->intrinsic.has(kInTeam))
+    return "it calls a rule that is not for scalars, or copies or clears whole objects whose derivatives are looked up "
+           "by address";
+  return {};
+}
+
 }  // namespace
 
 bool may_observe_thread(const Op& op) {
@@ -95,43 +114,45 @@ TeamPlan::TeamPlan(const Op& team, const Uses& uses, Aliasing& aliasing, bool is
       obstacle_ = "its threads write to one variable";
   if (is_transposed && may_write_under_lock(team))
     obstacle_ = "it writes active values after a call that may take a lock";
-  walk_forward(team.body(), [&](const Op& op) {
-    if (obstacle_.empty() && !op.parent->diverges()) check(op);
-  });
-  if (llvm::none_of(shadows_, [](const SharedShadow& shadow) { return shadow.read.has_value(); }))
-    shadows_.clear();
-  else if (writes_anywhere_ && obstacle_.empty())
-    obstacle_ = "it writes active values through pointers that it loads";
+  if (may_mistake_memory(team)) obstacle_ = "it frees active objects, and calls a function that Ebb cannot see";
+  check(team.body());
+  // No copy will do for a share that may read any element of an array that it writes.
+  const auto is_updated = [&](const SharedShadow& read) {
+    return read.read && !read.is_bounded &&
+           llvm::any_of(shadows_, [&](const SharedShadow& other) { return other.root == read.root && !other.read; });
+  };
+  const bool reads = llvm::any_of(shadows_, [](const SharedShadow& shadow) { return shadow.read.has_value(); });
+  adds_later_ |= (reads && writes_anywhere_) || llvm::any_of(shadows_, is_updated);
+  if (adds_later_ || !reads) shadows_.clear();
 }
 
-void TeamPlan::check(const Op& op) {
-  if (op.attributes.once || op.attributes.kept != Kept::No) {
-    if (!op.calls(Intrinsic::TeamSize))
-      obstacle_ = "a loop round it takes checkpoints, and it has effects that those must follow";
-  } else if (op.calls(Intrinsic::TakeTurns) || op.calls(Intrinsic::RequireTurn)) {
-    obstacle_ = "it writes memory in a critical section, atomically or under a lock";
-  } else if (inner_call(op) != InnerCall::None) {
-    obstacle_ = "it is part of a derivative within a derivative";
-  } else if (op.is(Kind::ShadowAllocate) || releases_shadow(op) || op.attributes.pooled) {
-    const bool is_temporary =
-        op.attributes.pooled || is_released_in_block(op.results.empty() ? op.operands[0] : op.result());
-    if (!is_transposed_ || !is_temporary) obstacle_ = "it makes or frees active objects on the heap";
-  } else if (op.is(Kind::Call) && !op.is_pure()) {
-    const Native* native = op.attributes.callee->native.get();
-    if (native == nullptr)
-      obstacle_ = "it calls an active function that is not inlined";
-    else if (native->origin == Origin::Runtime && !op.attributes.callee->intrinsic.has(kInTeam))
-      obstacle_ = "it calls a rule that is not for scalars, or has derivatives that are looked up by address";
-  } else if (!is_transposed_) {
-    return;
-  } else if (op.is(Kind::Load) && op.result()->type.linear) {
-    if (!is_also_stored(op, team_, uses_)) add(op, op.operands[0], op.result()->type.primal());
+void TeamPlan::check(const Block& work) {
+  walk_forward(work, [&](const Op& op) {
+    if (!obstacle_.empty() || op.parent->diverges()) return;
+    obstacle_ = obstacle_in(op);
+    if (&work != &team_.body() && (op.attributes.team || op.attributes.checkpointed))
+      obstacle_ = "it calls a function that has a parallel loop of its own, or takes checkpoints";
+    if (is_transposed_) note_access(op, work);
+    if (calls_body(op) && op.attributes.linearised && callees_.insert(op.attributes.callee).second)
+      check(op.attributes.callee->body());
+  });
+}
+
+void TeamPlan::note_access(const Op& op, const Block& work) {
+  const auto note = [&](Value* address, std::optional<Type> read) {
+    Value* root = root_of(address);
+    if (work.encloses(root) && is_own_object(root)) return;
+    if (&work == &team_.body() && is_known_early(root)) return add(op, address, read);
+    (read ? adds_later_ : writes_anywhere_) = true;
+  };
+  if (op.is(Kind::Load) && op.result()->type.linear) {
+    if (!is_also_stored(op, team_, uses_)) note(op.operands[0], op.result()->type.primal());
   } else if (writes_tangents(op)) {
-    add(op, op.operands[0], std::nullopt);
+    note(op.operands[0], std::nullopt);
     if (!op.is(Kind::Copy)) return;
     const auto type = only_type_of(*op.attributes.layout);
-    if (!type) obstacle_ = "it copies objects that hold several floating types";
-    if (type) add(op, op.operands[1], type);
+    if (type) note(op.operands[1], type);
+    adds_later_ |= !type;
   }
 }
 
@@ -147,12 +168,6 @@ bool TeamPlan::is_known_early(const Value* value) const {
 
 void TeamPlan::add(const Op& access, Value* address, std::optional<Type> read) {
   Value* root = root_of(address);
-  if (team_.body().encloses(root) && is_own_object(root)) return;
-  if (!is_known_early(root) || root->defined_by(Kind::ShadowLocal) != nullptr) {
-    if (read) obstacle_ = "it reads active values through pointers that it loads";
-    writes_anywhere_ = true;
-    return;
-  }
   auto shadow =
       llvm::find_if(shadows_, [&](const SharedShadow& known) { return known.root == root && known.read == read; });
   if (shadow == shadows_.end()) shadow = shadows_.insert(shadow, {root, read});

@@ -2,7 +2,8 @@
 //
 // The program's own accesses have no race, or it would be wrong already. But the reverse of a read is an addition, and
 // many threads may read one value. So the shadows that each share reads are worked out before the loop, and the runtime
-// gives a share a private copy of those that another also reads.
+// gives a share a private copy of those that another also reads. Where they cannot be, as behind a pointer that the
+// loop loads or in a function that it calls, each share keeps its additions until the loop ends, which costs more.
 #pragma once
 
 #include "analysis/loops/sums.h"
@@ -39,11 +40,14 @@ class TeamPlan {
 
   /// Why it cannot. Empty if it can.
   llvm::StringRef obstacle() const { return obstacle_; }
-  /// Empty if no share reads a shadow that is not its own.
+  bool adds_later() const { return adds_later_; }
+  /// Empty if it adds later, or if no share reads a shadow that is not its own.
   llvm::ArrayRef<SharedShadow> shadows() const { return shadows_; }
 
  private:
-  void check(const ir::Op& op);
+  /// `work` is the team's body, or that of a function that it calls.
+  void check(const ir::Block& work);
+  void note_access(const ir::Op& op, const ir::Block& work);
   void add(const ir::Op& access, ir::Value* address, std::optional<ir::Type> read);
   void bound(SharedShadow& shadow, const ir::Op& access, const ir::Polynomial& offset) const;
   /// Whether the value can be computed before the loop, for any share.
@@ -55,7 +59,9 @@ class TeamPlan {
   bool is_transposed_;
   llvm::StringRef obstacle_;
   std::vector<SharedShadow> shadows_;
+  llvm::DenseSet<const ir::Function*> callees_;
   bool writes_anywhere_ = false;
+  bool adds_later_ = false;
 };
 
 }  // namespace ebb::analysis

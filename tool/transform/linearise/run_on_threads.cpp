@@ -64,6 +64,7 @@ class Threader : public Cloner {
     Value* first = copies != nullptr ? b_.call(Intrinsic::FirstShare, {plan_}) : b_.index(0);
     Attributes attributes = op.attributes;
     attributes.parallel = true;
+    attributes.adds_later = plan.adds_later();
     const llvm::SaveAndRestore inside(is_in_team_, true);
     b_.site = op.site;
     const auto share = [&](llvm::ArrayRef<Value*> given) {

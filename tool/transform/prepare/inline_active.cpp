@@ -15,7 +15,7 @@ constexpr std::size_t kLargestCaller = 20000;
 constexpr std::size_t kMostUnfoldedOps = 200;
 /// What all the copies of a request may add to it, beside half of its own size.
 constexpr std::size_t kGrowth = 6000;
-/// A team runs on one thread unless all its active calls are inlined, so those get this many times as much.
+/// A team shares its adjoints more cheaply if all its active calls are inlined, so those get this many times as much.
 constexpr std::size_t kShareOfTeams = 4;
 /// What a branch saves is passed out through each one round it.
 constexpr unsigned kDeepestCall = 32;

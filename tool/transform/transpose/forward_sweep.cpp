@@ -171,7 +171,7 @@ void ForwardSweep::explain(const Op& loop, llvm::ArrayRef<Residual> saved, const
 
 void ForwardSweep::loop(const Op& op) {
   if (op.attributes.checkpointed && context_.plan.needs_reversing(op)) return checkpointed(op);
-  // The threads of a team have no pools.
+  // The threads of a team cannot share a pool of shadows.
   const llvm::SaveAndRestore rewound(is_rewound_, is_rewound_ || op.attributes.parallel);
   const Values initial = (*this)[linear_part(op.initial(), false)];
   const Steps steps = op.is(Kind::For)

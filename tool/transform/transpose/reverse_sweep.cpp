@@ -254,7 +254,8 @@ Values ReverseSweep::counted(const Op& op, const Range& range, llvm::ArrayRef<Va
                      .regroupable = true,
                      .reversing = true,
                      .team = op.attributes.team,
-                     .parallel = op.attributes.parallel});
+                     .parallel = op.attributes.parallel,
+                     .adds_later = op.attributes.adds_later});
 }
 
 Values ReverseSweep::uncounted(const Op& op, Value* last_record, llvm::ArrayRef<Value*> outer,

@@ -10,6 +10,22 @@
 
 namespace ebb::detail {
 
+class ThreadSweep;
+
+/// Gives what the action gives, or gave the first time. The log is a Journal, or one share's part of it.
+template <class Log, class Action>
+auto run_once(Log& log, Action action) -> std::decay_t<decltype(action())> {
+  using Result = std::decay_t<decltype(action())>;
+  if constexpr (std::is_void_v<Result>) {
+    if (!log.is_replaying()) action();
+  } else {
+    if (log.is_replaying()) return read_as<Result>(log.next_in_log(sizeof(Result)));
+    const Result result = action();
+    if (log.is_recording()) write_as(log.next_in_log(sizeof(Result)), result);
+    return result;
+  }
+}
+
 class Journal final : public Workspace::Extension {
  public:
   using Release = void (*)(char*);
@@ -22,22 +38,22 @@ class Journal final : public Workspace::Extension {
     return static_cast<Journal&>(*workspace.journal);
   }
 
+  /// Each share of a parallel loop has a log of its own.
+  static ThreadSweep& of(ThreadSweep& sweep) { return sweep; }
+
   explicit Journal(Workspace& workspace) : workspace_(workspace) {}
 
   bool is_replaying() const { return is_replaying_; }
+  bool is_recording() const { return recorders_ > 0 && !is_replaying_; }
 
-  /// Gives what the action gives, or gave the first time.
   template <class Action>
-  auto once(Action action) -> std::decay_t<decltype(action())> {
-    using Result = std::decay_t<decltype(action())>;
-    if constexpr (std::is_void_v<Result>) {
-      if (!is_replaying_) action();
-    } else {
-      if (is_replaying_) return read_as<Result>(next_in_log(sizeof(Result)));
-      const Result result = action();
-      if (recorders_ > 0) write_as(next_in_log(sizeof(Result)), result);
-      return result;
-    }
+  auto once(Action action) {
+    return run_once(*this, action);
+  }
+
+  char* next_in_log(std::size_t bytes) {
+    while (position_ + bytes > log_.bytes()) grow_log();
+    return log_.data() + std::exchange(position_, position_ + bytes);
   }
 
   /// For an object that outlives the reverse sweep.
@@ -93,6 +109,7 @@ class Journal final : public Workspace::Extension {
  private:
   friend class Snapshot;
   friend class Schedule;
+  friend class Shares;
 
   struct Block {
     char* address;
@@ -161,11 +178,6 @@ class Journal final : public Workspace::Extension {
     if (is_armed()) std::memset(block.address, 0, block.size);
     live_index_.set(address_of(block.address), live_.size());
     return live_.push(block).address;
-  }
-
-  char* next_in_log(std::size_t bytes) {
-    if (position_ + bytes > log_.bytes()) grow_log();
-    return log_.data() + std::exchange(position_, position_ + bytes);
   }
 
   [[gnu::cold, gnu::noinline]] void grow_log() {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ebb/detail/sweep/pile.h>
+#include <ebb/detail/threads/spin_lock.h>
 
 #include <algorithm>
 #include <array>
@@ -22,6 +23,14 @@ class Cells {
  public:
   /// No two floating values start within one granule.
   static constexpr std::uintptr_t kGranule = sizeof(float);
+
+  /// Makes this one thread's view of cells that others use too, each at its own addresses.
+  void view(Cells& shared, SpinLock& lock) {
+    shared_ = &shared;
+    lock_ = &lock;
+    has_any_ = shared.has_any_;
+    recent_ = {};
+  }
 
   /// Null where nothing near the address has a cell.
   CellEntry* find(std::uintptr_t address) {
@@ -64,13 +73,13 @@ class Cells {
     for_each(begin, end, [](std::uintptr_t, CellEntry& entry) { entry = {}; });
   }
 
-  bool empty() const { return index_.empty(); }
+  bool empty() const { return !has_any_; }
   /// The most values of type double that can have cells.
   std::size_t capacity() const { return pages_.size() * kPageBytes / sizeof(double); }
   std::size_t bytes() const { return memory_.capacity(); }
 
   void clear() {
-    if (empty()) return;
+    if (!std::exchange(has_any_, false)) return;
     pages_.clear();
     index_.clear();
     memory_.clear();
@@ -91,22 +100,47 @@ class Cells {
   };
 
   [[gnu::noinline]] Page* page_at(std::uintptr_t number) const {
+    if (empty()) return nullptr;
+    if (shared_ == nullptr) return own_page_at(number);
+    const SpinLock::Held held(*lock_);
+    return shared_->own_page_at(number);
+  }
+
+  Page* own_page_at(std::uintptr_t number) const {
     const std::size_t found = index_.find(number);
     return found != 0 ? pages_[found - 1] : nullptr;
   }
 
   [[gnu::noinline]] CellEntry* add_page(std::uintptr_t address) {
     const std::uintptr_t number = address / kPageBytes;
+    if (shared_ == nullptr) {
+      remember(own_page(number));
+    } else {
+      const SpinLock::Held held(*lock_);
+      remember(shared_->remember(shared_->own_page(number)));
+    }
+    return find(address);
+  }
+
+  Page* own_page(std::uintptr_t number) {
+    if (Page* page = own_page_at(number)) return page;
     Page* page = pages_.push(::new (memory_.allocate(sizeof(Page))) Page{number, {}});
     index_.set(number, pages_.size() - 1);
-    recent_[number % recent_.size()] = {number, page};
-    return find(address);
+    return page;
+  }
+
+  Page* remember(Page* page) {
+    has_any_ = true;
+    return (recent_[page->number % recent_.size()] = {page->number, page}).page;
   }
 
   Arena memory_;
   Pile<Page*> pages_;
   AddressIndex index_;  ///< Of the pages, by their numbers.
   std::array<Recent, 64> recent_{};
+  Cells* shared_ = nullptr;
+  SpinLock* lock_ = nullptr;
+  bool has_any_ = false;
 };
 
 }  // namespace ebb::detail

@@ -1,15 +1,12 @@
-// The third layer of a Sweep: the adjoint of a value at any address. Where the object has no buffer, that is a cell.
+// The third layer of a Sweep: the adjoints of values at any address, and what copies of memory do to them.
 #pragma once
 
-#include <ebb/detail/sweep/accesses.h>
+#include <ebb/detail/sweep/cell_lookup.h>
 #include <ebb/detail/sweep/shadow_buffers.h>
-
-#include <limits>
-#include <tuple>
 
 namespace ebb::detail {
 
-class KeyedAdjoints : public ShadowBuffers {
+class KeyedAdjoints : public ShadowBuffers, public CellLookup<KeyedAdjoints> {
  public:
   void require_constant_globals() {
     if (workspace_ != nullptr && !workspace_->cells.empty())
@@ -27,36 +24,6 @@ class KeyedAdjoints : public ShadowBuffers {
     workspace_->cells.for_each(address_of(first), address_of(first) + bytes,
                                [&](std::uintptr_t at, const CellEntry& entry) { found = found || holds(at, entry); });
     return found;
-  }
-
-  /// As adjoint_of(), but a constant has an adjoint that nothing reads, or a tangent that is zero.
-  template <class T>
-  char* cell_to_read(const void* address) {
-    char* shadow = active_adjoint(address_of(address), sizeof(T));
-    static const T kZero = 0;
-    if (shadow != nullptr) return shadow;
-    return reinterpret_cast<char*>(is_forward() ? const_cast<T*>(&kZero) : &unread<T>());
-  }
-
-  /// The adjoint of the value that has just been stored at the address.
-  template <class T>
-  char* cell_to_write(void* address) {
-    char* shadow = find(address);
-    if (shadow != nullptr) return shadow;
-    // Nothing needs an old tangent, so its cell is used again.
-    const CellEntry* old = is_forward() ? workspace_->cells.find(address_of(address)) : nullptr;
-    if (old == nullptr || old->size != sizeof(T) || old->phase != address_of(address) % Cells::kGranule)
-      return new_cell(address_of(address), address, sizeof(T));
-    std::memcpy(old->cell + sizeof(T), address, sizeof(T));
-    return old->cell;
-  }
-
-  /// Ends the cells in these bytes. Gives their buffer, if they have one, for the caller to clear.
-  char* erase_cells(void* to, long bytes) {
-    if (static_cast<std::size_t>(bytes) > ranges().find(address_of(to)).end - address_of(to)) refuse_count("");
-    char* shadow = find(to);
-    workspace_->cells.erase(address_of(to), address_of(to) + static_cast<std::size_t>(bytes));
-    return shadow;
   }
 
   // Each of these comes before the operation on the program's memory, and gives a record for transpose_record() or
@@ -103,40 +70,13 @@ class KeyedAdjoints : public ShadowBuffers {
   explicit KeyedAdjoints(Flow flow) noexcept : ShadowBuffers(flow) {}
   [[gnu::always_inline]] ~KeyedAdjoints() = default;
 
+  Unread& unread() { return unread_; }
+
  private:
-  template <class T>
-  T& unread() {
-    return std::get<T>(unread_);
-  }
+  friend CellLookup;
 
-  // Code that is simply called may have put a constant in the value's place.
-  static bool holds(std::uintptr_t address, const CellEntry& entry) {
-    constexpr std::size_t kLongDoubleBytes = std::numeric_limits<long double>::digits == 64 ? 10 : sizeof(long double);
-    const auto* value = reinterpret_cast<const void*>(address);  // NOLINT(*-int-to-ptr)
-    // With a constant size, each comparison is an instruction or two.
-    if (entry.size == sizeof(double)) return std::memcmp(value, entry.cell + sizeof(double), sizeof(double)) == 0;
-    if (entry.size == sizeof(float)) return std::memcmp(value, entry.cell + sizeof(float), sizeof(float)) == 0;
-    return std::memcmp(value, entry.cell + entry.size, kLongDoubleBytes) == 0;
-  }
-
-  char* active_adjoint(std::uintptr_t address, std::size_t size) {
-    if (char* shadow = ranges().find(address).shadow_at(address)) return shadow;
-    const CellEntry* entry = workspace_->cells.find(address);
-    if (entry == nullptr || entry->cell == nullptr) return nullptr;
-    const bool is_same = entry->size == size && entry->phase == address % Cells::kGranule;
-    if (!is_same && entry->size <= size && holds(address - address % Cells::kGranule + entry->phase, *entry))
-      throw InvalidArgument("ebb: the function reads an active value as one of another floating type");
-    return is_same && holds(address, *entry) ? entry->cell : nullptr;
-  }
-
-  [[gnu::always_inline]] char* new_cell(std::uintptr_t address, const void* value, std::size_t size) {
-    char* cell =
-        size > sizeof(double) ? allocate(static_cast<long>(2 * size), size) : allocate(static_cast<long>(2 * size));
-    std::memset(cell, 0, size);
-    std::memcpy(cell + size, value, size);
-    workspace_->cells.set(address, cell, size);
-    return cell;
-  }
+  const Range& range_at(std::uintptr_t address) { return ranges().find(address); }
+  Cells& cells() { return workspace_->cells; }
 
   Transfer* new_transfer(std::size_t most_moves) {
     auto* record =
@@ -172,7 +112,7 @@ class KeyedAdjoints : public ShadowBuffers {
     return reinterpret_cast<char*>(&record);
   }
 
-  std::tuple<float, double, long double> unread_;
+  Unread unread_;
 };
 
 }  // namespace ebb::detail

@@ -51,6 +51,7 @@ struct Range {
   std::size_t element = 0;  ///< The size of its floating type, if it is an array of one.
   Owner owner = Owner::Function;
   Use use = {};
+  bool is_gap = false;  ///< Between the objects that are known.
 
   bool contains(std::uintptr_t address) const { return address - begin < end - begin; }
   char* shadow_at(std::uintptr_t address) const { return shadow != nullptr ? shadow + (address - begin) : nullptr; }
@@ -92,6 +93,12 @@ struct FewRanges {
 
 class Ranges {
  public:
+  /// What the last searches found.
+  struct Recent {
+    std::array<Range, 4> ranges;
+    unsigned searches = 0;
+  };
+
   void add_argument(const Range& range) {
     if (range.begin != range.end) arguments_.push(range);
   }
@@ -103,10 +110,13 @@ class Ranges {
   }
 
   /// The range that holds the address; or, with no shadow, the gap between ranges that does.
-  const Range& find(std::uintptr_t address) {
-    for (const Range& range : recent_)
+  const Range& find(std::uintptr_t address) { return find(address, recent_); }
+
+  /// For one of several threads, while no range is added or removed.
+  const Range& find(std::uintptr_t address, Recent& recent) const {
+    for (const Range& range : recent.ranges)
       if (range.contains(address)) return range;
-    return recent_[++searches_ % recent_.size()] = search(address);
+    return recent.ranges[++recent.searches % recent.ranges.size()] = search(address);
   }
 
   /// What was in the way has been freed by code that was simply called.
@@ -203,6 +213,7 @@ class Ranges {
 
   [[gnu::noinline]] Range search(std::uintptr_t address) const {
     Range gap{0, UINTPTR_MAX};
+    gap.is_gap = true;
     const Range* argument = first_ending_after(arguments_, address);
     if (argument != arguments_.end() && argument->begin <= address) return *argument;
     if (argument != arguments_.end()) gap.end = argument->begin;
@@ -217,8 +228,7 @@ class Ranges {
   Pile<Range> arguments_;                    ///< Sorted.
   std::map<std::uintptr_t, Range> objects_;  ///< By their ends.
   Pile<Range> shadows_;
-  std::array<Range, 4> recent_;
-  unsigned searches_ = 0;
+  Recent recent_;
 };
 
 }  // namespace ebb::detail

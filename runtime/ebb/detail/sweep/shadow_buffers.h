@@ -54,12 +54,7 @@ class ShadowBuffers : public Recorder {
   char* forget(void* object) {
     const Range range = ranges().remove(address_of(object));
     workspace_->cells.erase(range.begin, range.end);
-    if (range.owner == Range::Owner::Function) return range.shadow;
-    if (!is_forward() && range.element != 0 &&
-        std::any_of(range.shadow, range.shadow_at(range.end), [](char byte) { return byte != 0; }))
-      throw InvalidArgument(
-          "ebb: the function reallocates an active argument whose shadow is not zero; size it before the call");
-    return nullptr;
+    return buffer_of(range);
   }
 
   void release(void* object) { release_shadow(forget(object)); }
@@ -98,6 +93,16 @@ class ShadowBuffers : public Recorder {
   Ranges& ranges() {
     open();
     return workspace_->ranges;
+  }
+
+  /// Of an object that has ended, if that is from the pool.
+  char* buffer_of(const Range& range) const {
+    if (range.owner == Range::Owner::Function) return range.shadow;
+    if (!is_forward() && range.element != 0 &&
+        std::any_of(range.shadow, range.shadow_at(range.end), [](char byte) { return byte != 0; }))
+      throw InvalidArgument(
+          "ebb: the function reallocates an active argument whose shadow is not zero; size it before the call");
+    return nullptr;
   }
 
   Opener opener_ = nullptr;

@@ -23,8 +23,17 @@ class ShadowPool {
     return payload(header);
   }
 
+  /// Zeros on a tape. To release them does nothing.
+  template <class Tape>
+  static char* allocate_outside(Tape& tape, long bytes) {
+    auto* header = ::new (tape.allocate(bytes + long{sizeof(Header)}, sizeof(Header))) Header{nullptr, kOutside};
+    return static_cast<char*>(std::memset(payload(header), 0, static_cast<std::size_t>(bytes)));
+  }
+
+  static bool is_outside(char* buffer) { return reinterpret_cast<Header*>(buffer)[-1].size_class == kOutside; }
+
   void release(char* buffer) {
-    if (buffer == nullptr) return;
+    if (buffer == nullptr || is_outside(buffer)) return;
     auto* header = reinterpret_cast<Header*>(buffer) - 1;
     header->next = free_[header->size_class];
     free_[header->size_class] = header;
@@ -74,6 +83,8 @@ class ShadowPool {
     Header* next;
     std::size_t size_class;
   };
+
+  static constexpr std::size_t kOutside = ~std::size_t{0};
 
   // Four classes to each power of two, from 16 bytes.
   static std::size_t size_of(std::size_t size_class) { return (4 + size_class % 4) << (size_class / 4 + 2); }

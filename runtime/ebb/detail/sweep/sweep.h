@@ -101,6 +101,7 @@ class Sweep : public KeyedAdjoints {
   friend class ShadowCopies;
   friend class Journal;
   friend class Schedule;
+  friend class Shares;
   friend class ThreadSweep;
   friend class Snapshot;
   friend class Steps;

@@ -30,6 +30,7 @@ struct Workspace {
   Cells cells;
   AddressIndex bindings;  ///< Of whole values, by address.
   std::unique_ptr<Extension> journal;
+  std::unique_ptr<Extension> shares;
 };
 
 class SpareWorkspaces {
@@ -43,6 +44,7 @@ class SpareWorkspaces {
   static void give_back(Workspace* workspace) noexcept {
     static thread_local const SpareWorkspaces at_thread_exit;
     if (workspace->journal) workspace->journal->reset();
+    if (workspace->shares) workspace->shares->reset();
     const std::size_t bytes = workspace->tape.capacity() + workspace->shadows.capacity() +
                               workspace->buffers.capacity() + workspace->objects.capacity() + workspace->cells.bytes();
     if (ended || count == kMostKept || bytes > kLargestKept) {

@@ -48,7 +48,9 @@ class ShadowCopies : Recorded {
   [[gnu::noinline]] long decide() {
     for (const bool must_stay : {true, false}) {
       for (Footprint& read : *this) {
-        const auto is_own_write = [&](const Footprint& other) { return other.share == read.share && other.element == 0; };
+        const auto is_own_write = [&](const Footprint& other) {
+          return other.share == read.share && other.element == 0;
+        };
         const auto is_rival = [&](const Footprint& other) {
           return other.share != read.share && (other.element == 0 || other.stays);
         };
@@ -86,9 +88,6 @@ class ShadowCopies : Recorded {
   }
 
  private:
-  /// Fewer bytes are added up sooner than threads wake.
-  static constexpr std::size_t kFewestInParallel = std::size_t{1} << 16U;
-
   static constexpr std::size_t kSmallest = 2048;
 
   struct Footprint {
@@ -135,7 +134,7 @@ class ShadowCopies : Recorded {
       return !is_copied(read) ||
              !overlaps(read, [&](const Footprint& other) { return other.share != read.share && is_copied(other); });
     };
-    if (bytes_ < kFewestInParallel) {
+    if (bytes_ < Team::kFewestInParallel) {
       for (const Footprint& read : *this) add(read, 0, 1);
     } else if (std::all_of(begin(), end(), is_alone)) {
       // As in a stencil. Each thread has its own part of the shadow in its cache.

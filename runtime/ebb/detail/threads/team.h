@@ -1,7 +1,7 @@
 // Runs the shares of an OpenMP loop, or of its reverse, each on a thread of its own.
 #pragma once
 
-#include <ebb/detail/sweep/sweep.h>
+#include <ebb/detail/threads/thread_sweep.h>
 
 #include <exception>
 #include <limits>
@@ -16,96 +16,14 @@
 
 namespace ebb::detail {
 
-/// Stands for the sweep in one thread. Its tape is made of blocks of the sweep's, and so goes when that is rewound.
-class ThreadSweep : public TapeEnd<ThreadSweep> {
- public:
-  ThreadSweep(Sweep& sweep, std::atomic<bool>& is_busy) : sweep_(sweep), is_busy_(is_busy) {}
-
-  void rewind(void* mark) {
-    while (block_ != &none_ && address_of(mark) - address_of(block_ + 1) > block_->size) block_ = block_->earlier;
-    room_ = {static_cast<char*>(mark), mark != nullptr ? block_->room().end : nullptr};
-  }
-
-  char* find(void* address) { return range_at(address_of(address)).shadow_at(address_of(address)); }
-
-  template <class Accesses>
-  void check_found(const Accesses& accesses, const char* line) {
-    check_in_one_range(accesses, line, [this](std::uintptr_t address) { return range_at(address); });
-  }
-
-  template <class Accesses>
-  [[gnu::always_inline]] void check_plain(const Accesses& accesses, Avoided avoided, int number, const char* line) {
-    clearances_.check(*this, accesses, avoided, number, line);
-  }
-
-  Addresses clear_of(const Access& access, Avoided avoided, const char* line) {
-    const Turn turn(is_busy_);
-    return sweep_.clear_of(access, avoided, line);
-  }
-
- private:
-  friend TapeEnd;
-
-  static constexpr std::size_t kSmallestBlock = 512;
-  static constexpr std::size_t kLargestBlock = std::size_t{1} << 16U;
-
-  /// Its bytes follow it.
-  struct Block {
-    Block* earlier;
-    Block* later;
-    std::size_t size;
-
-    Room room() { return {reinterpret_cast<char*>(this + 1), reinterpret_cast<char*>(this + 1) + size}; }
-  };
-
-  /// While it lives, no other thread uses the sweep.
-  class Turn {
-   public:
-    explicit Turn(std::atomic<bool>& is_busy) : is_busy_(is_busy) {
-      while (is_busy_.exchange(true, std::memory_order_acquire)) {
-      }
-    }
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
-    ~Turn() { is_busy_.store(false, std::memory_order_release); }
-
-   private:
-    std::atomic<bool>& is_busy_;
-  };
-
-  const Range& range_at(std::uintptr_t address) {
-    if (!found_.contains(address)) {
-      const Turn turn(is_busy_);
-      found_ = sweep_.ranges().find(address);
-    }
-    return found_;
-  }
-
-  [[gnu::noinline]] void refill(std::size_t bytes) {
-    if (block_->later == nullptr || block_->later->size < bytes) {
-      const std::size_t size = std::max(bytes, std::clamp(2 * block_->size, kSmallestBlock, kLargestBlock));
-      const Turn turn(is_busy_);
-      block_->later = ::new (sweep_.allocate(static_cast<long>(sizeof(Block) + size), kCacheLine))
-          Block{block_, block_->later, size};
-      if (Block* next = block_->later->later) next->earlier = block_->later;
-    }
-    block_ = block_->later;
-    room_ = block_->room();
-  }
-
-  Sweep& sweep_;
-  std::atomic<bool>& is_busy_;
-  Block none_{};
-  Block* block_ = &none_;
-  Range found_;
-  Clearances clearances_;
-};
-
 struct Team {
   enum class Order : std::uint8_t { AtOnce, Ascending, Descending };
 
   /// A loop that counts its shares from here, and not from zero, runs them one after another.
   static constexpr long kInTurn = 1;
+
+  /// Fewer bytes are added up sooner than threads wake.
+  static constexpr std::size_t kFewestInParallel = std::size_t{1} << 16U;
 
   /// The threads that a loop would have here, and so its shares. Zero `wanted` means as many as OpenMP would give.
   static long size([[maybe_unused]] long wanted) {
@@ -144,13 +62,27 @@ struct Team {
   template <class Body, class... Sums>
   static void run(Sweep& sweep, long first, long end, const Body& body, Sums&... sums) {
     std::vector<std::tuple<Sums...>> outcomes(static_cast<std::size_t>(end - first));
-    std::atomic<bool> is_busy{false};
-    on_threads(end - first, first == kInTurn ? Order::Ascending : Order::AtOnce, [&](long share) {
-      ThreadSweep tape(sweep, is_busy);
-      outcomes[static_cast<std::size_t>(share)] = run_share(body, tape, first + share, Sums()...);
+    const Order order = first == kInTurn ? Order::Ascending : Order::AtOnce;
+    run_shares(sweep, first, end, order, [&](ThreadSweep& own, long index) {
+      outcomes[static_cast<std::size_t>(index - first)] = run_share(body, own, index, Sums()...);
     });
     for (const std::tuple<Sums...>& outcome : outcomes)
       std::apply([&](const Sums&... terms) { ((sums = static_cast<Sums>(sums + terms)), ...); }, outcome);
+  }
+
+  /// Calls `body(sweep, index)` for each share, and then hands on to the derivative's sweep what they have left.
+  template <class Body>
+  static void run_shares(Sweep& sweep, long first, long end, Order order, const Body& body) {
+    Shares& shares = Shares::start(sweep, end - first);
+    on_threads(end - first, order, [&](long share) {
+      ThreadSweep own(sweep, shares, share);
+      body(own, first + share);
+    });
+    if (shares.bytes_to_add() >= kFewestInParallel)
+      on_threads(end - first, Order::AtOnce, [&](long share) { shares.add_up(share); });
+    else
+      for (long share = 0; share < end - first; ++share) shares.add_up(share);
+    shares.finish(sweep);
   }
 
   /// Calls `body(index)` for one share after another, each on the thread that would have had it.
