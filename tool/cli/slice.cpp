@@ -1,5 +1,6 @@
 #include "cli/slice.h"
 
+#include "frontend/directive_code.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
@@ -94,7 +95,7 @@ void Slice::add(const Stmt* statement) {
     add(named->getSourceRange());
     if (const auto* variable = dyn_cast<VarDecl>(named)) add(variable->getAnyInitializer());
   }
-  for (const Stmt* child : statement->children()) add(child);
+  for (const Stmt* child : frontend::children_of(*statement)) add(child);
 }
 
 void Slice::add_name(llvm::StringRef name) {

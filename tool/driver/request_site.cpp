@@ -1,6 +1,7 @@
 #include "driver/request_site.h"
 
 #include "clang/AST/RecursiveASTVisitor.h"
+#include "frontend/directive_code.h"
 #include "frontend/types.h"
 
 namespace ebb::driver {
@@ -83,7 +84,7 @@ void RequestSites::follow(const FunctionDecl& function, SourceLocation site, con
     const Stmt* statement = pending.back();
     pending.pop_back();
     if (statement == nullptr) continue;
-    llvm::append_range(pending, statement->children());
+    llvm::append_range(pending, frontend::children_of(*statement));
     const FunctionDecl* callee = function_named_by(*statement);
     if (callee != nullptr && diagnostics_.is_foreign(callee->getLocation())) follow(*callee, site, sharer);
   }

@@ -1,5 +1,6 @@
 #include "frontend/clashes.h"
 
+#include "frontend/directive_code.h"
 #include "frontend/importer.h"
 #include "frontend/types.h"
 #include "llvm/Support/Path.h"
@@ -45,7 +46,7 @@ void describe(const Stmt* code, llvm::raw_ostream& out) {
         constant != nullptr && reference->isNonOdrUse() == NOUR_Constant && !is_in_library(constant))
       describe(constant->getAnyInitializer(), out);
   }
-  for (const Stmt* child : code->children()) describe(child, out);
+  for (const Stmt* child : children_of(*code)) describe(child, out);
 }
 
 std::string description_of(const FunctionDecl& function) {

@@ -1,6 +1,7 @@
 #include "frontend/importer.h"
 
 #include "frontend/cuda.h"
+#include "frontend/directive_code.h"
 #include "frontend/libraries.h"
 #include "frontend/lower/lowering.h"
 #include "frontend/summaries.h"
@@ -222,7 +223,7 @@ bool Importer::may_be_region(const VarDecl& variable) {
   if (!linker_.has_regions() || !variable.hasGlobalStorage() || is_in_library(&variable) || is_in_ebb(&variable) ||
       !reaches_known_floats(variable.getType()))
     return false;
-  const auto* function = dyn_cast<FunctionDecl>(variable.getDeclContext());
+  const auto* function = function_round(variable);
   if (function == nullptr && linker_.is_whole_program() && variable.isExternallyVisible()) return true;
   return (function == nullptr || compatible::is_pointer_or_reference(function->getReturnType())) &&
          variants_.survey(sema_.Context).referred_to.contains(variable.getCanonicalDecl());

@@ -1,5 +1,6 @@
 #include "frontend/local_names.h"
 
+#include "frontend/directive_code.h"
 #include "frontend/speller.h"
 
 namespace ebb::frontend {
@@ -10,7 +11,7 @@ using namespace clang;
 // The statement that declares it, if that stands directly in a block, so that others can be put beside it.
 const DeclStmt* statement_of(const Decl& local, const Stmt* in) {
   if (in == nullptr) return nullptr;
-  for (const Stmt* child : in->children()) {
+  for (const Stmt* child : children_of(*in)) {
     const auto* declarations = dyn_cast_if_present<DeclStmt>(child);
     if (declarations != nullptr && isa<CompoundStmt>(in) && llvm::is_contained(declarations->decls(), &local))
       return declarations;
@@ -24,7 +25,7 @@ const DeclStmt* editable_statement(const NamedDecl& local) {
     if (const auto* function = dyn_cast<FunctionDecl>(scope);
         function != nullptr && function->isTemplateInstantiation())
       return nullptr;
-  const auto* function = dyn_cast<FunctionDecl>(local.getDeclContext());
+  const auto* function = function_round(local);
   const DeclStmt* statement = function != nullptr ? statement_of(local, function->getBody()) : nullptr;
   const auto is_editable = [&sources = local.getASTContext().getSourceManager()](SourceLocation at) {
     return at.isFileID() && sources.isWrittenInMainFile(at);
@@ -42,7 +43,7 @@ bool uses_its_frame(const Stmt* s, const DeclContext* function) {
            reference->getDecl()->getDeclContext()->Encloses(function) && reference->isNonOdrUse() == NOUR_None;
   }
   return isa<CXXThisExpr>(s) ||
-         llvm::any_of(s->children(), [&](const Stmt* child) { return uses_its_frame(child, function); });
+         llvm::any_of(children_of(*s), [&](const Stmt* child) { return uses_its_frame(child, function); });
 }
 
 // What a declaration that name_type() or name_static() has added stands for.

@@ -1,6 +1,7 @@
 #include "frontend/mentions.h"
 
 #include "frontend/attributes.h"
+#include "frontend/directive_code.h"
 #include "frontend/speller.h"
 #include "frontend/summaries.h"
 #include "frontend/types.h"
@@ -42,7 +43,7 @@ Mentions& Mentions::add(const Stmt* code) {
     views_bytes_ |= is_byte(cast->getType()->getPointeeType()) && reaches_floats(cast->getSubExpr()->getType());
   if (const auto* given = dyn_cast<CXXDefaultInitExpr>(code)) add(given->getExpr());
   if (const auto* given = dyn_cast<CXXDefaultArgExpr>(code)) add(given->getExpr());
-  for (const Stmt* child : code->children()) add(child);
+  for (const Stmt* child : children_of(*code)) add(child);
   return *this;
 }
 

@@ -1,6 +1,7 @@
 #include "frontend/vtables.h"
 
 #include "clang/AST/DeclFriend.h"
+#include "frontend/directive_code.h"
 #include "frontend/native.h"
 
 namespace ebb::frontend {
@@ -126,7 +127,7 @@ class ThisUses {
       const auto* method = dyn_cast<CXXMethodDecl>(member->getMemberDecl());
       return method != nullptr && ((method->isVirtual() && !member->hasQualifier()) || escapes_in(*method));
     }
-    return isa<CXXThisExpr>(s) || llvm::any_of(s->children(), [&](const Stmt* child) { return escapes_in(child); });
+    return isa<CXXThisExpr>(s) || llvm::any_of(children_of(*s), [&](const Stmt* child) { return escapes_in(child); });
   }
 
   llvm::SmallPtrSet<const FunctionDecl*, 8> seen_;

@@ -1,3 +1,4 @@
+#include "frontend/directive_code.h"
 #include "frontend/lower/lowering.h"
 #include "frontend/mpi.h"
 #include "frontend/types.h"
@@ -59,7 +60,7 @@ bool starts_varargs(const Stmt* s) {
   const auto* call = dyn_cast<CallExpr>(s);
   return (call != nullptr && llvm::is_contained({Builtin::BI__builtin_va_start, Builtin::BI__builtin_c23_va_start},
                                                 call->getBuiltinCallee())) ||
-         llvm::any_of(s->children(), starts_varargs);
+         llvm::any_of(children_of(*s), starts_varargs);
 }
 
 // Templates use an ellipsis to accept, and ignore, any arguments.

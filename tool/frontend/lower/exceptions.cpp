@@ -1,4 +1,5 @@
 // throw, try and catch.
+#include "frontend/directive_code.h"
 #include "frontend/libraries.h"
 #include "frontend/lower/lowering.h"
 #include "frontend/types.h"
@@ -11,7 +12,7 @@ namespace {
 
 bool may_leave(const Stmt* s) {
   return s != nullptr && (isa<ReturnStmt, GotoStmt, BreakStmt, ContinueStmt, CXXThrowExpr>(s) ||
-                          llvm::any_of(s->children(), may_leave));
+                          llvm::any_of(children_of(*s), may_leave));
 }
 
 // Whether the user's code may throw, or look at the exception that is being handled.
@@ -30,7 +31,7 @@ bool may_use_exceptions(const Stmt* s, llvm::SmallPtrSetImpl<const FunctionDecl*
   } else if (callee != nullptr && !callee->isTrivial() && seen.insert(callee).second) {
     if (!callee->hasBody() || callee->isVirtualAsWritten() || may_use_exceptions(callee->getBody(), seen)) return true;
   }
-  return llvm::any_of(s->children(), [&](const Stmt* child) { return may_use_exceptions(child, seen); });
+  return llvm::any_of(children_of(*s), [&](const Stmt* child) { return may_use_exceptions(child, seen); });
 }
 
 // The statements before the `throw;`, if the only handler is `catch (...) { statements; throw; }` and they could as

@@ -1,5 +1,7 @@
 #include "frontend/lower/labels.h"
 
+#include "frontend/directive_code.h"
+
 namespace ebb::frontend {
 namespace {
 
@@ -34,7 +36,7 @@ void Labels::scan(const Stmt* statement, Flow& flow) {
       within_[enclosing].push_back(target);
     }
   }
-  for (const Stmt* child : statement->children()) scan(child, flow);
+  for (const Stmt* child : children_of(*statement)) scan(child, flow);
   path_.pop_back();
 }
 

@@ -1,4 +1,5 @@
 // Variables with static storage. Those inside a function are shared with the function's own compiled code.
+#include "frontend/directive_code.h"
 #include "frontend/local_names.h"
 #include "frontend/lower/lowering.h"
 #include "frontend/mentions.h"
@@ -39,7 +40,7 @@ bool may_change(const Stmt* code, const VarDecl& variable) {
   const bool reads =
       cast != nullptr && (cast->getCastKind() == CK_LValueToRValue || cast->getType().isConstQualified());
   if (reads && isa<DeclRefExpr>(cast->getSubExpr()->IgnoreParens())) return false;
-  return llvm::any_of(code->children(), [&](const Stmt* child) { return may_change(child, variable); });
+  return llvm::any_of(children_of(*code), [&](const Stmt* child) { return may_change(child, variable); });
 }
 
 // As in `static const char* name = "f";`, which is not itself const.
@@ -51,7 +52,7 @@ bool is_fixed_text(const VarDecl& variable, const FunctionDecl& function) {
 // A static local that can be worked out afresh, as a constant that the optimiser sees. Its address must not be
 // returned.
 bool is_recomputable(const ASTContext& context, const VarDecl& variable) {
-  const auto* function = dyn_cast<FunctionDecl>(variable.getDeclContext());
+  const auto* function = function_round(variable);
   if (!variable.isStaticLocal() || function == nullptr ||
       compatible::is_pointer_or_reference(function->getReturnType()) || !variable.hasInit())
     return false;
