@@ -19,6 +19,8 @@ constexpr std::size_t kGrowth = 6000;
 constexpr std::size_t kShareOfTeams = 4;
 /// What a branch saves is passed out through each one round it.
 constexpr unsigned kDeepestCall = 32;
+/// A function is copied again for each level of calls above it, so a longer chain is inlined over several rounds.
+constexpr unsigned kMostLevels = 24;
 
 using Choices = llvm::DenseMap<const Op*, const Function*>;
 
@@ -78,6 +80,7 @@ class Plan {
   struct Outlook {
     std::size_t size;
     unsigned depth;
+    unsigned levels = 0;  ///< Of calls.
   };
 
   Costs attempt(const Budgets& budgets, Choices& choices) const {
@@ -89,9 +92,10 @@ class Plan {
       walk_forward(function->body(), [&](const Op& op) {
         const auto found = calls_body(op) ? candidates.find(&module_.version(*op.attributes.callee)) : candidates.end();
         if (found == candidates.end()) return;
-        const Outlook with{own.size + found->second.size, op.parent->depth + found->second.depth};
-        if (with.size > kLargestCaller || with.depth > kDeepestCall) return;
-        own = {with.size, std::max(own.depth, with.depth)};
+        const Outlook with{own.size + found->second.size, op.parent->depth + found->second.depth,
+                           found->second.levels + 1};
+        if (with.size > kLargestCaller || with.depth > kDeepestCall || with.levels > kMostLevels) return;
+        own = {with.size, std::max(own.depth, with.depth), std::max(own.levels, with.levels)};
         choices[&op] = found->first;
       });
       if (function == &module_.entry() || graph_.is_recursive(*function)) continue;
