@@ -96,7 +96,7 @@ set_tests_properties(install/clang-19 PROPERTIES TIMEOUT 1200 COST 1000) # It bu
 
 add_script_test(large/budget bash large/run budget plugin)
 add_script_test(large/openmp/plugin bash large/run openmp plugin)
-add_script_test(large/openmp/cli bash large/run openmp cli)
+add_script_test(large/openmp/cli bash large/run openmp cli-O0)
 add_script_test(large/mpi/openmpi bash large/run mpi plugin openmpi)
 add_script_test(large/mpi/mpich bash large/run mpi cli-O0 mpich)
 add_script_test(large/example bash large/run example cli)
