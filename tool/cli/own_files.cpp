@@ -39,7 +39,10 @@ bool OwnFiles::contains(SourceLocation at) const {
 
 std::string OwnFiles::check_dates() const {
   std::set<std::string> paths;
-  for (const auto& [file, content] : llvm::make_range(sources_.fileinfo_begin(), sources_.fileinfo_end())) {
+  // Looking one up may load more of them from a precompiled header.
+  const auto files =
+      llvm::to_vector(llvm::make_first_range(llvm::make_range(sources_.fileinfo_begin(), sources_.fileinfo_end())));
+  for (const clang::FileEntryRef file : files) {
     const FileID id = sources_.translateFile(file);
     if (id.isInvalid() || id == sources_.getMainFileID() || !contains(sources_.getLocForStartOfFile(id))) continue;
     llvm::SmallString<128> path = file.getName();
