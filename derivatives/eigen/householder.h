@@ -34,7 +34,7 @@ template <class X, class Essential, class T, IfFloating<T> = true>
 /// x = H x, where H = 1 - tau (1, v) (1, v)^T; or that of the rotation, or of its transpose.
 template <class T>
 void reflect(Input<T> v, T tau, bool transposed, const View<T>& x) {
-  const bool rotates = tau == 0;
+  const bool rotates = without_derivative(tau) == 0;
   if (rotates) {
     T square = 1;
     for (Index i = 0; i < v.rows; ++i) square += v(i) * v(i);

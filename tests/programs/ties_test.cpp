@@ -173,6 +173,36 @@ TEST(ShortCuts, EqualitiesThatAreMeantStay) {
   expect_gradient<without_the_test>({0}, {0});
 }
 
+double scaled_if_set(const double* x) { return x[0] == 0 ? x[1] : x[0] * x[1]; }
+double scaled_late(const double* x) {
+  double y = std::sin(x[1]);
+  if (x[0] != 0) y = std::tanh(y * x[0]) / (1 + y * y);
+  return y;
+}
+double scaled_in_place(const double* x) {
+  std::vector<double> y(x + 1, x + 1 + two);
+  if (x[0] != 0)
+    for (double& element : y) element *= x[0];
+  return y[0] + 2 * y[1];
+}
+double copied_or_scaled(const double* x) {
+  std::vector<double> y(two);
+  if (x[0] == 0)
+    for (int i = 0; i < two; ++i) y[i] = x[1 + i];
+  else
+    for (int i = 0; i < two; ++i) y[i] = x[0] * x[1 + i];
+  return y[0] + 2 * y[1];
+}
+double power_unless_one(const double* x) { return x[0] == 1 ? 3 * x[1] : 3 * std::pow(x[1], x[0]); }
+
+TEST(ShortCuts, PathsThatAgreeByChanceAreNotOne) {
+  expect_gradient<scaled_if_set>({0, 0}, {0, 1});
+  expect_gradient<scaled_late>({0, 0}, {0, 1});
+  expect_gradient<scaled_in_place>({0, 0, 0}, {0, 1, 2});
+  expect_gradient<copied_or_scaled>({0, 0, 0}, {0, 1, 2});
+  expect_gradient<power_unless_one>({1, 2}, {6 * std::log(2.0), 3});
+}
+
 TEST(ShortCuts, NothingIsReadBeyondAnArray) {
   expect_gradient<interpolate>({1}, {5});
   expect_gradient<interpolate>({2}, {0});

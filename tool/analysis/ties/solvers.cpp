@@ -23,7 +23,7 @@ ToleranceTest test_of(const Op& comparison, bool converged) {
 // No constant that is large, or not positive, is a tolerance.
 bool may_be_tolerance(const Value* value) {
   return !value->is_constant() ||
-         (!value->as_float().isNegative() && !value->as_float().isZero() && llvm::ilogb(value->as_float()) < -6);
+         (!value->as_float().isNegative() && !value->as_float().isZero() && ilogb(value->as_float()) < -6);
 }
 
 class Finder {

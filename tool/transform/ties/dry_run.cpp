@@ -36,7 +36,7 @@ Value* new_variable(Builder& builder, Type type) {
 }
 
 Value* Excerpt::copy_of(const Value* value) {
-  if (!is_bound(value)) bind(value, outer_[value]);
+  if (!is_bound(value)) take_in(value);
   return (*this)[value];
 }
 
@@ -63,6 +63,14 @@ void Excerpt::run(const Op& op) {
 
 void Excerpt::visit(const Op& op) {
   if (!forced_.contains(&op)) copy(op);
+}
+
+void DryRun::take_in(const Value* value) {
+  const auto is_probe = [&](const Value* source) { return probes_->includes(source); };
+  if (probes_ != nullptr && !is_probe(value) && analysis::is_recomputed(value) && analysis::depends(value, is_probe))
+    return run(*value->op);
+  Excerpt::take_in(value);
+  if (probes_ != nullptr && is_probe(value)) bind(value, nudged((*this)[value]));
 }
 
 // ---- Control ----
@@ -146,9 +154,10 @@ void DryRun::copy(const Op& op) {
       Value* condition = op.is(Kind::Load) && operands.size() > 1 ? operands[1] : b_.boolean(true);
       require(b_.binary(Kind::Or, is_safe, b_.logical_not(condition)));
       if (const Cell* cell = cell_of(op))
-        return use_cell(*cell, op, b_.load(type, operands[0], {.punned = op.attributes.punned}, ok_));
-      if (op.is(Kind::Store)) return write(operands[0], operands[1], op.attributes);
-      return bind(op.result(), read(type, operands[0], op.attributes, b_.binary(Kind::And, ok_, condition)));
+        return use_cell(*cell, op, held_at(type, op.operands[0], operands[0], {.punned = op.attributes.punned}, ok_));
+      if (op.is(Kind::Store)) return write(op.operands[0], operands[0], operands[1], op.attributes);
+      return bind(op.result(),
+                  read(type, op.operands[0], operands[0], op.attributes, b_.binary(Kind::And, ok_, condition)));
     }
     case Kind::Copy:
     case Kind::Fill: return move(op);
@@ -278,8 +287,13 @@ Value* DryRun::is_within_object(Value* original, Value* pointer, Value* bytes) {
   return is_safe;
 }
 
-Value* DryRun::read(Type type, Value* pointer, const Attributes& attributes, Value* condition) {
+Value* DryRun::held_at(Type type, Value* original, Value* pointer, const Attributes& attributes, Value* condition) {
   Value* held = b_.load(type, pointer, attributes, condition);
+  return probes_ != nullptr && type.is_floating() && probes_->includes_address(original) ? nudged(held) : held;
+}
+
+Value* DryRun::read(Type type, Value* original, Value* pointer, const Attributes& attributes, Value* condition) {
+  Value* held = held_at(type, original, pointer, attributes, condition);
   if (stores_ != Stores::Recorded) return held;
   if (!type.is_pointer()) return b_.call(Intrinsic::TrialLoad, {pointer, held}, type);
   // A pointer that the run has changed is not followed, so that the analyses see where each load may lead.
@@ -322,10 +336,10 @@ Value* DryRun::as_number(Value* value) {
   return value->type.is_pointer() ? b_.make(Kind::Distance, kIndex, {value, b_.zero(kPointer)}) : value;
 }
 
-void DryRun::write(Value* pointer, Value* value, Attributes attributes) {
+void DryRun::write(Value* original, Value* pointer, Value* value, Attributes attributes) {
   attributes.detached = false;
   if (nudges_ != nullptr && value->type.is_floating()) value = b_.select(nudges_, nudged(value), value);
-  Value* held = b_.load(value->type, pointer, attributes, ok_);
+  Value* held = held_at(value->type, original, pointer, attributes, ok_);
   if (stores_ != Stores::Recorded) return require(agree(value, held));
   b_.call({Intrinsic::TrialStore, {as_number(value)->type}}, {pointer, as_number(value), as_number(held)});
 }
@@ -344,7 +358,8 @@ void DryRun::move(const Op& op) {
   const auto step = [&](llvm::ArrayRef<Value*> given) {
     const auto element = [&](unsigned i) { return b_.offset(operands[i], given[0], type.size()); };
     ok_ = given[1];
-    write(element(0), op.is(Kind::Copy) ? read(type, element(1), {}, ok_) : b_.zero(type), {});
+    write(op.operands[0], element(0),
+          op.is(Kind::Copy) ? read(type, op.operands[1], element(1), {}, ok_) : b_.zero(type), {});
     return Values{ok_};
   };
   ok_ = b_.counted(b_.index(0), count, {ok_}, step).front();

@@ -2,7 +2,7 @@
 // finite derivative, makes the run fail.
 #pragma once
 
-#include "analysis/derivative/activity.h"
+#include "analysis/ties/probes.h"
 #include "ir/cloner.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
@@ -27,6 +27,8 @@ class Excerpt : public ir::Cloner {
   void visit(const ir::Op& op) final;
   /// Its operands are bound.
   virtual void copy(const ir::Op& op) { Cloner::visit(op); }
+  /// Binds a value from outside.
+  virtual void take_in(const ir::Value* value) { bind(value, outer_[value]); }
 
   llvm::SmallPtrSet<const ir::Op*, 2> forced_;
 
@@ -57,6 +59,8 @@ class DryRun : public Excerpt {
   void require_same_cells(const DryRun& other);
   /// On that condition, each floating value that is stored from now on is nudged.
   void nudge_stores(ir::Value* condition) { nudges_ = condition; }
+  /// From now on these are nudged, and so is what has been computed from them.
+  void probe(const analysis::Probes& probes) { probes_ = &probes; }
   /// Fails unless the partial derivatives of a Custom are finite.
   void require_finite_slopes(const ir::Op& rule);
   /// Goes on from the end of a block, as the operation that owns it would.
@@ -81,6 +85,7 @@ class DryRun : public Excerpt {
   const Cell* cell_of(const ir::Op& access) const;
   void use_cell(const Cell& cell, const ir::Op& access, ir::Value* held);
   void copy(const ir::Op& op) override;
+  void take_in(const ir::Value* value) override;
   void fail(const ir::Op& op);
   ir::Values branch(ir::Value* condition, ir::Builder::Arm yes, ir::Builder::Arm no);
   ir::Values loop(const ir::Op& op, ir::Values initial);
@@ -89,8 +94,12 @@ class DryRun : public Excerpt {
   ir::Value* is_within_object(ir::Value* original, ir::Value* pointer, ir::Value* bytes);
   bool follows_input(const ir::Value* value);
   ir::Value* as_number(ir::Value* value);
-  ir::Value* read(ir::Type type, ir::Value* pointer, const ir::Attributes& attributes, ir::Value* condition);
-  void write(ir::Value* pointer, ir::Value* value, ir::Attributes attributes);
+  // `original` is the address in the original, or the start of its array.
+  ir::Value* held_at(ir::Type type, ir::Value* original, ir::Value* pointer, const ir::Attributes& attributes,
+                     ir::Value* condition);
+  ir::Value* read(ir::Type type, ir::Value* original, ir::Value* pointer, const ir::Attributes& attributes,
+                  ir::Value* condition);
+  void write(ir::Value* original, ir::Value* pointer, ir::Value* value, ir::Attributes attributes);
   void move(const ir::Op& op);
 
   ir::Module& module_;
@@ -98,6 +107,7 @@ class DryRun : public Excerpt {
   Stores stores_;
   ir::Value* ok_;
   ir::Value* nudges_ = nullptr;
+  const analysis::Probes* probes_ = nullptr;
   std::vector<Cell> cells_;
   std::size_t inlined_ = 0;
   llvm::SmallPtrSet<const ir::Function*, 4> callers_;

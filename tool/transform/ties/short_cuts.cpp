@@ -70,10 +70,8 @@ class Rewriter : public Cloner {
                                    ? "an equal key is set all the same"
                                    : "on equality, the general path is taken if it gives the same values");
     if (equality.purpose == Equality::Purpose::ShortCut) {
-      const auto differ = [&] { return Values{b_.logical_not(paths_agree(equality))}; };
-      is_special = b_.branch(equality.general ? b_.logical_not(outcome) : outcome, differ, [&] {
-                       return Values{b_.boolean(false)};
-                     }).front();
+      is_special = only_if(equality.general ? b_.logical_not(outcome) : outcome,
+                           [&] { return b_.logical_not(paths_agree(equality)); });
     }
     bind(control.comparison->result(), equality.general ? b_.logical_not(is_special) : is_special);
     for (const Op* condition : control.conditions) Cloner::visit(*condition);
@@ -135,24 +133,39 @@ class Rewriter : public Cloner {
       b_.program().remark_on_tie(*equality.control.comparison, "but that path is too long to try");
       return b_.boolean(false);
     }
-    const bool is_recorded = stores == DryRun::Stores::Recorded;
-    DryRun general(b_, *this, module_, activity_, *stores);
     if (stores != DryRun::Stores::Held) writes.clear();
-    for (const Op* store : writes) general.hold(*store);
-    if (is_recorded) b_.call(Intrinsic::BeginTrial, {});
-    for (const Op* rule : equality.rules) general.require_finite_slopes(*rule);
+    Value* agree = compare_paths(equality, *stores, writes, {});
+    const analysis::Probes probes =
+        analysis::find_probes(equality.control, equality.general, activity_, mod_ref_, outline_);
+    return probes.empty() ? agree : only_if(agree, [&] { return compare_paths(equality, *stores, writes, probes); });
+  }
+
+  Value* only_if(Value* condition, llvm::function_ref<Value*()> then) {
+    return b_.branch(condition, [&] { return Values{then()}; }, [&] { return Values{b_.boolean(false)}; }).front();
+  }
+
+  Value* compare_paths(const Equality& equality, DryRun::Stores stores, llvm::ArrayRef<const Op*> held,
+                       const analysis::Probes& probes) {
+    const bool is_recorded = stores == DryRun::Stores::Recorded;
+    const auto prepare = [&](DryRun& run, Intrinsic trial) {
+      if (!probes.empty()) run.probe(probes);
+      for (const Op* store : held) run.hold(*store);
+      if (is_recorded) b_.call(trial, {});
+    };
+    DryRun general(b_, *this, module_, activity_, stores);
+    prepare(general, Intrinsic::BeginTrial);
+    if (probes.empty())
+      for (const Op* rule : equality.rules) general.require_finite_slopes(*rule);
     const Values expected = follow(general, equality.control, equality.general);
-    const auto compare = [&] {
-      DryRun special(b_, *this, module_, activity_, *stores);
-      for (const Op* store : writes) special.hold(*store);
-      if (is_recorded) b_.call(Intrinsic::SwitchTrial, {});
+    return only_if(general.ok(), [&] {
+      DryRun special(b_, *this, module_, activity_, stores);
+      prepare(special, Intrinsic::SwitchTrial);
       for (const auto [a, b] : llvm::zip_equal(expected, follow(special, equality.control, !equality.general)))
         special.require(special.agree(a, b));
       special.require_same_cells(general);
       if (is_recorded) special.require(b_.call(Intrinsic::TrialsAgree, {}));
-      return Values{special.ok()};
-    };
-    return b_.branch(general.ok(), compare, [&] { return Values{b_.boolean(false)}; }).front();
+      return special.ok();
+    });
   }
 
   Module& module_;

@@ -117,12 +117,13 @@ struct ComplexMath {
   static Z power_of_zero(Z z, Z w) {
     const Z zero = vanishing(w.re, z);
     const T whole = std::round(w.re);
-    if (w.im != 0 || w.re != whole || whole > 16) return zero;
+    if (!is_whole(w.re, w.im) || whole > 16) return zero;
     Z power = z;
     for (int n = 1; n < static_cast<int>(whole); ++n) power = multiply(power, z);
     return add(power, multiply({w.re - whole, w.im}, zero));
   }
 
+  static bool is_whole([[no_derivative]] T re, [[no_derivative]] T im) { return im == 0 && re == std::round(re); }
   static T signed_as(T value, T sign) { return std::signbit(sign) ? -value : value; }
   static Z times_i(Z z) { return {-z.im, z.re}; }
   static Z over_i(Z z) { return {z.im, -z.re}; }
