@@ -11,7 +11,7 @@
 #elif defined(__GNUC__)
 // g++ can be told to ignore a vendor's attributes but not single unscoped ones, and silencing -Wattributes would hide
 // the user's own typos. So the unscoped names become a standard attribute that means nothing here.
-#pragma GCC diagnostic ignored_attributes "ebb::"
+#include <ebb/detail/scoped_marks.h>
 #ifdef __NVCC__
 #pragma nv_diag_suppress 2803  // Likewise for its own front end.
 #endif

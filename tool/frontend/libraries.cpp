@@ -44,7 +44,8 @@ struct RuntimePart {
   llvm::StringLiteral header;
 };
 
-constexpr std::array<RuntimePart, 6> kRuntimeParts{{{"Trial::", "ties/trial.h"},
+constexpr std::array<RuntimePart, 7> kRuntimeParts{{{"Blocks::", "sweep/blocks.h"},
+                                                    {"Trial::", "ties/trial.h"},
                                                     {"Keys::", "ties/keys.h"},
                                                     {"Journal::", "replay/journal.h"},
                                                     {"Steps::", "replay/schedule.h"},
@@ -86,7 +87,7 @@ std::string include_derivatives_of_libraries(Sema& sema) {
   std::string text;
   for (const Header& header : facts().headers)
     if (is_used(sema, header)) text += ("#include <ebb/derivatives/" + header.file + ">\n").str();
-  return text;
+  return text.empty() ? text : "#include <ebb/detail/scoped_marks.h>\n" + text;
 }
 
 std::string include_runtime_for(llvm::StringRef generated) {

@@ -64,7 +64,9 @@ Types types_of(llvm::ArrayRef<Value*> values);
 enum class Contraction : std::uint8_t { None, Left, Right };
 
 struct Attributes {
-  std::int64_t size = 0;  ///< Offset: the stride. Local: the bytes. Custom: a bit for each refused input.
+  /// Offset: the stride. Local: the bytes. Custom: a bit for each refused input. Load: how many of the loops round it a
+  /// test has shown to leave its elements alone.
+  std::int64_t size = 0;
   unsigned alignment = 0;
   const Function* callee = nullptr;
   const Global* global = nullptr;
@@ -187,6 +189,8 @@ struct Function {
   }
 };
 
+inline bool is_fallback(const Op& op) { return op.site != nullptr && op.site->is_fallback; }
+
 /// Owns all that the functions of one program share.
 class Program {
  public:
@@ -204,7 +208,9 @@ class Program {
     std::string text;
     bool is_of_loop;  ///< Or else of a tie.
   };
-  void remark(const Op& op, const llvm::Twine& text) { remarks_.push_back({op.site, text.str(), true}); }
+  void remark(const Op& op, const llvm::Twine& text) {
+    if (!is_fallback(op)) remarks_.push_back({op.site, text.str(), true});
+  }
   void remark_on_tie(const Op& op, const llvm::Twine& text) { remarks_.push_back({op.site, text.str(), false}); }
   std::vector<Remark> take_remarks() { return std::exchange(remarks_, {}); }
 

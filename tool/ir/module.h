@@ -67,6 +67,8 @@ class Module {
   std::vector<Parameter> parameters;  ///< Empty if exported.
   /// Memory that is not a parameter's, globals included, may have been given a shadow.
   bool has_regions = false;
+  /// The adjoints of outside memory are in blocks, and not in cells: see analysis/derivative/outside.h.
+  bool has_blocks = false;
 
  private:
   Program& program_;

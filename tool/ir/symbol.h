@@ -24,6 +24,7 @@ struct Site {
   const Site* caller = nullptr;
   llvm::StringRef function;  ///< The name of the function that holds the position.
   OnThrow on_throw = OnThrow::Propagate;
+  bool is_fallback = false;  ///< In the second version of a loop, which runs where a test before the first fails.
 };
 
 /// A construct that Ebb cannot differentiate, and what the user can do about it.

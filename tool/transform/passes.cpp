@@ -22,8 +22,10 @@
 #include "transform/reshape/fuse_sweeps.h"
 #include "transform/reshape/keep_decisions.h"
 #include "transform/reshape/mark_readers.h"
+#include "transform/reshape/overlaps.h"
 #include "transform/reshape/prepare_to_vectorise.h"
 #include "transform/reshape/scalar_replacement.h"
+#include "transform/reshape/windows.h"
 #include "transform/ties/check_hits.h"
 #include "transform/ties/convergence.h"
 #include "transform/ties/inline_tests.h"
@@ -229,6 +231,9 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"fuse-sweeps", fuse},
     {"allow-checkpoints",
      [](Compilation& c) { allow_checkpoints(c.module, c.analyses.mod_ref(), c.analyses.homes()); }},
+    {"open-windows", [](Compilation& c) { open_windows(c.module, c.analyses.mod_ref(), c.analyses.homes()); }},
+    {"rule-out-overlaps",
+     [](Compilation& c) { rule_out_overlaps(c.module, c.analyses.mod_ref(), c.analyses.activity()); }},
 
     {"linearise", linearise_module},
     {"guard-tangents", [](Compilation& c) { guard_tangents(c.program(), c.functions(), c.module.form.is_nested); }},

@@ -49,6 +49,8 @@ constexpr auto kSteps = std::to_array<Step>({
     {"save-winners", kOptimised},
     {"fuse-sweeps", kOptimised | kReschedulable, true},
     {"allow-checkpoints", kOptimised | kOrdinary | kReverse},
+    {"open-windows", kOptimised | kOrdinary},
+    {"rule-out-overlaps", kOptimised | kOrdinary | kReverse, true},
 
     {"linearise"},
     {"guard-tangents", kForward},

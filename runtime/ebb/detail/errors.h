@@ -30,5 +30,11 @@ using LengthError = Failure<std::length_error>;
 using LogicError = Failure<std::logic_error>;
 using RuntimeError = Failure<std::runtime_error>;
 
+[[noreturn, gnu::cold, gnu::noinline]] inline void refuse_replay() {
+  throw LogicError(
+      "ebb: a loop gave other results when it was run again from a checkpoint. Something that Ebb cannot see has "
+      "changed what the loop reads; give the function a copy of that, or raise the budget with ebb::set_tape_budget");
+}
+
 }  // namespace detail
 }  // namespace ebb

@@ -9,11 +9,15 @@ using namespace ir;
 constexpr std::int64_t kWidestStride = 4;
 constexpr std::size_t kMostSteps = 32;
 
-// The For that runs the operation in each of its iterations. An If that only skips zeros hides nothing from it.
+// The For that runs the operation in each of its iterations. An If that only skips zeros, or chooses a version, hides
+// nothing from it.
 const Op* loop_round(const Op& op) {
-  const Op* enclosing = op.parent->parent;
-  while (enclosing != nullptr && enclosing->is(Kind::If) && enclosing->attributes.shortcut)
-    enclosing = enclosing->parent->parent;
+  const Block* block = op.parent;
+  const Op* enclosing = block->parent;
+  for (; enclosing != nullptr && enclosing->is(Kind::If); enclosing = block->parent) {
+    if (!enclosing->attributes.shortcut && !(enclosing->attributes.versioned && block == enclosing->blocks[0])) break;
+    block = enclosing->parent;
+  }
   return enclosing != nullptr && enclosing->is(Kind::For) ? enclosing : nullptr;
 }
 

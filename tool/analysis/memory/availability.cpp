@@ -98,6 +98,12 @@ bool Availability::may_hit_later(const ir::Op& writer, const ir::Op& load, Span 
 }
 
 bool Availability::changes_in(const ir::Op& load, const ir::Op& loop) const {
+  std::int64_t loops = 0;
+  for (const ir::Op* outer = load.parent->parent; outer != nullptr && loops < load.attributes.size;
+       outer = outer->parent->parent) {
+    if (outer == &loop) return false;
+    loops += outer->is_loop() ? 1 : 0;
+  }
   // Each analysis can tell apart things that the other cannot.
   const auto hits = [&](const ir::Op& writer) { return may_hit_across(writer, load, loop, Iterations::Any); };
   return !spans_.contains(&loop) || (aliasing_.may_clobber(loop, load) && is_written(load, spans_.lookup(&loop), hits));

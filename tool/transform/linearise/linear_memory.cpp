@@ -1,5 +1,6 @@
 #include "transform/linearise/linear_memory.h"
 
+#include "analysis/derivative/outside.h"
 #include "ir/polynomial.h"
 #include "transform/linearise/reloads.h"
 
@@ -61,8 +62,9 @@ void LinearMemory::open_sweep() {
   }
 }
 
-// Only bodiless functions can change whole values.
 void LinearMemory::close_sweep() {
+  if (module_.has_blocks && module_.mode != Mode::Joint && !is_forward()) change_blocks(Intrinsic::ClearBlocks, {});
+  // Only bodiless functions can change whole values.
   if (module_.mode != Mode::Joint || !may_record() || !has_role(module_, Role::Active)) return;
   const auto calls_active = [&](const Function* function) {
     return contains(function->body(), [&](const Op& op) {
@@ -174,9 +176,41 @@ Value* LinearMemory::look_up(Value* address) {
   return b_.call(Intrinsic::Find, {address, b_.index(module_.form.width)});
 }
 
+void LinearMemory::open_window(const Op& call) {
+  Value* shadow = windows_[call.operands[0]] = b_.call(Intrinsic::Window, primal_[call.operands]);
+  if (!call.operands[0]->name.empty()) shadow->name = b_.program().intern("d_" + call.operands[0]->name.ltrim('_'));
+}
+
+Value* LinearMemory::in_window(const Op& access, unsigned operand) {
+  Value* address = access.operands[operand];
+  Value* shadow = windows_.lookup(root_of(address));
+  if (shadow == nullptr || !b_.in_scope(shadow)) return nullptr;
+  return offset(shadow, b_.make(Kind::Distance, kIndex, {primal_[address], primal_[root_of(address)]}), 1);
+}
+
+bool LinearMemory::is_scattered(const Op& access, unsigned operand) {
+  return facts_.homes.route(access, operand) == Route::Keyed && in_window(access, operand) == nullptr;
+}
+
+bool LinearMemory::is_in_blocks(const Op& access, unsigned operand) const {
+  return module_.has_blocks && analysis::is_outside_access(access, operand, facts_.points_to, facts_.homes);
+}
+
+void LinearMemory::change_blocks(Intrinsic call, llvm::ArrayRef<Value*> arguments) {
+  b_.call(call, arguments);
+  if (!is_forward()) record(Intrinsic::TakeRecord, {});
+}
+
+void LinearMemory::cover(Value* first, Value* bytes) {
+  change_blocks(Intrinsic::CoverToWrite, {first, b_.index(0), bytes, b_.cast(bytes, Scalar::F64)});
+}
+
 // With several directions, all active memory has buffers.
-Value* LinearMemory::cell(Value* address, Type type, bool writes) {
+Value* LinearMemory::cell(const Op& access, unsigned operand, Value* address, Type type) {
   if (module_.form.width > 1) return look_up(address);
+  const bool writes = operand == 0 && !access.is(Kind::Load);
+  if (is_in_blocks(access, operand))
+    return b_.call({writes ? Intrinsic::BlockToWrite : Intrinsic::BlockToRead, {type}}, {address});
   Value* shadow = b_.call({writes ? Intrinsic::CellToWrite : Intrinsic::CellToRead, {type}}, {address});
   // An outer derivative must see that a new cell is zero, whatever was in its place.
   if (writes && module_.form.is_nested && !is_forward())
@@ -210,7 +244,10 @@ std::optional<std::pair<Value*, Value*>> LinearMemory::extremes(const Op& access
 
 Value* LinearMemory::shadow_of_scalar(const Op& access, Route route) {
   if (route == Route::Beside) return duals_.dual(access.operands[0]);
+  if (Value* shadow = in_window(access, 0)) return shadow;
   Value* address = primal_[access.operands[0]];
+  if (access.is(Kind::Store) && access.attributes.punned && is_in_blocks(access))
+    cover(address, b_.index(accessed_type(access).size()));
   if (route == Route::Found) {
     // A pointer just past one array may be the start of the next, so the search is for an address that is in the
     // same array as the access: the start of a vector, or the first that the loop touches.
@@ -230,7 +267,7 @@ Value* LinearMemory::shadow_of_scalar(const Op& access, Route route) {
     }
     if (const auto ends = extremes(access)) return beside(ends->first, b_.depth() - 1);
   }
-  const auto found = [&] { return Values{cell(address, ir::accessed_type(access), !access.is(Kind::Load))}; };
+  const auto found = [&] { return Values{cell(access, 0, address, accessed_type(access))}; };
   if (access.operands.size() == 1 || !access.is(Kind::Load)) return found().front();
   return b_.branch(primal_[access.operands[1]], found, [&] { return Values{b_.zero(kPointer)}; }).front();
 }
@@ -278,6 +315,7 @@ void LinearMemory::write(const Op& op, llvm::function_ref<void()> primal) {
 }
 
 Value* LinearMemory::shadow_of_range(const Op& op, unsigned operand) {
+  if (Value* shadow = in_window(op, operand)) return shadow;
   return facts_.homes.route(op, operand) == Route::Beside ? duals_.dual(op.operands[operand])
                                                           : look_up(primal_[op.operands[operand]]);
 }
@@ -290,7 +328,8 @@ void LinearMemory::clear(const Op& op, Value* bytes) {
   const auto fill = [&](Value* shadow) {
     b_.append(Kind::Fill, {}, {shadow, b_.zero(kInt), in_directions(bytes)}, {.shadow = true});
   };
-  if (facts_.homes.route(op) != Route::Keyed) return fill(shadow_of_range(op, 0));
+  if (!is_scattered(op)) return fill(shadow_of_range(op, 0));
+  if (is_in_blocks(op)) return change_blocks(Intrinsic::OverwriteBlocks, {primal_[op.operands[0]], bytes});
   if (may_record()) return record(Intrinsic::ClearCells, {primal_[op.operands[0]], bytes});
   Value* shadow = b_.call(Intrinsic::EraseCells, {primal_[op.operands[0]], bytes});
   b_.when(b_.cast(shadow, kBool), [&] { fill(shadow); });
@@ -299,7 +338,7 @@ void LinearMemory::clear(const Op& op, Value* bytes) {
 void LinearMemory::copy(const Op& op, llvm::function_ref<void()> primal) {
   const Values operands = primal_[op.operands];
   const Layout* layout = op.attributes.layout;
-  const bool is_keyed = facts_.homes.route(op, 0) == Route::Keyed || facts_.homes.route(op, 1) == Route::Keyed;
+  const bool is_keyed = is_scattered(op, 0) || is_scattered(op, 1);
   if (layout == nullptr && is_forward()) {
     b_.call(Intrinsic::PushBytes, operands);
   } else if (layout == nullptr) {
@@ -308,7 +347,7 @@ void LinearMemory::copy(const Op& op, llvm::function_ref<void()> primal) {
     // The rest of the caller's shadow is not for tangents, so going forward only floating values may be copied.
     b_.append(Kind::Copy, {}, {shadow_of_range(op, 0), shadow_of_range(op, 1), in_directions(operands[2])},
               {.layout = layout_in_directions(b_.program(), layout, module_.form.width), .shadow = true});
-  } else if (may_record()) {
+  } else if (may_record() && !is_in_blocks(op, 0) && !is_in_blocks(op, 1)) {
     for (const Layout::Run& run : layout->runs)
       record({Intrinsic::CopyCells, {run.type, run.offset, run.count, layout->stride}}, operands);
   } else {
@@ -322,10 +361,10 @@ void LinearMemory::copy_by_elements(const Op& op, llvm::function_ref<void()> pri
   Value* bytes = primal_[op.operands[2]];
   const bool is_short = bytes->as_integer().value_or(INT64_MAX) <= kLargestUnrolledCopy;
   const auto each = [&](unsigned operand, llvm::function_ref<void(Value * shadow, Value * at, Type type)> visit) {
-    Value* first = facts_.homes.route(op, operand) != Route::Keyed ? shadow_of_range(op, operand) : nullptr;
+    Value* first = is_scattered(op, operand) ? nullptr : shadow_of_range(op, operand);
     for_each_element(b_, *op.attributes.layout, bytes, is_short, [&](Value* at, Type type) {
       visit(first != nullptr ? offset(first, at, 1)
-                             : cell(b_.offset(primal_[op.operands[operand]], at, 1), type, operand == 0),
+                             : cell(op, operand, b_.offset(primal_[op.operands[operand]], at, 1), type),
             at, type.tangent());
     });
   };
@@ -339,6 +378,7 @@ void LinearMemory::copy_by_elements(const Op& op, llvm::function_ref<void()> pri
       b_.store(offset(buffer, at, 1), tangent);
   });
   primal();
+  if (is_scattered(op) && is_in_blocks(op)) cover(primal_[op.operands[0]], bytes);
   each(0, [&](Value* shadow, Value* at, Type type) {
     b_.store(shadow, is_short ? held[at] : b_.load(type, offset(buffer, at, 1)), {.punned = true});
   });

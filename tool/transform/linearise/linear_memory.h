@@ -28,6 +28,8 @@ class LinearMemory {
   void close_sweep();
   /// Makes a call whose derivative the runtime takes, through the version that notes it.
   ir::Values tracked_call(const ir::Op& op, const ir::Function& version);
+  /// Copies a call of Window. While that is in scope, it serves the accesses through its root.
+  void open_window(const ir::Op& call);
   /// Comes before the copy of its call.
   void bilinear(const ir::Op& op);
   /// Copies a Local or an Allocate, and gives it a home for its tangents.
@@ -52,7 +54,17 @@ class LinearMemory {
   bool may_record() const { return !is_forward() && !module_.form.is_nested; }
   ir::Value* in_directions(ir::Value* bytes) { return b_.mul(bytes, b_.index(module_.form.width)); }
   ir::Value* look_up(ir::Value* address);
-  ir::Value* cell(ir::Value* address, ir::Type type, bool writes);
+  /// Null unless the access is within a window.
+  ir::Value* in_window(const ir::Op& access, unsigned operand);
+  /// Whether each value's shadow must be looked up by itself.
+  bool is_scattered(const ir::Op& access, unsigned operand = 0);
+  bool is_in_blocks(const ir::Op& access, unsigned operand = 0) const;
+  /// Of one value that the access touches through that operand.
+  ir::Value* cell(const ir::Op& access, unsigned operand, ir::Value* address, ir::Type type);
+  /// For a call that may note steps on blocks.
+  void change_blocks(ir::Intrinsic call, llvm::ArrayRef<ir::Value*> arguments);
+  /// Gives the values that are about to be written one block, in case they are not aligned.
+  void cover(ir::Value* first, ir::Value* bytes);
   ir::Value* local_shadow(const ir::Op& local);
   void release(const ir::Op& free);
   void copy_by_elements(const ir::Op& op, llvm::function_ref<void()> primal);
@@ -71,7 +83,8 @@ class LinearMemory {
   const Facts& facts_;
   const ir::Cloner& primal_;
   Duals& duals_;
-  llvm::DenseMap<const ir::Value*, ir::Value*> found_;  ///< Shadows, by the address that was searched for.
+  llvm::DenseMap<const ir::Value*, ir::Value*> found_;    ///< Shadows, by the address that was searched for.
+  llvm::DenseMap<const ir::Value*, ir::Value*> windows_;  ///< Shadows, by the original's roots.
   std::optional<analysis::Aliasing> aliasing_;
 };
 

@@ -294,6 +294,7 @@ class Lineariser : public Cloner, private Duals {
           versions_.of(*version), with_duals((*this)[op.operands], op.operands, body.arguments), {.linearised = true});
       return bind(op.results, take_duals(results, op.results, body.yields));
     }
+    if (op.calls(Intrinsic::Window)) return memory_.open_window(op);
     if (is_bilinear(op)) memory_.bilinear(op);
     if (is_bilinear(op) || !ir::is_opaque_call(op) || !facts_.homes.is_active(op)) return Cloner::visit(op);
     if (callee.tracked() != nullptr) return bind(op.results, memory_.tracked_call(op, versions_.tracked(callee)));

@@ -9,6 +9,11 @@ using namespace ir;
 
 using Convert = llvm::function_ref<Value*(Value*)>;
 
+// From where the load is being copied.
+unsigned depth_before(const Builder& b, const Op& nest, const Op& load) {
+  return b.depth() - (load.parent->depth - nest.parent->depth);
+}
+
 /// Fills a table, by running a nest's steps over its axes alone.
 class Tabulator : public Cloner {
  public:
@@ -18,7 +23,7 @@ class Tabulator : public Cloner {
   /// From within the nest. Gives the address of the current iteration's entry.
   Value* run(Convert convert) {
     {
-      const Builder::At before_nest(b_, b_.depth() - table_.loops.size());
+      const Builder::At before_nest(b_, depth_before(b_, *table_.loops.back(), *table_.steps.back()));
       Value* runs = b_.boolean(true);
       for (const Op* loop : table_.loops)
         runs = b_.binary(Kind::And, runs, b_.compare(Kind::Lt, lower(*loop), upper(*loop)));
@@ -73,7 +78,7 @@ Value* copy_span(Builder& b, const Op& load, const Cloner& primal, const analysi
   Value* root = root_of(load.operands[0]);
   Value* copy = nullptr;
   {
-    const Builder::At before_nest(b, b.depth() - 1 - reuse.outer.size());
+    const Builder::At before_nest(b, depth_before(b, *reuse.outer.back(), load));
     const Polynomial span = (reuse.upper - reuse.lower - Polynomial(1)) * stride + Polynomial(size);
     Value* bytes = b.select(reuse.is_read(b, map), span.build(b, map), b.index(0));
     copy = b.append(Kind::TapeAllocate, {kPointer}, {bytes}, {.alignment = size})->result();

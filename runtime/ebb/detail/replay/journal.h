@@ -181,7 +181,7 @@ class Journal final : public Workspace::Extension {
   }
 
   [[gnu::cold, gnu::noinline]] void grow_log() {
-    if (is_replaying_) fail_replay();
+    if (is_replaying_) refuse_replay();
     const std::size_t more = log_.bytes() / 4 + kCacheLine;
     charge(more);
     log_.reserve(log_.bytes() + more);
@@ -221,12 +221,6 @@ class Journal final : public Workspace::Extension {
     workspace_.tape.refund(std::exchange(charged_, 0));
     position_ = recorders_ = 0;
     is_replaying_ = has_been_armed_ = is_in_past_ = false;
-  }
-
-  [[noreturn, gnu::cold, gnu::noinline]] static void fail_replay() {
-    throw LogicError(
-        "ebb: a loop gave other results when it was run again from a checkpoint. Something that Ebb cannot see has "
-        "changed what the loop reads; give the function a copy of that, or raise the budget with ebb::set_tape_budget");
   }
 
   Workspace& workspace_;

@@ -199,7 +199,7 @@ class Schedule final : public Journal::Link {
     journal_.is_replaying_ = true;
     advance(later_->position(), /*is_first_run=*/false);
     journal_.is_replaying_ = false;
-    if (!later_->is_reached(steps_)) Journal::fail_replay();
+    if (!later_->is_reached(steps_)) refuse_replay();
     later_->give_cells_back();
     give_back(reached_);
     later_ = static_cast<Snapshot*>(stack_);

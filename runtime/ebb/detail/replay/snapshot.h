@@ -61,7 +61,7 @@ class Snapshot final : public Journal::Link {
     for (Cell& cell : cells_) {
       if (cell.entry.cell != cell.storage) continue;
       const CellEntry* remade = journal_.workspace_.cells.find(cell.address);
-      if (remade == nullptr || remade->cell == nullptr || remade->size != cell.entry.size) Journal::fail_replay();
+      if (remade == nullptr || remade->cell == nullptr || remade->size != cell.entry.size) refuse_replay();
       add_floating(remade->cell, cell.storage, remade->size);
       std::memset(cell.storage, 0, remade->size);
     }
@@ -117,8 +117,8 @@ class Snapshot final : public Journal::Link {
   }
 
   void fill(const Steps& steps) {
-    const std::initializer_list<BytePile*> piles{&states_,  &contents_,     &lines_,  &live_, &freed_,
-                                                 &carried_, &free_shadows_, &ranges_, &cells_};
+    const std::initializer_list<BytePile*> piles{&states_,  &contents_,     &lines_,  &live_,  &freed_,
+                                                 &carried_, &free_shadows_, &ranges_, &cells_, &blocks_};
     for (BytePile* pile : piles) pile->shrink_to(0);
     contents_.reserve(state_bytes(journal_));
     for (const auto* blocks : {&journal_.pinned_, &journal_.live_})
@@ -141,6 +141,7 @@ class Snapshot final : public Journal::Link {
     arguments_ = ranges_.size();
     for (const auto& object : workspace.ranges.objects()) ranges_.push(object.second);
     workspace.cells.for_all([&](std::uintptr_t address, const CellEntry& entry) { cells_.push({{}, address, entry}); });
+    if (workspace.blocks) workspace.blocks->save(blocks_);
 
     std::size_t size = sizeof(Snapshot);
     for (const BytePile* pile : piles) size += pile->capacity();
@@ -156,6 +157,7 @@ class Snapshot final : public Journal::Link {
     workspace.ranges.clear();
     for (const Range& range : ranges_)
       &range < ranges_.begin() + arguments_ ? workspace.ranges.add_argument(range) : workspace.ranges.add(range);
+    if (workspace.blocks) workspace.blocks->restore(blocks_);
     workspace.cells.clear();
     for (const Cell& cell : cells_) {
       workspace.cells.set(cell.address, cell.entry.cell, cell.entry.size);
@@ -181,6 +183,7 @@ class Snapshot final : public Journal::Link {
   Pile<Range> ranges_;  ///< The arguments', and then the objects'.
   std::size_t arguments_ = 0;
   Pile<Cell> cells_;
+  BytePile blocks_;
 };
 
 }  // namespace ebb::detail

@@ -125,19 +125,21 @@ class Ranges {
     auto next = objects_.upper_bound(range.begin);
     while (next != objects_.end() && next->second.begin < range.end) next = objects_.erase(next);
     objects_.emplace_hint(next, range.end, range);
-    recent_ = {};
+    note_change();
   }
 
   /// Gives the range that starts at the address, or an empty one.
   Range remove(std::uintptr_t begin) {
     const Range found = search(begin);
     if (found.begin != begin) return {};
-    recent_ = {};
+    note_change();
     if (found.owner == Range::Owner::Function) return objects_.erase(found.end) > 0 ? found : Range{};
     arguments_[static_cast<std::size_t>(first_ending_after(arguments_, begin) - arguments_.begin())].end = begin;
     return found;
   }
 
+  /// Grows whenever an answer of find() may have changed.
+  std::size_t changes() const { return changes_; }
   const Pile<Range>& arguments() const { return arguments_; }
   /// The caller's memory that the derivative changes, sorted.
   const Pile<Range>& changed_shadows() const { return shadows_; }
@@ -147,10 +149,15 @@ class Ranges {
     arguments_.clear();
     shadows_.clear();
     objects_.clear();
-    recent_ = {};
+    note_change();
   }
 
  private:
+  void note_change() {
+    recent_ = {};
+    ++changes_;
+  }
+
   static void sort(Pile<Range>& ranges) {
     if (ranges.size() < 2) return;
     std::qsort(ranges.begin(), ranges.size(), sizeof(Range), [](const void* first, const void* second) {
@@ -229,6 +236,7 @@ class Ranges {
   std::map<std::uintptr_t, Range> objects_;  ///< By their ends.
   Pile<Range> shadows_;
   Recent recent_;
+  std::size_t changes_ = 0;
 };
 
 }  // namespace ebb::detail

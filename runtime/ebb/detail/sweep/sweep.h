@@ -97,7 +97,8 @@ class Sweep : public KeyedAdjoints {
   }
 
  private:
-  // Of replay/ and threads/, which generated code includes where it needs them.
+  // Generated code includes these where it needs them.
+  friend class Blocks;
   friend class ShadowCopies;
   friend class Journal;
   friend class Schedule;

@@ -21,6 +21,15 @@ struct Workspace {
     virtual void reset() noexcept = 0;
   };
 
+  /// One that holds adjoints.
+  struct Home : Extension {
+    /// For a checkpoint: where the adjoints are, but not what they are. An empty pile stands for the start of the
+    /// sweep.
+    virtual void save(BytePile& saved) const = 0;
+    virtual void restore(const BytePile& saved) = 0;
+    virtual std::size_t capacity() const = 0;
+  };
+
   Tape tape;
   Holdings holdings{tape};
   ShadowPool shadows;
@@ -31,6 +40,7 @@ struct Workspace {
   AddressIndex bindings;  ///< Of whole values, by address.
   std::unique_ptr<Extension> journal;
   std::unique_ptr<Extension> shares;
+  std::unique_ptr<Home> blocks;
 };
 
 class SpareWorkspaces {
@@ -45,8 +55,10 @@ class SpareWorkspaces {
     static thread_local const SpareWorkspaces at_thread_exit;
     if (workspace->journal) workspace->journal->reset();
     if (workspace->shares) workspace->shares->reset();
+    if (workspace->blocks) workspace->blocks->reset();
     const std::size_t bytes = workspace->tape.capacity() + workspace->shadows.capacity() +
-                              workspace->buffers.capacity() + workspace->objects.capacity() + workspace->cells.bytes();
+                              workspace->buffers.capacity() + workspace->objects.capacity() + workspace->cells.bytes() +
+                              (workspace->blocks ? workspace->blocks->capacity() : 0);
     if (ended || count == kMostKept || bytes > kLargestKept) {
       delete workspace;
       return;
