@@ -110,7 +110,10 @@ double unless_all_zero(const double* x) {
 
 double unless_tiny(const double* x) { return std::fabs(x[0]) > 0 ? 1 + 3 * x[0] : 1; }
 
+double square_unless_one(const double* x) { return x[0] == 1 ? x[0] : x[0] * x[0]; }
+
 TEST(ShortCuts, SkippedWorkHasItsDerivative) {
+  expect_gradient<square_unless_one>({1}, {2});
   expect_gradient<sparse_layer>({0, 0}, {43, 65});
   expect_gradient<early_returns>({1, 3}, {6, 1});
   expect_gradient<early_returns>({2, 0}, {0, 4});

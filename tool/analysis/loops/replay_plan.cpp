@@ -1,5 +1,6 @@
 #include "analysis/loops/replay_plan.h"
 
+#include "analysis/derivative/outside.h"
 #include "analysis/loops/scratch.h"
 #include "analysis/loops/sums.h"
 #include "analysis/memory/availability.h"
@@ -57,7 +58,8 @@ class ReplayPlanner {
     for (const Op* loop : loops) note_steps(*loop);
     find_announced();
     find_kept(loops);
-    for (const Op* loop : loops) plan_.flags_[loop] = flags_of(*loop);
+    const bool has_blocks = why_cells(module_, mod_ref_, homes_).empty();
+    for (const Op* loop : loops) plan_.flags_[loop] = flags_of(*loop, has_blocks);
   }
 
  private:
@@ -252,9 +254,11 @@ class ReplayPlanner {
     }
   }
 
-  unsigned flags_of(const Op& loop) const {
+  unsigned flags_of(const Op& loop, bool has_blocks) const {
     // A checkpoint is copied by one thread, while a team waits.
     const auto is_slow = [&](const Op* op) {
+      const auto is_outside = [&](unsigned i) { return is_outside_access(*op, i, points_to_, homes_); };
+      if (has_blocks && llvm::any_of(llvm::seq(addresses_in(*op)), is_outside)) return false;
       return (plan_.is_once(*op) && is_opaque_call(*op)) || plan_.is_announced(*op) || is_keyed(*op) ||
              op->attributes.team;
     };

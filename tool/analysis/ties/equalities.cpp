@@ -48,7 +48,11 @@ class Classifier {
     for (const unsigned arm : control_.arms(choice, found_.general)) {
       for (const Value* result : choice.results) {
         given_.emplace_back(result, arm);
-        use(alternative(choice, arm, result->index), alternative(choice, 1 - arm, result->index), kDeepestExpression);
+        const Value* general = alternative(choice, arm, result->index);
+        const Value* special = alternative(choice, 1 - arm, result->index);
+        // What both paths carry along is no use of it, unless it is what is compared, as in `x == 1 ? x : x * x`.
+        const bool is_compared = general != special && llvm::is_contained(sides_, special);
+        use(general, is_compared ? nullptr : special, kDeepestExpression);
       }
       if (!choice.is(Kind::If)) continue;
       walk_forward(*choice.blocks[arm], [&](const Op& op) {

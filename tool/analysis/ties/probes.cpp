@@ -34,11 +34,16 @@ class Finder {
       if (arms.size() == 1) start(*choice, arms.front());
     }
     for (std::size_t i = 0; i < pending_.size() && i < kLargestSearch; ++i) follow(pending_[i]);
-    found_.values.remove_if([&](const Value* value) { return is_tied([&](const Value* x) { return x == value; }); });
+    found_.values.remove_if([&](const Value* value) {
+      const auto is_probe = [&](const Value* x) { return x == value; };
+      return depends(control_.comparison->result(), is_probe) || leaves_stale(is_probe);
+    });
     found_.addresses.remove_if([&](Value* address) {
-      return is_tied([&](const Value* x) {
+      const auto is_probe = [&](const Value* x) {
         return x->defined_by(Kind::Load) != nullptr && may_be_same_place(x->op->operands[0], address);
-      });
+      };
+      return depends(control_.comparison->result(), [&](const Value* x) { return is_probe(x) && !spare(*x->op); }) ||
+             leaves_stale(is_probe);
     });
     return found_;
   }
@@ -89,15 +94,20 @@ class Finder {
       pending_.insert(inputs_of(*value->op).begin(), inputs_of(*value->op).end());
   }
 
-  // Whether the comparison depends on it, or either path does through a value that cannot be computed again.
-  bool is_tied(llvm::function_ref<bool(const Value*)> is_probe) const {
+  bool spare(const Op& load) {
+    if (holder_in(*load.parent, *control_.first) == nullptr) return false;
+    found_.spared.insert(load.operands[0]);
+    return true;
+  }
+
+  // Whether either path depends on it through a value that cannot be computed again.
+  bool leaves_stale(llvm::function_ref<bool(const Value*)> is_probe) const {
     const auto is_stale = [&](const Value* value) {
       return !value->is_constant() && !is_probe(value) && is_before(value) && !is_recomputed(value) &&
              depends(value, is_probe);
     };
     const auto has_stale = [&](const Value* used) { return depends(used, is_stale); };
-    return depends(control_.comparison->result(), is_probe) || llvm::any_of(on_general_path_, has_stale) ||
-           llvm::any_of(pending_, has_stale);
+    return llvm::any_of(on_general_path_, has_stale) || llvm::any_of(pending_, has_stale);
   }
 
   const Control& control_;

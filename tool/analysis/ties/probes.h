@@ -11,13 +11,15 @@ namespace ebb::analysis {
 /// What the special path's results depend on, and the comparison does not.
 struct Probes {
   bool empty() const { return values.empty() && addresses.empty(); }
-  /// Of a floating value from before the region.
+  /// Of a floating value from before the region. Neither looks at what is spared.
   bool includes(const ir::Value* value) const;
   bool includes_address(ir::Value* address) const;
 
   llvm::SmallSetVector<const ir::Value*, 2> values;
   /// One with a subscript stands for its whole array.
   llvm::SmallSetVector<ir::Value*, 2> addresses;
+  /// The addresses of what is compared, which may be in those arrays and are left alone.
+  llvm::SmallSetVector<ir::Value*, 2> spared;
 };
 
 /// Whether a dry run can compute the value again from its operands.

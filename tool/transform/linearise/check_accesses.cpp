@@ -9,6 +9,8 @@ using namespace ir;
 using analysis::Objects;
 using analysis::Route;
 
+constexpr std::size_t kLargestStraight = 400;
+
 bool any_object(const Objects& objects, const Facts& facts, llvm::function_ref<bool(const analysis::Object&)> test) {
   for (const analysis::ObjectId id : objects)
     if (test(facts.points_to[id])) return true;
@@ -93,6 +95,17 @@ Intrinsic AccessChecker::overlap_check(const Op& op, unsigned operand) const {
   return writes_shadows ? Intrinsic::AvoidShadows : Intrinsic::None;
 }
 
+// A small function with no loops has no use for what the last check has found.
+std::int64_t AccessChecker::number_of(const Value* root) {
+  if (!is_straight_) {
+    const Block& body = module_.entry().body();
+    is_straight_ = size_of(body) <= kLargestStraight &&
+                   !contains(body, [](const Op& op) { return op.is_loop() || calls_body(op); });
+  }
+  if (*is_straight_) return detail::kRememberedRoots;
+  return numbers_.try_emplace(root, numbers_.size() % detail::kRememberedRoots).first->second;
+}
+
 void AccessChecker::emit(Intrinsic kind, const Op& op, unsigned operand) {
   Value* pointer = primal_[op.operands[operand]];
   Value* root = root_of(pointer);
@@ -108,8 +121,7 @@ void AccessChecker::emit(Intrinsic kind, const Op& op, unsigned operand) {
   if (kind == Intrinsic::CheckBounds)
     llvm::append_range(operands, bounds(op.operands[operand]));
   else if (kind != Intrinsic::CheckShadowed)
-    check.immediates.emplace_back(
-        std::int64_t{numbers_.try_emplace(root, numbers_.size() % detail::kRememberedRoots).first->second});
+    check.immediates.emplace_back(number_of(root));
   b_.call(*b_.program().intrinsic(check, types_of(operands), {}), operands, {.only_reads = true});
 }
 

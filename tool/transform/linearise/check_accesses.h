@@ -29,6 +29,7 @@ class AccessChecker {
  private:
   ir::Intrinsic extent_check(const ir::Op& op, unsigned operand) const;
   ir::Intrinsic overlap_check(const ir::Op& op, unsigned operand) const;
+  std::int64_t number_of(const ir::Value* root);
   void emit(ir::Intrinsic kind, const ir::Op& op, unsigned operand);
 
   ir::Builder& b_;
@@ -37,6 +38,7 @@ class AccessChecker {
   const ir::Cloner& primal_;
   llvm::DenseMap<const ir::Value*, Bounds> bounds_;
   llvm::DenseMap<const ir::Value*, unsigned> numbers_;  ///< Of the roots that are checked for overlaps.
+  std::optional<bool> is_straight_;
 };
 
 }  // namespace ebb::transform

@@ -65,12 +65,26 @@ void Excerpt::visit(const Op& op) {
   if (!forced_.contains(&op)) copy(op);
 }
 
+void DryRun::probe(const analysis::Probes& probes) {
+  spared_ = copies_of(probes.spared.getArrayRef());
+  probes_ = &probes;
+}
+
+Value* DryRun::nudged_at(Value* pointer, Value* value) {
+  Value* moved = nudged(value);
+  for (Value* spared : spared_) moved = b_.select(b_.compare(Kind::Eq, pointer, spared), value, moved);
+  return moved;
+}
+
 void DryRun::take_in(const Value* value) {
   const auto is_probe = [&](const Value* source) { return probes_->includes(source); };
   if (probes_ != nullptr && !is_probe(value) && analysis::is_recomputed(value) && analysis::depends(value, is_probe))
     return run(*value->op);
   Excerpt::take_in(value);
-  if (probes_ != nullptr && is_probe(value)) bind(value, nudged((*this)[value]));
+  if (probes_ == nullptr || !is_probe(value)) return;
+  const Op* load = value->defined_by(Kind::Load);
+  Value* copy = (*this)[value];
+  bind(value, load != nullptr ? nudged_at(copy_of(load->operands[0]), copy) : nudged(copy));
 }
 
 // ---- Control ----
@@ -289,7 +303,8 @@ Value* DryRun::is_within_object(Value* original, Value* pointer, Value* bytes) {
 
 Value* DryRun::held_at(Type type, Value* original, Value* pointer, const Attributes& attributes, Value* condition) {
   Value* held = b_.load(type, pointer, attributes, condition);
-  return probes_ != nullptr && type.is_floating() && probes_->includes_address(original) ? nudged(held) : held;
+  return probes_ != nullptr && type.is_floating() && probes_->includes_address(original) ? nudged_at(pointer, held)
+                                                                                         : held;
 }
 
 Value* DryRun::read(Type type, Value* original, Value* pointer, const Attributes& attributes, Value* condition) {

@@ -60,7 +60,7 @@ class DryRun : public Excerpt {
   /// On that condition, each floating value that is stored from now on is nudged.
   void nudge_stores(ir::Value* condition) { nudges_ = condition; }
   /// From now on these are nudged, and so is what has been computed from them.
-  void probe(const analysis::Probes& probes) { probes_ = &probes; }
+  void probe(const analysis::Probes& probes);
   /// Fails unless the partial derivatives of a Custom are finite.
   void require_finite_slopes(const ir::Op& rule);
   /// Goes on from the end of a block, as the operation that owns it would.
@@ -94,6 +94,7 @@ class DryRun : public Excerpt {
   ir::Value* is_within_object(ir::Value* original, ir::Value* pointer, ir::Value* bytes);
   bool follows_input(const ir::Value* value);
   ir::Value* as_number(ir::Value* value);
+  ir::Value* nudged_at(ir::Value* pointer, ir::Value* value);
   // `original` is the address in the original, or the start of its array.
   ir::Value* held_at(ir::Type type, ir::Value* original, ir::Value* pointer, const ir::Attributes& attributes,
                      ir::Value* condition);
@@ -108,6 +109,7 @@ class DryRun : public Excerpt {
   ir::Value* ok_;
   ir::Value* nudges_ = nullptr;
   const analysis::Probes* probes_ = nullptr;
+  ir::Values spared_;
   std::vector<Cell> cells_;
   std::size_t inlined_ = 0;
   llvm::SmallPtrSet<const ir::Function*, 4> callers_;

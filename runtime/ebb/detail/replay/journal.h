@@ -90,7 +90,13 @@ class Journal final : public Workspace::Extension {
   void touch(void* one_end, void* other_end, long bytes) {
     if (!is_armed() || is_replaying_ || bytes <= 0) return;
     const auto [first, last] = std::minmax({address_of(one_end), address_of(other_end)});
-    save_originals(first, last + static_cast<std::size_t>(bytes));
+    const std::size_t span = last + static_cast<std::size_t>(bytes) - first;
+    // Each step of a loop writes the same rows again.
+    if (span > 2 * kCacheLine) {
+      if (spans_.find(first) > span) return;
+      spans_.set(first, span);
+    }
+    save_originals(first, first + span);
   }
 
   void reset() noexcept override {
@@ -217,6 +223,7 @@ class Journal final : public Workspace::Extension {
     freed_.clear();
     originals_.release();
     originals_index_.clear();
+    spans_.clear();
     log_.release();
     workspace_.tape.refund(std::exchange(charged_, 0));
     position_ = recorders_ = 0;
@@ -230,6 +237,7 @@ class Journal final : public Workspace::Extension {
   Pile<Block> freed_;  ///< By the program. They are really freed when no loop can be replayed.
   Pile<Line> originals_;
   AddressIndex originals_index_;
+  AddressIndex spans_;  ///< The bytes that have been saved at once, from each address.
   BytePile log_;
   std::size_t position_ = 0;
   std::size_t charged_ = 0;
