@@ -18,7 +18,7 @@ EBB_HOST_DEVICE detail::Selected<std::remove_reference_t<T>> wrt(T&& argument) {
 namespace detail {
 
 template <auto F, unsigned Options = 0, class... Arguments>
-static auto value_and_gradient_of(Arguments... arguments) {
+EBB_INLINE static auto value_and_gradient_of(Arguments... arguments) {
   static_assert(std::is_floating_point_v<ResultOf<F>>,
                 "ebb: a gradient is of a floating-point result; use ebb::value_with_pullback");
   require_derivative<Arguments...>();

@@ -84,7 +84,7 @@ struct ForwardInPlace {
   using Result = ResultOf<F>;
 
   template <class Regions, class... Arguments>
-  auto operator()(Regions& regions, Arguments... arguments) const {
+  EBB_INLINE auto operator()(Regions& regions, Arguments... arguments) const {
     ResultSlot<Result> result;
     Sweep sweep(Flow::Forward);
     run<Mode::Forward, F, Options>(sweep, result.slot(), regions, arguments...);

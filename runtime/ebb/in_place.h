@@ -7,6 +7,10 @@
 namespace ebb {
 namespace detail {
 
+[[noreturn, gnu::cold, gnu::noinline]] inline void refuse_pointers() {
+  throw InvalidArgument("ebb::active: a pointer is null, or the count is negative");
+}
+
 template <class T>
 struct Seed {
   T value;
@@ -55,8 +59,8 @@ auto in_place_argument(Argument&& argument) {
 }
 
 template <auto F, class Action, class Given, std::size_t... I, std::size_t... R>
-static auto unpack_in_place(Action action, [[maybe_unused]] Given given, std::index_sequence<I...> /*arguments*/,
-                            std::index_sequence<R...> /*regions*/) {
+EBB_INLINE static auto unpack_in_place(Action action, [[maybe_unused]] Given given,
+                                       std::index_sequence<I...> /*arguments*/, std::index_sequence<R...> /*regions*/) {
   static_assert((kIsRegion<Bare<std::tuple_element_t<kArity<F> + R, Given>>> && ...),
                 "ebb: there are more arguments than parameters");
   std::tuple<Bare<std::tuple_element_t<kArity<F> + R, Given>>...> regions{std::get<kArity<F> + R>(given)...};
@@ -66,7 +70,7 @@ static auto unpack_in_place(Action action, [[maybe_unused]] Given given, std::in
 
 /// Calls `action(regions, arguments...)`, with each as run() takes it.
 template <auto F, class Action, class... Arguments>
-static auto in_place(Action action, Arguments&&... arguments) {
+EBB_INLINE static auto in_place(Action action, Arguments&&... arguments) {
   static_assert(sizeof...(Arguments) >= kArity<F>,
                 "ebb: pass an argument for each parameter, the object of a method first");
   return unpack_in_place<F>(action, std::forward_as_tuple(std::forward<Arguments>(arguments)...),
@@ -79,7 +83,7 @@ namespace {  // NOLINT(*-anonymous-namespace-in-header, google-build-namespaces)
 template <auto F, class Adjoint, unsigned Options = 0>
 struct ReverseInPlace {
   template <class Regions, class... Arguments>
-  ResultOf<F> operator()(Regions& regions, Arguments... arguments) const {
+  EBB_INLINE ResultOf<F> operator()(Regions& regions, Arguments... arguments) const {
     static_assert((!kIsDirected<Arguments> && ...), "ebb: reverse mode writes to a shadow, so it cannot be const");
     ResultSlot<ResultOf<F>> result;
     result.seed(adjoint);
@@ -94,7 +98,7 @@ struct ReverseInPlace {
 }  // namespace
 
 template <auto F, class Adjoint, class... Arguments>
-static ResultOf<F> reverse_seeded(const Seed<Adjoint>& seed, Arguments&&... arguments) {
+EBB_INLINE static ResultOf<F> reverse_seeded(const Seed<Adjoint>& seed, Arguments&&... arguments) {
   return in_place<F>(ReverseInPlace<F, Adjoint>{seed.value}, std::forward<Arguments>(arguments)...);
 }
 
@@ -118,8 +122,7 @@ template <class T, class Count>
 EBB_HOST_DEVICE detail::ActiveArgument<T*> active(T* values, std::remove_const_t<T>* shadows, Count count) {
   static_assert(std::is_integral_v<Count>, "ebb: the third argument is the number of elements");
 #ifndef __CUDA_ARCH__
-  if (count > 0 ? values == nullptr || shadows == nullptr : count != 0)
-    throw detail::InvalidArgument("ebb::active: a pointer is null, or the count is negative");
+  if (count > 0 ? values == nullptr || shadows == nullptr : count != 0) detail::refuse_pointers();
 #endif
   return {values, shadows, static_cast<std::size_t>(count)};
 }

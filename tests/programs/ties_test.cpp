@@ -111,8 +111,17 @@ double unless_all_zero(const double* x) {
 double unless_tiny(const double* x) { return std::fabs(x[0]) > 0 ? 1 + 3 * x[0] : 1; }
 
 double square_unless_one(const double* x) { return x[0] == 1 ? x[0] : x[0] * x[0]; }
+double times_five(const double* x) { return x[0] == 0 ? 0 : x[0] == 1 ? 5 : x[0] * 5; }
+double tested_twice(const double* x) {
+  const double weight = x[0];
+  double sum = 0;
+  if (weight != 0) sum += 3 * weight;
+  return weight == 0 ? sum : sum + std::sin(weight) / weight - 1;
+}
 
 TEST(ShortCuts, SkippedWorkHasItsDerivative) {
+  expect_gradient<tested_twice>({0}, {3});
+  expect_gradient<times_five>({0}, {5});
   expect_gradient<square_unless_one>({1}, {2});
   expect_gradient<sparse_layer>({0, 0}, {43, 65});
   expect_gradient<early_returns>({1, 3}, {6, 1});
@@ -249,7 +258,20 @@ double sum_of_distinct(const double* x) {
   return sum;
 }
 
+double reset(const double* x) {
+  double kept = x[0];
+  if (kept != 1) kept = 1;
+  return kept * x[1];
+}
+double set_at_once(const double* x) {
+  double kept[3] = {0, 0, x[0]};
+  if (x[1] != kept[2]) kept[2] = x[1];
+  return kept[two];
+}
+
 TEST(Keys, AnEqualValueIsSetAllTheSame) {
+  expect_gradient<set_at_once>({2, 2}, {0, 1});
+  expect_gradient<reset>({1, 2}, {0, 1});
   expect_gradient<reprice>({3}, {6});
   expect_gradient<cached_by_vector>({2, 3}, {12, 4});
   expect_gradient<sum_of_distinct>({2, 2, 5}, {1, 0, 1});

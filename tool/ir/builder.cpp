@@ -145,10 +145,13 @@ Value* Builder::make(Kind kind, Type type, llvm::ArrayRef<Value*> operands, cons
   Op op{kind, Values(operands), {&result}, {}, attributes};
   if (Value* folded = fold(*this, op)) return folded;
 
+  // Each of the program's tests of equality may be a short cut, which is judged by itself.
+  const bool is_of_site = (kind == Kind::Eq || kind == Kind::Ne) && !attributes.settled &&
+                          operands[0]->type.is_floating() && !operands[0]->type.linear;
   auto& candidates = shared_[hash_of(op, type)];
   for (const Op* other : llvm::reverse(candidates))
     if (other->kind == kind && other->operands == op.operands && other->attributes == op.attributes &&
-        other->result()->type == type && in_scope(other->result()))
+        other->result()->type == type && (!is_of_site || other->site == site) && in_scope(other->result()))
       return other->result();
   // Those in finished blocks can never match again.
   llvm::erase_if(candidates, [](const Op* other) { return other->parent->parent != nullptr; });

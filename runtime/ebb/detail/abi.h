@@ -73,7 +73,8 @@ inline constexpr unsigned kCallsStrangers =
 /// operand.
 inline constexpr int kSlotBytes = 16;
 
-/// The pointers for which a sweep remembers its last check on overlaps.
+/// The pointers for which a sweep remembers its last check on overlaps. In place of a pointer's number, it says
+/// that a check is made only once.
 inline constexpr unsigned kRememberedRoots = 3;
 
 }  // namespace ebb::detail

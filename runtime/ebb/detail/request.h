@@ -234,8 +234,8 @@ struct AddressSearch {
 /// copy, which would not see what the function writes under another name. So an object that may be written stays as it
 /// is, and the checks on overlaps decide; a scalar, which is always a copy, is refused. `for_each` visits regions too.
 template <class ForEach, class... Arguments>
-void separate([[maybe_unused]] unsigned long changes, const ForEach& for_each, Arguments&... arguments) {
-  [[maybe_unused]] const auto copy_if_shared = [&](auto& argument) {
+EBB_INLINE void separate([[maybe_unused]] unsigned long changes, const ForEach& for_each, Arguments&... arguments) {
+  [[maybe_unused]] const auto copy_if_shared = [&](auto& argument) __attribute__((always_inline)) {
     if constexpr (std::remove_reference_t<decltype(argument)>::kCanBeCopied) {
       std::size_t parameter = 0;
       int names = 0;
@@ -267,16 +267,19 @@ void separate([[maybe_unused]] unsigned long changes, const ForEach& for_each, A
   (check_copy(arguments), ...);
 }
 
+/// Each is compared with each other.
+inline constexpr std::size_t kMostFewRanges = 12;
+
 /// Runs the forward sweep, and in Joint mode the reverse one too. With `Traces`, it is the one that traces dependence.
 template <Mode M, auto F, unsigned Options = 0, bool Traces = false, class Regions, class... Arguments>
-static Records run(Sweep& sweep, Slot result, Regions& regions, Arguments&... arguments) {
+EBB_INLINE static Records run(Sweep& sweep, Slot result, Regions& regions, Arguments&... arguments) {
   constexpr bool kWithRegions = std::tuple_size_v<Regions> > 0;
   using Key = Request<M, F, Options | (kWithRegions ? kHasRegions : 0), typename Arguments::Pass...>;
   constexpr bool kFindsResult = M != Mode::Joint && std::is_class_v<ResultOf<F>> && !kIsWhole<ResultOf<F>>;
   constexpr bool kKeepsResult = kFindsResult && (M == Mode::Split || kOwnsStorage<ResultOf<F>>);
   const unsigned nesting = nesting_of(static_cast<Key*>(nullptr));
   const auto changes = late<unsigned long>(static_cast<Changes<Key>*>(nullptr));
-  auto for_each = [&](auto action) {
+  auto for_each = [&](auto action) __attribute__((always_inline)) {
     [[maybe_unused]] std::size_t parameter = 0;
     (action(arguments, use_of(changes, ++parameter, M)), ...);
     if constexpr (kFindsResult) {
@@ -305,10 +308,16 @@ static Records run(Sweep& sweep, Slot result, Regions& regions, Arguments&... ar
         (*static_cast<ForEach*>(erased))([&](auto& argument, Use /*use*/) { argument.close(owner); });
       },
       &for_each);
-  FewRanges<sizeof...(Arguments) + 1> few;
+  constexpr std::size_t kRanges = sizeof...(Arguments) + 1;
+  FewRanges<std::min(kRanges, kMostFewRanges)> few;
   if constexpr ((Arguments::kIsFlat && ...) && !kWithRegions && !kKeepsResult) {
     for_each([&](auto& argument, Use use) { argument.add_ranges(few, use); });
-    few.are_apart() ? sweep.trust(few.ranges, few.count) : sweep.open();
+    if (few.count > std::size(few.ranges)) {
+      sweep.open();
+    } else {
+      few.check();
+      sweep.trust(few.ranges, few.count);
+    }
   } else if constexpr (kWithRegions || (Arguments::kSharesShadow || ...)) {
     sweep.open();
   }

@@ -60,7 +60,14 @@ Contents ModRef::at(const ir::Op& access, unsigned operand) const {
 }
 
 Effects ModRef::of(const ir::Op& op) const {
-  if (ir::calls_body(op)) return of(module_.version(*op.attributes.callee));
+  if (ir::calls_body(op)) {
+    if (const auto known = summaries_.find(&module_.version(*op.attributes.callee)); known != summaries_.end())
+      return known->second;
+    // What only a cleanup or a pullback calls has not been analysed.
+    Objects all;
+    for (ObjectId id = 0; id < points_to_.all().size(); ++id) all.set(id);
+    return {Contents::all_of(all), Contents::all_of(all), true};
+  }
   if (is_opaque_call(op)) return op.is_pure() ? Effects() : of_opaque(op);
   Effects effects{.read = {}, .written = {}, .is_external = op.attributes.is_volatile};
   if (op.is(Kind::Load) || op.is(Kind::Copy)) effects.read = at(op, op.is(Kind::Copy) ? 1 : 0);

@@ -35,8 +35,7 @@ class Classifier {
   }
 
   bool run() {
-    const bool has_key = (varies(sides_[0]) && is_key(sides_[0], sides_[1])) ||  //
-                         (varies(sides_[1]) && is_key(sides_[1], sides_[0]));
+    const bool has_key = is_key(sides_[0], sides_[1]) || is_key(sides_[1], sides_[0]);
     if (has_key) found_.purpose = Equality::Purpose::Key;
     return has_key || is_short_cut();
   }
@@ -65,7 +64,7 @@ class Classifier {
   // The arithmetic of a cheap arm has moved out of it.
   void use(const Value* value, const Value* special, int depth) {
     if (value == special || value->is_constant() || !used_.insert(value) || depth == 0) return;
-    if (value->op != nullptr && is_arithmetic(*value->op))
+    if (value->op != nullptr && (is_arithmetic(*value->op) || value->op->is(Kind::Select)))
       for (const Value* input : inputs_of(*value->op)) use(input, special, depth - 1);
   }
 
@@ -109,9 +108,10 @@ class Classifier {
       });
     // Without another exit, it is all that keeps the loop within its arrays.
     const auto is_counted = [](const Op* loop) { return has_counter(*loop); };
-    if (control_.is_remembered || !llvm::all_of(control_.exits, is_counted) ||
-        !llvm::all_of(sides_, [&](const Value* side) { return is_used(side, kDeepestExpression); }))
-      return false;
+    const auto counts = [&](unsigned i) {
+      return is_used(sides_[i], kDeepestExpression) || (!varies(sides_[1 - i]) && replaces(sides_[1 - i], sides_[i]));
+    };
+    if (control_.is_remembered || !llvm::all_of(control_.exits, is_counted) || !counts(0) || !counts(1)) return false;
     for (const Value* side : control_.comparison->operands) use(side, nullptr, kDeepestExpression);
     for (const Value* value : used_)
       if (value->defined_by(Kind::Custom) != nullptr && outline_.precedes(*value->op, *control_.first) &&
@@ -122,21 +122,37 @@ class Classifier {
 
   // ---- Keys ----
 
-  bool is_key(const Value* fresh, const Value* kept) {
+  bool is_key(const Value* fresh, const Value* kept) const {
+    // A constant may be a mark, such as that of an element which has been taken.
+    if (!varies(fresh) && (fresh->is_constant() || is_used(kept, 0))) return false;
     // A loop that compares arrays ends at their first difference. One that ends at a tie is a search or a fixed point.
     const auto compares_arrays = [&](const Op* loop) {
       return control_.leaning(loop->body().yields[0], found_.general) == false &&
              !contains(loop->body(), [](const Op& op) { return writes_of(op) != Writes::Nothing; });
     };
-    if (!llvm::all_of(control_.exits, compares_arrays)) return false;
+    const Op* load = kept->defined_by(Kind::Load);
+    return llvm::all_of(control_.exits, compares_arrays) && replaces(fresh, kept) && !accumulates() &&
+           !follows_loop(load != nullptr ? load->operands[0] : kept) && !calls_back();
+  }
+
+  // Whether the general path puts one side in the place of the other.
+  bool replaces(const Value* fresh, const Value* kept) const {
     const bool is_chosen = llvm::any_of(given_, [&](const auto& given) {
       const auto& [result, arm] = given;
       return is_same(alternative(*result->op, arm, result->index), fresh) &&
              is_same(alternative(*result->op, 1 - arm, result->index), kept);
     });
     const Op* load = kept->defined_by(Kind::Load);
-    return (is_chosen || (load != nullptr && is_replaced(*load, fresh))) && !accumulates() &&
-           !follows_loop(load != nullptr ? load->operands[0] : kept) && !calls_back();
+    // The test may have taken the value straight from the store that put it there.
+    const auto is_overwritten = [&](const Uses::Use& use) {
+      return use.block == nullptr && use.op->is(Kind::Store) && outline_.precedes(*use.op, *control_.first) &&
+             llvm::any_of(general_, [&](const Op* op) {
+               return op->is(Kind::Store) && is_same_address(op->operands[0], use.op->operands[0]) &&
+                      is_same(op->operands[1], fresh);
+             });
+    };
+    return is_chosen || llvm::any_of(outline_.uses_of(kept), is_overwritten) ||
+           (load != nullptr && is_replaced(*load, fresh));
   }
 
   bool is_replaced(const Op& load, const Value* fresh) const {

@@ -91,10 +91,14 @@ class Planner {
   }
 
   bool plan_nest(const Op& nest) {
-    if (nest.attributes.deferred || is_or_contains(nest, [&](const Op& op) { return is_obstacle(op); })) return false;
+    bool has_obstacle = nest.attributes.deferred || is_obstacle(nest);
     llvm::SmallVector<std::pair<const Op*, unsigned>> accesses;
-    const auto collect = [&](const Op& op) { for_each_access(op, [&](unsigned i) { accesses.emplace_back(&op, i); }); };
+    const auto collect = [&](const Op& op) {
+      has_obstacle = has_obstacle || is_obstacle(op);
+      for_each_access(op, [&](unsigned i) { accesses.emplace_back(&op, i); });
+    };
     nest.is_loop() ? walk_forward(nest.body(), collect) : collect(nest);
+    if (has_obstacle) return false;
 
     Windows windows;
     for (const auto [access, operand] : accesses) {

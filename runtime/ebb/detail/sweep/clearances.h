@@ -32,6 +32,11 @@ class Clearance {
             "as active too, or declare it with ebb::region");
   }
 
+  void avoid_argument(const Range& range) {
+    avoid_values(range);
+    if (range.use.shadow == Use::Shadow::Changed) avoid_buffer(range.shadow_bytes());
+  }
+
   /// Visits those of the ranges that the access may meet. They are sorted, and do not overlap.
   template <class Visit>
   void among(const Pile<Range>& ranges, Visit visit) {
@@ -61,6 +66,11 @@ class Clearance {
 /// function, so that those of one loop do not displace each other's.
 class Clearances {
  public:
+  // As one block of zeros, g++ would use a string instruction, which takes longer than a small derivative.
+  EBB_INLINE Clearances() {
+    EBB_UNROLLED for (auto& row : known_) { EBB_UNROLLED for (Stretch& known : row) known = {1, 0}; }
+  }
+
   /// `owner.clear_of(access, avoided, line)` throws, or gives the stretch round one access.
   template <class Owner, class Accesses>
   [[gnu::always_inline]] void check(Owner& owner, const Accesses& accesses, Avoided avoided, int number,
@@ -84,7 +94,7 @@ class Clearances {
     });
   }
 
-  Stretch known_[3][kRememberedRoots] = {};
+  Stretch known_[3][kRememberedRoots];
 };
 
 }  // namespace ebb::detail

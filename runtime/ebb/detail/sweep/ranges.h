@@ -3,6 +3,7 @@
 
 #include <ebb/attributes.h>
 #include <ebb/detail/errors.h>
+#include <ebb/detail/hints.h>
 #include <ebb/detail/sweep/pile.h>
 
 #include <algorithm>
@@ -28,6 +29,11 @@ struct Addresses {
   }
   bool meets(Addresses other) const { return begin < other.end && other.begin < end; }
 };
+
+/// By one comparison. It may also hold where one of them is empty.
+EBB_INLINE bool may_meet(std::uintptr_t a, std::size_t a_size, std::uintptr_t b, std::size_t b_size) {
+  return __builtin_expect(static_cast<long>(a - b + a_size - 1 < a_size + b_size - 1), 0) != 0;
+}
 
 /// What a derivative does with an argument.
 struct Use {
@@ -62,34 +68,6 @@ struct Range {
 inline const Range* first_ending_after(const Pile<Range>& ranges, std::uintptr_t address) {
   return std::partition_point(ranges.begin(), ranges.end(), [&](const Range& range) { return range.end <= address; });
 }
-
-/// The ranges of arguments that own no other memory. If they are plainly apart, a derivative may never need Ranges.
-template <std::size_t N>
-struct FewRanges {
-  void add_argument(const Range& range) {
-    if (count < N) ranges[count] = range;
-    ++count;
-  }
-
-  [[gnu::always_inline]] bool are_apart() const {
-    if (count > N) return false;
-    bool overlap = false;
-    for (std::size_t i = 0; i < count; ++i) {
-      for (std::size_t j = 0; j < count; ++j) {
-        const Range& a = ranges[i];
-        const Range& b = ranges[j];
-        overlap |= i != j && a.use.is_written && Addresses{a.begin, a.end}.meets({b.begin, b.end});
-        if (a.use.shadow == Use::Shadow::Private) continue;
-        overlap |= a.shadow_bytes().meets({b.begin, b.end});
-        overlap |= i != j && a.use.is_written && a.shadow_bytes().meets(b.shadow_bytes());
-      }
-    }
-    return !overlap;
-  }
-
-  Range ranges[N];
-  std::size_t count = 0;
-};
 
 class Ranges {
  public:
@@ -237,6 +215,48 @@ class Ranges {
   Pile<Range> shadows_;
   Recent recent_;
   std::size_t changes_ = 0;
+};
+
+/// The ranges of arguments that own no other memory. With these, a derivative may never need Ranges. Only a copy of
+/// them is handed to code that is not inlined, so that a small derivative can keep them in registers.
+template <std::size_t N>
+struct FewRanges {
+  EBB_INLINE FewRanges() {}  // NOLINT(modernize-use-equals-default): that would be deleted
+
+  EBB_INLINE void add_argument(const Range& range) {
+    if (count < N) ::new (ranges + count) Range(range);
+    ++count;
+  }
+
+  /// Throws as Ranges::open() does.
+  EBB_INLINE void check() const {
+    EBB_UNROLLED for (std::size_t i = 0; i < N; ++i) {
+      EBB_UNROLLED for (std::size_t j = 0; j < N; ++j) {
+        if (i < count && j < count && may_spoil(ranges[i], ranges[j], i != j)) return check_exactly(*this);
+      }
+    }
+  }
+
+  union {
+    Range ranges[N];  ///< Not cleared, as that takes longer than a small derivative.
+  };
+  std::size_t count = 0;
+
+ private:
+  EBB_INLINE static bool may_spoil(const Range& a, const Range& b, bool is_other) {
+    const std::size_t sizes[] = {a.end - a.begin, b.end - b.begin};
+    const bool is_rival = is_other && a.use.is_written;
+    if (is_rival && may_meet(a.begin, sizes[0], b.begin, sizes[1])) return true;
+    return a.use.shadow != Use::Shadow::Private &&
+           (may_meet(address_of(a.shadow), sizes[0], b.begin, sizes[1]) ||
+            (is_rival && may_meet(address_of(a.shadow), sizes[0], address_of(b.shadow), sizes[1])));
+  }
+
+  [[gnu::cold, gnu::noinline]] static void check_exactly(FewRanges few) {
+    Ranges all;
+    for (std::size_t i = 0; i < few.count; ++i) all.add_argument(few.ranges[i]);
+    all.open();
+  }
 };
 
 }  // namespace ebb::detail

@@ -24,7 +24,8 @@ class Sweep : public KeyedAdjoints {
     arguments_ = arguments;
   }
 
-  /// Promises that these are all the arguments' ranges, and that they are apart. Null takes that back.
+  /// Promises that these are all the arguments' ranges, and that their overlaps have been checked. Null takes that
+  /// back.
   void trust(const Range* ranges, std::size_t count) {
     trusted_ = ranges;
     trusted_count_ = count;
@@ -73,7 +74,10 @@ class Sweep : public KeyedAdjoints {
 
   template <class Accesses>
   [[gnu::always_inline]] void check_plain(const Accesses& accesses, Avoided avoided, int number, const char* line) {
-    clearances_.check(*this, accesses, avoided, number, line);
+    if constexpr (std::is_same_v<Accesses, Access>)
+      if (number == kRememberedRoots && trusted_ != nullptr && buffer_count_ == 0)
+        return check_trusted(accesses, avoided, line);
+    clearances_.check(*this, accesses, avoided, number % kRememberedRoots, line);
   }
 
   Addresses clear_of(const Access& access, Avoided avoided, const char* line) {
@@ -84,10 +88,7 @@ class Sweep : public KeyedAdjoints {
       clearance.among(ranges().changed_shadows(),
                       [&](const Range& range) { clearance.avoid_buffer({range.begin, range.end}); });
     }
-    for (const Range* range = trusted_; range != trusted_ + trusted_count_; ++range) {
-      clearance.avoid_values(*range);
-      if (range->use.shadow == Use::Shadow::Changed) clearance.avoid_buffer(range->shadow_bytes());
-    }
+    for (std::size_t i = 0; i < trusted_count_; ++i) clearance.avoid_argument(trusted_[i]);
     return clearance.stretch();
   }
 
@@ -97,6 +98,22 @@ class Sweep : public KeyedAdjoints {
   }
 
  private:
+  EBB_INLINE void check_trusted(const Access& access, Avoided avoided, const char* line) const {
+    const Addresses hull = access.footprint.hull(access.first);
+    for (std::size_t i = 0; access.is_made && i < trusted_count_; ++i) {
+      const Range range = trusted_[i];
+      const std::size_t sizes[] = {hull.end - hull.begin, range.end - range.begin};
+      if (may_meet(hull.begin, sizes[0], range.begin, sizes[1]) ||
+          may_meet(hull.begin, sizes[0], address_of(range.shadow), sizes[1]))
+        check_exactly(access, range, avoided, line);
+    }
+  }
+
+  [[gnu::cold, gnu::noinline]] static void check_exactly(Access access, Range range, Avoided avoided,
+                                                         const char* line) {
+    Clearance(access, avoided, line).avoid_argument(range);
+  }
+
   // Generated code includes these where it needs them.
   friend class Blocks;
   friend class ShadowCopies;

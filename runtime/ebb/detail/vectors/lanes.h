@@ -1,6 +1,7 @@
 // Values in SIMD lanes, for generated loops that run several iterations at once. The width follows the target.
 #pragma once
 
+#include <ebb/detail/hints.h>
 #include <ebb/detail/sweep/accesses.h>
 #include <ebb/detail/sweep/transfer.h>
 
@@ -18,23 +19,6 @@
 #else
 #define EBB_VECTOR_BYTES 16
 #define EBB_VECTOR_NAMESPACE vectors_of_16
-#endif
-
-#define EBB_INLINE [[gnu::always_inline]] inline
-
-// nvcc reads host code too, and warns of these.
-#ifdef __NVCC__
-#define EBB_UNROLL_PRAGMA(text)
-#else
-#define EBB_UNROLL_PRAGMA(text) _Pragma(text)
-#endif
-#define EBB_UNROLLED EBB_UNROLL_PRAGMA("GCC unroll 64")
-
-// For loops in lanes, and over the few iterations that are left: more copies of them would only cost compile time.
-#ifdef __clang__
-#define EBB_AS_WRITTEN _Pragma("clang loop vectorize(disable) interleave(disable) unroll(disable)")
-#else
-#define EBB_AS_WRITTEN EBB_UNROLL_PRAGMA("GCC unroll 1")
 #endif
 
 // Both drivers define EBB_NO_CONTRACTION under -ffp-contract=off, for which Clang has no macro.
