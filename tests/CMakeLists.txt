@@ -17,6 +17,7 @@ function(add_script_test name)
 endfunction()
 
 # Adds a test for each file that matches `pattern`, in each of the configurations that follow (see harness.bash).
+# A file with the line `// slow to compile` has only the configuration `plugin`, if that is among them.
 # After them, PRECOMPILED lists the headers that all the runner's files include, to be read once for each configuration.
 function(add_configured_tests runner pattern)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" PRECOMPILED)
@@ -30,6 +31,10 @@ function(add_configured_tests runner pattern)
       set_tests_properties("${fixture}" PROPERTIES FIXTURES_SETUP "${fixture}")
     endif()
     foreach(source IN LISTS sources)
+      file(STRINGS "${source}" is_slow REGEX "^// slow to compile$")
+      if(is_slow AND NOT configuration STREQUAL "plugin")
+        continue()
+      endif()
       string(REGEX REPLACE "^\\.\\./|\\.cpp$" "" name "${source}")
       string(APPEND name "/${configuration}")
       add_script_test("${name}" bash "${runner}" "${configuration}" "${source}")

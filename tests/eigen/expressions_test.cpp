@@ -1,5 +1,6 @@
 // Eigen's coefficient-wise expressions, views and reductions.
 // flags: -I/usr/include/eigen3
+// slow to compile
 #include <Eigen/Core>
 
 #include "cases.h"

@@ -1,5 +1,6 @@
 // Eigen's rotations and transforms, and its sparse matrices.
 // flags: -isystem /usr/include/eigen3
+// slow to compile
 #include <Eigen/Geometry>
 #include <Eigen/SparseCore>
 

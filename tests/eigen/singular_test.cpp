@@ -1,5 +1,6 @@
 // The singular value decomposition: of every shape, and where its values repeat or vanish.
 // flags: -isystem /usr/include/eigen3
+// slow to compile
 #include <Eigen/Geometry>
 #include <Eigen/SVD>
 

@@ -1,5 +1,6 @@
 // Eigen's factorisations and solves, small and large, and at the points where its algorithms take short cuts.
 // flags: -I/usr/include/eigen3
+// slow to compile
 #include <Eigen/Dense>
 
 #include "cases.h"

@@ -1,5 +1,6 @@
 // Eigen's sparse solvers, direct and iterative.
 // flags: -isystem /usr/include/eigen3
+// slow to compile
 #include <Eigen/Sparse>
 
 #include "cases.h"

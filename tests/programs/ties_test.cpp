@@ -175,8 +175,13 @@ double interpolate(const double* x) {
 }
 
 double without_the_test(const double* x) { return ebb::without_derivative(x[0]) != 0 ? 3 * x[0] : 0; }
+double through_polar(const double* x) {
+  const double radius = std::hypot(x[0], x[1]);
+  return radius == 0 ? x[0] : radius * std::cos(std::atan2(x[1], x[0]));
+}
 
 TEST(ShortCuts, EqualitiesThatAreMeantStay) {
+  expect_gradient<through_polar>({0, 0}, {1, 0});
   expect_gradient<guarded_root>({0, 0, 0, 1}, {0, 0, 0, 1});
   expect_gradient<mean_of_present>({0, 4}, {0, 1});
   expect_gradient<all_but_the_best>({0, -1}, {0, 1});

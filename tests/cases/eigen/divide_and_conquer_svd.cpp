@@ -4,6 +4,7 @@
 // gradient: 1 1 1
 // tolerance: 1e-7
 // flags: -isystem /usr/include/eigen3 -Wno-deprecated-declarations
+// slow to compile
 #include <Eigen/SVD>
 
 double probe(const double* x) {

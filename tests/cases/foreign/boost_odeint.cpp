@@ -3,6 +3,7 @@
 // value: 1.4883392818044097
 // gradient: 0.421951823123 0.236194368587 2.60430632512
 // tolerance: 1e-6
+// slow to compile
 #include <array>
 #include <boost/numeric/odeint/integrate/integrate_adaptive.hpp>
 #include <boost/numeric/odeint/integrate/integrate_const.hpp>

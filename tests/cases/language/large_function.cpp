@@ -2,6 +2,7 @@
 // at: 0.5 0.7
 // value: 0.981687242124
 // gradient: 1.491857033 2.07080627
+// slow to compile
 #include <cmath>
 #include <vector>
 #define TEN(statement) statement statement statement statement statement statement statement statement statement statement

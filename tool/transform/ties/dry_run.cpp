@@ -225,6 +225,11 @@ Value* DryRun::agree(Value* a, Value* b) {
 }
 
 void DryRun::require_finite_slopes(const Op& rule) {
+  // At the origin, polar coordinates have slopes only by convention.
+  if (analysis::applied_by(&rule).is_length && analysis::inputs_of(rule).size() > 1) {
+    Value* length = copy_of(rule.operands[0]);
+    require(b_.make(Kind::Ne, kBool, {length, b_.zero(length->type)}, {.settled = true}));
+  }
   const Block& closure = rule.body();
   const auto is_active = [&](std::size_t input) { return activity_.is_varied(rule.operands[1 + input]); };
   Values seeds;
