@@ -8,6 +8,7 @@ using namespace ir;
 llvm::StringRef why_cells_for(const Op& op, const ModRef& mod_ref, const Homes& homes) {
   const PointsTo& points_to = mod_ref.points_to();
   if (inner_call(op) != InnerCall::None) return "the function takes a derivative of its own";
+  if (op.attributes.team) return "the function has a parallel loop";
   if (is_opaque_call(op)) {
     const Effects effects = mod_ref.of(op);
     if (homes.is_active(op) && (!is_tracked_call(op) || has_outside(effects.read.floats | effects.written.floats)))

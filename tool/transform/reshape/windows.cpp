@@ -83,9 +83,9 @@ class Planner {
  private:
   static constexpr const char* kUnbounded = "the elements that the loop uses are not known when it starts";
 
-  // A callee may open windows of its own, which would move these. Threads have no blocks to write to.
+  // A callee may open windows of its own, which would move these.
   bool is_obstacle(const Op& op) const {
-    if (!calls_body(op)) return op.attributes.team;
+    if (!calls_body(op)) return false;
     const analysis::Effects effects = mod_ref_.of(op);
     return analysis::has_outside(effects.read.floats | effects.written.floats);
   }

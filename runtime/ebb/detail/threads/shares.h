@@ -85,7 +85,7 @@ class Shares final : public Workspace::Extension {
   char* next_in_log(ShareState& share, std::size_t bytes) {
     if (!is_replaying()) return share.log.append(nullptr, bytes);
     if (share.replayed == 0) read_logs();
-    if (share.replayed + bytes > share.log.bytes()) Journal::fail_replay();
+    if (share.replayed + bytes > share.log.bytes()) refuse_replay();
     return share.log.data() + std::exchange(share.replayed, share.replayed + bytes);
   }
 
