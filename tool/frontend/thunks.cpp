@@ -36,7 +36,7 @@ std::string with_names(llvm::StringRef text) {
 
 std::string Thunks::call(const Speller& owner, llvm::StringRef text, const Shape& shape) {
   File& file = files_[&owner];
-  const std::string name = llvm::formatv("ebb_thunk_{0}_{1}", owner.file(), file.count++);
+  const std::string name = llvm::formatv("{0}{1}_{2}", prefix, owner.file(), file.count++);
   const bool uses_sweep = text.starts_with("sweep.") || text.contains("(sweep, ");
   const std::string hidden = llvm::formatv("__attribute__((visibility(\"hidden\"){0}{1})) ",
                                            shape.attribute.empty() ? "" : ", ", shape.attribute);

@@ -24,6 +24,9 @@ class Thunks {
   std::string take_declarations(const Speller& file);
   std::string take_definitions(const Speller& file) { return std::exchange(files_[&file].definitions, {}); }
 
+  /// Of the names that the linker sees.
+  std::string prefix = "ebb_thunk_";
+
  private:
   struct File {
     std::string definitions;

@@ -7,6 +7,7 @@
 #include "cli/failure.h"
 #include "cli/files.h"
 #include "cli/translate.h"
+#include "cli/whole/together.h"
 #include "driver/source_lines.h"
 #include "frontend/attributes.h"
 #include "frontend/speller.h"
@@ -33,6 +34,29 @@ constexpr llvm::StringLiteral kUnused = R"(#pragma GCC diagnostic ignored "-Wunu
 #pragma GCC diagnostic ignored "-Wunused-const-variable"
 #pragma GCC diagnostic ignored "-Wmissing-declarations"
 )";
+
+constexpr llvm::StringLiteral kOpenC = "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n";
+constexpr llvm::StringLiteral kCloseC = "\n#ifdef __cplusplus\n}\n#endif\n";
+
+bool is_c(const Source& source) {
+  const Arguments arguments(llvm::ArrayRef(source.command.CommandLine).drop_front());
+  const bool is_forced_to_cxx = arguments->getLastArgValue(flags::OPT_x).contains("++") ||
+                                llvm::StringRef(source.command.CommandLine.front()).contains("++");
+  return source.path.ends_with(".c") && !is_forced_to_cxx;
+}
+
+// An empty C++ source beside one in C, with the same macros and folders.
+Source companion_of(Source source) {
+  Words& line = source.command.CommandLine;
+  source.path = source.command.Filename = source.path + ".cpp";
+  Words kept = Arguments(llvm::ArrayRef(line).drop_front()).select([](const llvm::opt::Arg& flag) {
+    return !is_any(flag, {flags::OPT_std_EQ, flags::OPT_ansi, flags::OPT_x, flags::OPT_INPUT, flags::OPT__DASH_DASH});
+  });
+  kept.insert(kept.begin(), {"clang++", "-std=c++17"});
+  kept.push_back(source.path);
+  line = std::move(kept);
+  return source;
+}
 
 std::string base_of(const std::string& folder, const Source& source) {
   return (fs::path(folder) / fs::path(source.path).stem()).string() + "_derivatives";
@@ -66,11 +90,17 @@ std::string write_header(const std::string& from, const std::string& name, const
   return text + "\n" + mark(1, name) + formatted(plan.wrappers.declarations);
 }
 
+std::string write_c_interface(const Plan& plan) {
+  return "#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n\n" + kOpenC.str() +
+         (plan.types.empty() ? ""
+                             : "#pragma push_macro(\"restrict\")\n#undef restrict\n#define restrict __restrict\n" +
+                                   plan.types + "\n#pragma pop_macro(\"restrict\")\n\n") +
+         formatted(plan.wrappers.declarations) + kCloseC.str();
+}
+
 // The recipient's standard library may be of another release, and where none of its classes is used, of another make.
-std::string write_source(const std::string& from, const Plan& plan, const Translation& parts) {
+std::string write_source(const Plan& plan, const Translation& parts) {
   std::string text =
-      "// " + from + " and its derivatives, exported by Ebb. Compile it in place of that file, and do not edit it.\n";
-  text +=
       parts.macro_definitions + "#include \"" + kRuntimeHeader.str() + "\"\n" + check_version() + parts.macro_checks;
   text += kUnused.str() + "\n" + without_marks(parts.source) + "\n" + parts.layout_checks;
   if (plan.uses_library_classes) text += parts.library_checks;
@@ -90,16 +120,12 @@ class Exporter {
     if (!whole) return whole.takeError();
     Flattened runtime = flatten(with_text(source, kRuntime.str()), installation_);
     const Flattened flattened = flatten(*whole, installation_, runtime);
-    std::optional<llvm::Expected<Plan>> plan;
-    if (llvm::Error error = with_ast(with_text(source, flattened.text),
-                                     [&](Sema& sema) { plan = make_plan(sema.Context, source, flattened); }))
-      return error;
-    if (!*plan) return plan->takeError();
+    auto plan = make_plan(source, flattened);
+    if (!plan) return plan.takeError();
 
     const std::string base = base_of(request_.folder, source);
     const std::string name = fs::path(base).filename().string();
-    Source wrapped =
-        with_text(source, (*plan)->text + mark(1, name + ".cpp") + formatted((*plan)->wrappers.definitions));
+    Source wrapped = with_text(source, plan->text + mark(1, name + ".cpp") + formatted(plan->wrappers.definitions));
     for (const std::string& copied : flattened.own_headers) wrapped.overlay[copied] = "";
     auto parts = translate(wrapped, "", options_);
     if (!parts) return parts.takeError();
@@ -108,14 +134,63 @@ class Exporter {
     parts->derivatives = flatten(with_text(source, parts->derivatives), installation_, runtime).text;
 
     const std::string from = driver::as_comment(fs::path(source.path).filename().string());
-    const std::string header = write_header(from, name + ".h", **plan, *parts);
+    const std::string header = write_header(from, name + ".h", *plan, *parts);
     if (llvm::errorToBool(with_ast(with_text(source, header), [](Sema& /*sema*/) {})))
       return failure("the types that the functions of '" + from +
                      "' take need more than a header can hold; move them to a header of their own");
     files_[base + ".h"] = without_marks(header);
-    files_[base + ".cpp"] = write_source(from, **plan, *parts);
-    files_[(fs::path(request_.folder) / kRuntimeHeader.str()).string()] =
-        kRuntimeOpening.str() + without_marks(runtime.text);
+    files_[base + ".cpp"] =
+        "// " + from +
+        " and its derivatives, exported by Ebb. Compile it in place of that file, and do not edit it.\n" +
+        write_source(*plan, *parts);
+    add_runtime(runtime);
+    return llvm::Error::success();
+  }
+
+  /// They are one whole program. The derivatives go in a C++ file, which is named for the source that defines the
+  /// functions.
+  llvm::Error add_c(llvm::ArrayRef<Source> sources) {
+    std::vector<Source> program{companion_of(sources.front())};
+    const Source* exporting = nullptr;
+    Plan chosen;
+    for (const Source& source : sources) {
+      const Flattened flattened = flatten(source, installation_);
+      auto plan = make_plan(source, flattened);
+      if (!plan) return plan.takeError();
+      program.push_back(with_text(source, plan->text));
+      if (plan->wrappers.definitions.empty()) continue;
+      if (exporting != nullptr)
+        return failure("both '" + exporting->path + "' and '" + source.path +
+                       "' define a function to export; of C sources, one may");
+      exporting = &source;
+      chosen = std::move(*plan);
+    }
+    if (exporting == nullptr) return llvm::Error::success();
+
+    const std::string base = base_of(request_.folder, *exporting);
+    const std::string name = fs::path(base).filename().string();
+    const std::string interface = mark(1, name + ".h") + write_c_interface(chosen);
+    const Source companion = companion_of(*exporting);
+    program.front() = with_text(companion, interface + mark(1, name + ".cpp") + "\nextern \"C\" {\n\n" +
+                                               formatted(chosen.wrappers.definitions) + "}\n");
+    auto parts = translate_together(program, chosen.wrappers.declarations, options_);
+    if (!parts) return parts.takeError();
+    Translation& own = parts->front();
+    const Flattened runtime = flatten(with_text(companion, kRuntime.str()), installation_);
+    own.derivatives = flatten(with_text(companion, own.derivatives), installation_, runtime).text;
+
+    const auto name_of = [](const Source& source) {
+      return driver::as_comment(fs::path(source.path).filename().string());
+    };
+    const std::string title = "// The derivatives of " + name_of(*exporting) + ", exported by Ebb. Do not edit them.\n";
+    files_[base + ".h"] = title + "#pragma once\n\n" + own.macro_definitions + without_marks(interface);
+    files_[base + ".cpp"] = title + write_source({}, own);
+    for (const auto [source, part] : llvm::zip_equal(sources, llvm::drop_begin(*parts)))
+      files_[(fs::path(request_.folder) / fs::path(source.path).stem()).string() + "_exported.c"] =
+          "// " + name_of(source) + ", exported by Ebb. Compile it in place of that file, and do not edit it.\n" +
+          part.macro_definitions + kUnused.str() +
+          without_marks(part.source + "\n" + part.layout_checks + part.derivatives);
+    add_runtime(runtime);
     return llvm::Error::success();
   }
 
@@ -143,8 +218,8 @@ class Exporter {
          found = std::ranges::search(line, forced))
       line.erase(found.begin(), found.end() + 1);
     // The source's own warnings have been given, and Ebb's are still wanted.
-    line.insert(llvm::find(line, "--"),
-                {"-Wno-everything", "-Wuser-defined-warnings", "-Xclang", "-include", "-Xclang", "ebb/ebb.h"});
+    line.insert(llvm::find(line, "--"), {"-Wno-everything", "-Wuser-defined-warnings"});
+    if (!is_c(source)) line.insert(llvm::find(line, "--"), {"-Xclang", "-include", "-Xclang", "ebb/ebb.h"});
     source.overlay = {{source.path, std::move(text)},
                       {fs::path(source.path).replace_filename(kRuntimeHeader.str()).string(), ""}};
     return source;
@@ -163,13 +238,14 @@ class Exporter {
     const std::optional<Choice> chosen = choice(request_.functions);
     const bool is_declared = choice(request_.declared).has_value();
     const bool is_ordinary = !function.isTemplated() && !function.isFunctionTemplateSpecialization() &&
-                          function.getAccess() != AS_private && function.getAccess() != AS_protected;
+                             function.getAccess() != AS_private && function.getAccess() != AS_protected;
     const std::string name = function.getQualifiedNameAsString();
     if ((chosen || is_declared) && !is_ordinary)
       return failure("'" + name + "' is a template or is not public; export a plain function that calls it");
     if (is_declared) {
-      if (function.isInlined() || !function.isExternallyVisible() || isa<CXXMethodDecl>(function))
-        return failure("'" + name + "' cannot be declared in a header, because it is inline, static or a member");
+      if (function.isInlined() || !function.isExternallyVisible() || isa<CXXMethodDecl>(function) || is_c(source))
+        return failure("'" + name +
+                       "' cannot be declared in a header, because it is inline, static or a member, or is in C");
       wrappers.declare(function);
     }
     const PresumedLoc place = function.getASTContext().getSourceManager().getPresumedLoc(function.getLocation());
@@ -179,6 +255,19 @@ class Exporter {
     has_exported_ = has_exported_ || chosen || is_declared || is_default;
     if (!chosen && !is_default) return llvm::Error::success();
     return wrappers.add_derivative(function, chosen ? chosen->parameters : std::vector<std::string>());
+  }
+
+  void add_runtime(const Flattened& runtime) {
+    files_[(fs::path(request_.folder) / kRuntimeHeader.str()).string()] =
+        kRuntimeOpening.str() + without_marks(runtime.text);
+  }
+
+  llvm::Expected<Plan> make_plan(const Source& source, const Flattened& flattened) {
+    std::optional<llvm::Expected<Plan>> plan;
+    if (llvm::Error error = with_ast(with_text(source, flattened.text),
+                                     [&](Sema& sema) { plan = make_plan(sema.Context, source, flattened); }))
+      return error;
+    return std::move(*plan);
   }
 
   llvm::Expected<Plan> make_plan(ASTContext& context, const Source& source, const Flattened& flattened) {
@@ -225,8 +314,10 @@ llvm::Error export_all(llvm::ArrayRef<Source> sources, const Export& request, co
           require_distinct(sources, [&](const Source& source) { return base_of(request.folder, source) + ".cpp"; }))
     return error;
   Exporter exporter(request, installation, options);
-  for (const Source& source : sources)
+  for (const Source& source : llvm::make_filter_range(sources, std::not_fn(is_c)))
     if (llvm::Error error = exporter.add(source)) return error;
+  if (const auto in_c = llvm::filter_to_vector<0>(sources, is_c); !in_c.empty())
+    if (llvm::Error error = exporter.add_c(in_c)) return error;
   return exporter.finish();
 }
 

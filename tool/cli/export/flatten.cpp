@@ -82,7 +82,8 @@ class Flattener : public PPCallbacks {
   void HasInclude(SourceLocation at, llvm::StringRef name, bool /*is_angled*/, OptionalFileEntryRef file,
                   SrcMgr::CharacteristicKind kind) override {
     if (file && at.isFileID() && is_copied(at) && is_to_copy(*file, kind))
-      edit(at, sources_.getFileOffset(at) + name.size() + 2, "<cstddef>");
+      edit(at, sources_.getFileOffset(at) + name.size() + 2,
+           preprocessor_.getLangOpts().CPlusPlus ? "<cstddef>" : "<stddef.h>");
   }
 
   void PragmaDirective(SourceLocation at, PragmaIntroducerKind /*kind*/) override {

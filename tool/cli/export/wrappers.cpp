@@ -46,6 +46,8 @@ class Writer {
   explicit Writer(const FunctionDecl& function)
       : function_(function), context_(function.getASTContext()), policy_(context_.getPrintingPolicy()) {
     policy_.SuppressUnwrittenScope = true;
+    policy_.Bool = true;
+    policy_.Restrict = false;
     if (const auto* method = dyn_cast<CXXMethodDecl>(&function); method != nullptr && method->isInstance()) {
       const QualType object = method->getFunctionObjectParameterReferenceType();
       parameters_.push_back({"self", object, frontend::reaches_floats(object)});
@@ -54,16 +56,17 @@ class Writer {
       const std::string name = parameter->getName().empty() ? "argument_" + std::to_string(parameters_.size() + 1)
                                                             : parameter->getNameAsString();
       parameters_.push_back(
-          {name, parameter->getType(),
+          {name, is_c() ? shared_with_cxx(parameter->getType()) : parameter->getType(),
            frontend::reaches_floats(parameter->getType()) && !has_mark(parameter, Mark::NoDerivative)});
     }
   }
 
+  // That of a C function is only for the definitions, as its parameters may not be of the types that it gives them.
   void declare_function() {
-    const bool is_noexcept = function_.getType()->castAs<FunctionProtoType>()->isNothrow();
-    declarations_ += (function_.isExternC() ? "extern \"C\" " : "") + text_of(function_.getReturnType()) + " " +
-                     function_.getNameAsString() + "(" + llvm::join(plain_parameters(), ", ") + ")" +
-                     (is_noexcept ? " noexcept;\n\n" : ";\n\n");
+    const bool is_noexcept = !is_c() && function_.getType()->castAs<FunctionProtoType>()->isNothrow();
+    (is_c() ? definitions_ : declarations_) +=
+        linkage() + text_of(function_.getReturnType()) + " " + function_.getNameAsString() + "(" +
+        llvm::join(plain_parameters(), ", ") + ")" + (is_noexcept ? " noexcept;\n\n" : ";\n\n");
   }
 
   void finish(Wrappers& out) const {
@@ -84,10 +87,21 @@ class Writer {
     return llvm::Error::success();
   }
 
+  llvm::Error check_for_c() const {
+    if (!function_.isExternallyVisible() || function_.isInlined())
+      return failure("'" + title() + "' is static or inline; export a plain function that calls it");
+    if (!result()->isRealFloatingType() && frontend::reaches_floats(result()))
+      return failure("'" + title() +
+                     "' returns more than one number; export a function that stores them through a pointer");
+    return llvm::Error::success();
+  }
+
+  bool is_c() const { return !context_.getLangOpts().CPlusPlus; }
+
   void write_derivative() {
     const bool has_pointers =
         llvm::any_of(parameters_, [](const Parameter& p) { return p.is_differentiated && p.type->isPointerType(); });
-    if (has_pointers || !frontend::reaches_floats(result()))
+    if (is_c() || has_pointers || !frontend::reaches_floats(result()))
       write_in_place();
     else
       write_by_value();
@@ -96,6 +110,17 @@ class Writer {
  private:
   static QualType bare(QualType type) { return type.getCanonicalType().getNonReferenceType().getUnqualifiedType(); }
   QualType result() const { return bare(function_.getReturnType()); }
+
+  // All of a C export is in one such block.
+  std::string linkage() const { return function_.isExternC() && !is_c() ? "extern \"C\" " : ""; }
+  std::string standard() const { return is_c() ? "" : "std::"; }
+
+  // A matrix is passed as its first element, since C++ has no rows of variable length.
+  QualType shared_with_cxx(QualType type) const {
+    const bool is_matrix = type->isPointerType() && type->getPointeeType()->isArrayType();
+    return is_matrix ? context_.getPointerType(context_.getBaseElementType(type->getPointeeType()))
+                     : type.getUnqualifiedType();
+  }
 
   std::string title() const {
     std::string name;
@@ -110,7 +135,7 @@ class Writer {
     if (alias != nullptr && type->isIntegerType() && frontend::is_in_library(alias->getDecl()) &&
         llvm::StringRef(alias->getDecl()->getName()).ends_with("_t") &&
         alias->getDecl()->getDeclContext()->isFileContext())
-      return "std::" + alias->getDecl()->getNameAsString() + " " + name;
+      return standard() + alias->getDecl()->getNameAsString() + " " + name;
     std::string text;
     llvm::raw_string_ostream out(text);
     type.getCanonicalType().print(out, policy_, name);
@@ -204,7 +229,7 @@ class Writer {
       const std::string count = unused_name(parameter.name + "_count");
       const QualType element = bare(is_pointer ? parameter.type->getPointeeType() : parameter.type);
       parameters.push_back(text_of(context_.getPointerType(element), shadow));
-      if (is_pointer) parameters.push_back("std::size_t " + count);
+      if (is_pointer) parameters.push_back(standard() + "size_t " + count);
       arguments.push_back(is_pointer
                               ? llvm::formatv("::ebb::active({0}, {1}, {2})", parameter.name, shadow, count).str()
                               : llvm::formatv("::ebb::active({0}, *{1})", parameter.name, shadow).str());
@@ -214,8 +239,8 @@ class Writer {
               ". The derivative for each x that it reads is added to d_x.\n"
               "/// For an x that it writes, d_x holds the cotangent of the new value on entry, and that of the old one "
               "on return.",
-          (function_.isExternC() ? "extern \"C\" " : "") + text_of(result()), is_gradient ? "_gradient" : "_pullback",
-          parameters, "::ebb::reverse<" + address() + ">(" + llvm::join(arguments, ", ") + ")");
+          linkage() + text_of(result()), is_gradient ? "_gradient" : "_pullback", parameters,
+          "::ebb::reverse<" + address() + ">(" + llvm::join(arguments, ", ") + ")");
   }
 
   const FunctionDecl& function_;
@@ -245,6 +270,7 @@ void Wrappers::declare(const FunctionDecl& function) {
 llvm::Error Wrappers::add_derivative(const FunctionDecl& function, llvm::ArrayRef<std::string> chosen) {
   Writer writer(function);
   if (llvm::Error error = writer.choose(chosen)) return error;
+  if (llvm::Error error = writer.is_c() ? writer.check_for_c() : llvm::Error::success()) return error;
   if (!function.isInlined() && function.isExternallyVisible() && !isa<CXXMethodDecl>(function))
     writer.declare_function();
   writer.write_derivative();
