@@ -33,10 +33,25 @@ class InFolder {
   fs::path before_ = fs::current_path();
 };
 
+/// Leaves out the compiler's back end where the object would be the same as the first.
+class UnlessUnchanged : public clang::MultiplexConsumer {
+ public:
+  UnlessUnchanged(std::vector<std::unique_ptr<clang::ASTConsumer>> consumers, const bool& has_changed)
+      : MultiplexConsumer(std::move(consumers)), has_changed_(has_changed) {}
+
+  void HandleTranslationUnit(clang::ASTContext& context) override {
+    if (has_changed_) MultiplexConsumer::HandleTranslationUnit(context);
+  }
+
+ private:
+  const bool& has_changed_;
+};
+
 /// Compiles a source to an object, with its generated code, as the plugin would.
 class CompileInPlace : public clang::EmitObjAction {
  public:
-  CompileInPlace(const Options& options, const driver::Join& join) : options_(options), join_(join) {}
+  CompileInPlace(const Options& options, const driver::Join& join, const bool& has_changed)
+      : options_(options), join_(join), has_changed_(has_changed) {}
 
  protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
@@ -46,12 +61,13 @@ class CompileInPlace : public clang::EmitObjAction {
     std::vector<std::unique_ptr<clang::ASTConsumer>> both;
     both.push_back(driver::make_consumer(compiler, options_, {[](const std::string&) {}}, join_));
     both.push_back(EmitObjAction::CreateASTConsumer(compiler, file));
-    return both.back() ? std::make_unique<clang::MultiplexConsumer>(std::move(both)) : nullptr;
+    return both.back() ? std::make_unique<UnlessUnchanged>(std::move(both), has_changed_) : nullptr;
   }
 
  private:
   const Options& options_;
   const driver::Join& join_;
+  const bool& has_changed_;
 };
 
 bool is_own_clang(const std::string& compiler, const Installation& installation) {
@@ -119,7 +135,8 @@ llvm::Error OpenSource::run(const Source& source, const driver::Join& join) {
   llvm::InitializeAllAsmPrinters();
   llvm::InitializeAllAsmParsers();
   return run_clang(
-      source, [&] { return std::make_unique<CompileInPlace>(options_, join); }, nullptr, /*has_output=*/true);
+      source, [&] { return std::make_unique<CompileInPlace>(options_, join, has_generated_code_); }, nullptr,
+      /*has_output=*/true);
 }
 
 llvm::Expected<driver::File*> OpenSource::open(frontend::Linker& linker) {
