@@ -1,5 +1,7 @@
 #include "frontend/externals.h"
 
+#include "frontend/vtables.h"
+
 namespace ebb::frontend {
 namespace {
 
@@ -14,7 +16,7 @@ GlobalDecl as_global(const NamedDecl& declaration) {
 // A template's instance has its methods only in the files that make such an object.
 bool may_have_objects(const CXXRecordDecl& record) {
   const auto is_instantiated = [](const CXXMethodDecl* method) { return method->isVirtual() && method->isDefined(); };
-  return !record.isAbstract() &&
+  return !record.isAbstract() && is_constructed(record) &&
          (record.getTemplateInstantiationPattern() == nullptr || llvm::any_of(record.methods(), is_instantiated));
 }
 

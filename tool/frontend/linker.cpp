@@ -14,6 +14,12 @@ bool is_claimed_by(Importer& file, const FunctionDecl& function) {
   return file.rules().find(function) != nullptr || has_mark(&function, Mark::NoDerivative);
 }
 
+// A program may have a function of its own by such a name as `gamma`, for which Ebb's rule would be wrong.
+bool is_claimed_for_libc(const Linked& claim) {
+  const Rule* rule = claim.importer->rules().find(*claim.function);
+  return rule != nullptr && is_in_ebb(rule->function) && claim.function->isExternC();
+}
+
 }  // namespace
 
 Linker::Linker(Sources* sources) : sources_(sources) {
@@ -47,18 +53,20 @@ Linked Linker::find(Importer& caller, const FunctionDecl& function) {
   // A C file borrows the runtime's functions from another.
   for (Importer* file : files_)
     if (file != &caller && &file->sema().Context == &function.getASTContext()) return {file, &function};
-  if (!function.isExternallyVisible() || function.isVariadic() || function.isTemplated() ||
-      is_claimed_by(caller, function) || caller.stand_ins().find(function) != nullptr)
+  if (!function.isExternallyVisible() || function.isTemplated() || caller.stand_ins().find(function) != nullptr)
     return {};
 
   const std::string whole = symbol_of(function);
   llvm::StringRef symbol = whole;
   if (caller.speller().is_c()) symbol.consume_front("__builtin_");
-  Linked found = find_claim(symbol);
-  if (!found) {
+  Linked found = is_claimed_by(caller, function) ? Linked{&caller, &function} : find_claim(symbol);
+  // The body of such a function is never read, so only a mark counts.
+  if (function.isVariadic() && !(found && has_mark(found.function, Mark::NoDerivative))) return {};
+  if (!found || is_claimed_for_libc(found)) {
     if (is_text_function(function)) return {};
     instantiate(caller.sema(), function);
-    Importer* definer = function.isDefined() && !function.isWeak() ? nullptr : sources_->open_definer(symbol);
+    if (function.isDefined() && !function.isWeak() && (!found || is_users(*function.getDefinition()))) return {};
+    Importer* definer = sources_->open_definer(symbol);
     const FunctionDecl* definition = definer != nullptr ? definer->externals().functions.lookup(symbol) : nullptr;
     if (definition != nullptr) found = {definer, definition};
   }

@@ -153,6 +153,9 @@ std::unique_ptr<Rule> Rules::match(const FunctionDecl& function) {
   llvm::SmallVector<Entry, 2> entries(by_target_.lookup(function.getCanonicalDecl()));
   if (const FunctionTemplateDecl* primary = function.getPrimaryTemplate())
     llvm::append_range(entries, by_target_.lookup(primary->getCanonicalDecl()));
+  // The user's own function may have the name of one of libc's.
+  if (function.isExternC() && function.isDefined() && !is_in_library(function.getDefinition()))
+    llvm::erase_if(entries, [](const Entry& entry) { return is_in_ebb(entry.rule); });
   if (entries.empty()) return nullptr;
 
   const Signature signature = Signature::of(function);

@@ -45,7 +45,10 @@ class Surveyor : public RecursiveASTVisitor<Surveyor> {
   }
 
   bool VisitFunctionDecl(const FunctionDecl* function) {
-    if (function->doesThisDeclarationHaveABody() && is_users(*function)) survey_.definitions.push_back(function);
+    // A source may define what a library only declares, as it does boost::assertion_failed.
+    if (function->doesThisDeclarationHaveABody() &&
+        (is_users(*function) || function->getASTContext().getSourceManager().isInMainFile(function->getLocation())))
+      survey_.definitions.push_back(function);
     return true;
   }
 

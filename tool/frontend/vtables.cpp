@@ -197,13 +197,27 @@ std::string write_dynamic_class(Speller& speller, const CXXRecordDecl& record) {
   ASTContext& context = record.getASTContext();
   const QualType type = context.getCanonicalTagType(&record);
   if (!record.isExternallyVisible()) return "ClassOfThisFile<" + *speller.type(type) + ">";
-  if (!has_home(record)) return *speller.type(type);
+  // Type information refers to that of the bases, whose files need not be linked.
+  if (!has_home(record) && record.forallBases([](const CXXRecordDecl* base) { return !has_home(*base); }))
+    return *speller.type(type);
   std::string symbol;
   llvm::raw_string_ostream out(symbol);
   std::unique_ptr<MangleContext>(context.createMangleContext())->mangleCXXRTTIName(type, out);
   const std::string name = speller.fresh_name(record.getName().str() + "_name");
   speller.declare("constexpr char " + name + "[] = \"" + symbol.substr(std::strlen("_ZTS")) + "\";");
   return "ClassNamed<" + name + ">";
+}
+
+bool is_constructed(const CXXRecordDecl& record) {
+  const auto runs = [](const Decl* member) {
+    const auto* constructor = dyn_cast<CXXConstructorDecl>(member);
+    return constructor != nullptr &&
+           (constructor->isUsed() || (constructor->isDefined() && !constructor->getDefinition()->isInlined()));
+  };
+  return llvm::any_of(record.decls(), [&](const Decl* member) {
+    const auto* pattern = dyn_cast<FunctionTemplateDecl>(member);
+    return pattern != nullptr ? llvm::any_of(pattern->specializations(), runs) : runs(member);
+  });
 }
 
 bool may_observe_dynamic_type(const CXXMethodDecl& method) { return ThisUses().escapes_in(method); }

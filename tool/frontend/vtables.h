@@ -40,4 +40,7 @@ std::string write_dynamic_class(Speller& speller, const clang::CXXRecordDecl& re
 /// Whether a method may do something with its object that depends on the object's dynamic type.
 bool may_observe_dynamic_type(const clang::CXXMethodDecl& method);
 
+/// Whether the file calls a constructor of the class, or defines one for other files.
+bool is_constructed(const clang::CXXRecordDecl& record);
+
 }  // namespace ebb::frontend

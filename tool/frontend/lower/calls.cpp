@@ -17,6 +17,10 @@ struct Lowering::Callee {
 
 namespace {
 
+constexpr const char* kVariadic =
+    "cannot differentiate a variadic function; pass the values in an array, or, if it only logs, declare it "
+    "'[[no_derivative]]'";
+
 // The function that a constant pointer to a function or to a method denotes.
 const FunctionDecl* constant_target(const ASTContext& context, const Expr* pointer) {
   Expr::EvalResult result;
@@ -168,8 +172,9 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
     if (general.tracked() != nullptr) narrowed.treatment = general.treatment;
     return given(emit_call(narrowed, passed, result));
   }
+  const Linked other = importer_.elsewhere(function);
   if (!refusal_of(function) && !function.isTrivial() && !importer_.is_visible(function) &&
-      !has_mark(&function, Mark::Differentiable) && !importer_.elsewhere(function)) {
+      !has_mark(&function, Mark::Differentiable) && (!other || function.isVariadic())) {
     if (const auto allocated = heap_call(function, passed)) return *allocated;
     if (Value* known = thread_call(function)) return given(known);
     // What an opaque function can reach through void* or char* is told by what was converted to it.
@@ -186,8 +191,15 @@ ir::Value* Lowering::call(const CallExpr& expression, Value* result, bool read_a
       reach.writes_floats = reach.reads_floats && reach.writes;
       reach.pointers = original.pointers;
     }
+    if (other) native.origin = ir::Origin::NoDerivative;
+    // Unlike unseen code, it may name any static variable.
+    std::optional<ir::Refusal> refusal;
+    if (function.isVariadic() && native.origin == ir::Origin::Unseen && !native.in_library &&
+        (function.isDefined() || importer_.linker().is_whole_program()))
+      refusal = {nullptr, kVariadic};
     if (importer_.rule_for(function) == nullptr)
-      return given(emit_call(importer_.add(function.getNameAsString(), signature, std::move(native)), passed, result));
+      return given(
+          emit_call(importer_.add(function.getNameAsString(), signature, std::move(native), refusal), passed, result));
   }
   return given(call_function(function, passed, result));
 }

@@ -290,6 +290,8 @@ std::vector<Lowering::Override> Lowering::overrides_of(const CXXMethodDecl& meth
     if (!given) continue;
     const std::string target = open != nullptr ? target_of(*record) : "";
     if (open != nullptr && !open->is_new(target)) continue;
+    // It is left to a file that makes such objects. Many a class in a header is in no part of the program.
+    if (open != nullptr && open->searches_program && !is_constructed(*record)) continue;
     const CXXMethodDecl* final = isa<CXXDestructorDecl>(method)
                                      ? importer_.sema().LookupDestructor(const_cast<CXXRecordDecl*>(record))
                                      : method.getCorrespondingMethodInClass(record);

@@ -60,23 +60,50 @@ bool is_recomputable(const ASTContext& context, const VarDecl& variable) {
   return is_number ? is_timeless(context, variable.getInit()) : is_fixed_text(variable, *function);
 }
 
-// Whether running the code could read a variable that passes the test.
-bool may_read(Importer& importer, const Stmt* code, llvm::function_ref<bool(const VarDecl&)> test) {
-  const auto counts = +[](const FunctionDecl& function) { return !has_mark(&function, Mark::NoDerivative); };
-  Mentions mentions(counts);
-  mentions.add(code).add_overrides(
-      importer.variants().survey(importer.sema().Context).polymorphic_classes.getArrayRef());
-  // An object of any other class could come only from such a variable, or from unseen code.
-  const auto is_hidden = [&](const FunctionDecl& callee) {
-    return counts(callee) && !callee.isPureVirtual() && is_unseen(callee);
+bool carries_values(const FunctionDecl& function) { return !has_mark(&function, Mark::NoDerivative); }
+
+bool is_hidden(const FunctionDecl& callee) {
+  return carries_values(callee) && !callee.isPureVirtual() && is_unseen(callee);
+}
+
+// Whether running the code could read a variable that passes the test, in any file of the program. An object whose
+// class is not mentioned could come only from such a variable, or from unseen code.
+bool may_read(Importer& first, const Stmt* code, llvm::function_ref<bool(Importer&, const VarDecl&)> test) {
+  llvm::DenseMap<const Importer*, Mentions> mentioned;
+  const auto in = [&](Importer& file) -> Mentions& {
+    return mentioned.try_emplace(&file, carries_values).first->second;
   };
-  return mentions.any<VarDecl>(test) || mentions.any<FunctionDecl>(is_hidden);
+  std::vector<std::pair<Importer*, const Decl*>> pending;
+  const auto add = [&](Importer& file, const auto* used) {
+    const std::size_t known = in(file).all().size();
+    if (in(file).add(used).all().size() == known) return;
+    in(file).add_overrides(file.variants().survey(file.sema().Context).polymorphic_classes.getArrayRef());
+    for (const Decl* found : in(file).all().drop_front(known)) pending.emplace_back(&file, found);
+  };
+  add(first, code);
+  while (!pending.empty()) {
+    const auto [file, used] = pending.back();
+    pending.pop_back();
+    if (const auto* variable = dyn_cast<VarDecl>(used); variable != nullptr && test(*file, *variable)) return true;
+    // Its methods may be called from a file that does not know the class.
+    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(used);
+        constructor != nullptr && is_users(*constructor) && file->linker().is_whole_program())
+      for (const CXXMethodDecl* method : constructor->getParent()->methods())
+        if (method->isVirtual()) add(*file, method);
+    const auto* callee = dyn_cast<FunctionDecl>(used);
+    if (callee == nullptr || !is_hidden(*callee)) continue;
+    const Linked other = file->elsewhere(*callee);
+    if (!other) return true;
+    add(*other.importer, other.function);
+  }
+  return false;
 }
 
 }  // namespace
 
 bool Lowering::may_read_region(const Expr& expression) {
-  return may_read(importer_, &expression, [&](const VarDecl& variable) { return importer_.may_be_region(variable); });
+  return may_read(importer_, &expression,
+                  [](Importer& file, const VarDecl& variable) { return file.may_be_region(variable); });
 }
 
 void Lowering::declare_static(const VarDecl& variable) {
@@ -95,7 +122,7 @@ void Lowering::declare_static(const VarDecl& variable) {
   native.call = importer_.global(variable)->address;
   native.may_throw = true;
   std::optional<ir::Refusal> refusal;
-  if (may_read(importer_, variable.getInit(), is_state))
+  if (may_read(importer_, variable.getInit(), [](Importer& /*file*/, const VarDecl& read) { return is_state(read); }))
     refusal = {nullptr, "cannot differentiate the initialiser of the static variable " + name +
                             "; assign to it after its declaration"};
   native.parameters = {{.writes_floats = true, .writes = true, .constructs = true}};
