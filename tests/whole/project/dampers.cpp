@@ -23,7 +23,11 @@ Body::Body(double density) : volume_(density + 1) {
   mass = density * self.weight();
 }
 
+Settings::Settings() : gravity(9.81) {}
+
 Body::~Body() = default;
 double Body::weight() const { return volume_ * mass; }
 
 }  // namespace models
+
+double boost::left_to_the_program(double x) { return x * x; }

@@ -82,3 +82,14 @@ double complex_numbers(double x) {
   w = z *= z;
   return creal(exp(w / 7) * conj(z)) + fabs(w);
 }
+
+/* These are the program's own, though libc has functions of the same names. */
+double y1(double x);
+void note(const char* format, ...);
+double gamma(double x) { return x * x * x; }
+
+double names(double x) {
+  total_weight = x;
+  note("%g", x);
+  return gamma(x) + y1(total_weight);
+}

@@ -7,6 +7,8 @@
 #include "models.h"
 #include "numerics.h"
 
+extern "C" [[no_derivative]] void note(const char* format, ...);
+
 namespace {
 
 // The library calls this back.
@@ -41,10 +43,12 @@ struct Loaded : models::Body {
 
 double bases(double x) {
   const std::unique_ptr<models::Massive> body = std::make_unique<Loaded>(x);
-  return body->weight();
+  total_weight = x;
+  models::Settings& settings = models::Settings::instance();
+  return body->weight() * settings.gravity * total_weight + boost::left_to_the_program(x);
 }
 
-double language(double x) { return expressions(x) + structs(x) + matrices(x) + complex_numbers(x); }
+double language(double x) { return expressions(x) + structs(x) + matrices(x) + complex_numbers(x) + names(x); }
 
 [[derivative_of(quantised)]] auto straight_through(double x) {
   return ebb::with_pullback(quantised(x), [](double v) { return v; });

@@ -48,6 +48,33 @@ class Body : public virtual Massive {
   double volume_;
 };
 
+/// Its constructor is in another file than its static.
+class Settings {
+ public:
+  static Settings& instance() {
+    static Settings only;
+    return only;
+  }
+  double gravity;
+
+ private:
+  Settings();
+};
+
+// No source of the program has these two.
+struct Unbuilt : Law {
+  ~Unbuilt() override;
+  double missing(double stretch) const;
+};
+struct Unused : Unbuilt {
+  double force(double stretch) const override { return missing(stretch); }
+};
+
 double twice(const std::function<double(double)>& f, double x);
 
 }  // namespace models
+
+// Ebb takes this namespace for a library's, and Boost leaves some of its functions to the program.
+namespace boost {
+double left_to_the_program(double x);
+}

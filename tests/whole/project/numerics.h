@@ -29,6 +29,7 @@ double expressions(double x);
 double structs(double x);
 double matrices(double x);
 double complex_numbers(double x);
+double names(double x);
 
 #ifdef __cplusplus
 }

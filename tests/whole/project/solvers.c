@@ -1,4 +1,5 @@
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -61,3 +62,13 @@ int count_calls(void) { return calls; }
 
 double quantised(double x) { return floor(x * 4) / 4; }
 double quantised_square(double x) { return quantised(x * x); }
+
+double y1(double x) { return x * x; }
+
+void note(const char* format, ...) {
+  static char last[32];
+  va_list values;
+  va_start(values, format);
+  vsnprintf(last, sizeof last, format, values);
+  va_end(values);
+}
