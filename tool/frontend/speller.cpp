@@ -40,6 +40,23 @@ bool is_deduced(Sema& sema, const FunctionDecl& instance) {
                             &instance);
 }
 
+// The function of a static local, if all that it does is to declare the variable and return a reference to it.
+const FunctionDecl* accessor_of(const VarDecl& variable) {
+  const auto* function = dyn_cast<FunctionDecl>(variable.getDeclContext());
+  const auto* body = function != nullptr ? dyn_cast_if_present<CompoundStmt>(function->getBody()) : nullptr;
+  if (body == nullptr || body->size() != 2 || !function->parameters().empty() || function->isCXXInstanceMember() ||
+      !function->getASTContext().hasSameUnqualifiedType(function->getReturnType().getNonReferenceType(),
+                                                        variable.getType()) ||
+      !function->getReturnType()->isLValueReferenceType())
+    return nullptr;
+  const auto* declaration = dyn_cast<DeclStmt>(body->body_front());
+  const auto* last = dyn_cast<ReturnStmt>(body->body_back());
+  const auto* given = last != nullptr ? dyn_cast<DeclRefExpr>(last->getRetValue()->IgnoreParenImpCasts()) : nullptr;
+  return declaration != nullptr && declaration->isSingleDecl() && given != nullptr && given->getDecl() == &variable
+             ? function
+             : nullptr;
+}
+
 }  // namespace
 
 NamespaceDecl* runtime_namespace(ASTContext& context) {
@@ -92,7 +109,8 @@ Speller::Text Speller::address(const VarDecl* variable) {
 
 bool Speller::can_reach(const VarDecl& variable) const {
   if (is_c() && variable.getTLSKind() != VarDecl::TLS_None) return false;
-  return variable.isStaticLocal() && is_self_contained(variable) && (may_alias_ || can_name_by_edit(variable));
+  return variable.isStaticLocal() && is_self_contained(variable) &&
+         (may_alias_ || can_name_by_edit(variable) || accessor_of(variable) != nullptr);
 }
 
 Speller::Text Speller::static_address(const VarDecl& variable) {
@@ -107,6 +125,10 @@ Speller::Text Speller::static_address(const VarDecl& variable) {
         "__asm__(\".set {0}, {0}_itself\");\nextern char* const {0} __attribute__((visibility(\"hidden\")));",
         pointer));
     return pointer;
+  }
+  if (!may_alias_ && !can_name_by_edit(variable)) {
+    const Text accessed = call(accessor_of(variable), {});
+    return accessed ? Text("raw_address(" + *accessed + ")") : std::nullopt;
   }
   std::string& name = aliases_[&variable];
   if (name.empty()) name_static(sema_, variable, name = fresh_name("static_" + variable.getName().str()));
