@@ -6,6 +6,9 @@ namespace {
 using namespace ir;
 
 constexpr int kMostIndirections = 2;
+constexpr std::size_t kMostAddresses = 32;
+// A variable may also be copied to itself.
+constexpr int kMostCopies = 16;
 
 class Finder {
  public:
@@ -51,19 +54,30 @@ class Finder {
 
   // A key is often passed by reference, and so copied to a variable in memory.
   const Value* original(const Value* value) const {
-    const Value* place = value->defined_by(Kind::Load) != nullptr ? value->op->operands[0] : value;
-    const Value* held = held_.lookup(place);
-    return held != nullptr ? original(held) : value;
+    for (int copies = 0; copies < kMostCopies; ++copies) {
+      const Value* held = held_.lookup(value->defined_by(Kind::Load) != nullptr ? value->op->operands[0] : value);
+      if (held == nullptr) break;
+      value = held;
+    }
+    return value;
   }
 
   bool is_key(const Value* value, const Value* key) const { return is_same(original(value), key); }
 
   // As depends(), and through the addresses of loads too.
-  static bool derives(const Value* value, llvm::function_ref<bool(const Value*)> test, int loads = kMostIndirections) {
-    return depends(value, [&](const Value* source) {
-      return test(source) || (loads > 0 && source->defined_by(Kind::Load) != nullptr &&
-                              derives(source->op->operands[0], test, loads - 1));
-    });
+  static bool derives(const Value* value, llvm::function_ref<bool(const Value*)> test) {
+    llvm::MapVector<const Value*, int> starts;  // With the loads that lead to each.
+    starts[value] = 0;
+    for (std::size_t i = 0; i < starts.size() && i < kMostAddresses; ++i) {
+      const auto [start, loads] = starts.begin()[static_cast<std::ptrdiff_t>(i)];
+      const auto visit = [&](const Value* source) {
+        if (loads < kMostIndirections && source->defined_by(Kind::Load) != nullptr)
+          starts.insert({source->op->operands[0], loads + 1});
+        return test(source);
+      };
+      if (depends(start, visit)) return true;
+    }
+    return false;
   }
 
   // The varied values for which a search behind the condition looks, and that the function enters in its table.
