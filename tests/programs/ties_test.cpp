@@ -388,9 +388,11 @@ double secant(const double* x) {
   double b = 3;
   double at_a = a * a - x[0];
   if (std::abs(at_a) < 1e-12) return a;
-  for (double at_b = b * b - x[0]; std::abs(at_b) > 1e-12; at_b = b * b - x[0]) {
+  double at_b = b * b - x[0];
+  while (std::abs(at_b) > 1e-12) {
     const double next = b - at_b * (b - a) / (at_b - at_a);
     a = b, at_a = at_b, b = next;
+    at_b = b * b - x[0];
   }
   return b;
 }

@@ -120,7 +120,7 @@ class Tester : public Versioner {
     if (const Op* outermost = steady_.lookup(&op))
       for (const Op* outer = &op; outer != outermost; marked.attributes.size += outer->is_loop() ? 1 : 0)
         outer = outer->parent->parent;
-    Cloner::visit(marked);
+    bind(op.results, clone(marked));
   }
 
   void test(const Op& loop, llvm::ArrayRef<Test> tests) {

@@ -136,7 +136,7 @@ class Opener : public Versioner {
  private:
   void visit_preferred(const Op& op) override {
     if (const auto nest = plan_.nests.find(&op); nest != plan_.nests.end()) return open(op, nest->second);
-    Cloner::visit(op);
+    bind(op.results, clone(op));
     if (!op.is(Kind::Load) || !plan_.roots.contains(op.result()) || !is_vector(op.result())) return;
     // It is read now, as the vector may later hand its storage to another.
     Value* end = b_.load(kPointer, b_.offset((*this)[op.operands[0]], kEndOfStorage), {},

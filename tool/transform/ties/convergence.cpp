@@ -103,7 +103,7 @@ class Watcher : public Cloner {
     Value* residual = new_variable(b_, first.residual->type);
     for (const ToleranceTest& test : solver.tests)
       watches_[test.comparison] = {&op, &test, is_converged, &test == &first ? residual : nullptr};
-    const Values found = rebuild_loop(op, (*this)[op.initial()], [&](llvm::ArrayRef<Value*> given) {
+    Values found = rebuild_loop(op, (*this)[op.initial()], [&](llvm::ArrayRef<Value*> given) {
       Values yields = clone_block(op.body(), given);
       if (!b_.block().diverges()) b_.store(rounds, b_.add(b_.load(kIndex, rounds), b_.index(1)));
       return yields;

@@ -134,7 +134,7 @@ void DryRun::leave(const Block& block) {
   // In the iterations that are left, the comparison is made as it is written.
   forced_.remove_if([&](const Op* comparison) { return block.encloses(comparison->result()); });
   copies_of(free_values(block));
-  const Values next(llvm::drop_begin(yields));
+  Values next(llvm::drop_begin(yields));
   bind(owner.results, branch(yields.front(), [&] { return loop(owner, next); }, [&] { return next; }));
 }
 
@@ -187,7 +187,7 @@ void DryRun::copy(const Op& op) {
     default: break;
   }
   if (calls_body(op)) return call(op);
-  if (op.is(Kind::Address)) return Cloner::visit(op);
+  if (op.is(Kind::Address)) return Excerpt::copy(op);
   op.is_pure() && !op.may_throw() ? arithmetic(op) : fail(op);
 }
 
@@ -248,7 +248,7 @@ void DryRun::arithmetic(const Op& op) {
              (type.is_integer() || op.parent->parent == nullptr || !op.parent->parent->is(Kind::Custom))) {
     require(b_.make(Kind::Ne, kBool, {(*this)[op.operands[1]], b_.zero(type)}, {.settled = true}));
   }
-  if (is_speculatable(op) || type.is_pointer() || (type.is_floating() && !may_trap(op))) return Cloner::visit(op);
+  if (is_speculatable(op) || type.is_pointer() || (type.is_floating() && !may_trap(op))) return Excerpt::copy(op);
   bind(op.results, b_.branch(ok_, [&] { return clone(op); }, [&] { return Values{b_.zero(type)}; }));
 }
 

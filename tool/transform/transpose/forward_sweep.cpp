@@ -1,8 +1,8 @@
 #include "analysis/memory/availability.h"
 #include "compatibility.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include "transform/transpose/saved_names.h"
 #include "transform/transpose/sweeps.h"
 
 namespace ebb::transform {
@@ -32,9 +32,9 @@ Values ForwardSweep::forward(const Block& block, llvm::ArrayRef<Value*> argument
     all.push_back(argument->type.linear ? b_.zero(argument->type) : consume_front(arguments));
   const Values yields = clone_block(block, all);
   const auto save = [&](llvm::ArrayRef<Value*> values) {
-    for (const Value* value : values)
+    for (Value* value : values)
       if (context_.plan.is_saved(value))
-        residuals.push_back({value, is_bound(value) ? (*this)[value] : b_.zero(value->type)});
+        residuals.push_back({value, is_bound(value) ? (*this)[value] : b_.zero(value->type), value});
   };
   save(block.arguments);
   for (const Op* op : block.ops) save(op->results);
@@ -148,25 +148,17 @@ void ForwardSweep::branch(const Op& op) {
   for (const Residual& residual : llvm::reverse(passed[0])) {
     Value* value = consume_back(results);
     if (!value->is_constant() && value->name.empty()) value->name = residual.value->name;
-    residuals_->push_back({residual.key, value});
+    residuals_->push_back({residual.key, value, residual.original});
   }
   bind_results(op, results);
 }
 
 void ForwardSweep::explain(const Op& loop, llvm::ArrayRef<Residual> saved, const Record& record) {
   if (!context_.plan.needs_reversing(loop)) return;
-  std::vector<llvm::StringRef> names;
-  for (const Residual& residual : saved) {
-    const Value& value = *residual.value;
-    names.push_back(value.type.is_bool()      ? "a decision"
-                    : value.type.is_pointer() ? "a pointer"
-                    : value.name.empty()      ? "a temporary"
-                                              : value.name);
-  }
   b_.program().remark(
       loop, saved.empty()
                 ? "it saves nothing"
-                : llvm::formatv("it saves {0} bytes an iteration: {1}", record.size(), llvm::join(names, ", ")).str());
+                : llvm::formatv("it saves {0} bytes an iteration: {1}", record.size(), list_saved(saved)).str());
 }
 
 void ForwardSweep::loop(const Op& op) {

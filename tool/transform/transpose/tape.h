@@ -10,6 +10,7 @@ namespace ebb::transform {
 struct Residual {
   const void* key;
   ir::Value* value;
+  ir::Value* original = nullptr;  ///< The key, if that is a value.
 };
 
 using Residuals = llvm::SmallVector<Residual, 4>;
