@@ -113,8 +113,8 @@ add_script_test(benchmarks/fields env "EBB_BENCH_FLAGS=-O1 -march=native" bash b
 
 # Never built. It gives clang-tidy and editors the flags of the sources that scripts compile.
 file(GLOB scripted_sources CONFIGURE_DEPENDS cases/*.cpp programs/*.cpp benchmarks/*.cpp install/project/*.cpp
-  eigen/*.cpp benchmarks/eigen/*.cpp benchmarks/higher/*.cpp large/*.cpp benchmarks/large/*.cpp
-  sweep/*.cpp whole/project/*.cpp ../examples/*.cpp)
+  eigen/*.cpp benchmarks/eigen/*.cpp benchmarks/higher/*.cpp benchmarks/overheads/*.cpp
+  large/*.cpp benchmarks/large/*.cpp sweep/*.cpp whole/project/*.cpp ../examples/*.cpp)
 add_library(ebb_scripted_sources OBJECT EXCLUDE_FROM_ALL ${scripted_sources})
 target_link_libraries(ebb_scripted_sources PRIVATE ebb_headers)
 target_include_directories(ebb_scripted_sources PRIVATE benchmarks/workloads "${CMAKE_CURRENT_BINARY_DIR}")
