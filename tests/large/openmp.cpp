@@ -543,7 +543,22 @@ double rows_and_calls(const Vector& x) {
   return sum * sum;
 }
 
+struct [[gnu::packed]] Packed {
+  char tag;
+  double value;
+};
+
+double out_of_line(const Vector& x) {
+  std::vector<Packed> all(kCount);
+  for (int i = 0; i < kCount; ++i) all[i].value = x[i];
+  double sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+  for (int i = 0; i < kCount; ++i) sum += all[i].value * all[7 * i % kCount].value;
+  return sum * sum;
+}
+
 TEST(OpenMP, LoadedPointersAndCalls) { expect_right<rows_and_calls>(); }
+TEST(OpenMP, PackedClass) { expect_right<out_of_line>(); }
 
 [[no_derivative]] double weight_of(int i) { return 1 + (i + omp_get_level()) % 3; }
 

@@ -21,8 +21,20 @@ bool is_also_stored(const Op& load, const Op& team, const Uses& uses) {
   });
 }
 
+// A private copy is added up as an array, which the members of packed classes do not make.
+bool may_be_out_of_line(const Op& access) {
+  if (!access.is(Kind::Load) || !access.attributes.punned) return false;
+  const Polynomial offset = Polynomial::offset_of(access.operands[0]);
+  return llvm::any_of(offset.terms(), [size = std::int64_t{accessed_type(access).size()}](
+                                          const Polynomial::Term& term) { return term.coefficient % size != 0; });
+}
+
+// Of the array that the floating values could be elements of.
 std::optional<Type> only_type_of(const Layout& layout) {
-  const auto is_like_first = [&](const Layout::Run& run) { return run.type == layout.runs.front().type; };
+  const auto is_like_first = [&](const Layout::Run& run) {
+    return run.type == layout.runs.front().type && run.offset % run.type.size() == 0 &&
+           layout.stride % run.type.size() == 0;
+  };
   return llvm::all_of(layout.runs, is_like_first) ? std::optional(layout.runs.front().type) : std::nullopt;
 }
 
@@ -142,7 +154,8 @@ void TeamPlan::note_access(const Op& op, const Block& work) {
   const auto note = [&](Value* address, std::optional<Type> read) {
     Value* root = root_of(address);
     if (work.encloses(root) && is_own_object(root)) return;
-    if (&work == &team_.body() && is_known_early(root)) return add(op, address, read);
+    if (&work == &team_.body() && is_known_early(root) && !(read && may_be_out_of_line(op)))
+      return add(op, address, read);
     (read ? adds_later_ : writes_anywhere_) = true;
   };
   if (op.is(Kind::Load) && op.result()->type.linear) {
