@@ -466,6 +466,34 @@ double array_reductions(const Vector& x) {
 
 TEST(OpenMP, ArrayReductions) { expect_as_run<array_reductions>(); }
 
+// clang-format off
+#pragma omp declare reduction(join : Vector : omp_out.insert(omp_out.end(), omp_in.begin(), omp_in.end()))
+#pragma omp declare reduction(rightmost : Point : omp_out = omp_in.x > omp_out.x ? omp_in : omp_out) initializer(omp_priv = omp_orig)
+// clang-format on
+
+struct Tally {
+  double sum = 1;
+  double term = 2;
+
+  double run(const Vector& x) {
+    Vector squares;
+    Point first{-9, 0};
+    Point second{-9, 0};
+#pragma omp parallel for private(term) reduction(+ : sum) reduction(join : squares) reduction(rightmost : first, second)
+    for (int i = 0; i < 12; ++i) {
+      sum += term = x[i] * x[i];
+      squares.push_back(term);
+      if (x[i] > first.x) first = {x[i], term};
+      if (-x[i] > second.x) second = {-x[i], term};
+    }
+    return std::accumulate(squares.begin(), squares.end(), term) * sum + first.y * second.x;
+  }
+};
+
+double tally(const Vector& x) { return Tally().run(x); }
+
+TEST(OpenMP, MembersAndDeclaredReductions) { expect_as_run<tally>(); }
+
 void smooth(const Vector& from, Vector& to) {
 #pragma omp for
   for (std::size_t i = 1; i < from.size(); ++i) to[i] = std::sin(from[i] * from[i - 1]);

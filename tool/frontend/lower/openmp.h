@@ -2,6 +2,7 @@
 // work. Barriers and critical sections become calls, which transform/prepare/synchronisation resolves.
 #pragma once
 
+#include "clang/AST/DeclOpenMP.h"
 #include "clang/AST/StmtOpenMP.h"
 #include "frontend/lower/lowering.h"
 
@@ -31,6 +32,7 @@ class Lowering::Directive {
     const Expr* combiner = nullptr;
     const clang::VarDecl* left = nullptr;
     const clang::VarDecl* right = nullptr;
+    const clang::OMPDeclareReductionDecl* declared = nullptr;
     Value* original = nullptr;  ///< The address, of the first element if it is an array.
     Value* own = nullptr;       ///< Likewise of the copy.
     Value* elements = nullptr;  ///< Of an array that is reduced.
@@ -76,6 +78,7 @@ class Lowering::Directive {
   void hide(const clang::VarDecl& original, Value* copy);
   void privatise(const Expr* item, const clang::VarDecl& copy);
   void privatise_array(Outcome& outcome);
+  void privatise_as_declared(const Outcome& outcome);
   void make_copies();
   void for_each_element(const Outcome& outcome, llvm::function_ref<void(Value* bytes)> visit);
   void combine(const Outcome& outcome, Value* left, Value* right);

@@ -1,6 +1,7 @@
 // The clauses of OpenMP that give each thread its own copy of a variable, and those that combine the copies.
 #include "clang/AST/DeclOpenMP.h"
 #include "clang/AST/ExprOpenMP.h"
+#include "frontend/directive_code.h"
 #include "frontend/lower/openmp.h"
 
 namespace ebb::frontend {
@@ -23,12 +24,25 @@ const Expr* whole_of(const Expr* item) {
   return item;
 }
 
-// A clause names a member through a variable that Clang makes up, which the body does not use.
+// A member counts, as Clang makes up a reference to it, which the body uses too.
 bool names_variables(const OMPClause& clause) {
   return llvm::all_of(clause.children(), [](const Stmt* item) {
     const VarDecl* variable = variable_in(whole_of(cast<Expr>(item)));
-    return variable != nullptr && !isa<OMPCapturedExprDecl>(variable) && !variable->getType()->isVariablyModifiedType();
+    return variable != nullptr && !variable->getType()->isVariablyModifiedType();
   });
+}
+
+bool is_array(const Expr* item) { return whole_of(item) != item->IgnoreParens() || item->getType()->isArrayType(); }
+
+bool is_supported_reduction(const Expr* item, const Expr* left, const Expr* operation) {
+  const OMPDeclareReductionDecl* declared = declared_reduction(operation);
+  if (is_array(item))
+    return left->getType()->isRealType() && declared == nullptr &&
+           !isa<OMPCapturedExprDecl>(variable_in(whole_of(item)));
+  // A function that is to initialise a copy is handed one that has not been constructed.
+  return declared == nullptr || declared->getInitializer() == nullptr ||
+         declared->getInitializerKind() != OMPDeclareReductionInitKind::Call ||
+         left->getType().isTriviallyCopyableType(declared->getASTContext());
 }
 
 }  // namespace
@@ -45,8 +59,10 @@ std::optional<bool> is_supported_sharing(const OMPClause& clause) {
   if (const auto* reduction = dyn_cast<OMPReductionClause>(&clause))
     return llvm::is_contained({OMPC_REDUCTION_unknown, OMPC_REDUCTION_default}, reduction->getModifier()) &&
            names_variables(clause) &&
-           llvm::all_of(reduction->lhs_exprs(), [](const Expr* left) { return left->getType()->isRealType(); }) &&
-           llvm::none_of(reduction->reduction_ops(), llvm::IsaPred<CallExpr>);
+           llvm::all_of(
+               llvm::zip(clause.children(), reduction->lhs_exprs(), reduction->reduction_ops()), [](const auto& parts) {
+                 return is_supported_reduction(cast<Expr>(std::get<0>(parts)), std::get<1>(parts), std::get<2>(parts));
+               });
   if (const auto* last = dyn_cast<OMPLastprivateClause>(&clause))
     return last->getKind() == OMPC_LASTPRIVATE_unknown && all_types(is_plain);
   if (isa<OMPFirstprivateClause>(clause))
@@ -70,9 +86,14 @@ void Lowering::Directive::find_outcomes() {
       Outcome& outcome =
           outcomes_.emplace_back(Outcome{item, variable_in(copy), combiner, variable_in(left), variable_in(right)});
       const QualType type = whole_of(item)->getType();
-      if (!type->isRealType()) {
+      outcome.declared = declared_reduction(combiner);
+      if (outcome.declared != nullptr) {
+        outcome.combiner = outcome.declared->getCombiner();
+        outcome.left = variable_in(outcome.declared->getCombinerOut());
+        outcome.right = variable_in(outcome.declared->getCombinerIn());
+      } else if (is_array(item)) {
         find_elements(outcome);
-      } else if (adds && makes_team() && !type->isBooleanType()) {
+      } else if (adds && makes_team() && type->isRealType() && !type->isBooleanType()) {
         outcome.total = in_.allocate(in_.flow_.block(), type);
         outcome.total->name = variable_in(item)->getName();
         in_.write({outcome.total, type}, b_.zero(in_.type_of(type)));
@@ -150,6 +171,23 @@ void Lowering::Directive::privatise_array(Outcome& outcome) {
   hide(*variable_in(whole), copy);
 }
 
+// With no initialiser, the copy starts as a static variable would.
+void Lowering::Directive::privatise_as_declared(const Outcome& outcome) {
+  const OMPDeclareReductionDecl& declared = *outcome.declared;
+  if (declared.getInitializer() == nullptr) {
+    privatise(outcome.item, *outcome.copy);
+    if (const QualType type = outcome.item->getType(); type.isTrivialType(in_.context_))
+      in_.zero(in_.address(outcome.item), type);
+    return;
+  }
+  in_.variables_[variable_in(declared.getInitOrig())] = outcome.original;
+  // It stands for the copy of each variable that has this reduction.
+  in_.variables_.erase(variable_in(declared.getInitPriv()));
+  privatise(outcome.item, *variable_in(declared.getInitPriv()));
+  if (declared.getInitializerKind() == OMPDeclareReductionInitKind::Call)
+    in_.full_expression(declared.getInitializer());
+}
+
 void Lowering::Directive::make_copies() {
   for (const OMPFirstprivateClause* clause : directive_.getClausesOfKind<OMPFirstprivateClause>()) {
     for (const auto [child, copy, source] : llvm::zip(clause->children(), clause->private_copies(), clause->inits())) {
@@ -172,7 +210,10 @@ void Lowering::Directive::make_copies() {
       privatise_array(outcome);
       continue;
     }
-    if (outcome.copy != nullptr) privatise(outcome.item, *outcome.copy);
+    if (outcome.declared != nullptr)
+      privatise_as_declared(outcome);
+    else if (outcome.copy != nullptr)
+      privatise(outcome.item, *outcome.copy);
     outcome.own = in_.address(outcome.item);
   }
 }
