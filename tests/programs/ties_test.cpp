@@ -282,6 +282,36 @@ TEST(Keys, AnEqualValueIsSetAllTheSame) {
   expect_gradient<sum_of_distinct>({2, 2, 5}, {1, 0, 1});
 }
 
+// Each does more than set its key, when an input that it holds for some steps changes.
+double restarted_sum(const double* x) {
+  double target = 0, sum = 0;
+  for (int step = 0; step < 2 * two; ++step) {
+    if (x[step / 2] != target) target = x[step / 2], sum = 0;
+    sum += target;
+  }
+  return sum;
+}
+double with_previous(const double* x) {
+  static double now, before;
+  now = before = 0;
+  for (int step = 0; step < 2 * two; ++step)
+    if (x[step / 2] != now) before = now, now = x[step / 2];
+  return now * before;
+}
+double distinct_values(const double* x) {
+  std::vector<double> kept;
+  double last = -1;
+  for (const double value : {x[0], x[0], x[1]})
+    if (value != last) last = value, kept.push_back(value);
+  return static_cast<double>(kept.size()) * kept[0] * kept[1];
+}
+
+TEST(Keys, APathThatChangesTheResultIsNotForced) {
+  expect_gradient<restarted_sum>({2, 3}, {0, 2});
+  expect_gradient<with_previous>({2, 3}, {3, 2});
+  expect_gradient<distinct_values>({2, 3}, {6, 4});
+}
+
 template <class Table>
 double memoised(Table& table, double x) {
   const auto found = table.find(x);
@@ -434,8 +464,10 @@ double parts(const double* x) {
 }
 double odd(const double* x) { return std::copysign(std::tanh(std::abs(x[0])), x[0]); }
 double lone(const double* x) { return std::abs(x[0]) + std::max(x[1], x[2]) + std::abs(x[0]); }
+double all_three(const double* x) { return 2 * std::max(x[0], 0.0) + std::min(x[0], 0.0) - 0.5 * std::abs(x[0]); }
 
 TEST(Kinks, ThoseOnOneQuantityTakeOneSide) {
+  expect_gradient<all_three>({0}, {1.5});
   expect_gradient<log_add_exp>({1, 1}, {0.5, 0.5});
   expect_gradient<by_least>({1, 1}, {0.5, 0.5});
   expect_gradient<sigmoid>({0}, {0.25});

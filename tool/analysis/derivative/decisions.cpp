@@ -45,6 +45,11 @@ bool is_between_computed_values(const Op& test) {
          });
 }
 
+bool is_in_closure(const Uses::Use& use) {
+  const Op* holder = use.block != nullptr ? use.op : use.op->parent->parent;
+  return holder != nullptr && holder->is(Kind::Custom);
+}
+
 }  // namespace
 
 bool is_continuous_choice(const Op& comparison, const Uses& uses) {
@@ -52,6 +57,7 @@ bool is_continuous_choice(const Op& comparison, const Uses& uses) {
   const Tie tie(comparison);
   bool chooses = false;
   for (const Uses::Use& use : uses.of(comparison.result())) {
+    if (use.op != nullptr && is_in_closure(use)) continue;
     if (use.block != nullptr || !use.op->is(Kind::Select)) return false;
     if (!use.op->result()->type.is_floating()) continue;
     if (!tie.makes_equal(use.op->operands[1], use.op->operands[2])) return false;
@@ -65,8 +71,7 @@ bool only_serves_derivatives(const Value* test, const Uses& uses) {
     if (use.op == nullptr) return false;
     if (use.block == nullptr && use.op->is(Kind::Select) && use.op->attributes.guard) return true;
     if (use.block == nullptr && use.op->is_pure() && only_serves_derivatives(use.op->result(), uses)) return true;
-    const Op* holder = use.block != nullptr ? use.op : use.op->parent->parent;
-    return holder != nullptr && holder->is(Kind::Custom);
+    return is_in_closure(use);
   });
 }
 

@@ -36,8 +36,14 @@ class Classifier {
 
   bool run() {
     const bool has_key = is_key(sides_[0], sides_[1]) || is_key(sides_[1], sides_[0]);
-    if (has_key) found_.purpose = Equality::Purpose::Key;
-    return has_key || is_short_cut();
+    if (!has_key) return is_short_cut();
+    found_.purpose = Equality::Purpose::Key;
+    // The paths may differ in a flag, a version or a count of misses.
+    llvm::erase_if(found_.control.results, [&](const Value* result) {
+      return !result->type.is_floating() &&
+             (result->type.is_bool() || result->type.is_pointer() || !reaches_data(result));
+    });
+    return true;
   }
 
  private:
@@ -197,10 +203,23 @@ class Classifier {
       const Value* special = alternative(*result->op, 1 - given.second, result->index);
       if (general == special || result->type.is_bool() || (general->is_constant() && !result->type.is_floating()))
         return false;
-      if (!result->type.is_floating()) return result->type.is_integer() && reaches_data(result);
+      if (result->type.is_integer()) return reaches_data(result);
+      if (result->type.is_pointer()) return is_advanced(general, special, kDeepestExpression);
       return !special->is_constant() && depends(general, [&](const Value* value) { return value == special; });
     };
     return llvm::any_of(given_, is_sum) || llvm::any_of(general_, [&](const Op* op) { return adds_to_state(*op); });
+  }
+
+  // As the end of a vector is by push_back.
+  static bool is_advanced(const Value* pointer, const Value* old, int depth) {
+    const Op* op = pointer->op;
+    if (op == nullptr || depth == 0) return false;
+    if (op->is(Kind::Offset))
+      return root_of(op->operands[0]) == root_of(const_cast<Value*>(old)) && pointer != old && !old->is_constant() &&
+             constant_offset(pointer) > constant_offset(old);
+    return (op->is(Kind::If) || op->is(Kind::Select)) && llvm::any_of(std::array{0U, 1U}, [&](unsigned arm) {
+             return is_advanced(alternative(*op, arm, pointer->index), old, depth - 1);
+           });
   }
 
   static bool is_update(const Op& op) {
@@ -212,6 +231,8 @@ class Classifier {
     if (!is_update(op) || general_.contains(root_of(op.operands[0])->op)) return false;
     const auto resets = [&](const Op* other) {
       Value* address = written_address(*other);
+      // A vector that is full gets a new end, in another arm.
+      if (op.operands[1]->type.is_pointer() && holder_in(*other->parent, op) == nullptr) return false;
       return address != nullptr && outline_.precedes(*other, op) && !is_update(*other) &&
              (is_same_address(address, op.operands[0]) ||
               (root_of(address) == root_of(op.operands[0]) && !(other->is(Kind::Store) && constant_offset(address))));

@@ -18,7 +18,8 @@ struct Equality {
   enum class Purpose : std::uint8_t {
     /// The general path computes with what is compared. If it gives the same values, the special one only saves work.
     ShortCut,
-    /// One side is a key that the general path replaces with the other, as in a setter or a cache of one entry.
+    /// One side is a key that the general path replaces with the other, as in a setter or a cache of one entry. The
+    /// control's results are only those that bear on floating values.
     Key,
   };
 

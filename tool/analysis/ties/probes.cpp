@@ -100,11 +100,24 @@ class Finder {
     return true;
   }
 
-  // Whether either path depends on it through a value that cannot be computed again.
+  bool is_overwritten(const Op& load) const {
+    const auto overwrites = [&](const Op& op) {
+      return op.is(Kind::Store) && outline_.precedes(op, *control_.first) &&
+             may_be_same_place(op.operands[0], load.operands[0]);
+    };
+    for (const Op* later : outline_.from(load)) {
+      if (!outline_.precedes(*later, *control_.first)) break;
+      if (is_or_contains(*later, overwrites)) return true;
+    }
+    return false;
+  }
+
+  // Whether either path depends on it through a value that cannot be computed again, or on what it has replaced.
   bool leaves_stale(llvm::function_ref<bool(const Value*)> is_probe) const {
     const auto is_stale = [&](const Value* value) {
-      return !value->is_constant() && !is_probe(value) && is_before(value) && !is_recomputed(value) &&
-             depends(value, is_probe);
+      if (value->is_constant() || !is_before(value)) return false;
+      if (is_probe(value)) return value->defined_by(Kind::Load) != nullptr && is_overwritten(*value->op);
+      return !is_recomputed(value) && depends(value, is_probe);
     };
     const auto has_stale = [&](const Value* used) { return depends(used, is_stale); };
     return llvm::any_of(on_general_path_, has_stale) || llvm::any_of(pending_, has_stale);

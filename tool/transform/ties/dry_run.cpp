@@ -164,6 +164,8 @@ void DryRun::copy(const Op& op) {
     case Kind::Store: {
       if (op.attributes.is_volatile || op.attributes.tape) return fail(op);
       const Type type = accessed_type(op);
+      if (passes_over_flags_ && op.is(Kind::Store) && !type.is_floating() && !sizes_.contains(root_of(operands[0])))
+        return type.is_pointer() ? fail(op) : void();
       Value* is_safe = is_within_object(op.operands[0], operands[0], b_.index(type.size()));
       Value* condition = op.is(Kind::Load) && operands.size() > 1 ? operands[1] : b_.boolean(true);
       require(b_.binary(Kind::Or, is_safe, b_.logical_not(condition)));

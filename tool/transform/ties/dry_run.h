@@ -61,6 +61,9 @@ class DryRun : public Excerpt {
   void nudge_stores(ir::Value* condition) { nudges_ = condition; }
   /// From now on these are nudged, and so is what has been computed from them.
   void probe(const analysis::Probes& probes);
+  /// From now on, a store of an integer or a bool is left out, and that of a pointer fails, unless it is to an object
+  /// that the run has made.
+  void pass_over_flags() { passes_over_flags_ = true; }
   /// Fails unless the partial derivatives of a Custom are finite.
   void require_finite_slopes(const ir::Op& rule);
   /// Goes on from the end of a block, as the operation that owns it would.
@@ -109,6 +112,7 @@ class DryRun : public Excerpt {
   ir::Value* ok_;
   ir::Value* nudges_ = nullptr;
   const analysis::Probes* probes_ = nullptr;
+  bool passes_over_flags_ = false;
   ir::Values spared_;
   std::vector<Cell> cells_;
   std::size_t inlined_ = 0;

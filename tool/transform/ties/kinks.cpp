@@ -63,8 +63,9 @@ Quantity quantity_of(const Value* left, const Value* right, bool& is_reversed, N
 
 bool chooses_only_floats(const Op& comparison, const analysis::Uses& uses) {
   return analysis::is_continuous_choice(comparison, uses) &&
-         llvm::all_of(uses.of(comparison.result()),
-                      [](const analysis::Uses::Use& use) { return use.op->result()->type.is_floating(); });
+         llvm::all_of(uses.of(comparison.result()), [](const analysis::Uses::Use& use) {
+           return !use.op->is(Kind::Select) || use.op->result()->type.is_floating();
+         });
 }
 
 // A decision cannot be changed, nor a test of values without derivatives, so it leads. The two tests of an abs take

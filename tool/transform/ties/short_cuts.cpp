@@ -64,21 +64,20 @@ class Rewriter : public Cloner {
     const Control& control = equality.control;
     b_.site = control.comparison->site;
     Value* outcome = (*this)[control.comparison->result()];
-    Value* is_special = b_.boolean(false);
+    const bool is_key = equality.purpose == Equality::Purpose::Key;
     b_.program().remark_on_tie(*control.comparison,
-                               equality.purpose == Equality::Purpose::Key
-                                   ? "an equal key is set all the same"
-                                   : "on equality, the general path is taken if it gives the same values");
-    if (equality.purpose == Equality::Purpose::ShortCut) {
-      is_special = only_if(equality.general ? b_.logical_not(outcome) : outcome,
-                           [&] { return b_.logical_not(paths_agree(equality)); });
-    }
+                               is_key ? "an equal key is set all the same, unless that is seen to change a value"
+                                      : "on equality, the general path is taken if it gives the same values");
+    Value* is_special = only_if(equality.general ? b_.logical_not(outcome) : outcome, [&] {
+      return is_key ? paths_differ(equality) : b_.logical_not(paths_agree(equality));
+    });
     bind(control.comparison->result(), equality.general ? b_.logical_not(is_special) : is_special);
     for (const Op* condition : control.conditions) Cloner::visit(*condition);
   }
 
   // Only a record needs the runtime, which keeps a loop round the test from being vectorised.
-  std::optional<DryRun::Stores> plan(const Control& control, llvm::SmallVectorImpl<const Op*>& writes) {
+  std::optional<DryRun::Stores> plan(const Equality& equality, llvm::SmallVectorImpl<const Op*>& writes) {
+    const Control& control = equality.control;
     std::size_t size = 0;
     control.for_each_op(outline_, [&](const Op& top) {
       is_or_contains(top, [&](const Op& op) {
@@ -91,7 +90,10 @@ class Rewriter : public Cloner {
     });
     if (size > budget_) return std::nullopt;
     budget_ -= size;
-    if (llvm::all_of(writes, [&](const Op* op) { return updates_beside(control, *op, *writes.front()); }))
+    // That would not tell a run that fails from one that differs.
+    const bool may_be_unchanged = equality.purpose == Equality::Purpose::ShortCut;
+    if (llvm::all_of(writes,
+                     [&](const Op* op) { return may_be_unchanged && updates_beside(control, *op, *writes.front()); }))
       return DryRun::Stores::Unchanged;
     if (writes.size() <= kMostHeld && llvm::all_of(writes, [&](const Op* op) { return is_one_scalar(control, *op); }))
       return DryRun::Stores::Held;
@@ -128,7 +130,7 @@ class Rewriter : public Cloner {
 
   Value* paths_agree(const Equality& equality) {
     llvm::SmallVector<const Op*> writes;
-    const auto stores = plan(equality.control, writes);
+    const auto stores = plan(equality, writes);
     if (!stores) {
       b_.program().remark_on_tie(*equality.control.comparison, "but that path is too long to try");
       return b_.boolean(false);
@@ -140,15 +142,26 @@ class Rewriter : public Cloner {
     return probes.empty() ? agree : only_if(agree, [&] { return compare_paths(equality, *stores, writes, probes); });
   }
 
+  // A setter may do more than a dry run can, such as notify its observers. It then has the benefit of the doubt.
+  Value* paths_differ(const Equality& equality) {
+    llvm::SmallVector<const Op*> writes;
+    const auto stores = plan(equality, writes);
+    if (stores != DryRun::Stores::Held) writes.clear();
+    return stores ? compare_paths(equality, *stores, writes, {}) : b_.boolean(false);
+  }
+
   Value* only_if(Value* condition, llvm::function_ref<Value*()> then) {
     return b_.branch(condition, [&] { return Values{then()}; }, [&] { return Values{b_.boolean(false)}; }).front();
   }
 
+  // Whether both can be run, and then agree; or for a key, differ.
   Value* compare_paths(const Equality& equality, DryRun::Stores stores, llvm::ArrayRef<const Op*> held,
                        const analysis::Probes& probes) {
     const bool is_recorded = stores == DryRun::Stores::Recorded;
+    const bool is_key = equality.purpose == Equality::Purpose::Key;
     const auto prepare = [&](DryRun& run, Intrinsic trial) {
       if (!probes.empty()) run.probe(probes);
+      if (is_key) run.pass_over_flags();
       for (const Op* store : held) run.hold(*store);
       if (is_recorded) b_.call(trial, {});
     };
@@ -160,11 +173,12 @@ class Rewriter : public Cloner {
     return only_if(general.ok(), [&] {
       DryRun special(b_, *this, module_, activity_, stores);
       prepare(special, Intrinsic::SwitchTrial);
-      for (const auto [a, b] : llvm::zip_equal(expected, follow(special, equality.control, !equality.general)))
-        special.require(special.agree(a, b));
+      const Values found = follow(special, equality.control, !equality.general);
+      Value* has_run = special.ok();
+      for (const auto [a, b] : llvm::zip_equal(expected, found)) special.require(special.agree(a, b));
       special.require_same_cells(general);
       if (is_recorded) special.require(b_.call(Intrinsic::TrialsAgree, {}));
-      return special.ok();
+      return is_key ? b_.binary(Kind::And, has_run, b_.logical_not(special.ok())) : special.ok();
     });
   }
 
