@@ -184,7 +184,8 @@ class FunctionWriter {
     const std::string frame = emitter_.names_.take("frame");
     Names names(emitter_.host_.is_reserved);
     llvm::DenseMap<const Value*, std::string> members;
-    open("[[maybe_unused]] struct");
+    // Otherwise Clang searches all the members for each question about aliasing.
+    open("[[maybe_unused]] struct __attribute__((may_alias))");
     for (const Value* value : parts.passed_on()) {
       const std::string name = names.take(name_for(value));
       line(e_.type(value) + " " + name + ";");
