@@ -385,6 +385,14 @@ TEST(Sparse, HasTheSamePatternAtZero) {
   EXPECT_EQ(hessian.patterns(), 1U);
 }
 
+double weighted_product(const Vector& x, double weight) {
+  return weight * (x[0] * x[1] + (x[2] > 9 ? x[2] * x[2] * x[0] : 0));
+}
+
+TEST(Sparse, HasTheSamePatternAtAWeightOfZero) {
+  EXPECT_EQ(ebb::sparse_hessian<weighted_product>(ebb::wrt(Vector{2, 3, 4}), 0.0).values().size(), 2U);
+}
+
 double cube_error(double x, double a) { return x * x * x - a; }
 
 // Bisection, whose iterates have no derivative at all.

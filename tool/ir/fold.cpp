@@ -166,8 +166,10 @@ class Folder {
     if (const auto decided = b_.known(x_)) return *decided ? yes : no;
     if (yes == no) return yes;
     if (const Op* negation = x_->defined_by(Kind::Not)) return b_.select(negation->operands[0], no, yes);
+    // Two guards on one zero are still a guard, and no choice of the program's.
     if (const Op* inner = yes->defined_by(Kind::Select); inner != nullptr && inner->operands[0] == x_)
-      return b_.select(x_, inner->operands[1], no);
+      return b_.make(Kind::Select, type_, {x_, inner->operands[1], no},
+                     {.guard = op_.attributes.guard && inner->attributes.guard});
     if (const Op* inner = no->defined_by(Kind::Select); inner != nullptr && inner->operands[0] == x_)
       return b_.select(x_, yes, inner->operands[2]);
     if (!type_.is_bool()) return nullptr;

@@ -10,6 +10,7 @@ using namespace ir;
 
 constexpr int kBitsInFloat = 22;
 constexpr int kBitsInDouble = 50;
+constexpr int kDeepestZero = 200;
 
 using Copies = llvm::MapVector<const Function*, Function*>;
 
@@ -32,10 +33,40 @@ class Tracer : public Cloner {
       case Kind::Scale:
       case Kind::Quotient: return bind(op.result(), operand(0));
       case Kind::Select:
-        if (op.attributes.guard) return bind(op.result(), sum(operand(1), operand(2)));
+        if (op.attributes.guard) return bind(op.result(), b_.select(may_hold(op.operands[0]), operand(1), operand(2)));
         [[fallthrough]];
       default: return Cloner::visit(op);
     }
+  }
+
+  // A guard skips a zero. That ends a path only where a choice of the program's has made the zero, as it does for the
+  // adjoint of a branch that is not taken. Folding may have left nothing of the guard's test but that choice.
+  Value* may_hold(Value* test) {
+    const Op* op = test->op;
+    if (op != nullptr && (op->is(Kind::And) || op->is(Kind::Or))) {
+      Value* first = may_hold(op->operands[0]);
+      return b_.binary(op->kind, first, may_hold(op->operands[1]));
+    }
+    if (op == nullptr || !op->is(Kind::Ne) || !op->operands[0]->type.is_floating()) return (*this)[test];
+    return op->operands[1]->is_zero() ? may_be_nonzero(op->operands[0], kDeepestZero) : b_.boolean(true);
+  }
+
+  Value* may_be_nonzero(Value* value, int depth) {
+    const Op* op = value->op;
+    if (op == nullptr || depth == 0) return b_.boolean(!value->is_zero());
+    if (Value* known = nonzero_.lookup(value); known != nullptr && b_.in_scope(known)) return known;
+    const auto of = [&](unsigned i) { return may_be_nonzero(op->operands[i], depth - 1); };
+    Value* found = b_.boolean(true);
+    if (op->is(Kind::Select)) {
+      Value* yes = of(1);
+      found = b_.select((*this)[op->operands[0]], yes, of(2));
+    } else if (llvm::is_contained({Kind::Add, Kind::Sub, Kind::Mul, Kind::Scale}, op->kind)) {
+      Value* first = of(0);
+      found = b_.binary(op->is(Kind::Add) || op->is(Kind::Sub) ? Kind::Or : Kind::And, first, of(1));
+    } else if (llvm::is_contained({Kind::Neg, Kind::Div, Kind::Quotient}, op->kind)) {
+      found = of(0);
+    }
+    return nonzero_[value] = found;
   }
 
   Value* sum(Value* a, Value* b) {
@@ -45,6 +76,7 @@ class Tracer : public Cloner {
 
   const Copies& copies_;
   int bits_;
+  llvm::DenseMap<const Value*, Value*> nonzero_;
 };
 
 }  // namespace
