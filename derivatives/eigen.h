@@ -38,6 +38,7 @@ namespace ebb::eigen {
 #include <ebb/derivatives/eigen/qr.h>
 #endif
 #ifdef EIGEN_EIGENVALUES_MODULE_H
+#include <ebb/derivatives/eigen/eigenvalues.h>
 #include <ebb/derivatives/eigen/spectrum.h>
 #endif
 #ifdef EIGEN_SVD_MODULE_H

@@ -2,143 +2,36 @@
 // routines. Programs declare them in many ways, so nothing here depends on their declarations.
 #pragma once
 
-#include <ebb/derivatives/linear/lapack.h>
+#include <ebb/derivatives/lapack/bands.h>
+#include <ebb/derivatives/lapack/conditions.h>
+#include <ebb/derivatives/lapack/equations.h>
+#include <ebb/derivatives/lapack/least_squares.h>
+#include <ebb/derivatives/lapack/library.h>
+#include <ebb/derivatives/lapack/spectra.h>
 
 namespace ebb::fortran {
 
-using namespace blas;
-
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and labels
-#define EBB_QUOTE(text) #text
-#define EBB_SYMBOL(prefix, name) __asm__(EBB_QUOTE(prefix) name)
-
-// Each letter's length follows the other arguments.
-#define EBB_ROUTINE(name, ...)                                                          \
-  void s##name##_routine(__VA_ARGS__) EBB_SYMBOL(__USER_LABEL_PREFIX__, "s" #name "_"); \
-  void d##name##_routine(__VA_ARGS__) EBB_SYMBOL(__USER_LABEL_PREFIX__, "d" #name "_"); \
-  template <class T>                                                                    \
-  inline constexpr auto& name##_of = std::is_same_v<T, float> ? s##name##_routine : d##name##_routine;
-
-using In = const void*;
-using Out = void*;
-using Length = std::size_t;
-
-// NOLINTBEGIN(readability-identifier-naming): they are called as functions
-EBB_ROUTINE(scal, In, In, Out, In)
-EBB_ROUTINE(gemm, In, In, In, In, In, In, In, In, In, In, In, Out, In, Length, Length)
-EBB_ROUTINE(getrf, In, In, Out, In, Out, Out)
-EBB_ROUTINE(potrf, In, In, Out, In, Out, Length)
-EBB_ROUTINE(syev, In, In, In, Out, In, Out, Out, In, Out, Length, Length)
-EBB_ROUTINE(syevd, In, In, In, Out, In, Out, Out, In, Out, In, Out, Length, Length)
-// NOLINTEND(readability-identifier-naming)
-
-#undef EBB_ROUTINE
-#undef EBB_SYMBOL
-#undef EBB_QUOTE
-
-/// The library, whose integers are of this type.
-template <class Int>
-class Library {
- public:
-  template <class T>
-  static void multiply(T alpha, Input<T> a, Input<T> b, View<T> c) {
-    if (c.row_major) return multiply(alpha, b.transposed(), a.transposed(), c.transposed());
-    const T one = 1;
-    gemm_of<T>(a.row_major ? "T" : "N", b.row_major ? "T" : "N", Count(c.rows), Count(c.cols), Count(a.cols), &alpha,
-               a.data, leading(a), b.data, leading(b), &one, c.data, leading(c), 1, 1);
-  }
-
-  /// Whether `scal` by zero does, on which libraries and their versions disagree.
-  template <class T>
-  [[no_derivative, gnu::const]] static bool scaling_clears_nan() {
-    const T zero = 0;
-    T x = std::numeric_limits<T>::quiet_NaN();
-    scal_of<T>(Count(1), &zero, &x, Count(1));
-    return x == 0;
-  }
-
-  template <class T>
-  static Int lu(View<T> a, Int* swaps) {
-    Int info = 0;
-    getrf_of<T>(Count(a.rows), Count(a.cols), a.data, leading(a), swaps, &info);
-    return info;
-  }
-
-  template <class T>
-  static Index cholesky(View<T> a) {
-    Int info = 0;
-    potrf_of<T>(a.row_major ? "U" : "L", Count(a.rows), a.data, leading(a), &info, 1);
-    return info - 1;
-  }
-
-  template <class T>
-  struct Workspace {
-    T reals;
-    Int integers;
-  };
-
-  /// The best sizes of the workspace of syev or syevd.
-  template <class T>
-  [[no_derivative]] static Workspace<T> eigen_workspace(bool divides, char job, char part, Index size) {
-    Workspace<T> best{0, 0};
-    T unused = 0;
-    run_eigen(divides, job, part, size, &unused, &unused, &best.reals, -1, &best.integers, -1);
-    return best;
-  }
-
-  template <class T>
-  static Index eigenvectors(bool divides, char part, View<T> a, T* values) {
-    const Workspace<T> best = eigen_workspace<T>(divides, 'V', part, a.rows);
-    // In float, the size may have been rounded down.
-    const auto size = static_cast<Index>(best.reals * (1 + std::numeric_limits<T>::epsilon())) + 1;
-    std::vector<T> reals(static_cast<std::size_t>(size));
-    std::vector<Int> integers(static_cast<std::size_t>(best.integers));
-    return run_eigen(divides, 'V', part, a.rows, a.data, values, reals.data(), size, integers.data(), best.integers);
-  }
-
- private:
-  /// An integer argument, which lives until the call ends.
-  struct Count {
-    explicit Count(Index given) : value(static_cast<Int>(given)) {}
-    operator In() const { return &value; }
-    Int value;
-  };
-
-  static Count leading(const Shape& x) { return Count(std::max<Index>(1, x.row_major ? x.row_stride : x.col_stride)); }
-
-  template <class T>
-  static Int run_eigen(bool divides, char job, char part, Index size, T* a, T* values, T* reals, Index real_count,
-                       Int* integers, Index integer_count) {
-    const Count stride(std::max<Index>(1, size));
-    Int info = 0;
-    if (divides)
-      syevd_of<T>(&job, &part, Count(size), a, stride, values, reals, Count(real_count), integers, Count(integer_count),
-                  &info, 1, 1);
-    else
-      syev_of<T>(&job, &part, Count(size), a, stride, values, reals, Count(real_count), &info, 1, 1);
-    return info;
-  }
-};
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists
 
 // ---- Fortran ----
 
 using Letter = const char*;
 
-inline int side_option(char given) { return option(given, kLeft, 'L', 'R'); }
-
 #define EBB_PARAMETERS(...) __VA_ARGS__
+// The others are Armadillo's.
+#define EBB_SPELLINGS(name) name, "wrapper_" name, "wrapper2_" name
 
 /// Stands in for the routine, however its pointers are qualified, and with or without the lengths of its letters. The
 /// last argument is the body, in which the `parameters` have elements of type T and integers of type Int.
-#define EBB_FORTRAN(name, parameters, ...)                                                     \
-  template <class T, class Int, class... Lengths, class L = Library<Int>>                      \
-  auto run_##name(EBB_PARAMETERS parameters, Lengths...) {                                     \
-    __VA_ARGS__;                                                                               \
-  }                                                                                            \
-  template <class... Arguments>                                                                \
-  [[ebb::stands_for("s" #name "_", "d" #name "_")]] auto name##_in_fortran(Arguments... given) \
-      -> decltype(run_##name(given...)) {                                                      \
-    return run_##name(given...);                                                               \
+#define EBB_FORTRAN(name, parameters, ...)                                                                \
+  template <class T, class Int, class... Lengths, class L = Library<Int>>                                 \
+  auto run_##name(EBB_PARAMETERS parameters, Lengths...) {                                                \
+    __VA_ARGS__;                                                                                          \
+  }                                                                                                       \
+  template <class... Arguments>                                                                           \
+  [[ebb::stands_for(EBB_SPELLINGS("s" #name "_"), EBB_SPELLINGS("d" #name "_"))]] auto name##_in_fortran( \
+      Arguments... given) -> decltype(run_##name(given...)) {                                             \
+    return run_##name(given...);                                                                          \
   }
 
 // clang-format off
@@ -214,6 +107,33 @@ EBB_FORTRAN(posv, (Letter part, const Int* n, const Int* columns, T* a, const In
   *info = static_cast<Int>(blas::posv<L>(kByColumns, *part, *n, *columns, a, *lda, b, *ldb)))
 EBB_FORTRAN(gtsv, (const Int* n, const Int* columns, T* below, T* diagonal, T* above, T* b, const Int* ldb, Int* info),
   *info = static_cast<Int>(blas::gtsv<L>(kByColumns, *n, *columns, below, diagonal, above, b, *ldb)))
+EBB_FORTRAN(trtri, (Letter part, Letter diagonal, const Int* n, T* a, const Int* lda, Int* info),
+  *info = static_cast<Int>(blas::trtri<L>(kByColumns, *part, *diagonal, *n, a, *lda)))
+EBB_FORTRAN(potri, (Letter part, const Int* n, T* a, const Int* lda, Int* info),
+  *info = static_cast<Int>(blas::potri<L>(kByColumns, *part, *n, a, *lda)))
+EBB_FORTRAN(gbtrf, (const Int* m, const Int* n, const Int* kl, const Int* ku, T* a, const Int* lda, Int* swaps,
+                   Int* info),
+  *info = static_cast<Int>(blas::gbtrf<L>(kByColumns, *m, *n, *kl, *ku, a, *lda, swaps)))
+EBB_FORTRAN(gbtrs, (Letter turn, const Int* n, const Int* kl, const Int* ku, const Int* columns, const T* a,
+                   const Int* lda, const Int* swaps, T* b, const Int* ldb, Int* info),
+  *info = static_cast<Int>(blas::gbtrs<L>(kByColumns, *turn, *n, *kl, *ku, *columns, a, *lda, swaps, b, *ldb)))
+EBB_FORTRAN(gbsv, (const Int* n, const Int* kl, const Int* ku, const Int* columns, T* a, const Int* lda, Int* swaps,
+                   T* b, const Int* ldb, Int* info),
+  *info = static_cast<Int>(blas::gbsv<L>(kByColumns, *n, *kl, *ku, *columns, a, *lda, swaps, b, *ldb)))
+
+EBB_FORTRAN(lange, (Letter kind, const Int* m, const Int* n, const T* a, const Int* lda, T* /*work*/),
+  return blas::lange<L>(kByColumns, *kind, *m, *n, a, *lda))
+EBB_FORTRAN(lansy, (Letter kind, Letter part, const Int* n, const T* a, const Int* lda, T* /*work*/),
+  return blas::lansy<L>(kByColumns, *kind, *part, *n, a, *lda))
+EBB_FORTRAN(gecon, (Letter kind, const Int* n, const T* a, const Int* lda, const T* norm, T* reciprocal, T* /*work*/,
+                   Int* /*integers*/, Int* info),
+  *info = static_cast<Int>(blas::gecon<L>(kByColumns, *kind, *n, a, *lda, *norm, reciprocal)))
+EBB_FORTRAN(pocon, (Letter part, const Int* n, const T* a, const Int* lda, const T* norm, T* reciprocal, T* /*work*/,
+                   Int* /*integers*/, Int* info),
+  *info = static_cast<Int>(blas::pocon<L>(kByColumns, *part, *n, a, *lda, *norm, reciprocal)))
+EBB_FORTRAN(trcon, (Letter kind, Letter part, Letter diagonal, const Int* n, const T* a, const Int* lda, T* reciprocal,
+                   T* /*work*/, Int* /*integers*/, Int* info),
+  *info = static_cast<Int>(blas::trcon<L>(kByColumns, *kind, *part, *diagonal, *n, a, *lda, reciprocal)))
 
 /// A workspace of length -1 asks for the best length. Nothing else is then done.
 template <class T, class Int>
@@ -235,18 +155,48 @@ EBB_FORTRAN(syevd, (Letter job, Letter part, const Int* n, T* a, const Int* lda,
   *integers = best.integers;
   const bool is_query = answers_query(length, work, best.reals) || *integer_length == -1;
   *info = is_query ? 0 : static_cast<Int>(syevd<L>(kByColumns, *job, *part, *n, a, *lda, values)))
+EBB_FORTRAN(geqrf, (const Int* m, const Int* n, T* a, const Int* lda, T* taus, T* work, const Int* length, Int* info),
+  const bool is_query = answers_query(length, work, static_cast<T>(std::max<Int>(1, *n)));
+  *info = is_query ? 0 : static_cast<Int>(geqrf<L>(kByColumns, *m, *n, a, *lda, taus)))
+EBB_FORTRAN(orgqr, (const Int* m, const Int* n, const Int* k, T* a, const Int* lda, const T* taus, T* work,
+                   const Int* length, Int* info),
+  const bool is_query = answers_query(length, work, static_cast<T>(std::max<Int>(1, *n)));
+  *info = is_query ? 0 : static_cast<Int>(orgqr<L>(kByColumns, *m, *n, *k, a, *lda, taus)))
+EBB_FORTRAN(ormqr, (Letter side, Letter turn, const Int* m, const Int* n, const Int* k, const T* a, const Int* lda,
+                   const T* taus, T* c, const Int* ldc, T* work, const Int* length, Int* info),
+  const bool is_query = answers_query(length, work, static_cast<T>(1 + std::max(*m, *n)));
+  *info = is_query ? 0 : static_cast<Int>(ormqr<L>(kByColumns, *side, *turn, *m, *n, *k, a, *lda, taus, c, *ldc)))
+EBB_FORTRAN(gels, (Letter turn, const Int* m, const Int* n, const Int* columns, T* a, const Int* lda, T* b,
+                   const Int* ldb, T* work, const Int* length, Int* info),
+  const bool is_query = answers_query(length, work, static_cast<T>(1 + 2 * std::min(*m, *n) + *columns));
+  *info = is_query ? 0 : static_cast<Int>(gels<L>(kByColumns, *turn, *m, *n, *columns, a, *lda, b, *ldb)))
+EBB_FORTRAN(gesvd, (Letter left, Letter right, const Int* m, const Int* n, T* a, const Int* lda, T* values, T* u,
+                   const Int* ldu, T* vt, const Int* ldvt, T* work, const Int* length, Int* info),
+  const bool is_query = answers_query(length, work, L::template svd_workspace<T>(false, *left, *right, *m, *n));
+  *info = is_query ? 0 : static_cast<Int>(
+      gesvd<L>(kByColumns, *left, *right, *m, *n, a, *lda, values, u, *ldu, vt, *ldvt, work)))
+EBB_FORTRAN(gesdd, (Letter job, const Int* m, const Int* n, T* a, const Int* lda, T* values, T* u, const Int* ldu,
+                   T* vt, const Int* ldvt, T* work, const Int* length, Int* /*integers*/, Int* info),
+  const bool is_query = answers_query(length, work, L::template svd_workspace<T>(true, *job, *job, *m, *n));
+  *info = is_query ? 0 : static_cast<Int>(gesdd<L>(kByColumns, *job, *m, *n, a, *lda, values, u, *ldu, vt, *ldvt)))
 // clang-format on
 
 #undef EBB_FORTRAN
+#undef EBB_SPELLINGS
 #undef EBB_PARAMETERS
 
 // ---- LAPACKE ----
 
 #ifdef lapack_int
-#define EBB_LAPACKE(name)                                                                                      \
-  template <class... Arguments>                                                                                \
-  [[ebb::stands_for("LAPACKE_s" #name, "LAPACKE_d" #name)]] lapack_int name##_in_lapacke(Arguments... given) { \
-    return static_cast<lapack_int>(name<Library<lapack_int>>(given...));                                       \
+/// A norm, or else `info`.
+template <class Result>
+using InLapacke = std::conditional_t<std::is_integral_v<Result>, lapack_int, Result>;
+
+#define EBB_LAPACKE(name)                                                                                \
+  template <class... Arguments>                                                                          \
+  [[ebb::stands_for("LAPACKE_s" #name, "LAPACKE_d" #name)]] auto name##_in_lapacke(Arguments... given) { \
+    const auto result = name<Library<lapack_int>>(given...);                                             \
+    return static_cast<InLapacke<std::decay_t<decltype(result)>>>(result);                               \
   }
 
 EBB_LAPACKE(getrf)
@@ -260,6 +210,22 @@ EBB_LAPACKE(posv)
 EBB_LAPACKE(gtsv)
 EBB_LAPACKE(syev)
 EBB_LAPACKE(syevd)
+EBB_LAPACKE(trtri)
+EBB_LAPACKE(potri)
+EBB_LAPACKE(gbtrf)
+EBB_LAPACKE(gbtrs)
+EBB_LAPACKE(gbsv)
+EBB_LAPACKE(lange)
+EBB_LAPACKE(lansy)
+EBB_LAPACKE(gecon)
+EBB_LAPACKE(pocon)
+EBB_LAPACKE(trcon)
+EBB_LAPACKE(geqrf)
+EBB_LAPACKE(orgqr)
+EBB_LAPACKE(ormqr)
+EBB_LAPACKE(gels)
+EBB_LAPACKE(gesvd)
+EBB_LAPACKE(gesdd)
 
 #undef EBB_LAPACKE
 #endif

@@ -1,60 +1,23 @@
-// Householder reflections, of which the QR factorisations are made.
-//
-// Where a column is already zero below its first element, Eigen does nothing and notes tau = 0. Right beside that
-// point it reflects, so its path says nothing of the derivative. Here tau = 0 stands for the rotation S H, where H is
-// the reflection and S changes the sign of the first row. That is the identity at the point, so all values are
-// Eigen's, and it is smooth, so a solve has its true derivative.
+// Eigen's Householder reflections, in the convention of linear/reflections.h.
 #pragma once
 
 #include <ebb/derivatives/eigen/engine.h>
+#include <ebb/derivatives/linear/reflections.h>
 
 namespace ebb::eigen {
 
 template <class X, class Essential, class T, IfFloating<T> = true>
 [[ebb::stands_for("Eigen::MatrixBase::makeHouseholder")]] void make_reflection(const Eigen::MatrixBase<X>& x,
                                                                                Essential& essential, T& tau, T& beta) {
-  const Index size = x.size();
-  const T first = x.coeff(0);
-  T tail = 0;
-  for (Index i = 1; i < size; ++i) tail += x.coeff(i) * x.coeff(i);
-  const bool rotates = tail <= std::numeric_limits<T>::min();
-  if (size == 1 || (rotates && first * first == 0)) {
-    tau = 0;
-    beta = first;
-    for (Index i = 1; i < size; ++i) beta += linear::undefined_along(x.coeff(i));
-    essential.setZero();
-    return;
-  }
-  const T norm = first >= 0 ? std::sqrt(first * first + tail) : -std::sqrt(first * first + tail);
-  for (Index i = 1; i < size; ++i) essential.coeffRef(i - 1) = x.coeff(i) / (first + norm);
-  tau = rotates ? T(0) : (norm + first) / norm;
-  beta = rotates ? norm : -norm;
-}
-
-/// x = H x, where H = 1 - tau (1, v) (1, v)^T; or that of the rotation, or of its transpose.
-template <class T>
-void reflect(Input<T> v, T tau, bool transposed, const View<T>& x) {
-  const bool rotates = without_derivative(tau) == 0;
-  if (rotates) {
-    T square = 1;
-    for (Index i = 0; i < v.rows; ++i) square += v(i) * v(i);
-    tau = 2 / square;
-  }
-  for (Index j = 0; j < x.cols; ++j) {
-    const T first = rotates && transposed ? -x(0, j) : x(0, j);
-    T along = first;
-    for (Index i = 0; i < v.rows; ++i) along += v(i) * x(i + 1, j);
-    along *= tau;
-    x(0, j) = rotates && !transposed ? along - first : first - along;
-    for (Index i = 0; i < v.rows; ++i) x(i + 1, j) -= along * v(i);
-  }
+  const auto element = [&](Index i) -> T { return x.coeff(i); };
+  linear::make_reflection(x.size(), element, [&](Index i, T value) { essential.coeffRef(i) = value; }, tau, beta);
 }
 
 template <class Essential, class T>
 void reflect_by(const Essential& essential, T tau, bool transposed, const View<T>& x) {
   const Stored<Essential> stored(essential);
   const View<const T> v = view(stored);
-  reflect(Essential::RowsAtCompileTime == 1 ? v.transposed() : v, tau, transposed, x);
+  linear::reflect(Essential::RowsAtCompileTime == 1 ? v.transposed() : v, tau, transposed, x);
 }
 
 template <class X, class Essential, class T, IfFloating<T> = true, If<kIsInMemory<X>> = true>

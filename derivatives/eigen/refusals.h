@@ -10,7 +10,7 @@ namespace ebb::eigen {
                "Eigen::BDCSVD::compute", "Eigen::BDCSVD::compute_impl")]] void
 other_singular_values();
 
-[[ebb::refuses("use SelfAdjointEigenSolver's 'compute' of a real symmetric matrix", "Eigen::EigenSolver::compute",
+[[ebb::refuses("use the 'compute' of SelfAdjointEigenSolver or EigenSolver, on a real matrix",
                "Eigen::ComplexEigenSolver::compute", "Eigen::GeneralizedEigenSolver::compute",
                "Eigen::RealSchur::compute", "Eigen::RealSchur::computeFromHessenberg", "Eigen::ComplexSchur::compute",
                "Eigen::ComplexSchur::computeFromHessenberg", "Eigen::RealQZ::compute",

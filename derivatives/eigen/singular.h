@@ -5,17 +5,10 @@
 #include <ebb/derivatives/eigen/engine.h>
 #include <ebb/derivatives/linear/singular.h>
 
-#include <memory>
-
 namespace ebb::eigen {
 
-struct SvdRequest {
-  Index rows;
-  Index cols;
-  Index u_cols;
-  Index v_cols;
+struct SvdRequest : linear::SvdRequest {
   int switch_size;  ///< That of BDCSVD.
-  bool shows_vectors;
 };
 
 /// A type of matrix whose decomposition can have any choice of vectors.
@@ -88,31 +81,9 @@ Eigen::ComputationInfo singular_values(SvdRequest request, const T* a, T* values
 template <class Svd, class T>
 [[derivative_of(singular_values)]] auto singular_values_derivative(SvdRequest request, const T* a, T* values, T* u,
                                                                    T* v) {
-  const Shape of_a = Shape::by_columns(request.rows, request.cols, request.rows);
-  const Shape of_u = Shape::by_columns(request.rows, request.u_cols, request.rows);
-  const Shape of_v = Shape::by_columns(request.cols, request.v_cols, request.cols);
-  const Shadow<T> da = reads(a, of_a.span());
-  const Shadow<T> dvalues = writes(values, std::min(request.rows, request.cols));
-  const Shadow<T> du = writes(u, of_u.span());
-  const Shadow<T> dv = writes(v, of_v.span());
-  const Eigen::ComputationInfo info = singular_values<Svd>(request, a, values, u, v);
-
-  // A wide matrix is the transpose of a tall one, whose u is its v.
-  const bool is_tall = request.rows >= request.cols;
-  const Shape tall = is_tall ? of_a : of_a.transposed();
-  const auto longer = [=](T* left, T* right) { return is_tall ? View(left, of_u) : View(right, of_v); };
-  const auto shorter = [=](T* left, T* right) { return is_tall ? View(right, of_v) : View(left, of_u); };
   using Chosen = std::conditional_t<kMayFactoriseByRule<typename Svd::MatrixType>, Engine, linear::Loops>;
-  const bool splits = request.shows_vectors && !detail::Declarations::sweep().is_forward();
-  const auto spectrum =
-      std::make_shared<const linear::SingularSpectrum<Chosen, T>>(values, longer(u, v), shorter(u, v), splits);
-  const auto differential = [=] {
-    spectrum->push({da.data(), tall}, longer(u, v), shorter(u, v), dvalues.data(), longer(du.data(), dv.data()),
-                   shorter(du.data(), dv.data()));
-  };
-  return with_derivatives(info, differential, [=, spectrum = spectrum] {
-    spectrum->pull(dvalues.data(), longer(du.data(), dv.data()), shorter(du.data(), dv.data()), {da.data(), tall});
-  });
+  return linear::singular_rule<Chosen>(request, a, values, u, v,
+                                       [&] { return singular_values<Svd>(request, a, values, u, v); });
 }
 
 /// Reaches the decomposition's protected members.
@@ -133,8 +104,8 @@ struct Decomposition : Eigen::SVDBase<Svd> {
     X v;
     u.resize(a.rows(), svd.*&Decomposition::m_computeFullU ? a.rows() : values.size());
     v.resize(a.cols(), svd.*&Decomposition::m_computeFullV ? a.cols() : values.size());
-    const SvdRequest request{
-        a.rows(), a.cols(), u.cols(), v.cols(), Algorithm<Svd>::switch_size(svd), svd.computeU() || svd.computeV()};
+    const SvdRequest request{{a.rows(), a.cols(), u.cols(), v.cols(), svd.computeU() || svd.computeV()},
+                             Algorithm<Svd>::switch_size(svd)};
     svd.*& Decomposition::m_info = singular_values<Plain>(request, a.data(), values.data(), u.data(), v.data());
     if (svd.computeU()) svd.*& Decomposition::m_matrixU = u;
     if (svd.computeV()) svd.*& Decomposition::m_matrixV = v;

@@ -57,27 +57,59 @@ void swap_rows(const View<T>& a, Index first, Index second) {
     for (Index j = 0; j < a.cols; ++j) std::swap(a(first, j), a(second, j));
 }
 
+/// The derivatives of a factorisation in which step k has swapped in row `swaps[k]`.
+template <class Library, class T>
+class PivotedLu {
+ public:
+  template <class Row>
+  PivotedLu(Input<T> factors, const Row* swaps) : factors_(factors), swaps_(swaps, swaps + factors.rows) {}
+
+  void push(View<T> tangent) const {
+    permute(tangent);
+    Lu<Library, T>::push(factors_, tangent);
+  }
+
+  void pull(View<T> adjoint) const {
+    Lu<Library, T>::pull(factors_, adjoint);
+    restore(adjoint);
+  }
+
+  void solve(View<T> x) const {
+    permute(x);
+    for (const bool is_lower : {true, false}) Blocks<Library, T>::solve({is_lower, is_lower}, factors_, x);
+  }
+
+  void solve_transposed(View<T> x) const {
+    for (const bool is_lower : {true, false})
+      Blocks<Library, T>::solve({is_lower, !is_lower}, factors_.transposed(), x);
+    restore(x);
+  }
+
+ private:
+  void permute(View<T> x) const {
+    for (Index j = 0; j < x.cols; ++j)
+      for (Index k = 0; k < x.rows; ++k) std::swap(x(k, j), x(swaps_[static_cast<std::size_t>(k)], j));
+  }
+
+  void restore(View<T> x) const {
+    for (Index j = 0; j < x.cols; ++j)
+      for (Index k = x.rows; k-- > 0;) std::swap(x(k, j), x(swaps_[static_cast<std::size_t>(k)], j));
+  }
+
+  View<const T> factors_;
+  std::vector<Index> swaps_;
+};
+
 /// What the rule for `factorise` returns. That notes the row that each step swaps in. It gives a negative number if it
 /// has left the matrix as it was.
 template <class Library, class T, class Row, class Factorise>
 auto lu_rule(T* a, Shape shape, Row* swaps, Factorise factorise) {
   auto f = Operand<T>::updated(a, shape);
   const auto result = factorise();
-  f.keep();
-  const auto differential = [=] {
-    if (result < 0) return;
-    const View<T> d = f.derivatives();
-    for (Index j = 0; j < d.cols; ++j)
-      for (Index k = 0; k < d.rows; ++k) std::swap(d(k, j), d(swaps[k], j));
-    Lu<Library, T>::push(f.values(), d);
-  };
-  return with_derivatives(result, differential, [=, rows = std::vector<Row>(swaps, swaps + shape.rows)] {
-    if (result < 0) return;
-    const View<T> d = f.derivatives();
-    Lu<Library, T>::pull(f.values(), d);
-    for (Index j = 0; j < d.cols; ++j)
-      for (Index k = d.rows; k-- > 0;) std::swap(d(k, j), d(rows[static_cast<std::size_t>(k)], j));
-  });
+  const PivotedLu<Library, T> lu(f.keep().values(), swaps);
+  return with_derivatives(
+      result, [=] { result < 0 ? void() : lu.push(f.derivatives()); },
+      [=] { result < 0 ? void() : lu.pull(f.derivatives()); });
 }
 
 }  // namespace ebb::linear

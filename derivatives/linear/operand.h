@@ -35,7 +35,7 @@ class Operand {
 
  private:
   Operand(const T* first, Shape shape, bool is_written)
-      : shadow_(detail::Declarations::add(first, shape.span(), true, is_written, /*in_place=*/true)),
+      : shadow_(detail::declare(first, shape.span(), true, is_written, /*in_place=*/true)),
         shape_(shape),
         values_(first, shape) {}
 

@@ -8,6 +8,7 @@
 
 #include <ebb/derivatives/linear/ties.h>
 
+#include <memory>
 #include <tuple>
 
 namespace ebb::linear {
@@ -159,5 +160,42 @@ class SingularSpectrum : Blocks<Engine, T> {
   Dense<T> u_;
   Dense<T> v_;
 };
+
+struct SvdRequest {
+  Index rows;
+  Index cols;
+  Index u_cols;
+  Index v_cols;
+  bool shows_vectors;
+};
+
+/// What the rule for `decompose` returns, which reads `a` and writes the rest. All are column-major, with no gaps.
+template <class Engine, class T, class Decompose>
+auto singular_rule(SvdRequest request, const T* a, T* values, T* u, T* v, Decompose decompose) {
+  const Shape of_a = Shape::by_columns(request.rows, request.cols, request.rows);
+  const Shape of_u = Shape::by_columns(request.rows, request.u_cols, request.rows);
+  const Shape of_v = Shape::by_columns(request.cols, request.v_cols, request.cols);
+  const Shadow<T> da = reads(a, of_a.span());
+  const Shadow<T> dvalues = writes(values, std::min(request.rows, request.cols));
+  const Shadow<T> du = writes(u, of_u.span());
+  const Shadow<T> dv = writes(v, of_v.span());
+  const auto result = decompose();
+
+  // A wide matrix is the transpose of a tall one, whose u is its v.
+  const bool is_tall = request.rows >= request.cols;
+  const Shape tall = is_tall ? of_a : of_a.transposed();
+  const auto longer = [=](T* left, T* right) { return is_tall ? View(left, of_u) : View(right, of_v); };
+  const auto shorter = [=](T* left, T* right) { return is_tall ? View(right, of_v) : View(left, of_u); };
+  const bool splits = request.shows_vectors && !detail::Declarations::sweep().is_forward();
+  const auto spectrum =
+      std::make_shared<const SingularSpectrum<Engine, T>>(values, longer(u, v), shorter(u, v), splits);
+  const auto differential = [=] {
+    spectrum->push({da.data(), tall}, longer(u, v), shorter(u, v), dvalues.data(), longer(du.data(), dv.data()),
+                   shorter(du.data(), dv.data()));
+  };
+  return with_derivatives(result, differential, [=, spectrum = spectrum] {
+    spectrum->pull(dvalues.data(), longer(du.data(), dv.data()), shorter(du.data(), dv.data()), {da.data(), tall});
+  });
+}
 
 }  // namespace ebb::linear

@@ -19,9 +19,9 @@ struct Reshaper : Visitor {
     if constexpr (std::is_default_constructible_v<typename Vector::value_type>) shadows.resize(values.size());
   }
 
-  template <class Matrix>
-  void reshape_matrix(Matrix& values, Matrix& shadows) {
-    shadows.resize(values.rows(), values.cols());
+  template <class Size, class Matrix>
+  void reshape_matrix(Size rows, Size cols, Matrix& shadows) {
+    shadows.resize(rows, cols);
   }
 };
 

@@ -31,27 +31,36 @@ class Shadow {
   bool is_wanted_;
 };
 
+namespace detail {
+
+template <class T, class Count>
+Shadow<T> declare(const T* values, Count count, bool is_read, bool is_written, bool in_place = false) {
+  return Shadow<T>(Declarations::add(values, count, is_read, is_written, in_place));
+}
+
+}  // namespace detail
+
 // A rule calls these before it reads or changes the memory.
 
 /// A pullback finds zeros in the shadow, and adds the derivative with respect to these values. A differential finds
 /// their tangents.
 template <class T, class Count>
 Shadow<T> reads(const T* values, Count count) {
-  return Shadow<T>(detail::Declarations::add(values, count, true, false));
+  return detail::declare<T>(values, count, true, false);
 }
 
 /// The old values are never read. A pullback finds the derivative with respect to the new ones. A differential finds
 /// zeros, and leaves their tangents.
 template <class T, class Count>
 Shadow<T> writes(T* values, Count count) {
-  return Shadow<T>(detail::Declarations::add(values, count, false, true));
+  return detail::declare<T>(values, count, false, true);
 }
 
 /// A pullback finds the derivative with respect to the new values, and leaves that for the old ones. A differential
 /// finds the tangents of the old values, and leaves those of the new ones.
 template <class T, class Count>
 Shadow<T> updates(T* values, Count count) {
-  return Shadow<T>(detail::Declarations::add(values, count, true, true));
+  return detail::declare<T>(values, count, true, true);
 }
 
 }  // namespace ebb

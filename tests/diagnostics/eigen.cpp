@@ -14,10 +14,10 @@
   return svd.singularValues()(0);
 }
 
-[[differentiable]] double growth_rate(const Eigen::Matrix2d& a) {  // expected-note {{is marked}}
+[[differentiable]] double first_mode(const Eigen::Matrix2d& a) {  // expected-note {{is marked}}
   // expected-error@+2 {{expression is not differentiable}}
-  // expected-note@*:* {{Ebb has no derivative for 'Eigen::EigenSolver::compute'}}
-  return a.eigenvalues()(0).real();
+  // expected-note@*:* {{Ebb has no derivative for 'Eigen::EigenSolver::eigenvectors'}}
+  return Eigen::EigenSolver<Eigen::Matrix2d>(a).eigenvectors()(0, 0).real();
 }
 
 [[differentiable]] double hermitian_pivot(double x) {  // expected-note {{is marked}}

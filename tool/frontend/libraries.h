@@ -40,6 +40,9 @@ const llvm::StringRef* storage_of_holder(const clang::ClassTemplateSpecializatio
 
 enum class Trait : std::uint8_t {
   Layer,
+  TestsStructure,
+  AlwaysActive,
+  Nests,
   Text,
   Bookkeeper,
   PassesConstOn,

@@ -1,6 +1,7 @@
 #include "frontend/tracking.h"
 
 #include "frontend/captures.h"
+#include "frontend/libraries.h"
 #include "frontend/structure.h"
 #include "frontend/types.h"
 #include "llvm/ADT/StringExtras.h"
@@ -179,6 +180,7 @@ ir::TrackedRule track_rule(Speller& speller, const FunctionDecl& function, const
   narrow_to_wholes(signature, context, native);
   native.origin = is_ebbs_own(*rule.function) ? ir::Origin::Summarised : ir::Origin::Unseen;
   native.pure = false;
+  native.receives |= has_trait(function, Trait::AlwaysActive);
   for (auto [reach, role] :
        llvm::zip_equal(llvm::MutableArrayRef(native.parameters).take_back(rule.parameters.size()), rule.parameters)) {
     reach.refused = role == Rule::Parameter::Refused;

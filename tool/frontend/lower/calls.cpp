@@ -1,4 +1,5 @@
 #include "frontend/directive_code.h"
+#include "frontend/libraries.h"
 #include "frontend/lower/lowering.h"
 #include "frontend/mpi.h"
 #include "frontend/types.h"
@@ -220,6 +221,10 @@ ir::Value* Lowering::call_function(const FunctionDecl& callee, llvm::ArrayRef<Va
                       describe_function(context_, importer_.speller(), callee, signature), std::move(refusal)),
         arguments, result);
   }
+  // One such test may be written with another, for the user to call.
+  if (has_trait(callee, Trait::TestsStructure) && named_library_of(definition_) != nullptr &&
+      !has_trait(definition_, Trait::TestsStructure))
+    return b_.boolean(false);
   if (const auto modelled = vector_member(callee, arguments)) return *modelled;
   if (importer_.stand_ins().find(callee) == &definition_)
     return emit_call(variant({Variants::Kind::OwnBody, callee.getCanonicalDecl()}, callee, {}), arguments, result);

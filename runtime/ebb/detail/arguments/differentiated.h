@@ -31,7 +31,7 @@ template <class T>
 inline constexpr bool kIsDifferentiated<T, std::enable_if_t<std::is_same_v<decltype(std::declval<T>().cshift(0)), T>>> =
     kIsDifferentiated<typename T::value_type>;
 template <class T>
-inline constexpr bool kIsDifferentiated<T, std::enable_if_t<kIsFloatingMatrix<T>>> = true;
+inline constexpr bool kIsDifferentiated<T, std::enable_if_t<kIsFloatingMatrix<T> || kIsFloatingArmadillo<T>>> = true;
 template <class Key, class T>
 inline constexpr bool kIsDifferentiated<std::pair<const Key, T>> = kIsDifferentiated<T>;
 template <class T>

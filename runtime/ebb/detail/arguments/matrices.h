@@ -1,4 +1,5 @@
-// Eigen's types as arguments and results. They are known by their members, so that Eigen's headers are not needed.
+// Eigen's and Armadillo's types as arguments and results. They are known by their members, so that no headers are
+// needed.
 #pragma once
 
 #include <ebb/detail/arguments/structure.h>
@@ -20,6 +21,12 @@ template <class T>
 inline constexpr bool kIsFloatingMatrix<T, ScalarIf<T, typename T::RotationMatrixType>> = true;
 template <class T>
 inline constexpr bool kIsFloatingMatrix<T, ScalarIf<T, typename T::AffinePart>> = true;
+
+template <class T, class = void>
+inline constexpr bool kIsFloatingArmadillo = false;
+template <class T>
+inline constexpr bool kIsFloatingArmadillo<T, std::void_t<decltype(T::vec_state), typename T::elem_type>> =
+    std::is_floating_point_v<typename T::elem_type>;
 
 /// The type of the derivative by value of an `Object`. A view or an expression has none of its own, so where the
 /// parameter can take a matrix, it is a matrix.
@@ -46,7 +53,7 @@ void require_same_size(const T& object, const Others&... others) {
 
 template <class Visit, class T, class... Others>
 void zip_matrix(Visit& visit, const T& object, const Others&... others) {
-  visit.reshape_matrix(*writable(&object), *writable(&others)...);
+  visit.reshape_matrix(object.rows(), object.cols(), *writable(&others)...);
   require_same_size(object, others...);
   const auto count = static_cast<std::size_t>(object.size());
   [[maybe_unused]] const auto entered = visit.enter();
@@ -57,6 +64,22 @@ void zip_matrix(Visit& visit, const T& object, const Others&... others) {
   const auto first = has_free_shape && count > 0 ? static_cast<std::size_t>(object.innerSize()) : 0;
   if (first > 0) zip_array(visit, first, object.data(), others.data()...);
   zip_array(visit, count - first, object.data() + first, others.data() + first...);
+}
+
+/// A small matrix keeps its elements within itself, where they have the shadow of the whole object.
+template <class Visit, class T, class... Others>
+void zip_armadillo(Visit& visit, const T& object, const Others&... others) {
+  constexpr int kFixed = 3;
+  const auto is_within = [](const T& x) { return address_of(x.mem) - address_of(&x) < sizeof(T); };
+  visit.reshape_matrix(object.n_rows, object.n_cols, *writable(&others)...);
+  require_same_shape(((object.n_rows == others.n_rows && object.n_cols == others.n_cols) && ...));
+  if (object.mem_state == kFixed || (is_within(object) && !(is_within(others) && ...)))
+    throw InvalidArgument(
+        "ebb: an argument or its shadow has a fixed size or borrowed memory; copy it to an arma::Mat");
+  [[maybe_unused]] const auto entered = visit.enter();
+  if constexpr (kMayHoldFloats<typename T::elem_type>)
+    if (!is_within(object)) visit.storage(object.n_elem, writable(object.mem), writable(others.mem)...);
+  zip_array(visit, object.n_elem, object.mem, others.mem...);
 }
 
 /// A Map or a Ref. The gaps between its elements are no part of it.

@@ -40,9 +40,9 @@ struct Visitor {
   template <class... T>
   void reshape(T&... /*vectors*/) {}
 
-  /// Likewise, for matrices.
-  template <class... T>
-  void reshape_matrix(T&... /*matrices*/) {}
+  /// Likewise, with the size of the first matrix and the others.
+  template <class Size, class... T>
+  void reshape_matrix(Size /*rows*/, Size /*cols*/, T&... /*others*/) {}
 };
 
 /// The key of a request to walk a class.

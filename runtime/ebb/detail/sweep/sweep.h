@@ -72,6 +72,12 @@ class Sweep : public KeyedAdjoints {
   /// Whether the function may have changed its arguments.
   bool is_written() const { return is_written_; }
 
+  /// Whether the address is in an active argument that the function is not known to write.
+  bool is_read_only(const void* address) {
+    const Range& range = ranges().find(address_of(address));
+    return range.shadow != nullptr && range.owner == Range::Owner::Argument && !range.use.is_written;
+  }
+
   template <class Accesses>
   [[gnu::always_inline]] void check_plain(const Accesses& accesses, Avoided avoided, int number, const char* line) {
     if constexpr (std::is_same_v<Accesses, Access>)
