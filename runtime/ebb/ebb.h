@@ -9,7 +9,7 @@
 #include <ebb/derivatives/scalar.h>
 #include <ebb/detail/generated.h>
 #include <ebb/detail/language/language.h>
-#include <ebb/detail/rules/general_rule.h>
+#include <ebb/detail/rules/nested_rule.h>
 #include <ebb/detail/rules/scalar_rule.h>
 #include <ebb/differential.h>
 #include <ebb/forward.h>

@@ -1,6 +1,7 @@
 #include "driver/generator.h"
 
 #include "driver/agreement.h"
+#include "driver/nested_rules.h"
 #include "driver/source_lines.h"
 #include "frontend/cuda.h"
 #include "frontend/libraries.h"
@@ -156,7 +157,7 @@ Generator::Generator(Sema& sema, Linker& linker, const Options& options)
       structures_(sema.Context, speller_, diagnostics_, importer_.variants()),
       pipeline_(linker.program, options_, line_describer(diagnostics_)),
       asked_(sema, diagnostics_, importer_, pipeline_),
-      nesting_(sema, linker.program, asked_, request_sites_, structures_, pipeline_),
+      nesting_(sema, linker.program, asked_, request_sites_, structures_, pipeline_, importer_),
       emitter_({[&sema](llvm::StringRef name) { return is_reserved(sema.Context, name); }, line_describer(diagnostics_),
                 [this](const ir::Function& function) -> const ir::Function& { return pipeline_.prepared(function); },
                 [this](const ir::Function& function) { return linker_.spell_call(speller_, function); },
@@ -265,6 +266,10 @@ std::string Generator::describe_structures() {
     if (key.getName() == "Fields" && done_.insert(key.getCanonicalDecl()).second)
       text += structures_.describe(key.getTemplateArgs()[0].getAsType(), request_sites_.find(*request));
   }
+  // A nested derivative reads the walks over what a rule takes and gives, so they cannot wait until they are asked for.
+  for (const MarkedFunction& entry : marked_)
+    if (entry.mark == Mark::DerivativeOf && !requests().empty())
+      for (const QualType type : classes_of_rule(*entry.function)) text += structures_.describe(type, entry.location);
   return finish(text);
 }
 

@@ -1,5 +1,7 @@
 #include "driver/nesting.h"
 
+#include "driver/nested_rules.h"
+#include "frontend/importer.h"
 #include "frontend/speller.h"
 #include "frontend/structure.h"
 #include "ir/builder.h"
@@ -32,13 +34,17 @@ constexpr std::array<SweepMember, 9> kSweepMembers{{{"Sweep", InnerCall::Begins}
                                                     {"is_written"},
                                                     {"avoid"}}};
 
+void describe_bookkeeping(InnerCall call, ir::Native& native) {
+  native.origin = ir::Origin::Runtime;
+  native.inner = call;
+  native.parameters.assign(native.parameters.size(), {});
+}
+
 // Gives whether the member is one of those.
 bool describe_sweep_member(llvm::StringRef name, ir::Native& native) {
   const auto* found = llvm::find_if(kSweepMembers, [&](const SweepMember& known) { return known.name == name; });
   if (found == kSweepMembers.end()) return false;
-  native.origin = ir::Origin::Runtime;
-  native.inner = found->call;
-  native.parameters.assign(native.parameters.size(), {});
+  describe_bookkeeping(found->call, native);
   if (found->keeps_shadow) native.parameters[1] = {.pointers = true, .kept = true};
   return true;
 }
@@ -136,6 +142,10 @@ const FunctionDecl& Nesting::substitute(const FunctionDecl& declaration) {
 // NOLINTEND(*-const-ref-from-parameter)
 
 bool Nesting::intercept(const FunctionDecl& declaration, ir::Function& function) {
+  if (function.tracked() != nullptr) {
+    ruled_[&function] = &declaration;
+    return true;
+  }
   if (is_operator(declaration)) {
     change_native(function, [](ir::Native& native) { native.is_operator = true; });
     unsettled_[&function] = &function;
@@ -170,6 +180,15 @@ bool Nesting::intercept_member(const CXXMethodDecl& method, ir::Function& functi
     return true;
   }
   const auto is_owner = [&](const char* layer) { return is_named(*method.getParent(), layer, "ebb::detail"); };
+  // What finds the shadows of a rule's values, and moves none of them.
+  if (is_owner("RuleBook") || (is_owner("Declarations") && function.name == "add") ||
+      (is_owner("RangeOf") && function.name == "shadows")) {
+    change_native(function, [&](ir::Native& native) {
+      const bool finds = function.name == "shadow" || function.name == "shadows";
+      describe_bookkeeping(finds ? InnerCall::FindsCell : InnerCall::Other, native);
+    });
+    return true;
+  }
   if (llvm::none_of(kSweepLayers, is_owner)) return false;
   if (function.name == "allocate") {
     ir::Builder b(program_, function.parameters);
@@ -212,6 +231,9 @@ const transform::Derivative& Nesting::derivative_of(const Asked& asked) {
   if (!derivatives_.contains(&asked)) {
     transform::Request request = asked.request;
     request.form = {request.form.direction, /*is_nested=*/true};
+    for (const ir::Function* function : reached_from(*request.entry))
+      if (const FunctionDecl* ruled = ruled_.lookup(function); ruled != nullptr && function->expansion() == nullptr)
+        if (const auto bodies = import_bodies_of_rule(importer_, *ruled)) request.rules[function] = *bodies;
     derivatives_[&asked] = asked.is_declined ? transform::Derivative() : pipeline_.differentiate(request);
   }
   return derivatives_[&asked];

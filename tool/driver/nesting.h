@@ -15,13 +15,14 @@ namespace ebb::driver {
 class Nesting final : public Supplier {
  public:
   Nesting(clang::Sema& sema, ir::Program& program, Requests& requests, RequestSites& sites, Structures& structures,
-          transform::Pipeline& pipeline)
+          transform::Pipeline& pipeline, Importer& importer)
       : sema_(sema),
         program_(program),
         requests_(requests),
         sites_(sites),
         structures_(structures),
-        pipeline_(pipeline) {}
+        pipeline_(pipeline),
+        importer_(importer) {}
 
   bool supplies_body(const clang::FunctionDecl& declaration) const override;
   const clang::FunctionDecl& substitute(const clang::FunctionDecl& declaration) override;
@@ -47,6 +48,8 @@ class Nesting final : public Supplier {
   RequestSites& sites_;
   Structures& structures_;
   transform::Pipeline& pipeline_;
+  Importer& importer_;
+  llvm::DenseMap<const ir::Function*, const clang::FunctionDecl*> ruled_;  ///< Those that have a tracked rule.
   std::map<const ir::Function*, Placeholder> placeholders_;
   llvm::DenseMap<const ir::Function*, ir::Function*> unsettled_;  ///< Operators.
   std::map<const Asked*, transform::Derivative> derivatives_;

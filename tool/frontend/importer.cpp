@@ -157,7 +157,7 @@ const ir::Function& Importer::function(const FunctionDecl& declaration) {
   function.is_constant = visible && has_mark(&declaration, Mark::NoDerivative);
   if (const FunctionDecl* stand_in = has_general_rule && !is_member ? stand_ins_.find(declaration) : nullptr)
     std::get<ir::TrackedRule>(function.treatment).expansion = &this->function(*stand_in);
-  if (is_member || has_general_rule || supplier_.intercept(declaration, function)) return function;
+  if (is_member || supplier_.intercept(declaration, function) || has_general_rule) return function;
 
   // The library's min and max come here when the reference that they return is kept; their bodies agree with their
   // rules.

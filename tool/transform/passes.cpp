@@ -91,7 +91,7 @@ void check(Compilation& c) {
   llvm::append_range(c.derivative.problems, activity.problems());
   c.derivative.depends_on_input |= activity.has_dependent_output();
   if (!c.derivative.problems.empty()) return;
-  c.derivative.problems = find_unsupported(c.module, activity, c.analyses.homes());
+  c.derivative.problems = find_unsupported(c.module, activity, c.analyses.homes(), c.request.rules);
   c.can_trace = c.request.is_traced && !c.request.form.is_nested && can_trace(c.module, activity, c.analyses.homes());
 }
 
@@ -113,7 +113,8 @@ void linearise_module(Compilation& c) {
   c.derivative.changes = analysis::Changes(c.module, known.mod_ref());
   c.derivative.direction = c.module.form.direction;
   c.derivative.width = c.module.form.width;
-  const Facts facts{known.points_to(), known.activity(), known.homes(), availability, c.derivative.changes, c.describe};
+  const Facts facts{known.points_to(),    known.activity(), known.homes(),  availability,
+                    c.derivative.changes, c.describe,       c.request.rules};
   c.sweeps = linearise(c.module, facts, c.options().optimise);
   Function& entry = *c.sweeps.front();
   entry.name = c.request.name;

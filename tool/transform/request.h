@@ -7,6 +7,15 @@
 
 namespace ebb::transform {
 
+/// A rule that is not from scalars to a scalar, as code that an outer derivative can go through: see nested_rule.h.
+struct RuleBodies {
+  const ir::Function* push = nullptr;    ///< Null if the rule has no differential.
+  const ir::Function* record = nullptr;  ///< Null, as the next is, if it has no pullback.
+  const ir::Function* pull = nullptr;
+};
+
+using BodiesOfRules = llvm::DenseMap<const ir::Function*, RuleBodies>;
+
 struct Request {
   const ir::Function* entry = nullptr;
   std::string name;  ///< What the sweeps are called after.
@@ -14,9 +23,10 @@ struct Request {
   std::vector<ir::Parameter> parameters;
   bool has_regions = false;
   bool check_only = false;
-  ir::Form form = {};       ///< Its width is granted only where that is possible.
-  bool is_traced = false;   ///< It also asks for a copy that traces dependence.
-  bool notes_ties = false;  ///< It tells the runtime of each tie that it meets.
+  ir::Form form = {};                     ///< Its width is granted only where that is possible.
+  bool is_traced = false;                 ///< It also asks for a copy that traces dependence.
+  bool notes_ties = false;                ///< It tells the runtime of each tie that it meets.
+  BodiesOfRules rules = BodiesOfRules();  ///< Of a nested derivative, by the functions that have them.
 };
 
 struct Derivative {

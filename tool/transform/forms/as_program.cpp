@@ -94,6 +94,13 @@ class Eraser : public Retyper {
       operands.insert(operands.begin(), sweep_);
       return b_.call(*copy, operands);
     }
+    if (const Function* body = callee.expansion()) return call_rule(*body, operands);
+    if (callee.intrinsic.id == Intrinsic::NewSlots) {
+      Value* bytes = b_.mul(b_.cast(operands[0], kIndex), b_.index(detail::kSlotBytes));
+      Value* slots = allocate_in_sweep(b_, sweep_, bytes);
+      b_.append(Kind::Fill, {}, {slots, b_.zero(kInt), bytes});
+      return {slots};
+    }
     if (releases_shadow(op)) {
       Value* cleanup = op.operands[0]->block == op.parent ? cleanups_.lookup(op.operands[0]) : nullptr;
       if (cleanup == nullptr) return {};
@@ -107,6 +114,14 @@ class Eraser : public Retyper {
     context_.nested.looks_up = true;
     operands.push_back(sweep_);
     return b_.call(*b_.program().intrinsic(member, types_of(operands), callee.results), operands);
+  }
+
+  // The body takes the address of a result, even where there is none, and the sweep comes last.
+  Values call_rule(const Function& body, Values operands) {
+    operands.push_back(sweep_);
+    if (operands.size() < body.parameters.size()) operands.insert(operands.begin(), b_.zero(kPointer));
+    context_.nested.looks_up = true;
+    return b_.call(body, operands);
   }
 
   Context& context_;

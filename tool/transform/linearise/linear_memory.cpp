@@ -75,11 +75,13 @@ void LinearMemory::close_sweep() {
 }
 
 // tangent:  slots[1 + i] = d(operand i);  what the runtime notes;  d(result) = slots[0]
-Values LinearMemory::tracked_call(const Op& op, const Function& version) {
+Values LinearMemory::tracked_call(const Op& op, const Function& version, const Function* nested_pullback) {
   const auto is_floating = [](const Value* value) { return value->type.is_floating(); };
   Value* slots = b_.zero(kPointer);
-  if (llvm::any_of(op.operands, is_floating) || llvm::any_of(op.results, is_floating))
-    slots = b_.call(Intrinsic::NewSlots, {b_.integer(Scalar::U64, std::ssize(op.operands) + 1)});
+  // A nested derivative keeps its record of the call in one more slot.
+  const int records = nested_pullback != nullptr ? 1 : 0;
+  if (records > 0 || llvm::any_of(op.operands, is_floating) || llvm::any_of(op.results, is_floating))
+    slots = b_.call(Intrinsic::NewSlots, {b_.integer(Scalar::U64, std::ssize(op.operands) + 1 + records)});
   std::uint64_t active = 0;
   for (const auto [i, operand] : llvm::enumerate(op.operands)) {
     const bool has_tangent = facts_.activity.is_active(operand);
@@ -92,7 +94,10 @@ Values LinearMemory::tracked_call(const Op& op, const Function& version) {
   Values operands = primal_[op.operands];
   operands.append({slots, b_.integer(Scalar::U64, static_cast<std::int64_t>(active))});
   Values results = b_.call(version, operands);
-  if (!is_forward()) record(Intrinsic::TakeRecord, {});
+  if (nested_pullback != nullptr)
+    b_.append(Kind::Recorded, {}, {slots}, {.callee = nested_pullback});
+  else if (!is_forward())
+    record(Intrinsic::TakeRecord, {});
   if (!op.results.empty() && facts_.activity.is_active(op.result()))
     duals_.set_dual(op.result(), b_.load(op.result()->type.tangent(), slots, {.punned = true}));
   return results;

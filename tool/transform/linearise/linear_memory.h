@@ -27,7 +27,7 @@ class LinearMemory {
   void open_sweep();
   void close_sweep();
   /// Makes a call whose derivative the runtime takes, through the version that notes it.
-  ir::Values tracked_call(const ir::Op& op, const ir::Function& version);
+  ir::Values tracked_call(const ir::Op& op, const ir::Function& version, const ir::Function* nested_pullback);
   /// Copies a call of Window. While that is in scope, it serves the accesses through its root.
   void open_window(const ir::Op& call);
   /// Comes before the copy of its call.

@@ -76,10 +76,22 @@ class Versions {
     native->call = is_forward() ? callee.tracked()->forward : callee.tracked()->reverse;
     native->parameters.resize(native->parameters.size() + 2);
     native->may_throw = true;
-    known = &module_.program().add(
-        Function{callee.name, callee.parameters, callee.results, nullptr, native, TrackedRule()});
+    const RuleBodies bodies = facts_.rules.lookup(&callee);
+    known = &module_.program().add(Function{callee.name, callee.parameters, callee.results, nullptr, native,
+                                            TrackedRule{.expansion = is_forward() ? bodies.push : bodies.record}});
     known->parameters.insert(known->parameters.end(), {kPointer, Scalar::U64});
     return *known;
+  }
+
+  /// What transposes a call to that version in a nested derivative. It takes the call's slots. Null in any other.
+  const Function* nested_pullback(const Function& callee) {
+    const Function* body = is_forward() ? nullptr : facts_.rules.lookup(&callee).pull;
+    if (body == nullptr) return nullptr;
+    Function*& known = linearised_[body];
+    if (known != nullptr) return known;
+    auto native = std::make_shared<Native>(Native{.parameters = std::vector<ParameterModRef>(1), .may_throw = true});
+    return known = &module_.program().add(
+               Function{callee.name, {kPointer}, {}, nullptr, native, TrackedRule{.expansion = body}});
   }
 
   bool is_forward() const { return module_.form.direction == Direction::Forward; }
@@ -297,7 +309,8 @@ class Lineariser : public Cloner, private Duals {
     if (op.calls(Intrinsic::Window)) return memory_.open_window(op);
     if (is_bilinear(op)) memory_.bilinear(op);
     if (is_bilinear(op) || !ir::is_opaque_call(op) || !facts_.homes.is_active(op)) return Cloner::visit(op);
-    if (callee.tracked() != nullptr) return bind(op.results, memory_.tracked_call(op, versions_.tracked(callee)));
+    if (callee.tracked() != nullptr)
+      return bind(op.results, memory_.tracked_call(op, versions_.tracked(callee), versions_.nested_pullback(callee)));
     Values operands = (*this)[op.operands];
     for (const Value* operand : op.operands)
       if (operand->type.is_floating()) operands.push_back(dual(operand));

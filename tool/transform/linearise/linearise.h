@@ -4,6 +4,7 @@
 #include "analysis/memory/availability.h"
 #include "analysis/memory/changes.h"
 #include "transform/forms/check_finite.h"
+#include "transform/request.h"
 
 namespace ebb::transform {
 
@@ -15,6 +16,7 @@ struct Facts {
   const analysis::Availability& availability;
   const analysis::Changes& changes;
   const DescribeSite& describe;
+  const BodiesOfRules& rules;
 };
 
 /// Forward mode. Makes a version of each active function that computes tangents beside its values: it takes a tangent

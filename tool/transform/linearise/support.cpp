@@ -13,8 +13,13 @@ constexpr const char* kNeedsTwin =
     "the {0} of the rule for '{1}' is not visibly linear, so it cannot serve {2} mode; write its twin with "
     "'ebb::with_{3}'";
 constexpr const char* kNestedRule =
-    "a derivative of a derivative cannot go through '{0}', which works on tensors or has a rule that is not from "
-    "scalars to a scalar; write this part with scalars and standard containers";
+    "a derivative of a derivative cannot go through '{0}', which works on tensors or has a rule for the first order "
+    "alone; write this part with scalars and standard containers";
+constexpr const char* kNestedTwin =
+    "a derivative of a derivative needs a {1} in the rule for '{0}'; write its twin with 'ebb::with_{1}'";
+constexpr const char* kNestedPullback =
+    "a derivative of a pullback or a Jacobian cannot go through the rule for '{0}'; use 'ebb::gradient', "
+    "'ebb::reverse' or 'ebb::forward' for the inner derivative";
 constexpr const char* kNestedFile =
     "a derivative of a derivative cannot go through '{0}', which is defined in another file; define it in a header";
 constexpr const char* kNestedBytes =
@@ -27,21 +32,33 @@ bool is_active_call(const Op& op, const analysis::Homes& homes) {
   return ir::is_opaque_call(op) && op.attributes.callee->refusal() == nullptr && homes.is_active(op);
 }
 
-std::string why_not_nested(const Op& op, const analysis::Homes& homes) {
+// A closure is destroyed when it has run, so it can run only once.
+std::string why_rule_is_not_nested(const Function& callee, const Module& module, const BodiesOfRules& rules) {
+  const auto found = rules.find(&callee);
+  if (found == rules.end()) return llvm::formatv(kNestedRule, callee.name);
+  const bool is_forward = module.form.direction == Direction::Forward;
+  if ((is_forward ? found->second.push : found->second.pull) == nullptr)
+    return llvm::formatv(kNestedTwin, callee.name, is_forward ? "differential" : "pullback");
+  return !is_forward && module.mode != Mode::Joint ? llvm::formatv(kNestedPullback, callee.name).str() : "";
+}
+
+std::string why_not_nested(const Op& op, const Module& module, const analysis::Homes& homes,
+                           const BodiesOfRules& rules) {
   if (is_active_call(op, homes))
-    return llvm::formatv(ir::is_tracked_call(op) ? kNestedRule : kNestedFile, op.attributes.callee->name);
+    return ir::is_tracked_call(op) ? why_rule_is_not_nested(*op.attributes.callee, module, rules)
+                                   : llvm::formatv(kNestedFile, op.attributes.callee->name).str();
   if (op.is(Kind::Copy) && op.attributes.layout == nullptr && homes.route(op, 1) != Route::None) return kNestedBytes;
   return op.is(Kind::Local) && op.attributes.persistent ? kNestedClosure : "";
 }
 
-std::string why_unsupported(const Op& op, const Form& form, const analysis::Activity& activity,
-                            const analysis::Homes& homes) {
-  const bool is_forward = form.direction == Direction::Forward;
+std::string why_unsupported(const Op& op, const Module& module, const analysis::Activity& activity,
+                            const analysis::Homes& homes, const BodiesOfRules& rules) {
+  const bool is_forward = module.form.direction == Direction::Forward;
   if (op.is(Kind::Custom) && op.attributes.differential != is_forward && activity.is_active(op.result()) &&
       !has_linear_closure(op))
     return is_forward ? llvm::formatv(kNeedsTwin, "pullback", op.attributes.text, "forward", "differential").str()
                       : llvm::formatv(kNeedsTwin, "differential", op.attributes.text, "reverse", "pullback").str();
-  return form.is_nested ? why_not_nested(op, homes) : "";
+  return module.form.is_nested ? why_not_nested(op, module, homes, rules) : "";
 }
 
 bool has_unseen_arithmetic(const Op& op, const analysis::Activity& activity, const analysis::Homes& homes) {
@@ -71,11 +88,11 @@ bool has_any(Module& module, llvm::function_ref<bool(const Op&)> test) {
 }  // namespace
 
 std::vector<analysis::Problem> find_unsupported(Module& module, const analysis::Activity& activity,
-                                                const analysis::Homes& homes) {
+                                                const analysis::Homes& homes, const BodiesOfRules& rules) {
   std::vector<analysis::Problem> problems;
   for (const Function* function : module.functions()) {
     walk_forward(function->body(), [&](const Op& op) {
-      std::string reason = why_unsupported(op, module.form, activity, homes);
+      std::string reason = why_unsupported(op, module, activity, homes, rules);
       if (reason.empty()) return;
       problems.push_back({{}, std::move(reason)});
       problems.back().add(op.site);

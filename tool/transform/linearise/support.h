@@ -3,12 +3,13 @@
 
 #include "analysis/problem.h"
 #include "transform/linearise/linearise.h"
+#include "transform/request.h"
 
 namespace ebb::transform {
 
 /// The active operations that have a derivative, but not in the module's mode, or not one that can be nested.
 std::vector<analysis::Problem> find_unsupported(ir::Module& module, const analysis::Activity& activity,
-                                                const analysis::Homes& homes);
+                                                const analysis::Homes& homes, const BodiesOfRules& rules);
 
 /// Whether all that happens to tangents is in the IR, and so can happen in several directions at once.
 bool can_use_vector_mode(ir::Module& module, const analysis::Activity& activity, const analysis::Homes& homes);

@@ -135,7 +135,9 @@ void ReverseSweep::transpose(const Op& op) {
       if (context_.on_tape.contains(op.result()) || op.attributes.clears_itself) return;
       return clear(primal(op.result()), primal(op.operands[0]));
     case Kind::ShadowLocal: return;
-    case Kind::Recorded: return (void)b_.call(Intrinsic::RunRecord, {primal(op.operands[0])});
+    case Kind::Recorded:
+      if (op.attributes.callee != nullptr) return (void)b_.call(*op.attributes.callee, {primal(op.operands[0])});
+      return (void)b_.call(Intrinsic::RunRecord, {primal(op.operands[0])});
     case Kind::Call: return call(op);
     case Kind::If: return branch(op);
     case Kind::Loop:

@@ -89,6 +89,8 @@ class Adjoints {
   }
 
  private:
+  friend class RuleBook;
+
   /// A run of scalars, or a whole value.
   struct Place {
     Place* next;
@@ -140,7 +142,7 @@ class Adjoints {
     void storage([[maybe_unused]] std::size_t count, [[maybe_unused]] T* block) {
       if constexpr (Writes && std::is_floating_point_v<T>) {
         const auto bytes = static_cast<long>(count * sizeof(T));
-        if (count > 0) sweep->adopt(block, bytes, sweep->allocate_shadow(bytes), sizeof(T));
+        if (count > 0) sweep->adopt(block, bytes, in_cells ? nullptr : sweep->allocate_shadow(bytes), sizeof(T));
       }
     }
 
@@ -156,6 +158,7 @@ class Adjoints {
     Sweep* sweep = nullptr;
     Place** end = nullptr;
     bool checks_constants = false;
+    bool in_cells = false;
     bool has_any = false;
   };
 
@@ -233,12 +236,14 @@ class Adjoints {
   };
 
   template <bool Writes, class T>
-  static Adjoints find(Sweep& sweep, const T* objects, std::size_t count, bool checks_constants) {
+  static Adjoints find(Sweep& sweep, const T* objects, std::size_t count, bool checks_constants,
+                       bool in_cells = false) {
     Adjoints found;
     Finder<Writes> finder;
     finder.sweep = &sweep;
     finder.end = &found.first_;
     finder.checks_constants = checks_constants;
+    finder.in_cells = in_cells;
     zip_array(finder, count, objects);
     found.has_any_ = finder.has_any;
     return found;

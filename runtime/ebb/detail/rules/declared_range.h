@@ -139,6 +139,8 @@ class RangeOf final : public DeclaredRange {
   void set(std::size_t index, long double shadow) override { shadows_[index] = static_cast<T>(shadow); }
 
  private:
+  friend class RuleBook;
+
   static constexpr std::size_t kGuards = 4;
   static constexpr std::size_t kLeastSlack = 32;
   static constexpr T kGuard = std::numeric_limits<T>::signaling_NaN();
@@ -163,8 +165,8 @@ class RangeOf final : public DeclaredRange {
 /// Collects the ranges that are declared on this thread while it lives.
 class Declarations {
  public:
-  Declarations(Sweep& sweep, const char* rule, Watch watch)
-      : sweep_(sweep), rule_(rule), watch_(watch), outer_(std::exchange(current, this)) {}
+  Declarations(Sweep& sweep, const char* rule, Watch watch, bool lends = true)
+      : sweep_(sweep), rule_(rule), watch_(watch), lends_(lends), outer_(std::exchange(current, this)) {}
   Declarations(const Declarations&) = delete;
   Declarations& operator=(const Declarations&) = delete;
   ~Declarations() { current = outer_; }
@@ -206,7 +208,9 @@ class Declarations {
     Sweep& sweep = current->sweep_;
     const auto& constants = current->constants_;
     const bool is_constant = !is_written && std::find(constants.begin(), constants.end(), values) != constants.end();
-    const Lending lending = !in_place ? Lending::Buffer : is_constant ? Lending::Nothing : Lending::InPlace;
+    const Lending lending = !in_place || !current->lends_ ? Lending::Buffer
+                            : is_constant                 ? Lending::Nothing
+                                                          : Lending::InPlace;
     auto* range = sweep.make<RangeOf<T>>(sweep, values, static_cast<std::size_t>(count), is_read, is_written,
                                          current->watch_, lending);
     current->link(*range);
@@ -286,6 +290,7 @@ class Declarations {
   Sweep& sweep_;
   const char* rule_;
   Watch watch_;
+  bool lends_;  ///< Whether a closure may be given the sweep's own shadows.
   Declarations* outer_;
   DeclaredRange* first_ = nullptr;
   Decoys* decoys_ = nullptr;
