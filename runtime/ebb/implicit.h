@@ -2,12 +2,14 @@
 //
 // Let r(x0, p0) = r0, and let J be the Jacobian of r by x there, as a constant. The step x <- x - J^-1 (r(x, p) - r0)
 // leaves the value x0 as it is, and each time it is taken, one more order of the derivatives of x by p becomes right.
-// It is plain code, so it serves both modes and any nesting.
 #pragma once
 
 #include <ebb/detail/errors.h>
+#include <ebb/detail/roots/inverse.h>
+#include <ebb/detail/roots/sparse_lu.h>
 #include <ebb/jacobian.h>
 #include <ebb/parameters.h>
+#include <ebb/sparse_matrix.h>
 
 #include <cmath>
 
@@ -33,48 +35,6 @@ template <int Orders>
   return with_pullback(0.0, [slope](double v) { return v * slope; });
 }
 
-/// Of a square matrix, with partial pivoting.
-template <class T>
-struct LuFactors {
-  explicit LuFactors(Matrix<T> matrix) : lu(std::move(matrix)), order(lu.rows()) {
-    const std::size_t n = lu.rows();
-    if (lu.columns() != n) throw InvalidArgument("ebb::implicit: the residual and the root differ in size");
-    for (std::size_t i = 0; i < n; ++i) order[i] = i;
-    for (std::size_t k = 0; k < n; ++k) {
-      std::size_t pivot = k;
-      for (std::size_t i = k + 1; i < n; ++i)
-        if (std::fabs(lu(i, k)) > std::fabs(lu(pivot, k))) pivot = i;
-      if (lu(pivot, k) == 0 || !std::isfinite(lu(pivot, k)))
-        throw DomainError("ebb::implicit: the residual's Jacobian is singular or not finite at the root");
-      if (pivot != k) std::swap_ranges(&lu(k, 0), &lu(k, 0) + n, &lu(pivot, 0));
-      std::swap(order[k], order[pivot]);
-      for (std::size_t i = k + 1; i < n; ++i) {
-        const T factor = lu(i, k) /= lu(k, k);
-        for (std::size_t j = k + 1; factor != 0 && j < n; ++j) lu(i, j) -= factor * lu(k, j);
-      }
-    }
-  }
-
-  std::vector<T> solve(const std::vector<T>& right) const {
-    const std::size_t n = right.size();
-    std::vector<T> x(n);
-    for (std::size_t i = 0; i < n; ++i) {
-      T sum = right[order[i]];
-      for (std::size_t j = 0; j < i; ++j) sum -= lu(i, j) * x[j];
-      x[i] = sum;
-    }
-    for (std::size_t i = n; i-- > 0;) {
-      T sum = x[i];
-      for (std::size_t j = i + 1; j < n; ++j) sum -= lu(i, j) * x[j];
-      x[i] = sum / lu(i, i);
-    }
-    return x;
-  }
-
-  Matrix<T> lu;
-  std::vector<std::size_t> order;
-};
-
 template <class T>
 struct ReadOnly {
   using Type = const T&;
@@ -86,22 +46,97 @@ struct ReadOnly<T*> {
 template <class T, std::size_t N>
 struct ReadOnly<T[N]> : ReadOnly<T*> {};
 
+/// Up to this many unknowns, finding the Jacobian's pattern costs more than it saves.
+inline constexpr std::size_t kMostDenseUnknowns = 100;
+
+[[noreturn]] inline void refuse_sizes() {
+  throw InvalidArgument("ebb::implicit: the residual and the root differ in size");
+}
+
 template <auto Residual, class T, class Root, class... Arguments>
-[[no_derivative]] static LuFactors<T> factorise(const Root& root, typename ReadOnly<Arguments>::Type... arguments) {
-  Matrix<T> matrix;
-  matrix_by_value<Residual, false>(matrix, ebb::wrt(root), arguments...);
-  return LuFactors<T>(std::move(matrix));
+[[no_derivative]] static SparseLu<T> factorise(const Root& root, typename ReadOnly<Arguments>::Type... arguments) {
+  const std::size_t size = count_parameters(root);
+  Pattern pattern(as_index(size));
+  if constexpr (!std::is_trivially_copyable_v<Root>) {
+    if (size > kMostDenseUnknowns) {
+      // The next call is likely to have the same pattern.
+      static thread_local SparseMatrix<T> sparse;
+      fill_sparse<Residual, false>(sparse, ebb::wrt(root), arguments...);
+      if (sparse.rows() != size) refuse_sizes();
+      pattern.starts = sparse.row_starts();
+      pattern.indices = sparse.column_indices();
+      return Elimination<T>::factorise(pattern, sparse.values().data());
+    }
+  }
+  Matrix<T> dense;
+  matrix_by_value<Residual, false>(dense, ebb::wrt(root), arguments...);
+  if (dense.rows() != size) refuse_sizes();
+  for (std::size_t row = 0; row < size; ++row) {
+    for (int column = 0; column < pattern.columns; ++column) pattern.indices.push_back(column);
+    pattern.end_row();
+  }
+  return Elimination<T>::factorise(pattern, dense.data());
+}
+
+template <class Root>
+using LinearSolver = std::function<Root(const Root&, bool)>;
+
+/// The solver is only copied. If Ebb saw its type, it would take it that what the solver holds may be written.
+template <class T, class Root>
+[[no_derivative]] Inverse<T> invert_by(const void* given, const Root& root) {
+  return Inverse<T>(
+      [solve = *static_cast<const LinearSolver<Root>*>(given), zero = zero_like(root)](T* x, bool transposed) {
+        Root right = zero;
+        transport<Transport::Shift>(right, x);
+        const Root solution(solve(std::as_const(right), transposed));
+        if (count_parameters(solution) != count_parameters(right))
+          throw InvalidArgument("ebb::implicit: the linear solver's result and the root differ in size");
+        transport<Transport::Gather>(solution, x);
+      });
+}
+
+// These are plain loops, so they serve any operator and any nesting.
+template <class T>
+void solve_with(const SparseLu<T>& factors, std::vector<T>& x) {
+  factors.solve(x.data());
+}
+
+template <class T>
+void solve_with(const Inverse<T>& inverse, std::vector<T>& x) {
+  apply_inverse(inverse, false, x.data(), x.size());
 }
 
 /// A root need not have converged fully, so only one that Newton's method would move by much is refused.
-template <class T, class Root>
-[[no_derivative]] void require_root(const LuFactors<T>& factors, const Root& root, const std::vector<T>& residual) {
+template <class Solver, class T, class Root>
+[[no_derivative]] void require_root(const Solver& solver, const Root& root, const std::vector<T>& residual) {
   constexpr T kLongestStep = T(0.1);
   T size = 1;
   for_each_parameter(root, [&](auto value) { size = std::max(size, static_cast<T>(std::fabs(value))); });
-  for (const T step : factors.solve(residual))
+  std::vector<T> steps = residual;
+  solve_with(solver, steps);
+  for (const T step : steps)
     if (!(std::fabs(step) <= kLongestStep * size))
       throw DomainError("ebb::implicit: the residual is far from zero at the root; see that the solver has converged");
+}
+
+template <auto Residual>
+using RootOf = Bare<ParameterOf<Residual, 0>>;
+
+template <auto Residual, class... Arguments>
+using RootElement = typename MatrixFor<Residual, Selected<const RootOf<Residual>>, const Arguments&...>::value_type;
+
+template <auto Residual, int Orders, class Solver, class... Arguments>
+static void take_steps(const Solver& solver, RootOf<Residual>& x, const Arguments&... arguments) {
+  static_assert(Orders >= 1, "ebb: the order of the derivatives is at least one");
+  using T = RootElement<Residual, Arguments...>;
+  std::vector<T> change(count_parameters(x));
+  for (int order = 0; order < Orders; ++order) {
+    gather_exactly(call_any<Residual>(std::as_const(x), arguments...), change.data(), change.size());
+    if (order == 0) require_root(solver, x, change);
+    for (T& each : change) each = as_constant(each) - each + static_cast<T>(zero_up_to<Orders>(each));
+    solve_with(solver, change);
+    transport<Transport::Shift>(x, change.data());
+  }
 }
 
 }  // namespace detail
@@ -109,22 +144,26 @@ template <class T, class Root>
 /// Gives `root`, with the derivatives up to order `Orders` that follow from `Residual(root, arguments...)` being zero.
 /// However the root was found, that is not differentiated.
 template <auto Residual, int Orders = 2, class Root, class... Arguments>
-static detail::Bare<detail::ParameterOf<Residual, 0>> implicit([[no_derivative]] const Root& root,
-                                                               const Arguments&... arguments) {
-  static_assert(Orders >= 1, "ebb: the order of the derivatives is at least one");
-  using Value = detail::Bare<detail::ParameterOf<Residual, 0>>;
-  using T = typename detail::MatrixFor<Residual, detail::Selected<const Value>, const Arguments&...>::value_type;
+static detail::RootOf<Residual> implicit([[no_derivative]] const Root& root, const Arguments&... arguments) {
+  using Value = detail::RootOf<Residual>;
+  using T = detail::RootElement<Residual, Arguments...>;
   Value x(root);
   if (!detail::is_differentiated()) return x;
-  const detail::LuFactors<T> factors = detail::factorise<Residual, T, Value, Arguments...>(x, arguments...);
-  std::vector<T> change(factors.order.size());
-  for (int order = 0; order < Orders; ++order) {
-    detail::gather_exactly(detail::call_any<Residual>(std::as_const(x), arguments...), change.data(), change.size());
-    if (order == 0) detail::require_root(factors, x, change);
-    for (T& each : change) each = detail::as_constant(each) - each + static_cast<T>(detail::zero_up_to<Orders>(each));
-    const std::vector<T> step = factors.solve(change);
-    detail::transport<detail::Transport::Shift>(x, step.data());
-  }
+  detail::take_steps<Residual, Orders>(detail::factorise<Residual, T, Value, Arguments...>(x, arguments...), x,
+                                       arguments...);
+  return x;
+}
+
+/// As implicit(), where `solve(b, transposed)` gives the inverse of the residual's Jacobian at the root, or that of its
+/// transpose, times b. A copy of it is called after this has returned, so it must own what it uses.
+template <auto Residual, int Orders = 2, class Root, class... Arguments>
+static detail::RootOf<Residual> implicit_with(
+    [[no_derivative]] const detail::LinearSolver<detail::RootOf<Residual>>& solve, [[no_derivative]] const Root& root,
+    const Arguments&... arguments) {
+  detail::RootOf<Residual> x(root);
+  if (!detail::is_differentiated()) return x;
+  detail::take_steps<Residual, Orders>(detail::invert_by<detail::RootElement<Residual, Arguments...>>(&solve, x), x,
+                                       arguments...);
   return x;
 }
 
