@@ -71,6 +71,8 @@ add_configured_tests(programs/run "sweep/complex_libcxx.cpp" plugin)
 # Eigen is slow to compile, so the other configurations of these are left to `./dev test-eigen`.
 add_configured_tests(programs/run "eigen/*_test.cpp" cli-O0)
 add_configured_tests(programs/run "eigen/cblas_test.cpp" plugin)
+add_configured_tests(programs/run "libraries/fftw_test.cpp" cli-O0)
+add_configured_tests(programs/run "libraries/lapack_test.cpp" cli-O0)
 
 file(GLOB diagnostics CONFIGURE_DEPENDS diagnostics/*.cpp)
 foreach(source IN LISTS diagnostics)
@@ -113,14 +115,14 @@ add_script_test(benchmarks/fields env "EBB_BENCH_FLAGS=-O1 -march=native" bash b
 
 # Never built. It gives clang-tidy and editors the flags of the sources that scripts compile.
 file(GLOB scripted_sources CONFIGURE_DEPENDS cases/*.cpp programs/*.cpp benchmarks/*.cpp install/project/*.cpp
-  eigen/*.cpp benchmarks/eigen/*.cpp benchmarks/higher/*.cpp benchmarks/overheads/*.cpp
+  eigen/*.cpp libraries/*.cpp benchmarks/eigen/*.cpp benchmarks/higher/*.cpp benchmarks/overheads/*.cpp
   large/*.cpp benchmarks/large/*.cpp sweep/*.cpp whole/project/*.cpp ../examples/*.cpp)
 add_library(ebb_scripted_sources OBJECT EXCLUDE_FROM_ALL ${scripted_sources})
 target_link_libraries(ebb_scripted_sources PRIVATE ebb_headers)
 target_include_directories(ebb_scripted_sources PRIVATE benchmarks/workloads "${CMAKE_CURRENT_BINARY_DIR}")
-target_include_directories(ebb_scripted_sources SYSTEM PRIVATE /usr/include/eigen3)
+target_include_directories(ebb_scripted_sources SYSTEM PRIVATE /usr/include/eigen3 /usr/include/coin /usr/include/coin-or)
 target_compile_options(ebb_scripted_sources PRIVATE -Wno-unused-function) # Only the plugin knows that a rule is used.
-target_compile_definitions(ebb_scripted_sources PRIVATE WORKLOAD=polyfit HEADER="polyfit.h" EXPONENT=2 UNIT="")
+target_compile_definitions(ebb_scripted_sources PRIVATE WORKLOAD=polyfit HEADER="polyfit.h" EXPONENT=2 UNIT="" HAVE_CSTDDEF)
 find_package(MPI REQUIRED COMPONENTS CXX)
 target_include_directories(ebb_scripted_sources SYSTEM PRIVATE ${MPI_CXX_INCLUDE_DIRS})
 target_compile_definitions(ebb_scripted_sources PRIVATE OMPI_SKIP_MPICXX)
