@@ -108,6 +108,16 @@ TEST(NestedRules, Containers) {
 // A first derivative skips a closure whose cotangent is zero, but that zero has a derivative.
 TEST(NestedRules, AtZeros) { EXPECT_EQ(ebb::hessian<on_containers>(0.0, 3.0)(0, 0), 18); }
 
+double cubic(const Vector& x) {
+  const Vector y = scaled(x, x[0]);
+  return y[0] * y[1];
+}
+
+// The inner derivative is in forward mode, and the rule has only a pullback.
+TEST(NestedRules, WithoutATwin) {
+  EXPECT_EQ(ebb::hessian_vector_product<cubic>(ebb::active(Vector{2, 3}, Vector{1, 0})), (Vector{36, 12}));
+}
+
 double on_struct(double a, double b) { return area({a * a, b}); }
 
 TEST(NestedRules, Structs) {

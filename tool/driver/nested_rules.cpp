@@ -62,7 +62,7 @@ std::optional<transform::RuleBodies> import_bodies_of_rule(Importer& importer, c
     return &importer.import(*cast<FunctionDecl>(found));
   };
   transform::RuleBodies bodies;
-  if (rule->in_forward_mode().has_differential) bodies.push = import(rule->in_forward_mode(), "push");
+  bodies.push = import(rule->in_forward_mode(), "push");
   if (rule->has_pullback) {
     bodies.record = import(*rule, "record");
     bodies.pull = import(*rule, "pull");

@@ -9,8 +9,8 @@ namespace ebb::transform {
 
 /// A rule that is not from scalars to a scalar, as code that an outer derivative can go through: see nested_rule.h.
 struct RuleBodies {
-  const ir::Function* push = nullptr;    ///< Null if the rule has no differential.
-  const ir::Function* record = nullptr;  ///< Null, as the next is, if it has no pullback.
+  const ir::Function* push = nullptr;
+  const ir::Function* record = nullptr;  ///< Null, as the next is, if the rule has no pullback.
   const ir::Function* pull = nullptr;
 };
 

@@ -16,7 +16,7 @@ constexpr const char* kNestedRule =
     "a derivative of a derivative cannot go through '{0}', which works on tensors or has a rule for the first order "
     "alone; write this part with scalars and standard containers";
 constexpr const char* kNestedTwin =
-    "a derivative of a derivative needs a {1} in the rule for '{0}'; write its twin with 'ebb::with_{1}'";
+    "a derivative of a derivative needs a pullback in the rule for '{0}'; write its twin with 'ebb::with_pullback'";
 constexpr const char* kNestedPullback =
     "a derivative of a pullback or a Jacobian cannot go through the rule for '{0}'; use 'ebb::gradient', "
     "'ebb::reverse' or 'ebb::forward' for the inner derivative";
@@ -36,10 +36,9 @@ bool is_active_call(const Op& op, const analysis::Homes& homes) {
 std::string why_rule_is_not_nested(const Function& callee, const Module& module, const BodiesOfRules& rules) {
   const auto found = rules.find(&callee);
   if (found == rules.end()) return llvm::formatv(kNestedRule, callee.name);
-  const bool is_forward = module.form.direction == Direction::Forward;
-  if ((is_forward ? found->second.push : found->second.pull) == nullptr)
-    return llvm::formatv(kNestedTwin, callee.name, is_forward ? "differential" : "pullback");
-  return !is_forward && module.mode != Mode::Joint ? llvm::formatv(kNestedPullback, callee.name).str() : "";
+  if (module.form.direction == Direction::Forward) return "";
+  if (found->second.pull == nullptr) return llvm::formatv(kNestedTwin, callee.name);
+  return module.mode != Mode::Joint ? llvm::formatv(kNestedPullback, callee.name).str() : "";
 }
 
 std::string why_not_nested(const Op& op, const Module& module, const analysis::Homes& homes,

@@ -10,10 +10,10 @@ namespace ebb::detail {
 /// The shadows of one call. It lives on the tape, and so do the places that it hands out.
 class RuleBook {
  public:
+  static constexpr const char* kName = "a nested call";
+
   static RuleBook* open(Sweep& sweep) { return sweep.make<RuleBook>(sweep); }
-  explicit RuleBook(Sweep& sweep) : sweep_(sweep) {
-    declared_.emplace(sweep, "a nested call", Watch::Reads, /*lends=*/false);
-  }
+  explicit RuleBook(Sweep& sweep) : sweep_(sweep) { declared_.emplace(sweep, kName, Watch::Reads, /*lends=*/false); }
 
   /// Checks the rule's ranges, once it has returned.
   void require_declared(const void* active) const {
@@ -52,6 +52,7 @@ class RuleBook {
 
   // ---- Ranges ----
 
+  DeclaredRange* ranges() const noexcept { return ranges_; }
   /// The next one of this type, after `last` or from the start.
   template <class T>
   const RangeOf<T>* next_range(const RangeOf<T>* last) const {
@@ -175,8 +176,7 @@ class NestedCall<Rule, InputMask, Cotangent, Value, std::index_sequence<I...>, P
     move_inputs<Move::Read>(tangents, InputIndices());
     Made made = run(result, slots, active, arguments...);
     fill_ranges<Move::Read>();
-    [[maybe_unused]] auto outputs =
-        apply_closure<Outputs>(made.differential, wanted(InputIndices()), std::move(tangents));
+    [[maybe_unused]] Outputs outputs = differentiate(made, result, std::move(tangents));
     if constexpr (!std::is_void_v<Cotangent>) result_.template move<Move::Write>(std::addressof(std::get<0>(outputs)));
     empty_ranges<Move::Write>();
     if constexpr (std::is_scalar_v<Value>) return static_cast<Value>(made.value);
@@ -257,6 +257,18 @@ class NestedCall<Rule, InputMask, Cotangent, Value, std::index_sequence<I...>, P
     else if constexpr (!std::is_void_v<Cotangent>)
       result_.place = book_->to_write(static_cast<const Value*>(result));
     return made;
+  }
+
+  Outputs differentiate(Made& made, [[maybe_unused]] void* result, Inputs tangents) const {
+    if constexpr (kHasDifferential<Made>)
+      return apply_closure<Outputs>(made.differential, wanted(InputIndices()), std::move(tangents));
+    else
+      return TransposedClosure<decltype(Made::pullback), Outputs, Inputs>{
+          std::move(made.pullback),
+          {blank_outputs(result), book_->ranges(), true},
+          {tangents, book_->ranges(), false},
+          RuleBook::kName,
+          "with_differential"}(tangents);
   }
 
   static Outputs blank_outputs([[maybe_unused]] void* result) {
