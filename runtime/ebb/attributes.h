@@ -1,6 +1,8 @@
 // Lets compilers that do not run the plugin accept Ebb's attributes.
 #pragma once
 
+#include <ebb/detail/scoped_marks.h>  // Under any compiler, as `ebb export` copies only what Clang includes.
+
 // __has_cpp_attribute is true exactly when the plugin is loaded, even under -E.
 #if __has_cpp_attribute(ebb::differentiable)
 #define EBB_PLUGIN 1
@@ -11,7 +13,6 @@
 #elif defined(__GNUC__)
 // g++ can be told to ignore a vendor's attributes but not single unscoped ones, and silencing -Wattributes would hide
 // the user's own typos. So the unscoped names become a standard attribute that means nothing here.
-#include <ebb/detail/scoped_marks.h>
 #ifdef __NVCC__
 #pragma nv_diag_suppress 2803  // Likewise for its own front end.
 #endif
