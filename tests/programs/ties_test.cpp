@@ -135,6 +135,65 @@ TEST(ShortCuts, SkippedWorkHasItsDerivative) {
   expect_gradient<unless_tiny>({0}, {3});
 }
 
+double ramp_sum(const double* x) {
+  double sum = 0;
+  for (int i = 0; i < two; ++i) sum += (i + 1) * x[i];
+  return sum;
+}
+double unless_none_is_set(const double* x) {
+  const Point copy(x, x + two);
+  return std::any_of(copy.begin(), copy.end(), [](double each) { return each != 0; }) ? ramp_sum(copy.data()) : 0;
+}
+double by_a_flag(const double* x) {
+  bool is_clear = true;
+  for (int row = 0; row < two; ++row)
+    for (int i = 0; i < two; ++i)
+      if (x[row * two + i] != 0) is_clear = false;
+  return is_clear ? 0 : ramp_sum(x) + 10 * ramp_sum(x + two);
+}
+double by_a_count(const double* x) {
+  int count = 0;
+  for (int i = 0; i < two; ++i) count += static_cast<int>(x[i] != 0);
+  return count > 0 ? ramp_sum(x) : 0;
+}
+
+TEST(ShortCuts, OneMayBeForAWholeArray) {
+  expect_gradient<unless_none_is_set>({0, 0}, {1, 2});
+  expect_gradient<by_a_flag>({0, 0, 0, 0}, {1, 2, 10, 20});
+  expect_gradient<by_a_count>({0, 0}, {1, 2});
+}
+
+int sign_of(double x) { return static_cast<int>(0 < x) - static_cast<int>(x < 0); }
+double signed_log(const double* x) { return sign_of(x[0]) * x[1] * std::log1p(std::abs(x[0])); }
+double signed_decay(const double* x) {
+  const double sign = x[0] > 0 ? 1 : x[0] < 0 ? -1 : 0;
+  return sign * (1 - std::exp(-2 * std::abs(x[0])));
+}
+double upwind_flux(const double* x) {
+  if (x[0] > 0) return x[0] * x[1];
+  if (x[0] < 0) return x[0] * x[2];
+  return 0;
+}
+double both_halves(const double* x) { return (x[0] >= 0 ? 3 * x[0] : 0) + (x[0] <= 0 ? 3 * std::sin(x[0]) : 0); }
+double friction(const double* x) { return sign_of(x[0]) * x[1] + x[0]; }
+
+TEST(ShortCuts, OneMayBeSpeltAsTwoTestsOfOrder) {
+  expect_gradient<signed_log>({0, 3}, {3, 0});
+  expect_gradient<signed_decay>({0}, {2});
+  expect_gradient<upwind_flux>({0, 5, 5}, {5, 0, 0});
+  expect_gradient<both_halves>({0}, {3});
+  expect_gradient<friction>({0, 2}, {1, 0});
+  expect_gradient<friction>({0, 0}, {1, 0});
+}
+
+double masked(const double* x) { return static_cast<double>(x[0] != x[2]) * x[1] * (x[0] - x[2]); }
+double unless_missing(const double* x) { return static_cast<double>(x[0] != -999) * x[0] * x[1]; }
+
+TEST(ShortCuts, OneMayBeAMask) {
+  expect_gradient<masked>({1, 4, 1}, {4, 0, -4});
+  expect_gradient<unless_missing>({-999, 0}, {0, 0});
+}
+
 double guarded_root(const double* x) {
   const double length = std::sqrt(x[0] * x[0] + x[1] * x[1]);
   const double root = x[2] == 0 ? 0 : std::sqrt(x[2]);
@@ -474,6 +533,22 @@ TEST(Kinks, ThoseOnOneQuantityTakeOneSide) {
   expect_gradient<parts>({0, 0}, {1, -0.5});
   expect_gradient<odd>({0}, {1});
   expect_gradient<lone>({0, 1, 1}, {0, 1, 0});
+}
+
+double by_sign_bit(const double* x) {
+  const double size = std::tanh(std::abs(x[0]));
+  return std::signbit(x[0]) ? -size : size;
+}
+double by_unit_sign(const double* x) { return std::copysign(1.0, -x[0]) * std::expm1(std::abs(x[0])); }
+double by_sign_of_gap(const double* x) { return std::copysign(1.0, x[1] - x[0]) * std::abs(x[0] - x[1]); }
+
+TEST(Kinks, TheyFollowASignBit) {
+  for (const double zero : {0.0, -0.0}) {
+    expect_gradient<odd>({zero}, {1});
+    expect_gradient<by_sign_bit>({zero}, {1});
+    expect_gradient<by_unit_sign>({zero}, {-1});
+  }
+  expect_gradient<by_sign_of_gap>({2, 2}, {-1, 1});
 }
 
 // ---- Second derivatives ----

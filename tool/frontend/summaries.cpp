@@ -28,12 +28,14 @@ class Table {
   }
 
  private:
-  enum class Shape : std::uint8_t { Jumps, Continuous, Length, Vector, Power, Root };
+  enum class Shape : std::uint8_t { Sign, Jumps, Continuous, Length, Vector, Power, Root };
 
   void add_mathematics(Shape shape, llvm::StringRef names) {
     for (const llvm::StringRef name : llvm::split(names, ' ')) {
-      ir::Mathematics known{
-          .is_continuous = shape != Shape::Jumps, .is_length = shape == Shape::Length, .is_root = shape == Shape::Root};
+      ir::Mathematics known{.is_continuous = shape > Shape::Jumps,
+                            .is_length = shape == Shape::Length,
+                            .is_root = shape == Shape::Root,
+                            .reads_sign = shape == Shape::Sign};
       mathematics_[(name + "l").str()] = known;
       known.is_power = shape == Shape::Power;
       known.in_lanes = shape >= Shape::Vector ? name : "";

@@ -130,6 +130,7 @@ struct Mathematics {
   bool is_exact_in_lanes = false;  ///< That gives the same bits.
   bool is_length = false;          ///< Its square is the sum of those of its arguments, as that of abs and hypot is.
   bool is_root = false;            ///< Its square is its argument.
+  bool reads_sign = false;         ///< Its own sign, or whether it is zero, gives the sign bit of its last argument.
 };
 
 /// A function as the host compiler can call it.

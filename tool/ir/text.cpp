@@ -49,7 +49,7 @@ llvm::ArrayRef<Flag<Native>> native_flags() {
 llvm::ArrayRef<Flag<Mathematics>> mathematics_flags() {
   static constexpr auto kFlags = std::to_array<Flag<Mathematics>>(
       {EBB_WORD(Mathematics, is_continuous), EBB_WORD(Mathematics, is_power), EBB_WORD(Mathematics, is_exact_in_lanes),
-       EBB_WORD(Mathematics, is_length), EBB_WORD(Mathematics, is_root)});
+       EBB_WORD(Mathematics, is_length), EBB_WORD(Mathematics, is_root), EBB_WORD(Mathematics, reads_sign)});
   return kFlags;
 }
 

@@ -43,6 +43,18 @@ R squared_gap(R a, R b) {
 }
 inline Dual squared_gap(Dual a, Dual b) { return (a - b) * (a - b); }
 
+template <class R>
+R signed_size(R a) {
+  return static_cast<R>(static_cast<int>(0 < a) - static_cast<int>(a < 0)) * std::abs(a);
+}
+inline Dual signed_size(Dual a) { return a; }
+
+template <class R>
+R by_sign_bit(R a) {
+  return std::copysign(R(1), a) * std::abs(a);
+}
+inline Dual by_sign_bit(Dual a) { return a; }
+
 /// Solves 2 y = a, from zero.
 template <class R>
 R solved_half(R a) {

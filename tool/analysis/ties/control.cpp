@@ -23,13 +23,24 @@ const Block* common_block(const Block* a, const Block* b) {
   return a;
 }
 
+// Whether it makes a number that is one of a few, such as a sign or a mask, if the operand that it is found by is one.
+bool gives_coefficient(const Op& op) {
+  const auto is_constant = [](const Value* value) { return value->is_constant(); };
+  const auto is_coefficient = [&](const Value* value) {
+    const Op* choice = value->defined_by(Kind::Select);
+    return is_constant(value) || (choice != nullptr && llvm::all_of(llvm::drop_begin(choice->operands), is_constant));
+  };
+  if (op.is(Kind::Select)) return llvm::all_of(llvm::drop_begin(op.operands), is_coefficient);
+  return !op.result()->type.is_floating() || op.is(Kind::Cast) || op.is(Kind::Neg);
+}
+
 // Follows the outcome through bools, through the numbers that stand for jumps, and through what a search has found.
 class Follower {
  public:
   Follower(Control& control, const Outline& outline) : control_(control), outline_(outline) {}
 
   bool run() {
-    add(control_.comparison->result(), /*is_direct=*/true);
+    add(control_.outcome, /*is_direct=*/true);
     for (std::size_t i = 0; i < followed_.size() && i < kMostFollowed; ++i) {
       const Value* value = followed_[i];
       for (const Uses::Use& use : outline_.uses_of(value)) {
@@ -38,7 +49,7 @@ class Follower {
       }
     }
     control_.is_remembered = llvm::any_of(carriers_, [&](const Op* loop) { return !control_.exits.contains(loop); });
-    return followed_.size() < kMostFollowed && !(control_.choices.empty() && control_.exits.empty());
+    return followed_.size() < kMostFollowed && (is_converted_ || !control_.choices.empty() || !control_.exits.empty());
   }
 
   llvm::SmallVector<const Op*, 4> members;  ///< All that the region must hold.
@@ -81,6 +92,7 @@ class Follower {
     if (!value->type.is_bool()) return passes_on ? add(op.result(), false, found_.contains(value)) : void();
     members.push_back(&op);
     if (is_direct) users.push_back(&op);
+    is_converted_ |= op.is(Kind::Cast);
     if (!is_choice(op) || use.index > 0) return;
     control_.choices.insert(&op);
     for (const auto [i, result] : llvm::enumerate(op.results)) {
@@ -98,6 +110,7 @@ class Follower {
   llvm::DenseSet<const Value*> direct_;
   llvm::DenseSet<const Value*> found_;
   llvm::SmallVector<const Op*, 2> carriers_;
+  bool is_converted_ = false;  ///< To a number.
 };
 
 const Block* common_block(const Block* start, llvm::ArrayRef<const Op*> ops) {
@@ -110,11 +123,11 @@ const Op* user_in(const Block& block, const Uses::Use& use) {
   return use.block == &block ? nullptr : holder_in(block, use.block != nullptr ? *use.block->parent : *use.op);
 }
 
-std::optional<bool> lean(const Control& control, const Value* condition, bool outcome, int depth) {
+std::optional<bool> lean(const Control& control, const Value* condition, bool holds, int depth) {
   const Op* op = condition->op;
-  if (op == control.comparison) return outcome;
+  if (condition == control.outcome) return holds;
   if (condition->is_constant() || depth == 0) return std::nullopt;
-  const auto of = [&](const Value* value) { return lean(control, value, outcome, depth - 1); };
+  const auto of = [&](const Value* value) { return lean(control, value, holds, depth - 1); };
   if (op == nullptr) {
     const Op* loop = condition->block->parent;
     return loop != nullptr && loop->is(Kind::Loop) ? of(loop->next()[condition->index]) : std::nullopt;
@@ -196,8 +209,8 @@ Value* alternative(const Op& choice, unsigned arm, unsigned result) {
   return choice.is(Kind::If) ? choice.blocks[arm]->yields[result] : choice.operands[1 + arm];
 }
 
-std::optional<Control> Control::of(const Op& comparison, const Outline& outline) {
-  Control control{&comparison, &comparison, &comparison};
+std::optional<Control> Control::of(const Value* outcome, const Outline& outline) {
+  Control control{outcome, outcome->op, outcome->op, outcome->op};
   Follower follower(control, outline);
   if (!follower.run()) return std::nullopt;
   const auto is_earlier = [&](const Op* a, const Op* b) { return outline.precedes(*a, *b); };
@@ -223,8 +236,27 @@ void Control::find_results(const Outline& outline) {
   results.clear();
   for_each_op(outline, [&](const Op& op) {
     for (Value* result : op.results)
-      if (&op != comparison && llvm::any_of(outline.uses_of(result), is_later)) results.push_back(result);
+      if (result != outcome && llvm::any_of(outline.uses_of(result), is_later)) results.push_back(result);
   });
+}
+
+void Control::take_in_products(const Outline& outline) {
+  if (first->parent != last->parent || !exits.empty()) return;
+  llvm::DenseSet<const Value*> scaled{outcome};
+  for (const Op* condition : conditions) scaled.insert(condition->result());
+  const auto is_scaled = [&](const Value* value) { return scaled.contains(value); };
+  // The factors can then be computed again, to see whether the products agree only by chance.
+  const auto is_simple = [](const Op* op) { return op->is_pure() || op->is(Kind::Custom) || op->is(Kind::Load); };
+  for (const Op* op : outline.from(*first).take_front(kMostFollowed).take_while(is_simple)) {
+    if (!op->is_pure() || llvm::none_of(op->operands, is_scaled)) continue;
+    const bool is_product = op->result()->type.is_floating() && (op->is(Kind::Mul) || op->is(Kind::Div));
+    if (!is_product && !gives_coefficient(*op)) continue;
+    scaled.insert(op->result());
+    if (!is_product) continue;
+    llvm::copy_if(op->operands, std::back_inserter(factors), std::not_fn(is_scaled));
+    if (outline.precedes(*last, *op)) last = op;
+  }
+  find_results(outline);
 }
 
 llvm::ArrayRef<Op*> Control::extend(const Outline& outline) {
@@ -259,12 +291,12 @@ void Control::for_each_op(const Outline& outline, llvm::function_ref<void(const 
   }
 }
 
-std::optional<bool> Control::leaning(const Value* condition, bool outcome) const {
-  return lean(*this, condition, outcome, kDeepestCondition);
+std::optional<bool> Control::leaning(const Value* condition, bool holds) const {
+  return lean(*this, condition, holds, kDeepestCondition);
 }
 
-llvm::SmallVector<unsigned, 2> Control::arms(const Op& choice, bool outcome) const {
-  if (const auto taken = leaning(choice.operands[0], outcome)) return {*taken ? 0U : 1U};
+llvm::SmallVector<unsigned, 2> Control::arms(const Op& choice, bool holds) const {
+  if (const auto taken = leaning(choice.operands[0], holds)) return {*taken ? 0U : 1U};
   return {0U, 1U};
 }
 

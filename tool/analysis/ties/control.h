@@ -28,9 +28,10 @@ const ir::Op* holder_in(const ir::Block& block, const ir::Op& op);
 
 struct Control {
   /// Empty if nothing depends on the comparison, if it leaves the function, or if it reaches too far to follow.
-  static std::optional<Control> of(const ir::Op& comparison, const Outline& outline);
+  static std::optional<Control> of(const ir::Value* outcome, const Outline& outline);
 
-  const ir::Op* comparison = nullptr;
+  const ir::Value* outcome = nullptr;
+  const ir::Op* comparison = nullptr;  ///< Gives the outcome. It may be a loop, which has made one for each element.
   /// The outcome is first needed by this operation; or, if that is the comparison, just after it.
   const ir::Op* first = nullptr;
   /// The outcomes have met after this one, which is in the same block or in one round it.
@@ -43,6 +44,10 @@ struct Control {
   bool is_remembered = false;                           ///< A loop that it does not end carries it on.
   ir::Values results = {};                              ///< What is computed up to `last`, and used after it.
 
+  ir::Values factors = {};  ///< What take_in_products() has found the outcome to be multiplied by.
+
+  /// Moves `last` on past the products of a sign or a mask that the outcome gives, as in `(x != 0) * x`.
+  void take_in_products(const Outline& outline);
   /// Moves `last` on past the uses of the integers and pointers that it chooses, such as a length or a new array, so
   /// that what is computed from them can be compared. Gives the operations that it has taken in.
   llvm::ArrayRef<ir::Op*> extend(const Outline& outline);
@@ -50,9 +55,9 @@ struct Control {
   /// whole.
   void for_each_op(const Outline& outline, llvm::function_ref<void(const ir::Op&)> visit) const;
   /// What a condition is where the comparison has that outcome, or else may be if it can be neither alone.
-  std::optional<bool> leaning(const ir::Value* condition, bool outcome) const;
+  std::optional<bool> leaning(const ir::Value* condition, bool holds) const;
   /// The arms, numbered from 0, that a choice may take where the comparison has that outcome.
-  llvm::SmallVector<unsigned, 2> arms(const ir::Op& choice, bool outcome) const;
+  llvm::SmallVector<unsigned, 2> arms(const ir::Op& choice, bool holds) const;
 
  private:
   void find_results(const Outline& outline);

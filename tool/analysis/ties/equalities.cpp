@@ -1,5 +1,6 @@
 #include "analysis/ties/equalities.h"
 
+#include "analysis/ties/tallies.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace ebb::analysis {
@@ -28,15 +29,16 @@ class Classifier {
         outline_(outline),
         found_(found),
         control_(found.control),
-        sides_(control_.comparison->operands) {
+        sides_(found.test->operands) {
     if (const Op* difference = sides_[0]->defined_by(Kind::Sub); difference != nullptr && sides_[1]->equals(0))
       sides_ = difference->operands;
     for (const Op* choice : control_.choices) gather(*choice);
   }
 
   bool run() {
-    const bool has_key = is_key(sides_[0], sides_[1]) || is_key(sides_[1], sides_[0]);
-    if (!has_key) return is_short_cut();
+    const bool may_have_key = found_.purpose != Equality::Purpose::Side && !is_tally() &&
+                              !(control_.choices.empty() && control_.exits.empty());
+    if (!may_have_key || !(is_key(sides_[0], sides_[1]) || is_key(sides_[1], sides_[0]))) return is_short_cut();
     found_.purpose = Equality::Purpose::Key;
     // The paths may differ in a flag, a version or a count of misses.
     llvm::erase_if(found_.control.results, [&](const Value* result) {
@@ -48,6 +50,8 @@ class Classifier {
 
  private:
   bool varies(const Value* value) const { return may_vary(value, activity_, module_.form); }
+
+  bool is_tally() const { return found_.test != control_.comparison; }
 
   void gather(const Op& choice) {
     for (const unsigned arm : control_.arms(choice, found_.general)) {
@@ -89,7 +93,9 @@ class Classifier {
   }
 
   // It tests one element of an array, for a choice on the whole.
-  bool is_scan() const { return !control_.exits.empty() || control_.first->parent != control_.last->parent; }
+  bool is_scan() const {
+    return is_tally() || !control_.exits.empty() || control_.first->parent != control_.last->parent;
+  }
 
   bool is_array_used(const Value* element) const {
     const PointsTo& points_to = mod_ref_.points_to();
@@ -106,6 +112,8 @@ class Classifier {
   }
 
   bool is_short_cut() {
+    found_.control.take_in_products(outline_);
+    for (const Value* factor : control_.factors) use(factor, nullptr, kDeepestExpression);
     for (const Op* op : found_.control.extend(outline_))
       is_or_contains(*op, [&](const Op& nested) {
         for (const Value* operand : nested.operands)
@@ -118,7 +126,7 @@ class Classifier {
       return is_used(sides_[i], kDeepestExpression) || (!varies(sides_[1 - i]) && replaces(sides_[1 - i], sides_[i]));
     };
     if (control_.is_remembered || !llvm::all_of(control_.exits, is_counted) || !counts(0) || !counts(1)) return false;
-    for (const Value* side : control_.comparison->operands) use(side, nullptr, kDeepestExpression);
+    for (const Value* side : found_.test->operands) use(side, nullptr, kDeepestExpression);
     for (const Value* value : used_)
       if (value->defined_by(Kind::Custom) != nullptr && outline_.precedes(*value->op, *control_.first) &&
           holder_in(*value->block, *control_.first) != nullptr)
@@ -300,23 +308,15 @@ bool is_magnitude(const Value* value, int depth = kDeepestExpression) {
   return op != nullptr && ((op->is(Kind::Mul) && op->operands[0] == op->operands[1]) || applied_by(op).is_length);
 }
 
-bool is_in_rule(const Value* value, int depth) {
-  return value->op != nullptr && depth > 0 && value->op->is_pure() &&
-         (value->op->is(Kind::Detach) ||
-          llvm::any_of(value->op->operands, [&](const Value* operand) { return is_in_rule(operand, depth - 1); }));
+bool tests_varied(const Op& op, const Activity& activity, const Form& form) {
+  return is_comparison(op) && !op.attributes.settled && op.operands[0] != op.operands[1] &&
+         llvm::any_of(op.operands, [&](const Value* side) { return may_vary(side, activity, form); });
 }
 
 }  // namespace
 
-bool may_vary(const Value* value, const Activity& activity, const Form& form) {
-  if (!value->type.is_floating() || value->is_constant()) return false;
-  return activity.is_varied(value) || (form.is_nested && !is_in_rule(value, kDeepestExpression));
-}
-
 std::optional<bool> general_outcome(const Op& op, const Activity& activity, const Form& form) {
-  if (!is_comparison(op) || op.attributes.settled || op.operands[0] == op.operands[1] ||
-      llvm::none_of(op.operands, [&](const Value* side) { return may_vary(side, activity, form); }))
-    return std::nullopt;
+  if (!tests_varied(op, activity, form)) return std::nullopt;
   if (op.is(Kind::Eq) || op.is(Kind::Ne)) return op.is(Kind::Ne);
   const unsigned zero = op.is(Kind::Lt) ? 0 : 1;
   return op.operands[zero]->equals(0) && is_magnitude(op.operands[1 - zero]) ? std::optional(op.is(Kind::Lt))
@@ -326,13 +326,26 @@ std::optional<bool> general_outcome(const Op& op, const Activity& activity, cons
 std::vector<Equality> find_equalities(Module& module, const Function& function, const Activity& activity,
                                       const ModRef& mod_ref, const Outline& outline) {
   std::vector<Equality> all;
+  const auto add = [&](Equality::Purpose purpose, const Op& test, const Outcome& outcome) {
+    auto control = Control::of(outcome.value, outline);
+    if (!control) return false;
+    Equality found{purpose, &test, std::move(*control), outcome.general};
+    if (!Classifier(module, function, activity, mod_ref, outline, found).run()) return false;
+    all.push_back(std::move(found));
+    return true;
+  };
+  llvm::DenseSet<const Op*> strays;
+  for (const auto& [leader, comparisons] : find_kinks(function, activity, module.form))
+    for (const Kink& kink : comparisons)
+      if (!kink.is_free && kink.is_below() != leader.is_below() && tests_varied(*kink.test, activity, module.form))
+        strays.insert(kink.test);
+  llvm::DenseSet<const Value*> tallied;
   walk_forward(function.body(), [&](const Op& op) {
     const auto general = general_outcome(op, activity, module.form);
-    if (!general) return;
-    auto control = Control::of(op, outline);
-    if (!control) return;
-    Equality found{Equality::Purpose::ShortCut, std::move(*control), *general};
-    if (Classifier(module, function, activity, mod_ref, outline, found).run()) all.push_back(std::move(found));
+    if (!general && strays.contains(&op)) add(Equality::Purpose::Side, op, {op.result(), op.is(Kind::Lt)});
+    if (!general || add(Equality::Purpose::ShortCut, op, {op.result(), *general})) return;
+    for (const Outcome& tally : find_tallies({op.result(), *general}, outline))
+      if (!tallied.contains(tally.value) && add(Equality::Purpose::ShortCut, op, tally)) tallied.insert(tally.value);
   });
   return all;
 }

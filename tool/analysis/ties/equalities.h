@@ -2,14 +2,10 @@
 // nearby it takes the general one.
 #pragma once
 
-#include "analysis/derivative/activity.h"
 #include "analysis/memory/mod_ref.h"
-#include "analysis/ties/control.h"
+#include "analysis/ties/quantities.h"
 
 namespace ebb::analysis {
-
-/// Whether a floating value may depend on an input: of this derivative or, if that is nested, of one round it.
-bool may_vary(const ir::Value* value, const Activity& activity, const ir::Form& form);
 
 /// If the operation tests varied values for equality, its outcome where they differ. `0 < abs(x)` is such a test too.
 std::optional<bool> general_outcome(const ir::Op& op, const Activity& activity, const ir::Form& form);
@@ -21,12 +17,16 @@ struct Equality {
     /// One side is a key that the general path replaces with the other, as in a setter or a cache of one entry. The
     /// control's results are only those that bear on floating values.
     Key,
+    /// A short cut that is spelt as two tests of order. Where neither `x > 0` nor `x < 0` holds, the program takes a
+    /// path that it takes nowhere else. The general one is that on the first test's side.
+    Side,
   };
 
   Purpose purpose;
+  const ir::Op* test;  ///< The control's comparison, unless that only tests a loop's tally of this one.
   Control control;
   bool general;  ///< The comparison's outcome on the general path.
-  /// Of a ShortCut: the rules applied before it, through which the general path would take a derivative.
+  /// Unless it is a Key: the rules applied before it, through which the general path would take a derivative.
   llvm::SmallSetVector<const ir::Op*, 2> rules = {};
 };
 

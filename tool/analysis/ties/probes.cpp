@@ -33,16 +33,17 @@ class Finder {
       const auto arms = control_.arms(*choice, !general_);
       if (arms.size() == 1) start(*choice, arms.front());
     }
+    pending_.insert(control_.factors.begin(), control_.factors.end());
     for (std::size_t i = 0; i < pending_.size() && i < kLargestSearch; ++i) follow(pending_[i]);
     found_.values.remove_if([&](const Value* value) {
       const auto is_probe = [&](const Value* x) { return x == value; };
-      return depends(control_.comparison->result(), is_probe) || leaves_stale(is_probe);
+      return depends(control_.outcome, is_probe) || leaves_stale(is_probe);
     });
     found_.addresses.remove_if([&](Value* address) {
       const auto is_probe = [&](const Value* x) {
         return x->defined_by(Kind::Load) != nullptr && may_be_same_place(x->op->operands[0], address);
       };
-      return depends(control_.comparison->result(), [&](const Value* x) { return is_probe(x) && !spare(*x->op); }) ||
+      return depends(control_.outcome, [&](const Value* x) { return is_probe(x) && !spare(*x->op); }) ||
              leaves_stale(is_probe);
     });
     return found_;

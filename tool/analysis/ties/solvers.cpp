@@ -35,7 +35,7 @@ class Finder {
       if (!is_comparison(op) || op.attributes.settled ||
           llvm::none_of(op.operands, [&](const Value* side) { return activity.is_varied(side); }))
         return;
-      if (auto control = Control::of(op, outline_); control && !add_test(*control)) others.push_back(*control);
+      if (auto control = Control::of(op.result(), outline_); control && !add_test(*control)) others.push_back(*control);
     });
     if (!found.loops.empty())
       for (const Control& control : others)

@@ -172,7 +172,7 @@ class Watcher : public Cloner {
   // One iteration. Gives whether the loop would go on, and then its state.
   Values step(Excerpt& run, const Op& loop, const Solver& solver, llvm::ArrayRef<Value*> state, Value* goes_on) {
     for (const ToleranceTest& test : solver.tests)
-      run.force(*test.comparison, test.converged ? b_.logical_not(goes_on) : goes_on);
+      run.force(test.comparison->result(), test.converged ? b_.logical_not(goes_on) : goes_on);
     return run.run(loop.body(), state);
   }
 

@@ -44,9 +44,9 @@ Values Excerpt::copies_of(llvm::ArrayRef<Value*> values) {
   return llvm::map_to_vector<4>(values, [&](const Value* value) { return copy_of(value); });
 }
 
-void Excerpt::force(const Op& comparison, Value* outcome) {
-  forced_.insert(&comparison);
-  bind(comparison.result(), outcome);
+void Excerpt::force(const Value* outcome, Value* copy) {
+  forced_.insert(outcome->op);
+  bind(outcome, copy);
 }
 
 Values Excerpt::run(const Block& block, llvm::ArrayRef<Value*> arguments) {

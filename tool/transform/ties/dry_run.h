@@ -15,8 +15,8 @@ class Excerpt : public ir::Cloner {
 
   ir::Value* copy_of(const ir::Value* value);
   ir::Values copies_of(llvm::ArrayRef<ir::Value*> values);
-  /// From now on, a comparison has this outcome.
-  void force(const ir::Op& comparison, ir::Value* outcome);
+  /// From now on, a comparison's outcome is this, and the comparison is not made.
+  void force(const ir::Value* outcome, ir::Value* copy);
   /// From now on, a value from outside is another.
   void assume(const ir::Value* value, ir::Value* copy) { bind(value, copy); }
   /// Gives the yields.

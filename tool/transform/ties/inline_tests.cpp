@@ -20,10 +20,12 @@ bool inline_tests(const TieContext& context, Function& function) {
   std::size_t inlined = 0;
   llvm::DenseMap<const Op*, const Function*> choices;
   walk_forward(function.body(), [&](const Op& op) {
-    if (!calls_body(op) || op.results.empty() || op.result()->type.is_floating()) return;
+    if (!calls_body(op) || (!op.results.empty() && op.result()->type.is_floating())) return;
     const Function& callee = context.module.version(*op.attributes.callee);
     const analysis::Effects effects = context.mod_ref.of(op);
     if (&callee == &function || effects.is_external || !effects.written.floats.empty()) return;
+    // An iterator is returned through memory.
+    if (op.results.empty() && effects.written.objects().empty()) return;
     const std::size_t size = size_of(callee.body());
     if (size > kLargestTest || inlined + size > kMostInlinedOps || !contains(callee.body(), is_equality)) return;
     inlined += size;

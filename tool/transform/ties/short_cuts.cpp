@@ -36,6 +36,16 @@ bool is_one_scalar(const Control& control, const Op& op) {
   return op.is(Kind::Store) && !op.operands[1]->type.is_pointer();
 }
 
+const char* remark_on(Equality::Purpose purpose) {
+  switch (purpose) {
+    case Equality::Purpose::ShortCut: return "on equality, the general path is taken if it gives the same values";
+    case Equality::Purpose::Key: return "an equal key is set all the same, unless that is seen to change a value";
+    case Equality::Purpose::Side:
+      return "at a tie, this takes the side of an earlier test if that gives the same values";
+  }
+  llvm_unreachable("a purpose without a remark");
+}
+
 class Rewriter : public Cloner {
  public:
   Rewriter(Builder& builder, const TieContext& context, const analysis::Outline& outline,
@@ -62,16 +72,21 @@ class Rewriter : public Cloner {
 
   void decide(const Equality& equality) {
     const Control& control = equality.control;
-    b_.site = control.comparison->site;
-    Value* outcome = (*this)[control.comparison->result()];
-    const bool is_key = equality.purpose == Equality::Purpose::Key;
-    b_.program().remark_on_tie(*control.comparison,
-                               is_key ? "an equal key is set all the same, unless that is seen to change a value"
-                                      : "on equality, the general path is taken if it gives the same values");
-    Value* is_special = only_if(equality.general ? b_.logical_not(outcome) : outcome, [&] {
-      return is_key ? paths_differ(equality) : b_.logical_not(paths_agree(equality));
-    });
-    bind(control.comparison->result(), equality.general ? b_.logical_not(is_special) : is_special);
+    b_.site = equality.test->site;
+    b_.program().remark_on_tie(*equality.test, remark_on(equality.purpose));
+    const auto against_general = [&](Value* value) { return equality.general ? b_.logical_not(value) : value; };
+    Value* is_special = against_general((*this)[control.outcome]);
+    if (equality.purpose == Equality::Purpose::Side) {
+      Value* is_tie = b_.make(Kind::Eq, kBool, (*this)[equality.test->operands], {.settled = true});
+      Value* agree = only_if(is_tie, [&] { return paths_agree(equality); });
+      is_special = b_.binary(Kind::And, is_special, b_.logical_not(agree));
+    } else {
+      is_special = only_if(is_special, [&] {
+        return equality.purpose == Equality::Purpose::Key ? paths_differ(equality)
+                                                          : b_.logical_not(paths_agree(equality));
+      });
+    }
+    bind(control.outcome, against_general(is_special));
     for (const Op* condition : control.conditions) Cloner::visit(*condition);
   }
 
@@ -91,7 +106,7 @@ class Rewriter : public Cloner {
     if (size > budget_) return std::nullopt;
     budget_ -= size;
     // That would not tell a run that fails from one that differs.
-    const bool may_be_unchanged = equality.purpose == Equality::Purpose::ShortCut;
+    const bool may_be_unchanged = equality.purpose != Equality::Purpose::Key;
     if (llvm::all_of(writes,
                      [&](const Op* op) { return may_be_unchanged && updates_beside(control, *op, *writes.front()); }))
       return DryRun::Stores::Unchanged;
@@ -108,14 +123,14 @@ class Rewriter : public Cloner {
       const Value* start = result->type.is_floating() ? analysis::likely_start(choice, result->index) : nullptr;
       const auto is_compared = [&](const Value* value) { return value == start; };
       if (analysis::is_running_sum(choice, result->index, start, outline_.uses()) &&
-          !analysis::depends(control.comparison->result(), is_compared))
+          !analysis::depends(control.outcome, is_compared))
         run.assume(start, b_.zero(start->type));
     }
   }
 
   Values follow(DryRun& run, const Control& control, bool outcome) {
     start_sums_at_zero(run, control);
-    run.force(*control.comparison, b_.boolean(outcome));
+    run.force(control.outcome, b_.boolean(outcome));
     for (const Op* condition : control.conditions) run.run(*condition);
     llvm::ArrayRef<Op*> rest = outline_.from(*control.first);
     for (const Block* block = control.first->parent; block != control.last->parent; block = block->parent->parent) {
@@ -132,7 +147,7 @@ class Rewriter : public Cloner {
     llvm::SmallVector<const Op*> writes;
     const auto stores = plan(equality, writes);
     if (!stores) {
-      b_.program().remark_on_tie(*equality.control.comparison, "but that path is too long to try");
+      b_.program().remark_on_tie(*equality.test, "but that path is too long to try");
       return b_.boolean(false);
     }
     if (stores != DryRun::Stores::Held) writes.clear();
