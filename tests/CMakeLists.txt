@@ -113,6 +113,24 @@ set_tests_properties(large/cuda large/mpi/openmpi large/example PROPERTIES SKIP_
 add_script_test(benchmarks/gradients bash benchmarks/run --check)
 add_script_test(benchmarks/fields env "EBB_BENCH_FLAGS=-O1 -march=native" bash benchmarks/run --fields --check)
 
+# The tests that only `./dev test-all` runs, so that CI takes under half an hour. Most run under g++, which is the slower,
+# what another test runs under Clang.
+set(long_patterns
+  "cases/(core|eigen|foreign|language|library|regressions)/.*/cli.*"
+  "cases/core/.*/unoptimised"
+  "programs/.*/cli-O0"
+  "eigen/(qr_test/.*|cblas_test/plugin)"
+  "sweep/complex_libcxx/.*"
+  "cli/(other_flags|rules_of_each_file|standard_libraries)"
+  "install/clang-19"
+  "large/(openmp/cli|mpi/mpich|example|cuda)"
+  "benchmarks/fields")
+list(JOIN long_patterns "|" is_long)
+get_directory_property(long_tests TESTS)
+list(FILTER long_tests INCLUDE REGEX "^(${is_long})$")
+list(REMOVE_ITEM long_tests programs/by_value_test/cli-O0 programs/tensor_values_test/cli-O0 programs/ties_test/cli-O0)
+set_tests_properties(${long_tests} PROPERTIES LABELS long)
+
 # Never built. It gives clang-tidy and editors the flags of the sources that scripts compile.
 file(GLOB scripted_sources CONFIGURE_DEPENDS cases/*.cpp programs/*.cpp benchmarks/*.cpp install/project/*.cpp
   eigen/*.cpp libraries/*.cpp benchmarks/eigen/*.cpp benchmarks/higher/*.cpp benchmarks/overheads/*.cpp
