@@ -177,7 +177,20 @@ double upwind_flux(const double* x) {
 double both_halves(const double* x) { return (x[0] >= 0 ? 3 * x[0] : 0) + (x[0] <= 0 ? 3 * std::sin(x[0]) : 0); }
 double friction(const double* x) { return sign_of(x[0]) * x[1] + x[0]; }
 
+double with_one_sign(const double* x) {
+  double sum = 0;
+  for (int i = 1; i <= two; ++i) sum += sign_of(x[0]) * 2.0 * x[i] * std::tanh(std::abs(x[0]) * i);
+  return sum;
+}
+double with_one_friction(const double* x) {
+  double sum = 0;
+  for (int i = 1; i <= two; ++i) sum += sign_of(x[0]) * x[i] + x[0];
+  return sum;
+}
+
 TEST(ShortCuts, OneMayBeSpeltAsTwoTestsOfOrder) {
+  expect_gradient<with_one_sign>({0, 3, 5}, {26, 0, 0});
+  expect_gradient<with_one_friction>({0, 3, 0}, {2, 0, 0});
   expect_gradient<signed_log>({0, 3}, {3, 0});
   expect_gradient<signed_decay>({0}, {2});
   expect_gradient<upwind_flux>({0, 5, 5}, {5, 0, 0});
@@ -189,7 +202,15 @@ TEST(ShortCuts, OneMayBeSpeltAsTwoTestsOfOrder) {
 double masked(const double* x) { return static_cast<double>(x[0] != x[2]) * x[1] * (x[0] - x[2]); }
 double unless_missing(const double* x) { return static_cast<double>(x[0] != -999) * x[0] * x[1]; }
 
+double under_one_mask(const double* x) {
+  const auto mask = static_cast<double>(x[0] != 0);
+  double sum = 0;
+  for (int i = 1; i <= two; ++i) sum += mask * x[i] * x[0];
+  return sum;
+}
+
 TEST(ShortCuts, OneMayBeAMask) {
+  expect_gradient<under_one_mask>({0, 3, 5}, {8, 0, 0});
   expect_gradient<masked>({1, 4, 1}, {4, 0, -4});
   expect_gradient<unless_missing>({-999, 0}, {0, 0});
 }

@@ -34,6 +34,10 @@ bool gives_coefficient(const Op& op) {
   return !op.result()->type.is_floating() || op.is(Kind::Cast) || op.is(Kind::Neg);
 }
 
+bool is_product(const Op& op) { return (op.is(Kind::Mul) || op.is(Kind::Div)) && op.result()->type.is_floating(); }
+
+bool keeps_scale(const Op& op) { return op.is_pure() && (is_product(op) || gives_coefficient(op)); }
+
 // Follows the outcome through bools, through the numbers that stand for jumps, and through what a search has found.
 class Follower {
  public:
@@ -240,22 +244,49 @@ void Control::find_results(const Outline& outline) {
   });
 }
 
+// A sign that does not change in a loop has been hoisted, and has left its products there.
+void Control::move_to_products(const Outline& outline) {
+  llvm::SetVector<const Op*> scaled;
+  llvm::SmallVector<Uses::Use, 4> ends;
+  for (std::size_t i = 0; i <= scaled.size(); ++i) {
+    if (i == kMostFollowed) return;
+    for (const Uses::Use& use : outline.uses_of(i == 0 ? outcome : scaled[i - 1]->result()))
+      use.block == nullptr&& keeps_scale(*use.op) ? (void)scaled.insert(use.op) : ends.push_back(use);
+  }
+  const Block* block = nullptr;
+  for (const Uses::Use& use : ends) {
+    const Block* own = use.block != nullptr ? use.block : use.op->parent;
+    block = block != nullptr ? common_block(block, own) : own;
+  }
+  if (block == nullptr || block->depth <= last->parent->depth || !scaled.contains(last)) return;
+  const auto start = llvm::find_if(block->ops, [&](const Op* op) { return scaled.contains(op); });
+  const auto is_earlier = [&](const Op* op) { return op != nullptr && outline.precedes(*op, **start); };
+  if (start == block->ops.end() ||
+      llvm::any_of(ends, [&](const auto& use) { return is_earlier(user_in(*block, use)); }))
+    return;
+  first = last = *start;
+  conditions.clear();
+  for (const Op* op : scaled)
+    if (is_earlier(op) && holder_in(*op->parent, *first) != nullptr) conditions.push_back(op);
+  llvm::sort(conditions, [&](const Op* a, const Op* b) { return outline.precedes(*a, *b); });
+}
+
 void Control::take_in_products(const Outline& outline) {
   if (first->parent != last->parent || !exits.empty()) return;
+  move_to_products(outline);
   llvm::DenseSet<const Value*> scaled{outcome};
-  for (const Op* condition : conditions) scaled.insert(condition->result());
   const auto is_scaled = [&](const Value* value) { return scaled.contains(value); };
-  // The factors can then be computed again, to see whether the products agree only by chance.
-  const auto is_simple = [](const Op* op) { return op->is_pure() || op->is(Kind::Custom) || op->is(Kind::Load); };
-  for (const Op* op : outline.from(*first).take_front(kMostFollowed).take_while(is_simple)) {
-    if (!op->is_pure() || llvm::none_of(op->operands, is_scaled)) continue;
-    const bool is_product = op->result()->type.is_floating() && (op->is(Kind::Mul) || op->is(Kind::Div));
-    if (!is_product && !gives_coefficient(*op)) continue;
+  const auto take_in = [&](const Op* op) {
     scaled.insert(op->result());
-    if (!is_product) continue;
+    if (!is_product(*op)) return;
     llvm::copy_if(op->operands, std::back_inserter(factors), std::not_fn(is_scaled));
     if (outline.precedes(*last, *op)) last = op;
-  }
+  };
+  llvm::for_each(conditions, take_in);
+  // The factors can then be computed again, to see whether the products agree only by chance.
+  const auto is_simple = [](const Op* op) { return op->is_pure() || op->is(Kind::Custom) || op->is(Kind::Load); };
+  for (const Op* op : outline.from(*first).take_front(kMostFollowed).take_while(is_simple))
+    if (llvm::any_of(op->operands, is_scaled) && keeps_scale(*op)) take_in(op);
   find_results(outline);
 }
 

@@ -36,7 +36,7 @@ struct Control {
   const ir::Op* first = nullptr;
   /// The outcomes have met after this one, which is in the same block or in one round it.
   const ir::Op* last = nullptr;
-  /// The pure operations before `first` that combine the outcome with others, in order.
+  /// The pure operations before `first` that combine the outcome with others, or make a sign of it, in order.
   llvm::SmallVector<const ir::Op*, 2> conditions = {};
   llvm::SmallSetVector<const ir::Op*, 4> choices = {};  ///< Each an If or a Select.
   llvm::SmallSetVector<const ir::Op*, 2> exits = {};    ///< The loops that it may end.
@@ -60,6 +60,7 @@ struct Control {
   llvm::SmallVector<unsigned, 2> arms(const ir::Op& choice, bool holds) const;
 
  private:
+  void move_to_products(const Outline& outline);
   void find_results(const Outline& outline);
 };
 
