@@ -1,4 +1,6 @@
 // Armadillo as it is installed, at general matrices and at those for which it has short cuts.
+// Clang 22 warns of a deprecated function inside the std::stable_sort of libstdc++ 12.
+// flags: -Wno-deprecated-declarations
 // libraries: -larmadillo
 #include <armadillo>
 
